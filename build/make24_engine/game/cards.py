@@ -1,0 +1,147 @@
+"""Cards, hands and targets, and how people type them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from typing import SupportsIndex, TypeAlias
+
+from make24_engine.errors import InputError
+
+Hand: TypeAlias = tuple[int, ...]
+"""A multiset of cards, ascending."""
+
+Cards: TypeAlias = str | Iterable[SupportsIndex | float | str]
+"""A hand as a user gives it."""
+
+MAX_NUMBER = 10**18
+MAX_CARDS = 100
+LETTERS = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13}
+
+_SEPARATORS = re.compile(r"""[\s,;、\[\](){}【】'"♠♥♦♣♤♡♢♧\ufe0e\ufe0f]+""")
+_CARD = re.compile(r"(?:([0-9]+)(?:\.0+)?|([ATJQK]))[SHDC]?", re.IGNORECASE | re.ASCII)
+_INTEGER = re.compile(r"([+-]?[0-9]+)(?:\.0+)?")
+
+
+def parse_hand(cards: Cards) -> Hand:
+    """The hand that a user means.
+
+    >>> parse_hand("8, 3, 8, 3"), parse_hand("a K♠ 10h"), parse_hand([5, "Q"])
+    ((3, 3, 8, 8), (1, 10, 13), (5, 12))
+    """
+    return tuple(sorted(parse_cards(cards)))
+
+
+def parse_cards(cards: Cards) -> tuple[int, ...]:
+    """The cards that a user means, in the order given."""
+    if isinstance(cards, int):
+        cards = str(cards)
+    if isinstance(cards, str):
+        cards = _words(cards)
+    if isinstance(cards, bytes) or not isinstance(cards, Iterable):
+        raise InputError(f"{_shown(cards)} is not a hand: give text or a list, like [3, 3, 8, 8].")
+    hand: list[int] = []
+    for card in cards:
+        hand.append(card if type(card) is int and 0 <= card <= MAX_NUMBER else parse_card(card))
+        if len(hand) > MAX_CARDS:
+            raise InputError(f"Too many cards: a hand holds at most {MAX_CARDS}.")
+    if not hand:
+        raise InputError("No cards given. A hand looks like this: 3 3 8 8")
+    return tuple(hand)
+
+
+def parse_card(card: object) -> int:
+    """One card: a whole number, or a letter, with or without a suit."""
+    if isinstance(card, str):
+        match = _CARD.fullmatch(_SEPARATORS.sub(" ", _plain(card)).strip())
+        if not match:
+            raise _not_a_card(card)
+        if match[2]:
+            return LETTERS[match[2].upper()]
+        if len(match[1]) > 2 and match[1].startswith("0"):
+            raise InputError(f"{_shown(card)} is not a card. Write 1000 with no comma or space.")
+        card = match[1]
+    value = parse_integer(card, "card")
+    if value < 0:
+        raise _not_a_card(card)
+    return value
+
+
+def parse_integer(value: object, role: str = "target") -> int:
+    """An integer of at most 10^18 either way, from text or any kind of number.
+
+    >>> parse_integer("−２４"), parse_integer(8.0)
+    (-24, 8)
+    """
+    number = None
+    if isinstance(value, str):
+        if match := _INTEGER.fullmatch(_plain(value).strip()):
+            number = int(match[1]) if len(match[1]) < 40 else MAX_NUMBER + 1
+    elif isinstance(value, float):
+        # From 2^53 up, a float no longer says which integer was meant.
+        number = int(value) if value.is_integer() and abs(value) < 2**53 else None
+    elif isinstance(value, SupportsIndex) and not isinstance(value, bool):
+        number = value.__index__()
+    if number is None:
+        raise InputError(f"{_shown(value)} is not a {role}: it must be an integer.")
+    if abs(number) > MAX_NUMBER:
+        raise InputError(f"That {role} is too large: the limit is 10^18.")
+    return number
+
+
+def hand_text(cards: Iterable[int]) -> str:
+    return " ".join(map(str, cards))
+
+
+def picks(hand: Hand, size: int) -> Iterator[tuple[Hand, Hand]]:
+    """Each different way to take `size` cards, with the cards that it leaves.
+
+    >>> list(picks((3, 3, 8), 1))
+    [((3,), (3, 8)), ((8,), (3, 3))]
+    """
+    if size == 0:
+        yield (), hand
+        return
+    for i in range(len(hand) - size + 1):
+        if i == 0 or hand[i] != hand[i - 1]:
+            for taken, left in picks(hand[i + 1 :], size - 1):
+                yield (hand[i], *taken), hand[:i] + left
+
+
+def splits(hand: Hand, widest: int = MAX_CARDS) -> Iterator[tuple[Hand, Hand]]:
+    """Each way to cut a hand in two: the smaller side, of at most `widest` cards, comes first.
+
+    >>> list(splits((3, 3, 8, 8)))
+    [((3,), (3, 8, 8)), ((8,), (3, 3, 8)), ((3, 3), (8, 8)), ((3, 8), (3, 8))]
+    """
+    for size in range(1, min(widest, len(hand) // 2) + 1):
+        for small, large in picks(hand, size):
+            if size < len(large) or small <= large:
+                yield small, large
+
+
+def _words(text: str) -> list[str]:
+    text = _plain(text).strip()
+    if len(text) > 2 and text.isascii() and text.isdigit():
+        digits = text if len(text) <= 20 else text[:20] + "..."
+        raise InputError(
+            f"{digits} is ambiguous. For {len(text)} cards, type {' '.join(digits)}; "
+            f"for the one card {digits}, type [{digits}]."
+        )
+    return [word for word in _SEPARATORS.split(text) if word]
+
+
+def _plain(text: str) -> str:
+    """Full-width characters and the minus sign, as ASCII."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
+
+
+def _not_a_card(card: object) -> InputError:
+    return InputError(
+        f"{_shown(card)} is not a card. Cards are whole numbers from 0 up, or A, T, J, Q, K, "
+        "with spaces or commas between them."
+    )
+
+
+def _shown(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 40 else text[:37] + "..."

@@ -1,0 +1,22 @@
+"""A time limit for searches."""
+
+import math
+from time import monotonic
+
+from make24_engine.errors import InputError, TimeLimitError
+
+DEFAULT_TIMEOUT = 30.0
+
+
+class Clock:
+    """Starts when made. With no timeout it never runs out."""
+
+    def __init__(self, timeout: float | None = None) -> None:
+        if timeout is not None and not timeout > 0:
+            raise InputError(f"--timeout must be more than 0 seconds, not {timeout:g}.")
+        self._timeout = math.inf if timeout is None else timeout
+        self._deadline = monotonic() + self._timeout
+
+    def check(self) -> None:
+        if monotonic() > self._deadline:
+            raise TimeLimitError(f"Undecided after {self._timeout:g} s. Try a longer --timeout.")

@@ -1,0 +1,105 @@
+"""The cards that hands are drawn from, and the numbering of those hands."""
+
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from make24_engine.game.cards import Hand
+
+
+@dataclass(frozen=True)
+class Deck:
+    """Hands of `size` cards, numbered from 0 in `combinations_with_replacement` order.
+
+    >>> deck = Deck(size=2, values=(1, 2, 5), copies=(2, 1, 1))
+    >>> list(deck.hands(range(deck.count))), deck.hand_id((1, 5)), deck.deals((1, 5))
+    ([(1, 1), (1, 2), (1, 5), (2, 5)], 2, 2)
+    """
+
+    size: int
+    values: tuple[int, ...]
+    copies: tuple[int, ...] | None
+    """How many there are of each value, or None where a value repeats freely."""
+
+    @property
+    def count(self) -> int:
+        return self.count_of_size(self.size)
+
+    def count_of_size(self, size: int) -> int:
+        """How many different hands there are of `size` cards, which is at most the deck's own."""
+        return self._hands_from[size][0]
+
+    @cached_property
+    def limits(self) -> tuple[int, ...]:
+        """The most times that each value can be in a hand."""
+        copies = self.copies or (self.size,) * len(self.values)
+        return tuple(min(count, self.size) for count in copies)
+
+    @property
+    def highest(self) -> Hand:
+        """The hand of the largest cards."""
+        top = zip(self.values[-self.size :], self.limits[-self.size :], strict=True)
+        return tuple(value for value, limit in top for _ in range(limit))[-self.size :]
+
+    def hand_id(self, hand: Hand) -> int | None:
+        """The number of a hand, or None if this deck cannot deal it."""
+        if len(hand) != self.size:
+            return None
+        hands_from, values, limits = self._hands_from, self.values, self.limits
+        earlier, start, left = 0, 0, self.size
+        for card, group in groupby(hand):
+            index, count = bisect_left(values, card), len(list(group))
+            if index == len(values) or values[index] != card or count > limits[index]:
+                return None
+            # Earlier hands have a lower card here, or more of this one.
+            earlier += hands_from[left][start] - hands_from[left][index]
+            for more in range(count + 1, min(limits[index], left) + 1):
+                earlier += hands_from[left - more][index + 1]
+            start, left = index + 1, left - count
+        return earlier
+
+    def hand(self, hand_id: int) -> Hand:
+        """The hand with this number."""
+        cards: list[int] = []
+        start = 0
+        while left := self.size - len(cards):
+            counts = self._hands_from[left]
+            to_the_end = counts[start] - hand_id
+            index = bisect_left(counts, 1 - to_the_end, key=lambda count: -count) - 1
+            hand_id -= counts[start] - counts[index]
+            count = min(self.limits[index], left)
+            while hand_id >= (with_count := self._hands_from[left - count][index + 1]):
+                hand_id -= with_count
+                count -= 1
+            cards += [self.values[index]] * count
+            start = index + 1
+        return tuple(cards)
+
+    def hands(self, hand_ids: range) -> Iterator[Hand]:
+        return map(self.hand, hand_ids)
+
+    def deals(self, hand: Hand) -> int:
+        """In how many ways the hand comes up: draws from a deck, or orderings for a range."""
+        counts = Counter(hand)
+        if self.copies is None:
+            return math.factorial(len(hand)) // math.prod(map(math.factorial, counts.values()))
+        return math.prod(
+            math.comb(self.copies[bisect_left(self.values, card)], count)
+            for card, count in counts.items()
+        )
+
+    @cached_property
+    def _hands_from(self) -> list[list[int]]:
+        """At [k][i], how many hands of k cards can be drawn from the values from index i on."""
+        table = [[1] * (len(self.values) + 1)]
+        for size in range(1, self.size + 1):
+            counts = [0] * (len(self.values) + 1)
+            for index in reversed(range(len(self.values))):
+                smaller = table[max(size - self.limits[index], 0) :]
+                counts[index] = counts[index + 1] + sum(row[index + 1] for row in smaller)
+            table.append(counts)
+        return table

@@ -1,0 +1,102 @@
+"""Lists of numbers as the command line writes them: `1..10x2,25,50`."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import TypeAlias
+
+from make24_engine.errors import InputError
+from make24_engine.game.cards import parse_card, parse_integer
+
+Numbers: TypeAlias = str | int | Iterable[int]
+"""Numbers as a user gives them: `"1..13"`, `24`, `range(1, 14)` or `[25, 50]`."""
+
+MAX_VALUES = 100_000
+MAX_TARGETS = 1_000_000
+
+_ITEM = re.compile(r"([^.x*×]+)(?:\.\.([^.x*×]+))?(?:[x*×]([0-9]+))?", re.IGNORECASE)
+
+
+def parse_targets(targets: Numbers) -> tuple[int, ...]:
+    """Ascending, without repeats.
+
+    >>> parse_targets("24, -1..1, 0")
+    (-1, 0, 1, 24)
+    """
+    return tuple(sorted(_counts(targets, "--targets", MAX_TARGETS)))
+
+
+def parse_range(values: Numbers) -> tuple[int, ...]:
+    return tuple(sorted(_counts(values, "--range", MAX_VALUES)))
+
+
+def parse_deck(cards: Numbers) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The values, and the copies of each.
+
+    >>> parse_deck("1..3x2,3,25")
+    ((1, 2, 3, 25), (2, 2, 3, 1))
+    """
+    values, copies = zip(*sorted(_counts(cards, "--deck", MAX_VALUES).items()), strict=True)
+    return values, copies
+
+
+def numbers_text(values: Sequence[int], copies: Sequence[int] | None = None) -> str:
+    """The shortest way to write ascending numbers.
+
+    >>> numbers_text([1, 2, 3, 25], [2, 2, 2, 1])
+    '1..3x2,25'
+    """
+    items = []
+    places = range(len(values))
+    for (_, count), run in groupby(places, lambda i: (values[i] - i, copies[i] if copies else 1)):
+        first, *rest = run
+        span = f"{values[first]}..{values[rest[-1]]}" if rest else str(values[first])
+        items.append(span if count == 1 else f"{span}x{count}")
+    return ",".join(items)
+
+
+def _counts(numbers: Numbers, flag: str, limit: int) -> Counter[int]:
+    counts: Counter[int] = Counter()
+    listed = 0
+    for item in _items(numbers):
+        first, last, copies = _span(item, flag)
+        listed += last - first + 1
+        if listed > limit:
+            raise InputError(f"{flag} is too wide: it may list at most {limit:,} numbers.")
+        counts.update(dict.fromkeys(range(first, last + 1), copies))
+    if not counts:
+        raise InputError(f"{flag} is empty. Give numbers or ranges, like 1..13 or 25,50.")
+    return counts
+
+
+def _items(numbers: Numbers) -> Iterable[object]:
+    if isinstance(numbers, str):
+        text = re.sub(r"\s*(\.\.|[xX*×])\s*", r"\1", unicodedata.normalize("NFKC", numbers))
+        return re.findall(r"[^\s,、]+", text)
+    if isinstance(numbers, range) and numbers.step == 1 and numbers:
+        return [f"{numbers.start}..{numbers[-1]}"]
+    return numbers if isinstance(numbers, Iterable) else [numbers]
+
+
+def _span(item: object, flag: str) -> tuple[int, int, int]:
+    """The first and last number of an item, and its copies."""
+    parse = parse_integer if flag == "--targets" else parse_card
+    if not isinstance(item, str):
+        return parse(item), parse(item), 1
+    match = _ITEM.fullmatch(item)
+    if not match or re.fullmatch(r"[0-9]+-[0-9]+", match[1]):
+        raise InputError(f"{flag} cannot read {item[:40]!r}. Write it like 1..13 or 25,50.")
+    try:
+        first, last = parse(match[1]), parse(match[2] or match[1])
+        copies = parse_integer(match[3] or 1, "count")
+    except InputError as error:
+        raise InputError(f"{flag}: {error}") from None
+    if first > last:
+        raise InputError(f"{flag} {item} runs backward. Did you mean {last}..{first}?")
+    if match[3] and flag != "--deck":
+        raise InputError(f"{flag} {item} gives copies, which only --deck takes.")
+    if copies == 0:
+        raise InputError(f"{flag} {item} gives no copies. Leave those cards out.")
+    return first, last, copies

@@ -1,0 +1,203 @@
+"""What a database holds: which hands, which targets, which rules, how many solutions."""
+
+import math
+import zlib
+from bisect import bisect_left
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property, lru_cache
+from typing import Any
+
+from make24_engine.errors import InputError
+from make24_engine.game.cards import parse_integer
+from make24_engine.game.deck import Deck
+from make24_engine.game.rules import Rules
+from make24_engine.ranges import Numbers, numbers_text, parse_deck, parse_range, parse_targets
+
+MAX_SIZE = 8
+MAX_HANDS = 10**11
+MAX_PUZZLES = 10**12
+DEFAULT_TARGET = 24
+
+_DEFAULTS: dict[str, Any] = {"size": 4, "range": "1..13", "targets": DEFAULT_TARGET}
+PRESETS: dict[str, dict[str, Any]] = {
+    "classic": {"size": 4, "deck": "1..13x4", "targets": "24"},
+    "digits": {"size": 4, "range": "0..9", "targets": "24"},
+    "make10": {"size": 4, "range": "0..9", "targets": "10"},
+    "krypto": {"size": 5, "range": "1..25", "targets": "1..25", "whole": True, "solutions": "one"},
+    "countdown": {
+        "size": 6,
+        "deck": "1..10x2,25,50,75,100",
+        "targets": "100..999",
+        "whole": True,
+        "subsets": True,
+        "solutions": "one",
+    },
+}
+_OP_NAMES = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """The flags of a build, each in one standard spelling, so that equal games compare equal.
+
+    >>> print(make_spec("make10", size=5))
+    --size 5 --range 0..9 --targets 10 --ops '+-*/' --solutions all
+    """
+
+    size: int
+    range: str | None
+    deck: str | None
+    targets: str
+    ops: str
+    whole: bool
+    subsets: bool
+    solutions: str
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(ops=self.ops, whole=self.whole, subsets=self.subsets)
+
+    @cached_property
+    def target_values(self) -> tuple[int, ...]:
+        """The targets, ascending."""
+        return parse_targets(self.targets)
+
+    @property
+    def hands(self) -> int:
+        """How many hands there are."""
+        return deck_of(self).count
+
+    @property
+    def puzzles(self) -> int:
+        """How many puzzles there are."""
+        return self.hands * len(self.target_values)
+
+    @property
+    def name(self) -> str:
+        """The name of the database's folder, where no other is given."""
+        for name in PRESETS:
+            if self == preset_spec(name):
+                return name
+        words = [f"{self.size}cards", self.range or f"deck{self.deck}", f"to{self.targets}"]
+        if self.ops != Rules().ops:
+            words += [_OP_NAMES[op] for op in self.ops]
+        words += ["whole"] * self.whole + ["subsets"] * self.subsets
+        words += ["one"] * (self.solutions == "one")
+        name = "-".join(words).replace(",", "_")
+        return name if len(name) <= 72 else f"{name[:60]}-{zlib.crc32(name.encode()):08x}"
+
+    def __str__(self) -> str:
+        cards = f"--range {self.range}" if self.range else f"--deck {self.deck}"
+        return (
+            f"--size {self.size} {cards} --targets {self.targets} {self.rules} "
+            f"--solutions {self.solutions}"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Workers get the flags alone: a cached list of targets can be long.
+        return _from_flags, (asdict(self),)
+
+
+def make_spec(
+    preset: str | None = None,
+    *,
+    size: int | None = None,
+    range: Numbers | None = None,
+    deck: Numbers | None = None,
+    targets: Numbers | None = None,
+    ops: str | None = None,
+    whole: bool | None = None,
+    subsets: bool | None = None,
+    solutions: str | None = None,
+) -> Spec:
+    """The spec that a preset and flags ask for. With neither, it is the classic game."""
+    given = {"size": size, "range": range, "deck": deck, "targets": targets, "ops": ops}
+    given |= {"whole": whole, "subsets": subsets, "solutions": solutions}
+    flags = {flag: value for flag, value in given.items() if value is not None}
+    if range is not None and deck is not None:
+        raise InputError(
+            "Give --range (values repeat freely) or --deck (counted copies), not both."
+        )
+    if preset is None:
+        base = _DEFAULTS if flags else PRESETS["classic"]
+    elif (base := PRESETS.get(str(preset).lower(), {})) == {}:
+        raise InputError(f"There is no preset {preset!r}. The presets: {', '.join(PRESETS)}.")
+    if range is not None or deck is not None:
+        base = {flag: value for flag, value in base.items() if flag not in ("range", "deck")}
+    spec = _standard(base | flags)
+    _check_size(spec)
+    return spec
+
+
+@cache
+def preset_spec(name: str) -> Spec:
+    return make_spec(name)
+
+
+def deck_of(spec: Spec) -> Deck:
+    """The hands of a spec."""
+    return _deck(spec.size, spec.range, spec.deck)
+
+
+def target_index(spec: Spec, target: int) -> int | None:
+    """Where a target stands among the spec's, if it is one of them."""
+    targets = spec.target_values
+    index = bisect_left(targets, target)
+    return index if index < len(targets) and targets[index] == target else None
+
+
+def default_target(spec: Spec | None) -> int:
+    """The target of a game that has just one, else 24."""
+    return spec.target_values[0] if spec and len(spec.target_values) == 1 else DEFAULT_TARGET
+
+
+@lru_cache(maxsize=16)
+def _deck(size: int, values: str | None, cards: str | None) -> Deck:
+    return Deck(size, parse_range(values), None) if values else Deck(size, *parse_deck(cards or ""))
+
+
+def _from_flags(flags: dict[str, Any]) -> Spec:
+    return Spec(**flags)
+
+
+def _standard(flags: dict[str, Any]) -> Spec:
+    size = parse_integer(flags["size"], "size")
+    if not 1 <= size <= MAX_SIZE:
+        raise InputError(
+            f"--size {size} is out of range: a build takes 1 to {MAX_SIZE} cards a hand. "
+            "`make24 solve` answers larger hands one by one."
+        )
+    rules = Rules().changed(
+        ops=flags.get("ops"), whole=flags.get("whole"), subsets=flags.get("subsets")
+    )
+    solutions = flags.get("solutions", "one" if rules.signed else "all")
+    if solutions not in ("all", "one"):
+        raise InputError(f"--solutions is all or one, not {solutions!r}.")
+    if solutions == "all":
+        rules.require_unsigned()
+    return Spec(
+        size=size,
+        range=numbers_text(parse_range(flags["range"])) if "range" in flags else None,
+        deck=numbers_text(*parse_deck(flags["deck"])) if "deck" in flags else None,
+        targets=numbers_text(parse_targets(flags["targets"])),
+        solutions=solutions,
+        **asdict(rules),
+    )
+
+
+def _check_size(spec: Spec) -> None:
+    deck = deck_of(spec)
+    if deck.copies and sum(deck.copies) < spec.size:
+        raise InputError(
+            f"The deck is too small: it has {sum(deck.copies)} cards, and a hand takes "
+            f"{spec.size}. Add copies, like 1..13x4, or lower --size."
+        )
+    if deck.copies and math.comb(sum(deck.copies), spec.size) >= 2**63:
+        raise InputError("The deck has too many deals to count in 64 bits. Use fewer cards.")
+    # Hands with no repeated card are quick to count, and settle the absurd cases.
+    at_least = math.comb(len(deck.values), spec.size)
+    if at_least > MAX_HANDS or spec.hands > MAX_HANDS or spec.puzzles > MAX_PUZZLES:
+        raise InputError(
+            f"That game is too large: a build takes at most {MAX_HANDS:,} hands and "
+            f"{MAX_PUZZLES:,} puzzles. Use a narrower range, a smaller --size or fewer targets."
+        )
