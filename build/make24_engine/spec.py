@@ -95,7 +95,7 @@ class Spec:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Workers get the flags alone: a cached list of targets can be long.
-        return _from_flags, (asdict(self),)
+        return _from_flags, (spec_flags(self),)
 
 
 def make_spec(
@@ -132,6 +132,11 @@ def make_spec(
 @cache
 def preset_spec(name: str) -> Spec:
     return make_spec(name)
+
+
+def spec_flags(spec: Spec) -> dict[str, Any]:
+    """The arguments of `make_spec` that give this spec."""
+    return asdict(spec)
 
 
 def deck_of(spec: Spec) -> Deck:

@@ -1,0 +1,75 @@
+"""The 24 game and its relatives, solved exactly.
+
+>>> import make24
+>>> make24.solve([3, 3, 8, 8], target=24).solution
+'8/(3-8/3)'
+
+What this module exports is public, and so is `make24.rewards`. All else may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from make24_engine import __version__ as __version__
+
+if TYPE_CHECKING:
+    from make24.auditing import Audit as Audit
+    from make24.auditing import audit as audit
+    from make24.building import build as build
+    from make24.building import estimate as estimate
+    from make24.bulk import solve_file as solve_file
+    from make24.catalog import DatabaseInfo as DatabaseInfo
+    from make24.catalog import databases as databases
+    from make24.database import Database as Database
+    from make24.database import open as open
+    from make24.grading import Verdict as Verdict
+    from make24.grading import check as check
+    from make24.solving import Result as Result
+    from make24.solving import solve as solve
+    from make24.statistics import Breakdown as Breakdown
+    from make24.statistics import Stats as Stats
+    from make24.verifying import Verification as Verification
+    from make24.verifying import verify as verify
+    from make24_engine.builder.estimate import Estimate as Estimate
+    from make24_engine.errors import BuildError as BuildError
+    from make24_engine.errors import DatabaseError as DatabaseError
+    from make24_engine.errors import InputError as InputError
+    from make24_engine.errors import Make24Error as Make24Error
+    from make24_engine.errors import MissingExtraError as MissingExtraError
+    from make24_engine.errors import QueryError as QueryError
+    from make24_engine.errors import TimeLimitError as TimeLimitError
+    from make24_engine.game.rules import Rules as Rules
+    from make24_engine.spec import Spec as Spec
+    from make24_engine.verifier.shard import Fault as Fault
+
+# A module is loaded when one of its names is first used, so each job pays only for itself.
+_MODULES = {
+    "make24.auditing": "Audit audit",
+    "make24.bulk": "solve_file",
+    "make24.grading": "Verdict check",
+    "make24.building": "build estimate",
+    "make24.catalog": "DatabaseInfo databases",
+    "make24.database": "Database open",
+    "make24.solving": "Result solve",
+    "make24.statistics": "Breakdown Stats",
+    "make24.verifying": "Verification verify",
+    "make24_engine.builder.estimate": "Estimate",
+    "make24_engine.errors": "BuildError DatabaseError InputError Make24Error MissingExtraError "
+    "QueryError TimeLimitError",
+    "make24_engine.game.rules": "Rules",
+    "make24_engine.spec": "Spec",
+    "make24_engine.verifier.shard": "Fault",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'make24' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(_HOMES[name]), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -57,6 +57,10 @@ def power(base: Number, exponent: Number, limit: int = MAX_NUMBER) -> Number | N
     return calculate("/", top, bottom) if exponent >= 0 else calculate("/", bottom, top)
 
 
+def magnitude(number: Number) -> Number:
+    return -number if number < 0 else number
+
+
 def height(number: Number) -> int:
     """The larger of numerator and denominator."""
     return max(abs(number.numerator), number.denominator)
@@ -121,7 +125,7 @@ def _undo_power(goal: Number, known: Number) -> Iterator[tuple[bool, Number | No
     if known == 0:
         if goal == 1:
             yield False, None
-    elif (root := power(abs(goal), 1 / Fraction(known), _BEYOND_ANY_HAND)) is not None:
+    elif (root := power(magnitude(goal), 1 / Fraction(known), _BEYOND_ANY_HAND)) is not None:
         yield from ((False, base) for base in (root, -root) if power(base, known) == goal)
 
     if known in (0, 1, -1):

@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from make24_engine.game.arithmetic import Number
+from make24_engine.game.arithmetic import Number, magnitude
 from make24_engine.game.cards import Hand
 from make24_engine.game.expression import Expression
 
@@ -53,6 +53,9 @@ STEP_WEIGHTS = StepTerms(
 )
 PUZZLE_WEIGHTS = PuzzleTerms(base=-3.64, effort=0.73, different_cards=0.41, trivial_cards=-0.63)
 
+SCORED_SIZE = 4
+"""Only hands of this many cards get a score: the players' data are for those alone."""
+
 SIZE_LIMIT = 10**6
 """Larger numbers count as this one, so that size alone cannot fill the scale."""
 
@@ -62,9 +65,6 @@ LEVEL_BOUNDS = (40.3, 57.2)
 
 def difficulty(hand: Hand, solutions: Sequence[Expression]) -> float:
     """The score of a solvable puzzle, given its distinct solutions. Higher is harder.
-
-    For a negative target, give the solutions as they were before negation. Negated ones score
-    much the same, but negation reorders a sum, and so can change its steps.
 
     >>> from make24_engine.game.expression import parse
     >>> difficulty((1, 1, 4, 6), [parse("6*4*1*1")])
@@ -110,14 +110,14 @@ def cost(solution: Expression) -> float:
 
 def solution_terms(solution: Expression) -> list[StepTerms]:
     """The terms of each step. A card alone has no step, and so costs nothing."""
-    return [step_terms(step, _magnitude(solution)) for step in solution.steps()]
+    return [step_terms(step, magnitude(solution.value)) for step in solution.steps()]
 
 
 def step_terms(step: Expression, target: Number) -> StepTerms:
-    value = _magnitude(step)
+    value = magnitude(step.value)
     fraction = value.denominator > 1
     worked = [each for each in step.operands if each.op and not is_trivial(each)]
-    largest = max(1, value, _magnitude(step.left), _magnitude(step.right))
+    largest = max(1, value, magnitude(step.left.value), magnitude(step.right.value))
     counts = not is_trivial(step)
     return StepTerms(
         off_target=value != target,
@@ -136,16 +136,12 @@ def is_trivial(step: Expression) -> bool:
     >>> [is_trivial(parse(text)) for text in ("7*1", "7/7", "7+0", "7+1", "1/7")]
     [True, True, True, False, False]
     """
-    left, right = _magnitude(step.left), _magnitude(step.right)
+    left, right = magnitude(step.left.value), magnitude(step.right.value)
     return (
         0 in (left, right)
         or (_scales(step) and right == 1)
         or (step.op in "-/" and step.left.value == step.right.value)
     )
-
-
-def _magnitude(expression: Expression) -> Number:
-    return max(expression.value, -expression.value)
 
 
 def _scales(step: Expression) -> bool:

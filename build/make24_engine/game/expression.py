@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from make24_engine.errors import InputError
-from make24_engine.game.arithmetic import Number, calculate
+from make24_engine.game.arithmetic import Number, calculate, magnitude
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import Rules
 
@@ -49,7 +49,7 @@ class Expression(NamedTuple):
     @property
     def peak(self) -> Number:
         """The largest absolute value of any step; of the card itself, where there is no step."""
-        return max((abs(step.value) for step in self.steps()), default=self.value)
+        return max((magnitude(step.value) for step in self.steps()), default=self.value)
 
     def steps(self) -> Iterator["Expression"]:
         """The steps, in the order in which a reader works them out."""

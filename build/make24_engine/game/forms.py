@@ -45,8 +45,8 @@ def join(op: str, left: Expression, right: Expression, ops: str) -> Expression:
     """`left op right` as one run in standard order, so far as the operators allow.
 
     >>> from make24_engine.game.expression import parse
-    >>> str(join("/", parse("3"), parse("2/4"), "*/")), str(join("/", parse("3"), parse("2/4"), "/"))
-    ('4*3/2', '3/(2/4)')
+    >>> [str(join("/", parse("3"), parse("2/4"), ops)) for ops in ("*/", "/")]
+    ['4*3/2', '3/(2/4)']
     """
     run = RUN.get(op)
     if run is None or run not in ops:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from make24_engine.game.arithmetic import Arithmetic, Need, Number, height
+from make24_engine.game.arithmetic import Arithmetic, Need, Number, height, magnitude
 from make24_engine.game.cards import Hand, splits
 from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression
@@ -193,7 +193,7 @@ class _Reach:
         if self._arithmetic.fractions:
             # No step takes |numerator| + denominator past the product of its operands' own.
             return height(goal) >= math.prod(card + 1 for card in hand)
-        return abs(goal) > math.prod(max(card, 2) for card in hand)
+        return magnitude(goal) > math.prod(max(card, 2) for card in hand)
 
 
 def _tidied(expression: Expression, ops: str) -> Expression:

@@ -1,0 +1,129 @@
+"""A build from start to finish."""
+
+import errno
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from make24_engine import __version__
+from make24_engine.builder import tasks
+from make24_engine.builder.estimate import require_room
+from make24_engine.builder.plan import make_plan
+from make24_engine.builder.site import Site
+from make24_engine.errors import BuildError
+from make24_engine.format.manifest import Manifest, Part, shard_count, unfinished_spec
+from make24_engine.format.schema import RESULTS_VERSION
+from make24_engine.progress import Progress
+from make24_engine.spec import Spec
+from make24_engine.workers import Workers, job_count, local_pool
+
+
+def build(
+    spec: Spec,
+    folder: Path,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    damaged: Collection[int] | None = None,
+    progress: Progress,
+) -> bool:
+    """Make `folder` a whole database of `spec`, and say whether that took any work.
+
+    What is there already is kept, but for the shards that are `damaged` or plainly incomplete.
+    """
+    site, jobs = Site(folder, spec), job_count(jobs)
+    with _disk_errors(folder):
+        standing = site.standing(force=force)
+        # A finished database is not even locked, so it may stand on a read-only disk.
+        tidy = damaged is None and unfinished_spec(folder) != spec
+        if standing and tidy and not any(part.fault(folder, deep=False) for part in standing.parts):
+            return False
+        with site.locked():
+            _build(site, spec, site.standing(force=force), damaged or (), jobs, scheduler, progress)
+    return True
+
+
+def _build(
+    site: Site,
+    spec: Spec,
+    standing: Manifest | None,
+    damaged: Collection[int],
+    jobs: int,
+    scheduler: str | None,
+    progress: Progress,
+) -> None:
+    plan = make_plan(spec)
+    hands_per_shard = standing.hands_per_shard if standing else plan.hands_per_shard
+    identity, shards = site.identity(hands_per_shard), shard_count(spec, hands_per_shard)
+    resumed = site.finished_shards(identity)
+    finished = _sound_shards(standing, site.folder, damaged) | resumed
+    wanted = [shard for shard in range(shards) if shard not in finished]
+    jobs = min(jobs, len(wanted))
+    require_room(plan, None if scheduler else jobs, site.folder, len(wanted) / shards)
+    if finished:
+        progress.say(f"Resuming: {len(finished):,} of {shards:,} shards are finished.")
+    with site.scratch(identity, chain.from_iterable(resumed.values())) as scratch:
+        if wanted:
+            job = tasks.Job(plan, hands_per_shard, site.work, scratch, identity)
+            with _workers(jobs, scheduler, scratch) as workers:
+                finished |= _solve(job, wanted, workers, progress)
+    parts = sorted(chain.from_iterable(finished.values()), key=lambda p: (p.dataset, p.shard))
+    site.publish(Manifest(RESULTS_VERSION, spec, hands_per_shard, tuple(parts)))
+
+
+def _sound_shards(
+    standing: Manifest | None, folder: Path, damaged: Collection[int]
+) -> dict[int, list[Part]]:
+    parts = standing.parts if standing else ()
+    unsound = {*damaged, *(part.shard for part in parts if part.fault(folder, deep=False))}
+    shards: dict[int, list[Part]] = {}
+    for part in parts:
+        if part.shard not in unsound:
+            shards.setdefault(part.shard, []).append(part)
+    return shards
+
+
+def _workers(jobs: int, scheduler: str | None, scratch: Path) -> AbstractContextManager[Workers]:
+    if scheduler is None:
+        return local_pool(jobs)
+    from make24_engine.builder.cluster import cluster
+
+    return cluster(scheduler, scratch)
+
+
+def _solve(
+    job: tasks.Job, shards: list[int], workers: Workers, progress: Progress
+) -> dict[int, list[Part]]:
+    if job.plan.compiled:
+        # All workers load the kernels now, so that none waits until the tables are made.
+        loads = [workers.submit(tasks.load, False) for _ in range(workers.slots)]
+        if not workers.result(loads[0]):
+            progress.say("Compiling the solver. This takes about a minute, and happens only once.")
+            workers.call(tasks.load, True)
+        workers.call(tasks.make_tables, job)
+    spec, finished = job.plan.spec, {}
+    targets = len(spec.target_values)
+    done = spec.puzzles - targets * sum(len(job.hand_ids(shard)) for shard in shards)
+    with progress.bar(spec.puzzles, "puzzles", done=done) as bar:
+        for shard, parts in workers.each(partial(tasks.build_shard, job, __version__), shards):
+            finished[shard] = parts
+            bar.update(targets * len(job.hand_ids(shard)))
+    return finished
+
+
+@contextmanager
+def _disk_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise BuildError(
+                f"The disk is full at {folder} ({error.strerror}). Free some space, then run the "
+                "same command again: a build resumes from its finished shards."
+            ) from None
+        raise BuildError(
+            f"Cannot write {error.filename or folder}: {error.strerror or error}."
+        ) from None

@@ -1,0 +1,45 @@
+"""The datasets of a database, and the columns that their files hold."""
+
+FORMAT_VERSION = 1
+"""Rises when files change so that an older make24 could not read them."""
+RESULTS_VERSION = 1
+"""Rises when the solvers give other rows for some spec."""
+
+# The types are Arrow's names. A hand's cards are stored once, as its text.
+COLUMNS = {
+    "hands": {"hand_id": "int64", "hand": "string", "deals": "int64"},
+    "puzzles": {
+        "hand_id": "int64",
+        "target": "int64",
+        "solvable": "bool",
+        "solution": "string",
+        "n_solutions": "int32",
+        "needs_fraction": "bool",
+        "difficulty": "double",
+    },
+    "solutions": {
+        "hand_id": "int64",
+        "target": "int64",
+        "rank": "int32",
+        "expression": "string",
+        "uses_fraction": "bool",
+        "n_add": "int32",
+        "n_sub": "int32",
+        "n_mul": "int32",
+        "n_div": "int32",
+        "peak": "double",
+    },
+}
+NULLABLE = {"solution", "needs_fraction", "difficulty"}
+_NEED_ALL_SOLUTIONS = {"n_solutions", "difficulty"}
+
+
+def stored_columns(depth: str) -> dict[str, dict[str, str]]:
+    """The datasets and columns that a database of this depth has on disk."""
+    if depth == "all":
+        return COLUMNS
+    puzzles = COLUMNS["puzzles"].items()
+    return {
+        "hands": COLUMNS["hands"],
+        "puzzles": {name: kind for name, kind in puzzles if name not in _NEED_ALL_SOLUTIONS},
+    }

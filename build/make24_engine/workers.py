@@ -1,0 +1,119 @@
+"""Runs tasks in other processes. `builder.cluster` puts a Dask cluster behind the same class."""
+
+import os
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import Any, TypeVar
+
+import loky
+import psutil
+
+from make24_engine.errors import BuildError, InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MAX_JOBS = 1024
+
+# Each worker has one core. Threads that these libraries start at import would only spin.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+
+
+class Workers:
+    """Runs tasks on an executor that has `slots` places for them."""
+
+    def __init__(self, executor: Executor, slots: int) -> None:
+        self.slots = slots
+        self._executor = executor
+
+    def call(self, task: Callable[..., Result], *arguments: Any) -> Result:
+        return self.result(self.submit(task, *arguments))
+
+    def each(
+        self, task: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[tuple[Item, Result]]:
+        """Each item with its result, as they finish. Only a few tasks are queued at a time."""
+        waiting = iter(items)
+        running: dict[Future[Result], Item] = {}
+        while True:
+            for item in islice(waiting, 2 * self.slots + 1 - len(running)):
+                running[self.submit(task, item)] = item
+            if not running:
+                return
+            for future in self._finished(running):
+                yield running.pop(future), future.result()
+
+    def submit(self, task: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        with _interrupts_held():
+            return self._executor.submit(task, *arguments)
+
+    def result(self, future: Future[Result]) -> Result:
+        return self._finished([future]).pop().result()
+
+    def check(self) -> None:
+        """Raise if tasks can no longer finish. A local pool fails its tasks by itself."""
+
+    def _finished(self, futures: Iterable[Future[Result]]) -> set[Future[Result]]:
+        while not (done := wait(futures, timeout=0.5, return_when=FIRST_COMPLETED).done):
+            self.check()
+        return done
+
+
+def job_count(jobs: int | None) -> int:
+    """The number asked for, or else the cores that this process may use."""
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
+    return jobs or int(loky.cpu_count())
+
+
+@contextmanager
+def local_pool(jobs: int) -> Iterator[Workers]:
+    """Unlike multiprocessing, loky does not run the caller's script again in each worker."""
+    executor = loky.ProcessPoolExecutor(
+        jobs, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
+    )
+    try:
+        with warnings.catch_warnings():
+            # Loky replaces a worker that has grown, as one that compiles does. No task is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            yield Workers(executor, jobs)
+    except loky.BrokenProcessPool:
+        raise BuildError(
+            "A worker process died, perhaps for want of memory. Run the same command again, "
+            "with fewer --jobs if need be: a build resumes from its finished shards."
+        ) from None
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end when the parent does, even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        with suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker started in here cannot be hit by Ctrl-C before it has set itself to ignore it."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

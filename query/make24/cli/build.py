@@ -1,0 +1,113 @@
+import time
+from dataclasses import fields
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from make24.building import SpecFlags, build_folder, estimate
+from make24.cli import options
+from make24.cli.output import print_object, say
+from make24_engine.builder.estimate import Estimate, require_room
+from make24_engine.builder.plan import make_plan
+from make24_engine.builder.run import build
+from make24_engine.errors import BuildError
+from make24_engine.progress import Progress
+from make24_engine.sizes import bytes_text
+from make24_engine.spec import PRESETS, make_spec
+
+
+def command(
+    preset: Annotated[
+        str | None,
+        Argument(
+            metavar="[PRESET]", autocompletion=options.preset_names, help=", ".join(PRESETS) + "."
+        ),
+    ] = None,
+    size: Annotated[int | None, Option(metavar="N", help="Cards in a hand, 1 to 8.")] = None,
+    range: Annotated[
+        str | None, Option(metavar="LIST", help="Cards that repeat freely, like 1..13.")
+    ] = None,
+    deck: Annotated[
+        str | None, Option(metavar="LIST", help="Cards with their copies, like 1..10x2,25,50.")
+    ] = None,
+    targets: Annotated[
+        str | None, Option(metavar="LIST", help="The numbers to make, like 24 or 1..100.")
+    ] = None,
+    ops: options.Ops = None,
+    whole: options.Whole = None,
+    subsets: options.Subsets = None,
+    solutions: Annotated[
+        Literal["all", "one"] | None,
+        Option(help="Store all distinct solutions of a puzzle (the default), or one."),
+    ] = None,
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="Default: a folder in the data folder.")
+    ] = None,
+    jobs: options.Jobs = None,
+    force: options.Force = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Say what the build would take, and write nothing.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+    ] = None,
+    format: options.OutputFormat = "table",
+) -> None:
+    """Solve every hand of a game, store the answers, and print where.
+
+    Flags override the preset, or else --size 4 --range 1..13 --targets 24. With neither, it builds
+    classic. If it is stopped, the same command resumes.
+
+    Example: make24 build --size 5 --range 1..13 --targets 24
+    """
+    flags = SpecFlags(size=size, range=range, deck=deck, targets=targets, solutions=solutions)
+    flags |= SpecFlags(ops=ops, whole=whole, subsets=subsets)
+    spec = make_spec(preset, **flags)
+    folder = build_folder(spec, out)
+    if dry_run:
+        planned = estimate(preset, jobs=jobs, **flags)
+        print_object(_estimate_fields(planned, format) | {"path": folder}, format)
+        try:
+            require_room(make_plan(spec), None if scheduler else planned.jobs, folder)
+        except BuildError as error:
+            say(f"It would be refused: {error}")
+        return
+    started = time.monotonic()
+    try:
+        built = build(
+            spec, folder, jobs=jobs, force=force, scheduler=scheduler, progress=Progress(True)
+        )
+    except KeyboardInterrupt:
+        say("Interrupted. Run the same command to resume.")
+        raise
+    if built:
+        say(f"Built {spec.puzzles:,} puzzles in {_time_text(time.monotonic() - started)}.")
+    else:
+        say("Already built: nothing to do.")
+    if format == "table":
+        print(folder)
+    else:
+        counts = {"hands": spec.hands, "puzzles": spec.puzzles}
+        print_object({"name": folder.name, "path": folder, **counts, "built": built}, format)
+
+
+def _estimate_fields(planned: Estimate, format: options.Format) -> dict[str, object]:
+    if format != "table":
+        return {field.name: getattr(planned, field.name) for field in fields(planned)}
+    rows = planned.solutions
+    return {
+        "spec": planned.spec,
+        "hands": f"{planned.hands:,}",
+        "puzzles": f"{planned.puzzles:,}",
+        "solutions": "one a puzzle" if rows is None else f"about {float(f'{rows:.2g}'):,.0f} rows",
+        "disk": f"about {bytes_text(planned.disk_bytes)}",
+        "memory": f"about {bytes_text(planned.memory_bytes)}",
+        "time": f"about {_time_text(planned.seconds)} with --jobs {planned.jobs}",
+    }
+
+
+def _time_text(seconds: float) -> str:
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:.1f} s"

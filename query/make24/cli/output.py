@@ -1,0 +1,145 @@
+"""Prints results in the format asked for."""
+
+import csv
+import json
+import math
+import re
+import sys
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from decimal import Decimal
+from itertools import chain, islice
+from typing import Any, TypeAlias
+
+from make24.cli.options import Format
+from make24.spreadsheets import defused
+
+Row: TypeAlias = Sequence[Any]
+
+_ROWS_THAT_SET_WIDTHS = 1000
+_BAR_WIDTH = 20
+
+
+def say(message: str) -> None:
+    """A message that is no part of the results."""
+    print(message, file=sys.stderr)
+
+
+def print_rows(
+    columns: Sequence[str], rows: Iterable[Row], format: Format, *, untrusted: Collection[str] = ()
+) -> None:
+    """Stream rows. `untrusted` columns hold users' text, which must not become a CSV formula."""
+    # An error in the query comes before any output.
+    rows = iter(rows)
+    head = list(islice(rows, _ROWS_THAT_SET_WIDTHS))
+    rows = chain(head, rows)
+    if format == "table":
+        _print_table(columns, head, rows)
+    elif format == "csv":
+        _print_csv(columns, rows, [name in untrusted for name in columns])
+    elif format == "markdown":
+        _print_markdown(columns, rows)
+    else:
+        objects = (_json(dict(zip(columns, row, strict=True))) for row in rows)
+        if format == "jsonl":
+            sys.stdout.writelines(f"{text}\n" for text in objects)
+        else:
+            sys.stdout.write("[" + next(objects, ""))
+            sys.stdout.writelines(f",\n {text}" for text in objects)
+            sys.stdout.write("]\n")
+
+
+def print_object(
+    fields: Mapping[str, Any], format: Format, *, untrusted: Collection[str] = ()
+) -> None:
+    """One result: an object in JSON, a line for each field in a table, and else one row."""
+    if format in ("json", "jsonl"):
+        print(_json(fields))
+    elif format == "table":
+        width = max(map(len, fields))
+        for name, value in fields.items():
+            print(f"{name:<{width}}  {_one_line(value)}".rstrip())
+    else:
+        print_rows(list(fields), [list(fields.values())], format, untrusted=untrusted)
+
+
+def bar(share: float) -> str:
+    """A bar for a share from 0 to 1, in characters that standard output can show."""
+    whole, eighths = divmod(round(share * _BAR_WIDTH * 8), 8)
+    if "utf" in (sys.stdout.encoding or "").lower():
+        return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+    return "#" * round(share * _BAR_WIDTH)
+
+
+def _print_table(columns: Sequence[str], head: list[Row], rows: Iterable[Row]) -> None:
+    formats = []
+    for index, name in enumerate(columns):
+        cells = [row[index] for row in head if row[index] is not None]
+        width = max(len(_one_line(cell)) for cell in [name, *cells])
+        formats.append(f"{{:{'>' if cells and all(map(_is_numeric, cells)) else '<'}{width}}}")
+    layout = "  ".join(formats)
+    header = layout.format(*map(_one_line, columns)).rstrip()
+    if sys.stdout.isatty():
+        from rich.console import Console
+
+        Console(markup=False, highlight=False, soft_wrap=True).print(header, style="bold underline")
+    else:
+        print(header)
+    sys.stdout.writelines(layout.format(*map(_one_line, row)).rstrip() + "\n" for row in rows)
+
+
+def _print_csv(columns: Sequence[str], rows: Iterable[Row], untrusted: list[bool]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(
+        [
+            defused(cell) if risky and isinstance(cell, str) else _text(cell)
+            for cell, risky in zip(row, untrusted, strict=True)
+        ]
+        for row in rows
+    )
+
+
+def _print_markdown(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    def line(cells: Row) -> str:
+        # Unescaped, the stars of 4*3*2 would turn into italics.
+        texts = (re.sub(r"[\\|*`<\[]", r"\\\g<0>", _one_line(cell)) for cell in cells)
+        return f"| {' | '.join(texts)} |\n"
+
+    sys.stdout.writelines(map(line, chain([columns, ["---"] * len(columns)], rows)))
+
+
+def _is_numeric(cell: object) -> bool:
+    if isinstance(cell, str):
+        return bool(re.fullmatch(r"[0-9.]+%|[0-9]{1,3}(,[0-9]{3})*", cell))
+    return isinstance(cell, int | float | Decimal) and not isinstance(cell, bool)
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    return _json(value) if isinstance(value, bool | list | tuple | dict) else str(value)
+
+
+def _one_line(value: object) -> str:
+    """Text that cannot move a terminal's cursor."""
+    text = _text(value)
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    )
+
+
+def _json(value: object) -> str:
+    return json.dumps(_plain(value))
+
+
+def _plain(value: object) -> object:
+    """What JSON can hold."""
+    if value is None or isinstance(value, int | str):
+        return value
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else str(value)

@@ -1,0 +1,134 @@
+"""An open database. Each method hands its work to the module that does that job."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import duckdb
+
+from make24 import statistics
+from make24.catalog import DatabaseInfo, store_info
+from make24.games import rules_and_target
+from make24.locations import DEFAULT_DATABASE, PathText, locate
+from make24.lookup import Lookup
+from make24.session import BOUNDED_MEMORY, Attachments, Session, connect
+from make24.solving import Question, Result, answer
+from make24.store import Store
+from make24_engine.errors import DatabaseError
+from make24_engine.game.cards import Cards, parse_hand
+from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
+from make24_engine.spec import Spec
+
+if TYPE_CHECKING:
+    from make24.verifying import Verification
+
+
+def open(db: PathText = DEFAULT_DATABASE) -> "Database":
+    """Open a database by its name in the data folder, or by its path.
+
+    >>> with open("classic") as db:
+    ...     db.solve("A A Q Q").solvable, db.sql("from puzzles where not solvable").shape[0]
+    (True, 458)
+    """
+    return Database(Store(locate(db)))
+
+
+class Database:
+    """Made by `make24.open` and `make24.build`. It writes nothing in its folder."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._lookup = store, Lookup(store)
+        self._sessions: dict[object, Session] = {}
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<make24 database {self.name}: {self.spec}>"
+
+    def close(self) -> None:
+        """Relations from `sql` and `unsolvable` end with it. Connections from `connect` do not."""
+        self._closed = True
+        self._lookup.close()
+        while self._sessions:
+            self._sessions.popitem()[1].close()
+
+    @property
+    def name(self) -> str:
+        return self._store.name
+
+    @property
+    def path(self) -> Path:
+        return self._store.folder
+
+    @property
+    def spec(self) -> Spec:
+        return self._store.spec
+
+    @property
+    def info(self) -> DatabaseInfo:
+        return store_info(self._store)
+
+    def solve(
+        self,
+        cards: Cards,
+        *,
+        target: int | None = None,
+        all: bool = False,
+        forms: bool = False,
+        closest: bool = False,
+        timeout: float | None = DEFAULT_TIMEOUT,
+    ) -> Result:
+        """Look a hand up. What the database does not hold is solved live, under its rules."""
+        self._require_open()
+        rules, goal = rules_and_target(self.spec, target=target)
+        question = Question(parse_hand(cards), goal, rules, all, forms, closest, Clock(timeout))
+        return answer(question, self._lookup)
+
+    def sql(self, query: str, *, attach: Attachments | None = None) -> duckdb.DuckDBPyRelation:
+        """One query that reads the views. `attach` names other databases, or files of your own."""
+        return self._session(attach).relation(query)
+
+    def connect(self, *, attach: Attachments | None = None) -> duckdb.DuckDBPyConnection:
+        """A new DuckDB connection that has the views and `to_hand`, and is yours to close."""
+        self._require_open()
+        return connect(self._store, attach)
+
+    def stats(self, *, by: str | None = None, target: int | None = None) -> statistics.Stats:
+        """The database in numbers, for all targets or one; `by` target, card or pattern too."""
+        return statistics.stats(
+            self._session(memory=BOUNDED_MEMORY), self.spec, by=by, target=target
+        )
+
+    def stats_sql(self, *, by: str | None = None, target: int | None = None) -> str:
+        """The query behind `stats`."""
+        return statistics.stats_sql(self.spec, by=by, target=target)
+
+    def unsolvable(
+        self, *, target: int | None = None, containing: Cards | int | None = None
+    ) -> duckdb.DuckDBPyRelation:
+        """Rows of `hand`, `target`, `deals` and, if there are several targets, `nearest`."""
+        query = statistics.unsolvable_sql(self.spec, target=target, containing=containing)
+        return self._session(memory=BOUNDED_MEMORY).relation(query)
+
+    def verify(
+        self, *, full: bool = False, seed: int = 0, jobs: int | None = None, progress: bool = True
+    ) -> "Verification":
+        """Check the bytes and the logic. To repair, use `make24.verify`."""
+        from make24.verifying import verify
+
+        return verify(self.path, full=full, seed=seed, jobs=jobs, progress=progress)
+
+    def _session(self, attach: Attachments | None = None, *, memory: str | None = None) -> Session:
+        self._require_open()
+        key = tuple((attach or {}).items()), memory
+        if key not in self._sessions:
+            self._sessions[key] = Session(self._store, attach, memory=memory)
+        return self._sessions[key]
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise DatabaseError(f"{self.name} has been closed. Open it again with make24.open.")

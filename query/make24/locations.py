@@ -1,0 +1,66 @@
+"""Where databases are kept."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeAlias
+
+from make24_engine.errors import DatabaseError
+from make24_engine.format.manifest import holds_database
+from make24_engine.spec import PRESETS
+
+PathText: TypeAlias = str | os.PathLike[str]
+
+DEFAULT_DATABASE = "classic"
+
+
+def data_folder() -> Path:
+    if chosen := os.environ.get("MAKE24_DATA"):
+        return absolute(chosen)
+    if any(_databases_in(Path("data"))):
+        return absolute("data")
+    import platformdirs
+
+    return platformdirs.user_data_path("make24", appauthor=False)
+
+
+def shipped_classic() -> Path:
+    """Inside the package once installed; in a checkout, at the top."""
+    package = Path(__file__).parent
+    installed = package / "data" / DEFAULT_DATABASE
+    return installed if installed.exists() else package.parents[1] / "data" / DEFAULT_DATABASE
+
+
+def database_folders() -> Iterator[Path]:
+    """Each database that has a name, in the order in which `solve` tries them."""
+    home = data_folder()
+    classic = home / DEFAULT_DATABASE
+    yield classic if holds_database(classic) else shipped_classic()
+    yield from sorted(folder for folder in _databases_in(home) if folder != classic)
+
+
+def locate(database: PathText) -> Path:
+    """The folder that `--db` means: a name in the data folder first, and else a path."""
+    path, home = Path(database), data_folder()
+    is_name = isinstance(database, str) and database == path.name and database not in ("", "..")
+    for folder in (home / path, absolute(path)) if is_name else (absolute(path),):
+        if holds_database(folder):
+            return folder
+    if is_name and database == DEFAULT_DATABASE:
+        return shipped_classic()
+    if is_name and database in PRESETS:
+        raise DatabaseError(f"{database} is not built yet. Build it: make24 build {database}")
+    if os.path.exists(absolute(path)):  # noqa: PTH110 (Path.exists raises on a long name.)
+        raise DatabaseError(f"{absolute(path)} is not a make24 database: it has no manifest.json.")
+    where = f"named {database} in {home}" if is_name else f"at {absolute(path)}"
+    raise DatabaseError(f"There is no database {where}. `make24 list` shows those there are.")
+
+
+def absolute(path: PathText) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111 (Links stay.)
+
+
+def _databases_in(home: Path) -> Iterator[Path]:
+    with suppress(OSError):
+        yield from filter(holds_database, home.iterdir())

@@ -1,0 +1,97 @@
+"""Reads single puzzles from a database, a block of neighbours at a time."""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import duckdb
+
+from make24.session import bare_connection
+from make24.store import Store
+from make24.views import parquet
+from make24_engine.errors import InputError
+from make24_engine.game.cards import Hand, hand_text
+from make24_engine.game.expression import parse, solves
+from make24_engine.spec import deck_of, target_index
+
+# A query costs as much as fetching this many rows, so each brings that many.
+_BLOCK_PUZZLES = 2048
+_CACHED_BLOCKS = 64
+
+Block = list[tuple[Any, ...]]
+
+
+class Stored(NamedTuple):
+    solution: str | None
+    n_solutions: int | None
+    difficulty: float | None
+
+
+class Lookup:
+    """Each stored solution is worked out again before it is given."""
+
+    def __init__(self, store: Store) -> None:
+        self.store, self._spec, self._deck = store, store.spec, deck_of(store.spec)
+        self._lock = threading.Lock()
+        self._block: Callable[[int, int], Block] = lru_cache(_CACHED_BLOCKS)(self._read_block)
+
+    def close(self) -> None:
+        if "_connection" in vars(self):
+            self._connection.close()
+
+    def puzzle(self, hand: Hand, target: int) -> Stored | None:
+        """None if the database does not hold the puzzle."""
+        hand_id, index = self._deck.hand_id(hand), target_index(self._spec, target)
+        if hand_id is None or index is None:
+            return None
+        shard, place = divmod(hand_id, self.store.manifest.hands_per_shard)
+        block, row = divmod(place * len(self._spec.target_values) + index, _BLOCK_PUZZLES)
+        rows = self._block(shard, block)
+        if row >= len(rows) or rows[row][:3] != (hand_id, target, rows[row][3] is not None):
+            raise self.store.damaged(f"the row for {hand_text(hand)} is missing or garbled")
+        text, *counts = rows[row][3:]
+        solution = None if text is None else self._checked(text, hand, target)
+        return Stored(solution, *(counts or (None, None)))
+
+    def solutions(self, hand: Hand, target: int, count: int) -> list[str]:
+        """The distinct solutions of a puzzle that is known to be here, and to have `count`."""
+        hand_id = self._deck.hand_id(hand) or 0
+        rows = self._read(
+            "solutions",
+            hand_id // self.store.manifest.hands_per_shard,
+            "expression",
+            f"hand_id = {hand_id} AND target = {target}",
+        )
+        if len(rows) != count:
+            raise self.store.damaged(f"solutions of {hand_text(hand)} are missing")
+        return [self._checked(text, hand, target) for (text,) in rows]
+
+    def _read_block(self, shard: int, block: int) -> Block:
+        first, last = block * _BLOCK_PUZZLES, (block + 1) * _BLOCK_PUZZLES - 1
+        counts = ", n_solutions, difficulty" if self._spec.solutions == "all" else ""
+        columns = f"hand_id, target, solvable, solution{counts}"
+        return self._read("puzzles", shard, columns, f"file_row_number BETWEEN {first} AND {last}")
+
+    def _read(self, dataset: str, shard: int, columns: str, condition: str) -> Block:
+        part = self.store.manifest.parts_of(dataset)[shard]
+        query = (
+            f"SELECT {columns} FROM {parquet([self.store.folder / part.path])} WHERE {condition}"
+        )
+        try:
+            with self._lock:
+                return self._connection.execute(query).fetchall()
+        except (duckdb.Error, UnicodeDecodeError):
+            raise self.store.damaged(f"{part.path} cannot be read") from None
+
+    @cached_property
+    def _connection(self) -> duckdb.DuckDBPyConnection:
+        return bare_connection()
+
+    def _checked(self, text: str, hand: Hand, target: int) -> str:
+        try:
+            if solves(parse(text), hand, target, self._spec.rules):
+                return text
+        except InputError:
+            pass
+        raise self.store.damaged(f"a stored solution of {hand_text(hand)} is wrong")

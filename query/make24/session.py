@@ -1,0 +1,220 @@
+"""DuckDB connections that have the views, and running SQL on them so that Ctrl-C stops it."""
+
+import os
+import re
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self, TypeAlias, TypeVar
+
+import duckdb
+
+from make24.locations import PathText, absolute, locate
+from make24.store import Store
+from make24.views import (
+    TO_HAND,
+    VIEWS,
+    identifier,
+    literal,
+    parquet,
+    pattern,
+    refusing_solutions_view,
+    view_statements,
+)
+from make24_engine.errors import InputError, QueryError
+
+Attachments: TypeAlias = Mapping[str, PathText]
+Value = TypeVar("Value")
+
+BOUNDED_MEMORY = "1GB"
+"""For make24's own queries. What does not fit spills to the system's temporary folder."""
+
+_FETCH_ROWS = 10_000
+_INTERRUPT_TRIES = 10
+_READERS = {".csv": "read_csv", ".tsv": "read_csv", ".json": "read_json", ".jsonl": "read_json"}
+_RESERVED = {*VIEWS, "main", "memory", "temp", "system", "information_schema", "pg_catalog"}
+
+
+def bare_connection() -> duckdb.DuckDBPyConnection:
+    """In memory. It downloads nothing, and writes nothing in the current folder."""
+    spill = Path(tempfile.gettempdir(), f"make24-{os.urandom(6).hex()}")
+    return duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "temp_directory": str(spill),
+        }
+    )
+
+
+def connect(store: Store, attach: Attachments | None = None) -> duckdb.DuckDBPyConnection:
+    """A connection that has the views, with no guard."""
+    connection = bare_connection()
+    stores, _ = _add_views(connection, store, attach or {})
+    for schema, each in stores.items():
+        if each.spec.solutions != "all":
+            connection.execute(refusing_solutions_view(each, schema))
+    return connection
+
+
+class Session:
+    """A connection for users' SQL, which runs one query at a time and reads only the views' files.
+
+    It guards against slips. It is no sandbox for SQL from a stranger.
+    """
+
+    def __init__(
+        self, store: Store, attach: Attachments | None = None, *, memory: str | None = None
+    ) -> None:
+        self.connection = bare_connection()
+        self.connection.execute("SET parquet_metadata_cache = true")
+        self.stores, files = _add_views(self.connection, store, attach or {})
+        self.has_user_files = len(self.stores) - 1 < len(attach or {})
+        paths = ", ".join(literal(text) for path in files for text in {str(path), pattern(path)})
+        self.connection.execute(
+            (f"SET memory_limit = {literal(memory)};" if memory else "")
+            + f"SET allowed_paths = [{paths}]; SET enable_external_access = false;"
+            "SET enable_progress_bar = false; SET python_enable_replacements = false;"
+            "SET lock_configuration = true"
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        # Closing would wait for a query that has not heeded the interrupt.
+        if kind is not KeyboardInterrupt:
+            self.close()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def relation(self, query: str) -> duckdb.DuckDBPyRelation:
+        """A query, checked but not yet run."""
+        return self.run(lambda: self.connection.sql(guarded(query)))
+
+    def rows(self, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+        """A query's columns, and its rows as a stream. Read them to the end before the next."""
+        self.run(lambda: self.connection.execute(guarded(query)))
+        batches = iter(lambda: self.run(lambda: self.connection.fetchmany(_FETCH_ROWS)), [])
+        return [column[0] for column in self.connection.description or ()], chain.from_iterable(
+            batches
+        )
+
+    def records(self, query: str) -> list[dict[str, Any]]:
+        """All the rows of a small result, by column name."""
+        columns, rows = self.rows(query)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def run(self, action: Callable[[], Value]) -> Value:
+        """Do something with the connection. Ctrl-C stops it, and DuckDB's errors become ours."""
+        try:
+            return interruptibly(self.connection, action)
+        except duckdb.Error as error:
+            raise QueryError(self._explained(error)) from None
+
+    def _explained(self, error: duckdb.Error) -> str:
+        message = str(error).strip()
+        if "Expected a single SELECT" in message or "must be at the top level" in message:
+            return (
+                "Only one query that reads (SELECT, FROM, DESCRIBE, SUMMARIZE) can run here. "
+                "To write a file, use `make24 export`; for all of DuckDB, db.connect() in Python."
+            )
+        if isinstance(error, duckdb.PermissionException):
+            return f"{message}\nTo read a file of your own, give it a name: --attach NAME=PATH"
+        lacking = [store for store in self.stores.values() if store.spec.solutions != "all"]
+        if lacking and re.search(r'name "?(\S+\.)?solutions\b', message, re.IGNORECASE):
+            return lacking[0].lacks_solutions("The solutions view")
+        if isinstance(error, duckdb.BinderException | duckdb.CatalogException):
+            return "\n".join([message, *self._column_lists()])
+        return message
+
+    def _column_lists(self) -> list[str]:
+        views = self.connection.cursor().sql(
+            "SELECT if(schema_name = 'main', '', schema_name || '.') || table_name AS name, "
+            "string_agg(column_name, ', ' ORDER BY column_index) FROM duckdb_columns() "
+            "WHERE NOT internal GROUP BY name ORDER BY name"
+        )
+        return [f"Columns of {view}: {columns}" for view, columns in views.fetchall()]
+
+
+def guarded(query: str) -> str:
+    """DuckDB's `query()` takes nothing but one SELECT, which no check of the text could promise."""
+    if "\0" in query or not query.strip():
+        raise QueryError("The query is empty, or is not text. Try: from puzzles limit 5")
+    return f"FROM query({literal(query)})"
+
+
+def interruptibly(connection: duckdb.DuckDBPyConnection, action: Callable[[], Value]) -> Value:
+    """DuckDB does not heed Ctrl-C in a heavy query, so it works in a thread, and this waits."""
+    results: list[Value] = []
+    errors: list[BaseException] = []
+    finished = threading.Event()
+
+    def work() -> None:
+        try:
+            results.append(action())
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            finished.set()
+
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        while not finished.wait(0.1):
+            pass
+    except KeyboardInterrupt:
+        # One huge expression can outlast any interrupt, and is then left to end by itself.
+        for _ in range(_INTERRUPT_TRIES):
+            connection.interrupt()
+            if finished.wait(0.05):
+                break
+        raise
+    if errors:
+        raise errors[0]
+    return results[0]
+
+
+def _add_views(
+    connection: duckdb.DuckDBPyConnection, store: Store, attach: Attachments
+) -> tuple[dict[str, Store], list[Path]]:
+    """Returns the databases by schema, and every file that the views read."""
+    stores, files = {"main": store}, []
+    names = [name.lower() for name in attach]
+    for name, place in attach.items():
+        if not name or name.lower() in _RESERVED or names.count(name.lower()) > 1:
+            raise InputError(f"--attach cannot use the name {name!r}: it is taken. Pick another.")
+        if (path := absolute(place)).is_file():
+            _attach_file(connection, name, path)
+            files.append(path)
+        elif path.suffix.lower() in (*_READERS, ".parquet") and not path.exists():
+            raise InputError(f"There is no file {path} to attach.")
+        else:
+            stores[name] = Store(locate(place))
+            connection.execute(f"CREATE SCHEMA {identifier(name)}")
+    connection.execute(TO_HAND)
+    for schema, each in stores.items():
+        try:
+            connection.execute(";".join(view_statements(each, schema)))
+        except duckdb.Error as error:
+            raise each.damaged(str(error).splitlines()[0].rstrip(".")) from None
+        files += [each.folder / part.path for part in each.manifest.parts]
+    return stores, files
+
+
+def _attach_file(connection: duckdb.DuckDBPyConnection, name: str, path: Path) -> None:
+    if path.suffix.lower() == ".parquet":
+        source = parquet([path])
+    elif reader := _READERS.get(path.suffix.lower()):
+        source = f"{reader}({literal(pattern(path))}, hive_partitioning = false)"
+    else:
+        raise InputError(
+            f"--attach cannot read {path.name}. It takes a database, or a file that ends in "
+            f".parquet, {', '.join(_READERS)}."
+        )
+    try:
+        connection.execute(f"CREATE VIEW {identifier(name)} AS FROM {source}")
+    except duckdb.Error as error:
+        raise InputError(f"Cannot attach {path}: {str(error).splitlines()[0]}") from None

@@ -1,0 +1,218 @@
+"""One puzzle: from a database if one holds it, and else live."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from make24.games import rules_and_target
+from make24.locations import PathText, database_folders, locate
+from make24.lookup import Lookup
+from make24.store import Store
+from make24_engine.errors import DatabaseError, InputError, TimeLimitError
+from make24_engine.format.manifest import MANIFEST
+from make24_engine.game.cards import Cards, Hand, parse_hand
+from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
+from make24_engine.game.difficulty import SCORED_SIZE, difficulty, level
+from make24_engine.game.expression import Expression, parse
+from make24_engine.game.rules import Rules
+
+LIVE = "live"
+
+# Up to here, listing every solution takes no noticeable time, and gives the very simplest.
+_ALWAYS_LISTED_CARDS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The answer to a puzzle."""
+
+    cards: tuple[int, ...]
+    """Ascending."""
+    target: int
+    solvable: bool | None
+    """None if the search ran out of time."""
+    solution: str | None = None
+    source: str = LIVE
+    """The name of the database that answered, or `live`."""
+    solutions: tuple[str, ...] | None = None
+    """With `all` or `forms`, simplest first. None if not asked for, or if time ran out."""
+    n_solutions: int | None = None
+    """How many distinct solutions there are, where that is known."""
+    difficulty: float | None = None
+    """From 0 to 100, for a solvable puzzle of four cards whose solutions were all found."""
+    closest: int | None = None
+    """With `closest`, the nearest integer that can be made: the target itself, if that can."""
+    closest_solution: str | None = None
+    timed_out: bool = False
+    """Whether some of what was asked for is missing for want of time."""
+    notes: tuple[str, ...] = ()
+    """About broken databases that were passed over."""
+
+    @property
+    def level(self) -> str | None:
+        """`easy`, `medium` or `hard`, where there is a difficulty."""
+        return None if self.difficulty is None else level(self.difficulty)
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """The solution, or else the closest one, as lines of arithmetic."""
+        text = self.solution or self.closest_solution
+        return tuple(parse(text).worked_steps()) if text else ()
+
+    @property
+    def hint(self) -> str | None:
+        """The first step."""
+        return next(iter(self.steps), None)
+
+
+class Question(NamedTuple):
+    hand: Hand
+    target: int
+    rules: Rules
+    all: bool
+    forms: bool
+    closest: bool
+    clock: Clock
+
+
+def solve(
+    cards: Cards,
+    *,
+    target: int | None = None,
+    rules: str | Rules | None = None,
+    ops: str | None = None,
+    whole: bool | None = None,
+    subsets: bool | None = None,
+    db: PathText | None = None,
+    all: bool = False,
+    forms: bool = False,
+    closest: bool = False,
+    timeout: float | None = DEFAULT_TIMEOUT,
+) -> Result:
+    """Solve a hand. `rules` names a preset, and `ops`, `whole` and `subsets` override it.
+
+    It asks the first database that has these rules and holds the puzzle (`classic`, then the rest
+    by name), or only `db` if that is given. Failing that, it searches for up to `timeout` seconds.
+
+    >>> solve("A 2 3 4", all=True).solutions
+    ('4*3*2*1', '(3+2+1)*4', '(4+2)*(3+1)')
+    >>> solve([1, 1, 1, 1], closest=True).closest
+    4
+    """
+    hand = parse_hand(cards)
+    chosen = None if db is None else _lookup(locate(db))
+    base = chosen.store.spec if chosen and rules is None else rules
+    game, goal = rules_and_target(base, target=target, ops=ops, whole=whole, subsets=subsets)
+    question = Question(hand, goal, game, all, forms, closest, Clock(timeout))
+    if chosen:
+        if game != chosen.store.spec.rules:
+            raise InputError(
+                f"{chosen.store.name} has the rules {chosen.store.spec.rules}, not {game}. "
+                "Leave out --db, or the rule flags."
+            )
+        return answer(question, chosen)
+    notes = []
+    for folder in database_folders():
+        try:
+            if result := _stored(question, _lookup(folder)):
+                break
+        except DatabaseError as error:
+            notes.append(f"Passed over a database: {error}")
+    else:
+        result = _live(question)
+    return replace(_with_closest(question, result), notes=tuple(notes))
+
+
+def answer(question: Question, lookup: Lookup) -> Result:
+    """From one database, or else live."""
+    return _with_closest(question, _stored(question, lookup) or _live(question))
+
+
+def _lookup(folder: Path) -> Lookup:
+    """Kept open between calls, until the database is rebuilt or the process forks."""
+    try:
+        status = (folder / MANIFEST).stat()
+    except OSError:
+        return Lookup(Store(folder))
+    return _kept_lookup(folder, status.st_ino, status.st_mtime_ns, os.getpid())
+
+
+@lru_cache(maxsize=32)
+def _kept_lookup(folder: Path, *_version: int) -> Lookup:
+    return Lookup(Store(folder))
+
+
+def _stored(question: Question, lookup: Lookup) -> Result | None:
+    hand, target, spec = question.hand, question.target, lookup.store.spec
+    if question.forms or spec.rules != question.rules or (question.all and spec.solutions != "all"):
+        return None
+    if (stored := lookup.puzzle(hand, target)) is None:
+        return None
+    listed = lookup.solutions(hand, target, stored.n_solutions or 0) if question.all else None
+    return Result(
+        cards=hand,
+        target=target,
+        solvable=stored.solution is not None,
+        solution=stored.solution,
+        source=lookup.store.name,
+        solutions=None if listed is None else tuple(listed),
+        n_solutions=stored.n_solutions,
+        difficulty=stored.difficulty,
+    )
+
+
+def _live(question: Question) -> Result:
+    from make24_engine.game.search import Search
+    from make24_engine.game.solver import Solver
+
+    hand, target, rules, clock = question.hand, question.target, question.rules, question.clock
+    listing = question.all or question.forms
+    if listing:
+        rules.require_unsigned()
+    result = Result(cards=hand, target=target, solvable=None)
+    try:
+        small = len(hand) <= _ALWAYS_LISTED_CARDS and not rules.signed
+        if not small:
+            found = Search(rules, clock=clock).solution(hand, target)
+            result = replace(result, solvable=bool(found), solution=str(found) if found else None)
+        if small or listing:
+            solver = Solver(rules, clock=clock)
+            distinct = solver.distinct(hand, target) if result.solvable is not False else []
+            shown = solver.forms(hand, target) if question.forms and distinct else distinct
+            result = _with_list(result, distinct, shown if listing else None)
+    except TimeLimitError:
+        return replace(result, timed_out=True)
+    return result
+
+
+def _with_list(
+    result: Result, distinct: Sequence[Expression], shown: Sequence[Expression] | None
+) -> Result:
+    scored = distinct and len(result.cards) == SCORED_SIZE
+    return replace(
+        result,
+        solvable=bool(distinct),
+        solution=str(distinct[0]) if distinct else None,
+        solutions=None if shown is None else tuple(map(str, shown)),
+        n_solutions=len(distinct),
+        difficulty=difficulty(result.cards, distinct) if scored else None,
+    )
+
+
+def _with_closest(question: Question, result: Result) -> Result:
+    if not question.closest or result.solvable is None:
+        return result
+    if result.solvable:
+        return replace(result, closest=result.target, closest_solution=result.solution)
+    from make24_engine.game.search import Search
+
+    try:
+        found = Search(question.rules, clock=question.clock).closest(question.hand, question.target)
+    except TimeLimitError:
+        return replace(result, timed_out=True)
+    if found is None:
+        return result
+    return replace(result, closest=found.value.numerator, closest_solution=str(found))

@@ -1,0 +1,197 @@
+"""The common questions, as SQL over the views."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from textwrap import dedent, indent
+
+from make24.session import Session
+from make24_engine.errors import InputError, QueryError
+from make24_engine.game.cards import Cards, parse_hand, parse_integer
+from make24_engine.spec import Spec, target_index
+
+
+@dataclass(frozen=True, kw_only=True)
+class Breakdown:
+    """The puzzles of one target, of the hands that hold one card, or of one pattern."""
+
+    key: int | str
+    hands: int
+    puzzles: int
+    solvable: int
+    solvable_share: float
+    deal_share: float
+    solutions: int | None
+    one_solution: int | None
+    needs_fraction: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stats:
+    """A database in numbers. Those that take `--solutions all` are None without it."""
+
+    hands: int
+    puzzles: int
+    solvable: int
+    solvable_share: float
+    """Of the puzzles, from 0 to 1."""
+    deal_share: float
+    """Likewise, with each hand counted as often as it is dealt."""
+    solutions: int | None
+    one_solution: int | None
+    """The puzzles that have just one distinct solution."""
+    needs_fraction: int
+    """The puzzles whose every solution has a fractional step."""
+    solution_counts: Mapping[int, int] | None
+    """How many puzzles have each number of distinct solutions."""
+    breakdown: tuple[Breakdown, ...] = ()
+    """With `by`, the same numbers for each target, card or pattern."""
+
+
+_TOTALS = """\
+count(*) AS puzzles,
+count(*) FILTER (solvable) AS solvable,
+avg(solvable::INT) AS solvable_share,
+sum(deals * solvable::INT) / sum(deals) AS deal_share,
+sum(n_solutions) AS solutions,
+sum((n_solutions = 1)::INT) AS one_solution,
+count(*) FILTER (needs_fraction) AS needs_fraction"""
+
+# Adding up each hand first keeps a hand's cards out of the pass over all the puzzles.
+_BY_HAND = """\
+WITH by_hand AS (
+    SELECT hand_id,
+        count(*) AS puzzles,
+        count(*) FILTER (solvable) AS solvable,
+        sum(n_solutions) AS solutions,
+        sum((n_solutions = 1)::INT) AS one_solution,
+        count(*) FILTER (needs_fraction) AS needs_fraction
+    FROM puzzles{where}
+    GROUP BY hand_id
+), keyed AS (
+{keyed}
+    FROM by_hand JOIN hands USING (hand_id)
+)
+SELECT {key},
+    count(*) AS hands,
+    sum(puzzles) AS puzzles,
+    sum(solvable) AS solvable,
+    sum(solvable) / sum(puzzles) AS solvable_share,
+    sum(deals::HUGEINT * solvable) / sum(deals::HUGEINT * puzzles) AS deal_share,
+    sum(solutions) AS solutions,
+    sum(one_solution) AS one_solution,
+    sum(needs_fraction) AS needs_fraction
+FROM keyed
+GROUP BY {group}
+ORDER BY {group}"""
+
+_CARDS = "    SELECT by_hand.*, deals, unnest(list_distinct(cards)) AS card"
+_REPEATS = """\
+    SELECT by_hand.*, deals, list_reverse_sort([
+        copies FOR copies IN [
+            len(list_filter(cards, lambda other: other = card)) FOR card IN list_distinct(cards)
+        ] IF copies > 1
+    ]) AS repeats"""
+
+_NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
+
+
+def stats(session: Session, spec: Spec, *, by: str | None, target: int | None) -> Stats:
+    groups = session.records(stats_sql(spec, by=by, target=target)) if by else []
+    breakdown = tuple(Breakdown(key=group.pop(str(by)), **group) for group in groups)
+    (totals,) = session.records(stats_sql(spec, target=target))
+    totals.setdefault("solution_counts", None)
+    return Stats(**totals, breakdown=breakdown)
+
+
+def stats_sql(spec: Spec, *, by: str | None = None, target: int | None = None) -> str:
+    """The query for the totals or, with `by`, for the breakdown."""
+    where = "" if target is None else f" WHERE target = {_known_target(spec, target)}"
+    totals = indent(_TOTALS, "    ")
+    if by is None:
+        if spec.solutions == "all":
+            totals += ",\n    histogram(n_solutions) AS solution_counts"
+        return f"SELECT (SELECT count(*) FROM hands) AS hands,\n{totals}\nFROM puzzles{where}"
+    if by == "target":
+        return (
+            f"SELECT target,\n    count(*) AS hands,\n{totals}\nFROM puzzles{where}\n"
+            "GROUP BY target\nORDER BY target"
+        )
+    if by == "card":
+        return _BY_HAND.format(where=where, keyed=_CARDS, key="card", group="card")
+    if by == "pattern":
+        cases = "".join(
+            f"\n        WHEN {list(repeats)} THEN '{_pattern_name(repeats)}'"
+            for repeats in sorted(_repeat_patterns(spec.size, spec.size))
+        )
+        key = f"CASE repeats{cases}\n    END AS pattern"
+        return _BY_HAND.format(where=where, keyed=_REPEATS, key=key, group="repeats")
+    raise InputError(f"--by takes target, card or pattern, not {by!r}.")
+
+
+def unsolvable_sql(
+    spec: Spec, *, target: int | None = None, containing: Cards | int | None = None
+) -> str:
+    """With several targets, `nearest` is the closest that the hand makes; in a tie, the lower."""
+    holds = []
+    if containing is not None:
+        wanted = Counter(parse_hand([containing] if isinstance(containing, int) else containing))
+        holds = [
+            f"len(list_filter(cards, lambda card: card = {card})) >= {count}"
+            for card, count in wanted.items()
+        ]
+    chosen = ["NOT solvable"]
+    if target is not None:
+        chosen.append(f"target = {_known_target(spec, target)}")
+    if len(spec.target_values) == 1:
+        where = " AND ".join(chosen + holds)
+        return f"SELECT hand, target, deals FROM puzzles WHERE {where} ORDER BY hand_id"
+    return dedent(f"""\
+        WITH neighbours AS (
+            SELECT hand_id, target, solvable,
+                max(target) FILTER (solvable) OVER (
+                    PARTITION BY hand_id ORDER BY target ROWS UNBOUNDED PRECEDING
+                ) AS below,
+                min(target) FILTER (solvable) OVER (
+                    PARTITION BY hand_id ORDER BY target
+                    ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING
+                ) AS above
+            FROM puzzles
+            WHERE hand_id IN (SELECT hand_id FROM puzzles WHERE {" AND ".join(chosen + holds)})
+        )
+        SELECT hand, target, deals,
+            if(above - target < target - below, above, coalesce(below, above)) AS nearest
+        FROM neighbours JOIN hands USING (hand_id)
+        WHERE {" AND ".join(chosen)}
+        ORDER BY hand_id, target""")
+
+
+def _known_target(spec: Spec, target: int) -> int:
+    number = parse_integer(target)
+    if target_index(spec, number) is None:
+        raise QueryError(
+            f"This database does not have the target {number}: its targets are "
+            f"{spec.targets[:60]}. Build one that does: make24 build --targets {number}"
+        )
+    return number
+
+
+def _repeat_patterns(cards: int, most: int) -> Iterator[tuple[int, ...]]:
+    """Each way for a hand to repeat cards, as the sizes of its groups, largest first."""
+    yield ()
+    for size in range(2, min(cards, most) + 1):
+        yield from ((size, *rest) for rest in _repeat_patterns(cards - size, size))
+
+
+def _pattern_name(repeats: tuple[int, ...]) -> str:
+    """
+    >>> [_pattern_name(repeats) for repeats in [(), (2, 2), (3, 2), (3, 3)]]
+    ['all different', 'two pairs', 'three of a kind and a pair', 'three of a kind twice']
+    """
+    names = []
+    for size, times in Counter(repeats).items():
+        if size == 2:
+            names.append("a pair" if times == 1 else f"{_NUMBER_WORDS[times]} pairs")
+        else:
+            names.append(f"{_NUMBER_WORDS[size]} of a kind" + " twice" * (times > 1))
+    return " and ".join(names) or "all different"

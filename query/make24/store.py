@@ -1,0 +1,44 @@
+"""A database's folder and manifest, checked."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from make24_engine.errors import DatabaseError, QueryError
+from make24_engine.format.manifest import Part, read_manifest
+
+
+class Store:
+    """Opening checks that each file is there at its size, as DuckDB reads damage unawares."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.name = folder, folder.name
+        self.manifest = read_manifest(folder)
+        self.spec = self.manifest.spec
+        self._check(self.manifest.parts, deep=False)
+
+    def files(self, dataset: str) -> list[Path]:
+        """One for each shard, in order."""
+        return [self.folder / part.path for part in self.manifest.parts_of(dataset)]
+
+    def check_hashes(self, datasets: Iterable[str]) -> None:
+        self._check((part for name in datasets for part in self.manifest.parts_of(name)), deep=True)
+
+    def require_all_solutions(self, what: str) -> None:
+        if self.spec.solutions != "all":
+            raise QueryError(self.lacks_solutions(what))
+
+    def lacks_solutions(self, what: str) -> str:
+        return (
+            f"{what} needs a database built with --solutions all, and {self.name} stores one "
+            "solution a puzzle (in puzzles.solution)."
+        )
+
+    def damaged(self, problem: str) -> DatabaseError:
+        return DatabaseError(
+            f'{self.name} is damaged: {problem}. Run: make24 verify --repair --db "{self.folder}"'
+        )
+
+    def _check(self, parts: Iterable[Part], *, deep: bool) -> None:
+        for part in parts:
+            if fault := part.fault(self.folder, deep=deep):
+                raise self.damaged(f"{part.path} {fault}")

@@ -1,0 +1,70 @@
+"""Whether a database is whole and right, and mending it if not."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from make24.locations import DEFAULT_DATABASE, PathText, locate
+from make24_engine.builder.run import build
+from make24_engine.errors import DatabaseError
+from make24_engine.format.manifest import read_manifest
+from make24_engine.format.schema import RESULTS_VERSION
+from make24_engine.progress import Progress
+from make24_engine.verifier.run import find_faults
+from make24_engine.verifier.shard import Fault
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification:
+    """What `verify` found."""
+
+    faults: tuple[Fault, ...]
+    """What is wrong now: the first fault of each file."""
+    repaired: tuple[Fault, ...]
+    """What was wrong before the repair."""
+    files: int
+    """All of these had their bytes and counts checked."""
+    puzzles: int
+    checked: int
+    """How many of the puzzles were worked out again."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+
+def verify(
+    db: PathText = DEFAULT_DATABASE,
+    *,
+    full: bool = False,
+    repair: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Verification:
+    """Check every file, and a seeded sample of the puzzles, or all of them if `full`.
+
+    With `repair`, the shards that have faults are built again. Unlike `open`, this takes a
+    database that has lost files.
+    """
+    folder, shown = locate(db), Progress(progress)
+    manifest = read_manifest(folder)
+    check = partial(find_faults, folder, full=full, seed=seed, jobs=jobs, progress=shown)
+    faults, checked = check(manifest)
+    repaired: list[Fault] = []
+    if repair and (damaged := {fault.shard for fault in faults if fault.shard is not None}):
+        if manifest.results_version != RESULTS_VERSION:
+            raise DatabaseError(
+                f"{folder} is damaged, and holds the results of another make24, which a repair "
+                f"would mix with its own. Run: make24 build {manifest.spec} "
+                f'--out "{folder}" --force'
+            )
+        build(manifest.spec, folder, jobs=jobs, damaged=damaged, progress=shown)
+        before, (faults, checked) = faults, check(read_manifest(folder))
+        repaired = [fault for fault in before if fault not in faults]
+    return Verification(
+        faults=tuple(faults),
+        repaired=tuple(repaired),
+        files=len(manifest.parts),
+        puzzles=manifest.spec.puzzles,
+        checked=checked,
+    )

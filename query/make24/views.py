@@ -1,0 +1,97 @@
+"""The SQL that turns a database's files into the views that users see."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from make24.store import Store
+from make24_engine.format.schema import COLUMNS, stored_columns
+
+_SQL_TYPES = {
+    "int32": "BIGINT",
+    "int64": "BIGINT",
+    "string": "VARCHAR",
+    "bool": "BOOLEAN",
+    "double": "DOUBLE",
+}
+_HAND = {"hand_id": "BIGINT", "hand": "VARCHAR", "cards": "BIGINT[]"}
+
+
+def _own_columns(dataset: str) -> dict[str, str]:
+    return {name: _SQL_TYPES[kind] for name, kind in COLUMNS[dataset].items()}
+
+
+VIEWS = {
+    "hands": _HAND | _own_columns("hands"),
+    "puzzles": _HAND | _own_columns("hands") | _own_columns("puzzles"),
+    "solutions": _HAND | _own_columns("solutions"),
+}
+"""Each view's columns and their types."""
+
+TO_HAND = r"""
+CREATE MACRO to_hand(cards) AS array_to_string(list_sort([
+    CASE
+        WHEN regexp_full_match(word, '[0-9]+(\.0+)?[SHDC]?')
+            THEN regexp_extract(word, '[0-9]+')::BIGINT
+        WHEN regexp_full_match(word, '[ATJQK][SHDC]?')
+            THEN [1, 10, 11, 12, 13][strpos('ATJQK', word[1])]
+        ELSE error('to_hand: ' || word || ' is not a card')
+    END
+    FOR word IN regexp_extract_all(
+        upper(translate(cards::VARCHAR, '０１２３４５６７８９，、　', '0123456789,,,')),
+        '[^\s,;\[\]()''"♠♥♦♣]+'
+    )
+]), ' ')
+"""
+
+
+def literal(text: object) -> str:
+    """An SQL string. Users' text enters SQL only through this or `identifier`."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def pattern(path: Path) -> str:
+    """DuckDB takes a path for a glob, so any wildcard in it is escaped."""
+    return re.sub(r"[*?\[]", r"[\g<0>]", str(path))
+
+
+def parquet(paths: Iterable[Path]) -> str:
+    files = ", ".join(literal(pattern(path)) for path in paths)
+    return f"read_parquet([{files}], hive_partitioning = false)"
+
+
+def view_statements(store: Store, schema: str = "main") -> list[str]:
+    """The views that the database has rows for."""
+    prefix = identifier(schema)
+    statements = []
+    for view, stored in stored_columns(store.spec.solutions).items():
+        source = f"{parquet(store.files(view))} AS own"
+        if view == "hands":
+            derived = {"cards": "string_split(own.hand, ' ')"}
+        else:
+            source += f" JOIN {prefix}.hands AS hands ON own.hand_id = hands.hand_id"
+            derived = {name: f"hands.{name}" for name in VIEWS["hands"]}
+        cells = derived | {name: f"own.{name}" for name in stored}
+        statements.append(
+            f"CREATE VIEW {prefix}.{view} AS SELECT {_select(view, cells)} FROM {source}"
+        )
+    return statements
+
+
+def refusing_solutions_view(store: Store, schema: str = "main") -> str:
+    """A `solutions` view that has the columns, but raises an error when it is read."""
+    message = literal(store.lacks_solutions("The solutions view"))
+    return (
+        f"CREATE VIEW {identifier(schema)}.solutions AS SELECT {_select('solutions', {})} "
+        f"WHERE error({message})"
+    )
+
+
+def _select(view: str, cells: dict[str, str]) -> str:
+    return ", ".join(
+        f"{cells.get(name, 'NULL')}::{kind} AS {name}" for name, kind in VIEWS[view].items()
+    )

@@ -1,0 +1,39 @@
+"""Fixtures that every test file shares. No test sees the user's own databases."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import make24
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("data")
+    monkeypatch.setenv("MAKE24_DATA", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder of outside data to compare with."""
+    if not (folder := os.environ.get("MAKE24_REFERENCE")):
+        pytest.skip("MAKE24_REFERENCE does not name a folder of reference files")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """Builds a database once for each set of options, and gives its path. Leave it unchanged."""
+    paths = {}
+
+    def build(preset=None, **flags):
+        key = preset, repr(sorted(flags.items()))
+        if key not in paths:
+            out = tmp_path_factory.mktemp("built") / (preset or "game")
+            with make24.build(preset, out=out, progress=False, **flags) as database:
+                paths[key] = database.path
+        return paths[key]
+
+    return build
