@@ -1,0 +1,48 @@
+"""What the commands that read a user's file of puzzles share."""
+
+from collections.abc import Iterable
+from typing import Annotated, Protocol, TypeAlias
+
+from typer import Option
+
+from make24.cli.output import say
+
+File: TypeAlias = Annotated[
+    str | None,
+    Option(
+        "--file",
+        metavar="FILE",
+        help="Take the puzzles from CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain lines. "
+        "- is standard input.",
+    ),
+]
+CardsColumn: TypeAlias = Annotated[
+    str | None,
+    Option(
+        "--cards-column",
+        metavar="NAME",
+        help="The file's column of hands, or a comma list of columns that hold a card each.",
+    ),
+]
+TargetColumn: TypeAlias = Annotated[
+    str | None, Option("--target-column", metavar="NAME", help="The file's column of targets.")
+]
+AnswerColumn: TypeAlias = Annotated[
+    str | None, Option("--answer-column", metavar="NAME", help="The file's column of answers.")
+]
+
+
+class Numbered(Protocol):
+    @property
+    def number(self) -> int: ...
+
+    @property
+    def problem(self) -> str | None: ...
+
+
+def report_bad_rows(rows: Iterable[Numbered]) -> int:
+    """Name each bad row on standard error, and return how many there are."""
+    reports = [f"Row {row.number}: {row.problem}" for row in rows if row.problem]
+    if reports:
+        say("\n".join(reports))
+    return len(reports)

@@ -1,0 +1,139 @@
+"""The cards, target or answer in a cell, whatever a spreadsheet or a data frame has made of it."""
+
+import datetime
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from make24_engine.errors import InputError
+from make24_engine.game.cards import MAX_CARDS, parse_card, parse_cards, parse_integer
+
+_MOMENTS = (datetime.date, datetime.time, datetime.timedelta)
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = re.compile(
+    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}([ T][\d:]+)?|\d+[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+",
+    re.IGNORECASE,
+)
+_DECIMAL_COMMA = re.compile(r"(?<=\d),00?$")
+_KEPT_AS_TEXT = re.compile(r'="((?:[^"]|"")*)"|\'(.*)', re.DOTALL)
+_NOTHING = {"", "na", "n/a", "nan", "null", "none", r"\n"}
+# Nearly every word in a large file is one of these, and a look-up is far quicker than parsing.
+_USUAL = {str(number): number for number in range(1000)}
+
+
+class Spread(tuple[object, ...]):
+    """The cells of a hand that has a column for each card."""
+
+
+def cards_in(cell: Any) -> tuple[int, ...]:
+    """
+    >>> cards_in('="8 3 K"'), cards_in([8.0, 3]), cards_in(Spread(["8", "3,0", ""]))
+    ((8, 3, 13), (8, 3), (8, 3))
+    """
+    if type(cell) is list:
+        return parse_cards(cell)
+    try:
+        words = cell if type(cell) is Spread else cell.strip("[]").replace(",", " ").split(" ")
+        cards = tuple([_USUAL[word] for word in words if word != "" or words is cell])
+        if 1 < len(cards) <= MAX_CARDS:
+            return cards
+    except (AttributeError, KeyError, TypeError):
+        pass
+    return _spread_cards(cell) if isinstance(cell, Spread) else _unusual_cards(cell)
+
+
+def target_in(cell: object) -> int | None:
+    """None for an empty cell."""
+    if type(cell) is str and cell in _USUAL:
+        return _USUAL[cell]
+    return None if is_empty(cell) else parse_integer(_number(cell))
+
+
+def answer_in(cell: object) -> object:
+    """Text, or chat messages."""
+    if isinstance(cell, _MOMENTS):
+        raise _turned_into_date(cell)
+    if isinstance(cell, str | list | Mapping):
+        return cell
+    return "" if is_empty(cell) else str(_whole(cell))
+
+
+def is_empty(cell: object) -> bool:
+    if isinstance(cell, str):
+        return cell.strip().lower() in _NOTHING
+    return cell is None or (isinstance(cell, float) and cell != cell)
+
+
+def count_cards(cell: object) -> int:
+    """How many cards a cell holds: 0 if it holds anything else."""
+    try:
+        return len(cards_in(cell))
+    except InputError:
+        return int(is_integer(cell))
+
+
+def is_integer(cell: object) -> bool:
+    try:
+        return target_in(cell) is not None
+    except InputError:
+        return False
+
+
+def unwrapped(text: str) -> str:
+    """Text without the marks that make a spreadsheet keep it as text.
+
+    >>> unwrapped('="12/4"'), unwrapped("'-3")
+    ('12/4', '-3')
+    """
+    if not (match := _KEPT_AS_TEXT.fullmatch(text)):
+        return text
+    return match[2] if match[1] is None else match[1].replace('""', '"')
+
+
+def _unusual_cards(cell: object) -> tuple[int, ...]:
+    if is_empty(cell):
+        raise InputError("It has no cards.")
+    hand = _plain(cell)
+    if isinstance(hand, str) and "\n" in hand and not hand.startswith("["):
+        raise InputError("Its cards run over several lines. Look for a stray quotation mark.")
+    if isinstance(hand, Mapping) or not isinstance(hand, Iterable):
+        hand = str(hand)
+    return parse_cards(hand)
+
+
+def _spread_cards(cells: Sequence[object]) -> tuple[int, ...]:
+    """A shorter hand leaves its last columns empty."""
+    cells = list(cells)
+    while cells and is_empty(cells[-1]):
+        cells.pop()
+    if not cells or any(map(is_empty, cells)):
+        raise InputError("One of its cards is missing." if cells else "It has no cards.")
+    return parse_cards(parse_card(_number(cell)) for cell in cells)
+
+
+def _number(cell: object) -> object:
+    value = _plain(cell)
+    return _DECIMAL_COMMA.sub("", value) if isinstance(value, str) else value
+
+
+def _plain(cell: object) -> object:
+    value = unwrapped(cell.strip()) if isinstance(cell, str) else _whole(cell)
+    if isinstance(value, _MOMENTS) or (isinstance(value, str) and _DATE.fullmatch(value)):
+        raise _turned_into_date(value)
+    return value
+
+
+def _whole(cell: object) -> object:
+    if isinstance(cell, Decimal):
+        return str(cell)
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    return cell
+
+
+def _turned_into_date(cell: object) -> InputError:
+    return InputError(
+        f"{cell} is a date, which a spreadsheet may have made of what was typed. "
+        "Format the column as text, and type it again."
+    )

@@ -1,0 +1,159 @@
+"""Which columns hold the cards, the target and the answer."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import takewhile
+from string import ascii_lowercase
+from typing import Any, NamedTuple, TypeAlias
+
+from make24.reading.cells import Spread, cards_in
+from make24_engine.errors import InputError
+
+Entry: TypeAlias = tuple[int, object, object, object]
+"""A row's number, and its cells for the cards, the target and the answer. A row that is too broken
+to have cells has an InputError for its cards."""
+
+# Each in order of preference.
+_CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
+_TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "output")
+_ANSWER = ("answer", "completion")
+_ONE_CARD = re.compile(r"(card|cards|number|num|c|n)([0-9]{1,3})")
+_NAMES_SHOWN = 12
+
+
+class Wanted(NamedTuple):
+    """The columns that the user named, and whether answers are needed."""
+
+    cards: str | None = None
+    target: str | None = None
+    answer: str | None = None
+    answers: bool = False
+
+
+class Columns(NamedTuple):
+    """Places in a row, from 0."""
+
+    cards: tuple[int, ...]
+    target: int | None
+    answer: int | None
+
+    def entry(self, number: int, cells: Sequence[Any]) -> Entry:
+        cards, target, answer = self
+        return (
+            number,
+            cells[cards[0]] if len(cards) == 1 else Spread([cells[place] for place in cards]),
+            None if target is None else cells[target],
+            None if answer is None else cells[answer],
+        )
+
+
+def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] = ()) -> Columns:
+    """A nested column's name is its path, with dots. `sample` is a row, to settle doubts.
+
+    >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted())
+    Columns(cards=(1, 2), target=3, answer=None)
+    """
+    cards = _places(names, wanted.cards, "--cards-column") if wanted.cards else ()
+    target = place_of(names, wanted.target, "--target-column") if wanted.target else None
+    answer = place_of(names, wanted.answer, "--answer-column") if wanted.answer else None
+    free = ["" if at in (*cards, target, answer) else name for at, name in enumerate(names)]
+    cards = cards or _usual_cards(free, sample)
+    if not cards:
+        raise unknown_column(names, "cards")
+    if target is None:
+        target = _usual(free, _TARGET, "target")
+    if answer is None and wanted.answers:
+        answer = _usual(free, _ANSWER, "answer")
+    return Columns(cards, target, answer)
+
+
+def names_cards(names: Sequence[str], wanted: Wanted) -> bool:
+    """Whether these names include that of the cards."""
+    if wanted.cards and not re.fullmatch(r"[0-9, ]+", wanted.cards):
+        keys = set(map(_key, names))
+        return _key(wanted.cards) in keys or _key(wanted.cards.split(",")[0]) in keys
+    return any(_card_candidates(names))
+
+
+def place_of(names: Sequence[str], name: str, flag: str) -> int:
+    """The column that a flag means, by its name or by its number from 1."""
+    exact = [at for at, other in enumerate(names) if other == name]
+    if places := exact or _matches(names, _key(name)):
+        return places[0]
+    if re.fullmatch(r" *[0-9]{1,6} *", name) and 1 <= int(name) <= len(names):
+        return int(name) - 1
+    raise InputError(f"{flag} {name!r} is not one of its columns: {_listed(names)}.")
+
+
+def unknown_column(names: Sequence[str], role: str) -> InputError:
+    return InputError(
+        f"It is not clear which column holds the {role}. Give --{role}-column, with one of: "
+        f"{_listed(names)}."
+    )
+
+
+def _places(names: Sequence[str], text: str, flag: str) -> tuple[int, ...]:
+    parts = [text] if text in names else text.split(",")
+    return tuple(place_of(names, part, flag) for part in parts)
+
+
+def _usual(names: Sequence[str], usual: Sequence[str], role: str) -> int | None:
+    for key in usual:
+        if places := _matches(names, key):
+            if len(places) > 1 and _key(names[places[0]]) == _key(names[places[1]]):
+                raise InputError(
+                    f"Columns {places[0] + 1} and {places[1] + 1} are both called {key}. "
+                    f"Give --{role}-column, with the number of one."
+                )
+            return places[0]
+    return None
+
+
+def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, ...]:
+    """The first candidate that holds a hand, so long as no other holds a different one."""
+    candidates = list(_card_candidates(names))
+    hands: dict[tuple[int, ...], tuple[int, ...]] = {}
+    for places in candidates:
+        with suppress(InputError, IndexError):
+            cards = cards_in(Columns(places, None, None).entry(0, sample)[1])
+            if len(cards) > 1:
+                hands.setdefault(tuple(sorted(cards)), places)
+    if len(hands) > 1:
+        rivals = [",".join(names[at] for at in places) for places in hands.values()]
+        raise unknown_column(rivals, "cards")
+    return next(iter(hands.values() or candidates), ())
+
+
+def _card_candidates(names: Sequence[str]) -> Iterator[tuple[int, ...]]:
+    keys = list(map(_key, names))
+    for key in _CARDS:
+        places = _matches(names, key)
+        yield from ((place,) for place in places)
+    numbered: dict[str, list[int]] = {}
+    for place, key in enumerate(keys):
+        if match := _ONE_CARD.fullmatch(key) or re.fullmatch("(card)", key):
+            numbered.setdefault(match[1], []).append(place)
+    lettered = [keys.index(letter) for letter in takewhile(keys.__contains__, ascii_lowercase)]
+    yield from (tuple(places) for places in [*numbered.values(), lettered] if len(places) > 1)
+
+
+def _matches(names: Sequence[str], key: str) -> list[int]:
+    """Columns of this name, or else nested ones whose path ends in it."""
+    whole = [at for at, name in enumerate(names) if key and _key(name) == key]
+    return whole or [
+        at for at, name in enumerate(names) if key and _key(name.rpartition(".")[2]) == key
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _key(name: str) -> str:
+    """A name without its case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name[:200]).casefold())
+
+
+def _listed(names: Sequence[str]) -> str:
+    shown = [repr(name[:40]) for name in names if name]
+    return ", ".join(shown[:_NAMES_SHOWN]) + ", ..." * (len(shown) > _NAMES_SHOWN) or "(none)"

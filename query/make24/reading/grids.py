@@ -1,0 +1,180 @@
+"""Rows of cells, from delimited text or a sheet: where the header is, and what if there is none."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, TypeAlias
+
+from make24.reading.cells import Spread, count_cards, is_empty, is_integer
+from make24.reading.columns import (
+    Columns,
+    Entry,
+    Wanted,
+    find_columns,
+    names_cards,
+    place_of,
+    unknown_column,
+)
+from make24_engine.errors import InputError
+
+Cells: TypeAlias = list[Any]
+Row: TypeAlias = tuple[int, Cells]
+"""A row that cannot be cut into cells has an InputError for its only one."""
+
+OPENING_ROWS = 50
+"""The header must be among this many, and they stand for the rest of a file that has none."""
+
+_BEFORE_TARGET = re.compile(r"(?<=[^=\s])\s*(?:=>|->|→|=)")
+_COMMENT = re.compile(r"#(\s|$)")
+
+
+def grid_entries(rows: Iterable[Row], wanted: Wanted, notes: list[str]) -> Iterator[Entry]:
+    rows = (row for row in rows if _has_content(row[1]))
+    head = list(islice(rows, OPENING_ROWS))
+    if not head:
+        return iter(())
+    header = header_place([cells for _, cells in head], wanted)
+    if header is None:
+        return _headless_entries(head, rows, wanted, notes)
+    names, body = _names(head[header][1]), head[header + 1 :]
+    columns = find_columns(names, wanted, body[0][1] if body else ())
+    if wanted.answers and columns.answer is None:
+        raise unknown_column(names, "answer")
+    if len(names) == 1:
+        return map(_loose_entry, chain(body, rows))
+    return _entries(chain(body, rows), columns, len(names))
+
+
+def header_place(head: Sequence[Cells], wanted: Wanted) -> int | None:
+    """The last row above the data that names the cards: a title may be "Puzzles" too."""
+    found = None
+    for place, cells in enumerate(head):
+        if holds_hand(cells) or (found is not None and any(map(is_integer, cells))):
+            break
+        if names_cards(_names(cells), wanted):
+            found = place
+    return found
+
+
+def holds_hand(cells: Cells) -> bool:
+    counts = [count_cards(_cut(cell)[0]) for cell in cells if not is_empty(cell)]
+    return any(count > 1 for count in counts) or (len(counts) > 1 and all(counts))
+
+
+def _has_content(cells: Cells) -> bool:
+    first = cells[0] if cells else ""
+    if type(first) is not str or first[:1].isalnum():
+        return True
+    return any(str(cell).strip() for cell in cells[bool(_COMMENT.match(first)) :])
+
+
+def _names(cells: Cells) -> list[str]:
+    return [str(cell).strip() for cell in cells]
+
+
+def _entries(rows: Iterable[Row], columns: Columns, width: int) -> Iterator[Entry]:
+    for number, cells in rows:
+        if len(cells) == width:
+            yield columns.entry(number, cells)
+        elif isinstance(cells[0], InputError):
+            yield number, cells[0], None, None
+        elif all(map(is_empty, cells[width:])):
+            yield columns.entry(number, cells + [None] * width)
+        else:
+            fault = f"It has {len(cells)} cells for {width} columns. Put a hand's commas in quotes."
+            yield number, InputError(fault), None, None
+
+
+def _headless_entries(
+    head: list[Row], rest: Iterable[Row], wanted: Wanted, notes: list[str]
+) -> Iterator[Entry]:
+    """Columns go by their numbers. Any guess that could be wrong is owned up to in a note."""
+    filled = [[cell for cell in cells if not is_empty(cell)] for _, cells in head]
+    names = _unknown_header([cells for _, cells in head])
+    if names and not wanted.cards:
+        raise unknown_column(names, "cards")
+    rows = chain(head, rest)
+    if wanted == Wanted() and 2 * sum(map(_is_loose, filled)) >= len(filled):
+        if any(len(cells) > 4 for cells in filled):
+            notes.append("It has no header, so each number in a row is taken for a card.")
+        return map(_loose_entry, rows)
+    if names:
+        # A header of unusual names is skipped with all above it, as any other is.
+        rows = (row for row in rows if row[0] > _number_of(names, head))
+    width = max(len(cells) for _, cells in head)
+    names = names or [str(place + 1) for place in range(width)]
+    columns = _numbered_columns(names, [cells for _, cells in head], wanted, notes)
+    return _entries(((number, cells[:width]) for number, cells in rows), columns, width)
+
+
+def _unknown_header(head: Sequence[Cells]) -> list[str]:
+    """The last row of several words above the first that has a number."""
+    names: list[str] = []
+    for cells in head:
+        counts = [count_cards(_cut(cell)[0]) for cell in cells if not is_empty(cell)]
+        if holds_hand(cells) or (len(counts) > 1 and any(map(is_integer, cells))):
+            break
+        if len(counts) > 1:
+            names = _names(cells)
+    return names
+
+
+def _number_of(names: list[str], head: list[Row]) -> int:
+    return next(number for number, cells in head if _names(cells) == names)
+
+
+def _numbered_columns(
+    names: list[str], head: Sequence[Cells], wanted: Wanted, notes: list[str]
+) -> Columns:
+    if wanted.answers and not wanted.answer:
+        raise unknown_column(names, "answer")
+    if wanted.cards:
+        return find_columns(names, wanted)
+    target = place_of(names, wanted.target, "--target-column") if wanted.target else None
+    answer = place_of(names, wanted.answer, "--answer-column") if wanted.answer else None
+    free = [place for place in range(len(names)) if place not in (target, answer)]
+    samples = {at: [row[at] for row in head if at < len(row) and row[at] != ""] for at in free}
+    used = [place for place in free if samples[place]]
+    hands = [at for at in used if _mostly(count_cards(cell) > 1 for cell in samples[at])]
+    if not hands and used and (wanted.target or wanted.answer):
+        return Columns(tuple(used), target, answer)
+    if len(hands) != 1:
+        raise unknown_column(names, "cards")
+    note = f"It has no header, so the cards are taken from column {hands[0] + 1}"
+    if target is None and used[:-1] == hands and _mostly(map(is_integer, samples[used[-1]])):
+        target = used[-1]
+        notes.append(f"{note}, and the target from column {target + 1}.")
+    elif target is None and used != hands:
+        notes.append(f"{note}, and no target. If a column has it, give --target-column NUMBER.")
+    return Columns((hands[0],), target, answer)
+
+
+def _mostly(truths: Iterable[bool]) -> bool:
+    votes = list(truths)
+    return 2 * sum(votes) >= len(votes)
+
+
+def _is_loose(cells: Cells) -> bool:
+    """Whether the row is a hand and nothing else, in one cell or in a cell for each card."""
+    return len(cells) < 2 or all(count_cards(_cut(cell)[0]) == 1 for cell in cells)
+
+
+def _loose_entry(row: Row) -> Entry:
+    number, cells = row
+    while len(cells) > 1 and is_empty(cells[-1]):
+        cells.pop()
+    while len(cells) > 1 and is_empty(cells[0]):
+        del cells[0]
+    last, target = _cut(cells[-1])
+    return number, Spread([*cells[:-1], last]) if len(cells) > 1 else last, target, None
+
+
+def _cut(cell: object) -> tuple[object, str | None]:
+    """
+    >>> _cut("3 3 8 8 = 24"), _cut("3 3 8 8")
+    (('3 3 8 8', ' 24'), ('3 3 8 8', None))
+    """
+    if isinstance(cell, str) and ("=" in cell or ">" in cell or "→" in cell):
+        cards, *target = _BEFORE_TARGET.split(cell, maxsplit=1)
+        return cards, next(iter(target), None)
+    return cell, None

@@ -1,0 +1,115 @@
+"""From a file of any format to its rows."""
+
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from make24.locations import PathText
+from make24.reading.cells import answer_in, cards_in, target_in
+from make24.reading.columns import Entry, Wanted
+from make24.reading.delimited import delimited_entries
+from make24.reading.records import is_json, json_entries
+from make24.reading.source import STANDARD_INPUT, check_rows, lines_of, read_bytes
+from make24_engine.errors import InputError
+
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class PuzzleRow(NamedTuple):
+    number: int
+    """Its line in a text file, its row in a sheet, and else its place, from 1."""
+    cards: tuple[int, ...] | None
+    """In the order given. None in a bad row, as the target is."""
+    target: int | None
+    answer: object
+    """Text or chat messages, if answers were asked for."""
+    problem: str | None
+    """What makes it a bad row."""
+
+
+@dataclass(frozen=True)
+class PuzzleFile:
+    name: str
+    """For messages."""
+    rows: list[PuzzleRow]
+    """In the file's order, bad ones too."""
+    notes: tuple[str, ...]
+    """What was assumed in reading it, which the user should be told."""
+
+
+def read_puzzles(
+    file: PathText,
+    *,
+    cards_column: str | None = None,
+    target_column: str | None = None,
+    answer_column: str | None = None,
+    answers: bool = False,
+    target: int = 24,
+) -> PuzzleFile:
+    """Read a file, or standard input for `-`. Its content shows its format, whatever its name.
+
+    `target` is for the rows that have none. `cards_column` may be a comma list, a column a card.
+    """
+    name = "standard input" if file == STANDARD_INPUT else str(file)
+    wanted = Wanted(cards_column, target_column, answer_column, answers or bool(answer_column))
+    notes: list[str] = []
+    try:
+        with collector_paused():
+            rows = _rows(_entries(read_bytes(file), wanted, notes), wanted, target, notes)
+        check_rows(len(rows))
+    except InputError as error:
+        raise InputError(f"Cannot read {name}: {error}") from None
+    return PuzzleFile(name, rows, tuple(f"{name}: {note}" for note in notes))
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and searching millions of them for some takes as long as making them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _entries(data: bytes, wanted: Wanted, notes: list[str]) -> Iterable[Entry]:
+    if data.startswith(b"PAR1"):
+        from make24.reading.parquet import parquet_entries
+
+        return parquet_entries(data, wanted)
+    if data.startswith(_WORKBOOK_MARKS):
+        from make24.reading.workbooks import workbook_entries
+
+        return workbook_entries(data, wanted, notes)
+    lines = lines_of(data)
+    return (
+        json_entries(lines, wanted) if is_json(lines) else delimited_entries(lines, wanted, notes)
+    )
+
+
+def _rows(
+    entries: Iterable[Entry], wanted: Wanted, default_target: int, notes: list[str]
+) -> list[PuzzleRow]:
+    rows, given, assumed = [], False, 0
+    for number, hand, goal, reply in entries:
+        try:
+            if isinstance(hand, InputError):
+                raise InputError(*hand.args)
+            cards = cards_in(hand)
+            target = goal if type(goal) is int and 0 <= goal < 1000 else target_in(goal)
+            answer = answer_in(reply) if wanted.answers else None
+        except InputError as error:
+            rows.append(PuzzleRow(number, None, None, reply, str(error)))
+            continue
+        if target is None:
+            target, assumed = default_target, assumed + 1
+        else:
+            given = True
+        rows.append(PuzzleRow(number, cards, target, answer, None))
+    if given and assumed:
+        notes.append(f"The target is taken to be {default_target} in {assumed:,} rows with none.")
+    return rows
