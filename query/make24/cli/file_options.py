@@ -7,14 +7,10 @@ from typer import Option
 
 from make24.cli.output import say
 
+FORMATS = "CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain lines. - is standard input."
+
 File: TypeAlias = Annotated[
-    str | None,
-    Option(
-        "--file",
-        metavar="FILE",
-        help="Take the puzzles from CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain lines. "
-        "- is standard input.",
-    ),
+    str | None, Option("--file", metavar="FILE", help=f"Take the puzzles from {FORMATS}")
 ]
 CardsColumn: TypeAlias = Annotated[
     str | None,
@@ -46,3 +42,8 @@ def report_bad_rows(rows: Iterable[Numbered]) -> int:
     if reports:
         say("\n".join(reports))
     return len(reports)
+
+
+def report_undecided(count: int, timeout: float) -> None:
+    if count:
+        say(f"Time ran out on {count:,} of the rows, after {timeout:g} s. Try a longer --timeout.")

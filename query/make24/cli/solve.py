@@ -1,8 +1,9 @@
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from make24.cli import options
+import make24
+from make24.cli import file_options, options
 from make24.cli.output import print_object, print_rows, say
 from make24.cli.status import Status
 from make24.solving import Result, solve
@@ -10,6 +11,9 @@ from make24_engine.errors import InputError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.game.expression import parse
+
+if TYPE_CHECKING:
+    from make24.bulk import FileResult
 
 
 def command(
@@ -30,31 +34,37 @@ def command(
         bool, Option("--closest", help="If there is no solution, give the nearest number made.")
     ] = False,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
+    file: file_options.File = None,
+    cards_column: file_options.CardsColumn = None,
+    target_column: file_options.TargetColumn = None,
     format: options.OutputFormat = "table",
 ) -> int:
     """Solve a hand: from a database if one holds it, and else live.
 
-    Exits 0 if it is solvable, 1 if it is not, and 3 if time ran out.
+    Exits 0 if it is solvable, 1 if it is not, and 3 if time ran out. With --file it answers
+    each row, and exits 2 if a row is bad, else 3 if time ran out on one, and else 0.
 
     Example: make24 solve 3 3 8 8 --steps
     """
+    game: dict[str, Any] = {"target": target, "rules": rules, "db": db, "timeout": timeout}
+    game |= {"ops": ops, "whole": whole, "subsets": subsets}
+    if file is not None:
+        if cards or all or forms or steps or hint or closest:
+            raise InputError(
+                "--file gives one solution a row, so it cannot go with cards, --all, --forms, "
+                "--steps, --hint or --closest. Leave those out, or solve one hand."
+            )
+        solved = make24.solve_file(
+            file, cards_column=cards_column, target_column=target_column, progress=True, **game
+        )
+        return _print_file(solved, timeout, format)
+    if cards_column or target_column:
+        raise InputError("--cards-column and --target-column go with --file. Name the file.")
     if hint and (all or forms or steps):
         raise InputError(
             "--hint gives one step away, so it cannot go with --all, --forms or --steps."
         )
-    result = solve(
-        " ".join(cards or ()),
-        target=target,
-        rules=rules,
-        ops=ops,
-        whole=whole,
-        subsets=subsets,
-        db=db,
-        all=all,
-        forms=forms,
-        closest=closest,
-        timeout=timeout,
-    )
+    result = solve(" ".join(cards or ()), all=all, forms=forms, closest=closest, **game)
     for note in result.notes:
         say(note)
     if format == "table":
@@ -66,6 +76,18 @@ def command(
         say(f"Time ran out after {timeout:g} s. Try a longer --timeout.")
         return Status.UNDECIDED
     return Status.DONE if result.solvable else Status.NO
+
+
+def _print_file(solved: "FileResult", timeout: float, format: options.Format) -> int:
+    for note in solved.notes:
+        say(note)
+    columns = ("row", "cards", "target", "solvable", "solution", "source", "problem")
+    print_rows(columns, solved.rows, format, untrusted=["problem"])
+    file_options.report_undecided(solved.undecided, timeout)
+    if solved.invalid:
+        file_options.report_bad_rows(solved.rows)
+        return Status.ERROR
+    return Status.UNDECIDED if solved.undecided else Status.DONE
 
 
 def _lines(result: Result, *, steps: bool, hint: bool) -> list[str]:
