@@ -1,5 +1,6 @@
 """An open database. Each method hands its work to the module that does that job."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -19,6 +20,7 @@ from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.spec import Spec
 
 if TYPE_CHECKING:
+    from make24.exporting.run import Export
     from make24.verifying import Verification
 
 
@@ -113,6 +115,63 @@ class Database:
         """Rows of `hand`, `target`, `deals` and, if there are several targets, `nearest`."""
         query = statistics.unsolvable_sql(self.spec, target=target, containing=containing)
         return self._session(memory=BOUNDED_MEMORY).relation(query)
+
+    def export(
+        self,
+        file: PathText,
+        *,
+        view: str | None = None,
+        where: str | None = None,
+        sql: str | None = None,
+        attach: Attachments | None = None,
+        columns: str | Iterable[str] | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+        balance: str | None = None,
+        shuffle_cards: bool = False,
+        exclude: PathText | Iterable[PathText] | None = None,
+        cards_column: str | None = None,
+        target_column: str | None = None,
+        target: int | None = None,
+        split: str | Mapping[str, float] | None = None,
+        layout: str = "plain",
+        prompt: str | None = None,
+        excel: bool = False,
+        force: bool = False,
+        progress: bool = True,
+    ) -> "Export":
+        """Write a `view` (puzzles, by default) or the rows of `sql`, as the file's ending says.
+
+        The options are those of `make24 export`. `cards_column`, `target_column` and `target` say
+        how to read the `exclude` files.
+        """
+        from make24.exporting.request import Request
+        from make24.exporting.run import export
+        from make24_engine.progress import Progress
+
+        self._require_open()
+        request = Request(
+            file=file,
+            view=view,
+            where=where,
+            sql=sql,
+            attach=attach,
+            columns=columns,
+            sample=sample,
+            seed=seed,
+            balance=balance,
+            shuffle_cards=shuffle_cards,
+            exclude=exclude,
+            cards_column=cards_column,
+            target_column=target_column,
+            target=target,
+            split=split,
+            layout=layout,
+            prompt=prompt,
+            excel=excel,
+            force=force,
+        )
+        return export(self._store, request, Progress(progress))
 
     def verify(
         self, *, full: bool = False, seed: int = 0, jobs: int | None = None, progress: bool = True

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -37,14 +38,13 @@ _READERS = {".csv": "read_csv", ".tsv": "read_csv", ".json": "read_json", ".json
 _RESERVED = {*VIEWS, "main", "memory", "temp", "system", "information_schema", "pg_catalog"}
 
 
-def bare_connection() -> duckdb.DuckDBPyConnection:
+def bare_connection(spill: Path | None = None) -> duckdb.DuckDBPyConnection:
     """In memory. It downloads nothing, and writes nothing in the current folder."""
-    spill = Path(tempfile.gettempdir(), f"make24-{os.urandom(6).hex()}")
     return duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
-            "temp_directory": str(spill),
+            "temp_directory": str(spill or _spill_folder()),
         }
     )
 
@@ -66,15 +66,22 @@ class Session:
     """
 
     def __init__(
-        self, store: Store, attach: Attachments | None = None, *, memory: str | None = None
+        self,
+        store: Store,
+        attach: Attachments | None = None,
+        *,
+        memory: str | None = None,
+        threads: int | None = None,
     ) -> None:
-        self.connection = bare_connection()
+        self._spill = _spill_folder()
+        self.connection = bare_connection(self._spill)
         self.connection.execute("SET parquet_metadata_cache = true")
         self.stores, files = _add_views(self.connection, store, attach or {})
         self.has_user_files = len(self.stores) - 1 < len(attach or {})
         paths = ", ".join(literal(text) for path in files for text in {str(path), pattern(path)})
         self.connection.execute(
             (f"SET memory_limit = {literal(memory)};" if memory else "")
+            + (f"SET threads = {threads:d};" if threads else "")
             + f"SET allowed_paths = [{paths}]; SET enable_external_access = false;"
             "SET enable_progress_bar = false; SET python_enable_replacements = false;"
             "SET lock_configuration = true"
@@ -85,7 +92,9 @@ class Session:
 
     def __exit__(self, kind: object, *_: object) -> None:
         # Closing would wait for a query that has not heeded the interrupt.
-        if kind is not KeyboardInterrupt:
+        if kind is KeyboardInterrupt:
+            shutil.rmtree(self._spill, ignore_errors=True)
+        else:
             self.close()
 
     def close(self) -> None:
@@ -175,6 +184,11 @@ def interruptibly(connection: duckdb.DuckDBPyConnection, action: Callable[[], Va
     if errors:
         raise errors[0]
     return results[0]
+
+
+def _spill_folder() -> Path:
+    """DuckDB makes it only if memory runs short."""
+    return Path(tempfile.gettempdir(), f"make24-{os.urandom(6).hex()}")
 
 
 def _add_views(

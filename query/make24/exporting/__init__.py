@@ -1,0 +1,1 @@
+"""Writes a database's rows to files: request → source → selection → layout → format."""

@@ -1,0 +1,62 @@
+"""Other datasets' puzzles, which an export must leave out."""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from make24.exporting.request import Request
+from make24.exporting.source import Source
+from make24.locations import PathText
+from make24.reading import PuzzleFile, read_puzzles
+from make24_engine.errors import InputError
+from make24_engine.game.cards import MAX_NUMBER, hand_text, parse_integer
+from make24_engine.progress import Progress
+
+_ANY_TARGET = MAX_NUMBER + 1
+"""For a row that gives no target. To guess one could let its puzzle leak."""
+_BAD_ROWS_SHOWN = 20
+_SCHEMA = pa.schema({"hand": pa.string(), "target": pa.int64()})
+
+
+def exclusion_test(source: Source, request: Request, progress: Progress) -> str:
+    """SQL for whether a row is left out. Where either side has no target, the hand decides."""
+    if not request.excluded_files:
+        return "false"
+    hand, session = source.hand("--exclude"), source.session
+    puzzles = pa.concat_tables(_puzzles(file, request, progress) for file in request.excluded_files)
+    session.run(lambda: session.connection.from_arrow(puzzles).distinct().create("__others"))
+    if "target" not in source.types:
+        return f"{hand} IN (SELECT hand FROM __others)"
+    return (
+        f"{hand} IN (SELECT hand FROM __others WHERE target = {_ANY_TARGET}) OR "
+        f"({hand} || ' ' || {source.target('--exclude')}) IN "
+        "(SELECT hand || ' ' || target FROM __others)"
+    )
+
+
+def _puzzles(file: PathText, request: Request, progress: Progress) -> pa.Table:
+    found = read_puzzles(
+        file,
+        cards_column=request.cards_column,
+        target_column=request.target_column,
+        target=_ANY_TARGET if request.target is None else parse_integer(request.target),
+    )
+    for note in found.notes:
+        progress.say(note.replace(str(_ANY_TARGET), "any number"))
+    if report := "\n".join(_bad_rows(found)):
+        raise InputError(report)
+    if not found.rows:
+        progress.say(f"{found.name} holds no puzzles, so it excludes nothing.")
+    hands = [hand_text(sorted(row.cards or ())) for row in found.rows]
+    return pa.table([hands, [row.target for row in found.rows]], schema=_SCHEMA)
+
+
+def _bad_rows(found: PuzzleFile) -> Iterator[str]:
+    if bad := [row for row in found.rows if row.problem]:
+        yield (
+            f"{found.name} has rows that cannot be read, so their puzzles could leak. "
+            "Correct or remove them, and export again."
+        )
+        yield from (f"Row {row.number}: {row.problem}" for row in bad[:_BAD_ROWS_SHOWN])
+        if len(bad) > _BAD_ROWS_SHOWN:
+            yield f"There are {len(bad):,} in all, which `make24 audit` lists."

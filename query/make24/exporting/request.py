@@ -1,0 +1,180 @@
+"""What an export is asked for, checked as far as it can be before any row is read."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from make24.locations import PathText
+from make24.session import Attachments
+from make24.views import VIEWS
+from make24_engine.errors import InputError
+from make24_engine.game.cards import parse_integer
+
+ENDINGS = (".parquet", ".csv", ".tsv", ".json", ".jsonl")
+MAX_SPLITS = 20
+SPLIT = "{split}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The arguments of `Database.export`."""
+
+    file: PathText
+    view: str | None
+    where: str | None
+    sql: str | None
+    attach: Attachments | None
+    columns: str | Iterable[str] | None
+    sample: int | None
+    seed: int
+    balance: str | None
+    shuffle_cards: bool
+    exclude: PathText | Iterable[PathText] | None
+    cards_column: str | None
+    target_column: str | None
+    target: int | None
+    split: str | Mapping[str, float] | None
+    layout: str
+    prompt: str | None
+    excel: bool
+    force: bool
+
+    def __post_init__(self) -> None:
+        _require_choice("--view", self.view, VIEWS)
+        _require_choice("--balance", self.balance, ("level", "solvable"))
+        _require_choice("--layout", self.layout, ("plain", "verl", "chat"))
+        object.__setattr__(self, "seed", parse_integer(self.seed, "seed"))
+        if self.sample is not None:
+            object.__setattr__(self, "sample", parse_integer(self.sample, "sample size"))
+        for problem, applies in self._problems().items():
+            if applies:
+                raise InputError(problem)
+
+    @property
+    def ending(self) -> str:
+        return Path(self.file).suffix.lower()
+
+    @property
+    def sampled(self) -> bool:
+        return self.sample is not None or self.balance is not None
+
+    @property
+    def seeded(self) -> bool:
+        return self.sampled or self.shuffle_cards or self.split is not None
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        names = self.columns.split(",") if isinstance(self.columns, str) else self.columns
+        return [name.strip() for name in names or () if name.strip()]
+
+    @cached_property
+    def excluded_files(self) -> list[PathText]:
+        if isinstance(self.exclude, str) or not isinstance(self.exclude, Iterable | None):
+            return [self.exclude]
+        return list(self.exclude or ())
+
+    @cached_property
+    def shares(self) -> dict[str, Fraction]:
+        """Each split's share of the hands. With no --split, all are for training."""
+        return {"train": Fraction(1)} if self.split is None else parse_split(self.split)
+
+    def record(self) -> dict[str, Any]:
+        """The options that decide the rows. It names no folder, so it is the same anywhere."""
+        options = {
+            "view": None if self.sql else self.view or "puzzles",
+            "where": self.where,
+            "sql": self.sql,
+            "columns": self.column_names,
+            "sample": self.sample,
+            "balance": self.balance,
+            "shuffle_cards": self.shuffle_cards,
+            "exclude": [Path(file).name for file in self.excluded_files],
+            "split": self.split and ",".join(f"{n}={s}" for n, s in self.shares.items()),
+            "layout": self.layout,
+            "prompt": self.prompt,
+        }
+        return {"seed": self.seed} | {name: value for name, value in options.items() if value}
+
+    def _problems(self) -> dict[str, bool]:
+        plain = self.layout == "plain"
+        return {
+            f"Cannot tell the format of {self.file}. End its name in {', '.join(ENDINGS)}. "
+            "For a spreadsheet, use .csv and --excel.": self.ending not in ENDINGS,
+            "--sql is a whole query, so it takes no --view or --where. Put those in the query.": (
+                self.sql is not None and (self.view, self.where) != (None, None)
+            ),
+            "--where is empty. Give a condition, like: --where solvable": (
+                self.where is not None and not self.where.strip()
+            ),
+            "--columns is empty. Name some, like: --columns hand,solution": (
+                self.columns is not None and not self.column_names
+            ),
+            "--sample takes a number of rows, 1 or more.": (
+                self.sample is not None and self.sample < 1
+            ),
+            f"--split writes several files, so put {SPLIT} in the path: {SPLIT}{self.ending}": (
+                self.split is not None and SPLIT not in str(self.file)
+            ),
+            f"The path holds {SPLIT}, so give the splits: --split train=0.9,test=0.1": (
+                self.split is None and SPLIT in str(self.file)
+            ),
+            "--cards-column, --target-column and --target say how to read an --exclude file, "
+            "and there is none. To choose targets, use --where.": (
+                not self.excluded_files
+                and (self.cards_column, self.target_column, self.target) != (None, None, None)
+            ),
+            f"--layout {self.layout} has its own columns, so it takes no --columns.": (
+                not plain and self.columns is not None
+            ),
+            f"--layout {self.layout} has nested columns. Write it as .parquet, .jsonl or .json.": (
+                not plain and self.ending in (".csv", ".tsv")
+            ),
+            "--prompt needs --layout verl or --layout chat.": plain and self.prompt is not None,
+            "--prompt must hold {numbers}, and may hold {target} and {rules}.": (
+                self.prompt is not None and "{numbers}" not in self.prompt
+            ),
+            "--excel writes CSV. End the file's name in .csv.": (
+                self.excel and self.ending != ".csv"
+            ),
+        }
+
+
+def parse_split(split: str | Mapping[str, float]) -> dict[str, Fraction]:
+    """Each name's exact share.
+
+    >>> parse_split("train=0.9, test=1/10")
+    {'train': Fraction(9, 10), 'test': Fraction(1, 10)}
+    """
+    if isinstance(split, str):
+        pairs = [pair.partition("=")[::2] for pair in split.split(",")]
+    else:
+        pairs = [(name, str(share)) for name, share in split.items()]
+    shares = {name.strip(): _share(name, text.strip()) for name, text in pairs}
+    if not all(re.fullmatch(r"\w[\w-]*", name) for name in shares):
+        raise InputError("A split's name goes in a path, so use only letters, digits, _ and -.")
+    if len({name.lower() for name in shares}) < len(pairs):
+        raise InputError("--split has the same name twice. Give each split its own.")
+    if len(shares) > MAX_SPLITS:
+        raise InputError(f"--split takes at most {MAX_SPLITS} splits.")
+    if (total := sum(shares.values())) != 1:
+        raise InputError(f"The shares in --split add up to {float(total):g}. Make that 1.")
+    return shares
+
+
+def _share(name: str, text: str) -> Fraction:
+    is_number = re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,30}(e-[0-9]{1,2})?|[0-9]+/[1-9][0-9]*", text)
+    # The nearest simple fraction, so that three floats of 1/3 add up to 1.
+    if is_number and (share := Fraction(text).limit_denominator(10**9)):
+        return share
+    raise InputError(
+        f"--split gives {name!r} no share above 0. Write it like this: train=0.9,test=0.1"
+    )
+
+
+def _require_choice(flag: str, value: str | None, choices: Collection[str]) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"{flag} is one of {', '.join(choices)}, not {value!r}.")

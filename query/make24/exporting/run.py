@@ -1,0 +1,97 @@
+"""An export from start to finish."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from make24.exporting.destination import destinations, staged
+from make24.exporting.formats import Writer, writer_for
+from make24.exporting.layouts import Layout, columns_needed
+from make24.exporting.prompts import DEFAULT_PROMPT, rules_text
+from make24.exporting.request import Request
+from make24.exporting.selection import Selection
+from make24.exporting.source import BATCH_ROWS, open_source
+from make24.session import BOUNDED_MEMORY, Session
+from make24.store import Store
+from make24_engine import __version__
+from make24_engine.progress import Progress
+from make24_engine.spec import spec_flags
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    """What an export wrote."""
+
+    files: Mapping[Path, int]
+    """Each file and how many rows it has, in the order of the splits."""
+    excluded: int
+    """How many rows that matched were dropped because an `exclude` file has them."""
+
+    @property
+    def rows(self) -> int:
+        """How many rows the files have in all."""
+        return sum(self.files.values())
+
+
+class Output:
+    """One split's file. Rows go in batches of one size, so its bytes depend on the rows alone."""
+
+    def __init__(self, layout: Layout, writer: Writer) -> None:
+        self._layout, self._writer = layout, writer
+        self._waiting: pa.Table = None
+
+    def add(self, table: pa.Table) -> None:
+        self._waiting = table if self._waiting is None else pa.concat_tables([self._waiting, table])
+        while self._waiting.num_rows > BATCH_ROWS:
+            self._write_batch()
+
+    def finish(self) -> int:
+        """Returns how many rows the file has."""
+        self._write_batch()
+        return self._writer.rows
+
+    def _write_batch(self) -> None:
+        batch, self._waiting = self._waiting[:BATCH_ROWS], self._waiting[BATCH_ROWS:]
+        self._writer.write(self._layout.arranged(batch.combine_chunks(), self._writer.rows))
+        self._writer.rows += batch.num_rows
+
+
+def export(store: Store, request: Request, progress: Progress) -> Export:
+    paths = destinations(request)
+    # On several threads, a query with no ORDER BY gives its rows in a new order each time.
+    threads = 1 if request.sql is not None and request.seeded else None
+    with Session(store, request.attach, memory=BOUNDED_MEMORY, threads=threads) as session:
+        source = open_source(session, request, progress)
+        selection = Selection(source, request, columns_needed(source, request), progress)
+        excluded = selection.census.excluded if request.excluded_files else 0
+        rows = _write(store, request, selection, paths)
+    return Export(files=dict(zip(paths, rows, strict=True)), excluded=excluded)
+
+
+def _write(store: Store, request: Request, selection: Selection, paths: list[Path]) -> list[int]:
+    rules, template = store.spec.rules, request.prompt or DEFAULT_PROMPT
+    unsolvable = request.layout != "plain" and selection.census.unsolvable > 0
+    stated = rules_text(rules, unsolvable=unsolvable)
+    with staged(paths, force=request.force) as files, ExitStack() as stack:
+        outputs = []
+        for split, file in zip(request.shares, files, strict=True):
+            writer = writer_for(request, file, _record(store, request))
+            stack.callback(writer.close)
+            outputs.append(Output(Layout(request.layout, split, rules, template, stated), writer))
+        for place, table in stack.enter_context(closing(selection.tables())):
+            outputs[place].add(table)
+        return [output.finish() for output in outputs]
+
+
+def _record(store: Store, request: Request) -> dict[str, Any]:
+    """What it takes to make the same export again."""
+    return {
+        "version": __version__,
+        "results_version": store.manifest.results_version,
+        "spec": spec_flags(store.spec),
+        **request.record(),
+    }

@@ -1,0 +1,166 @@
+"""The rows that an export starts from: a view, a shard at a time, or a user's query."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from copy import copy
+from itertools import groupby
+from operator import attrgetter
+
+import pyarrow as pa
+
+from make24.exporting.request import Request
+from make24.session import Session, guarded
+from make24.store import Store
+from make24.views import VIEWS, identifier, view_statements
+from make24_engine.errors import InputError, QueryError
+from make24_engine.progress import Progress
+
+BATCH_ROWS = 2**17
+BAR_DELAY = 1
+"""An export that takes fewer seconds than this shows no progress."""
+
+_SHARD_SCHEMA = "make24 shard"
+
+
+class Source(ABC):
+    name: str
+    """What messages call it."""
+    order: tuple[str, ...]
+    """The columns that put a part's rows in order."""
+    identity: str
+    """SQL for a text that tells each row from all others."""
+
+    def __init__(self, session: Session, query: str) -> None:
+        relation = session.relation(query)
+        self.session, self.query = session, query
+        self.types = dict(zip(relation.columns, map(str, relation.types), strict=True))
+
+    @abstractmethod
+    def parts(self, doing: str) -> Iterator[str]:
+        """The rows, as tables to select from. Each can be read until the next is asked for."""
+
+    @abstractmethod
+    def hand(self, option: str) -> str:
+        """SQL for a row's hand as text, which `option` needs."""
+
+    def cards(self, option: str) -> str:
+        """SQL for a row's cards, in the order in which the source lists them."""
+        if self.types.get("cards", "").endswith(("INT[]", "INTEGER[]")):
+            return "coalesce(cards::BIGINT[], error('A row has no cards.'))"
+        return f"string_split({self.hand(option)}, ' ')::BIGINT[]"
+
+    def target(self, option: str) -> str:
+        """SQL for a row's target."""
+        return f"coalesce({self.require(option, 'target')}::BIGINT, error('A row has no target.'))"
+
+    def first_of(self, *columns: str) -> str | None:
+        return next((name for name in columns if name in self.types), None)
+
+    def require(self, option: str, *columns: str) -> str:
+        """The first of these columns that the rows have."""
+        if name := self.first_of(*columns):
+            return name
+        raise InputError(
+            f"{option} needs a column called {' or '.join(columns)}, and {self.name} has only "
+            f"{', '.join(self.types)}."
+        )
+
+
+class ViewSource(Source):
+    """Sorting a shard at a time keeps the memory small, however large the database."""
+
+    def __init__(self, session: Session, view: str, where: str | None, progress: Progress) -> None:
+        self._view, self._progress = view, progress
+        # The line break ends any comment. A subquery in the condition sees the whole database.
+        self._cut = f"{view} WHERE ({where}\n)" if where else view
+        super().__init__(session, f"FROM {self._cut}")
+        if list(self.types) != list(VIEWS[view]):
+            raise QueryError("--where takes one condition. For a whole query, use --sql.")
+        keys = [name for name in ("target", "rank") if name in self.types]
+        self.name = f"the {view} view"
+        self.order = ("hand_id", *keys)
+        self.identity = " || ' ' || ".join(["hand", *keys])
+
+    def parts(self, doing: str) -> Iterator[str]:
+        for shard in _each_shard(self.session.stores["main"], doing, self._progress):
+            schema = identifier(_SHARD_SCHEMA)
+            execute(
+                self.session,
+                f"DROP SCHEMA IF EXISTS {schema} CASCADE",
+                f"CREATE SCHEMA {schema}",
+                *view_statements(shard, _SHARD_SCHEMA),
+            )
+            yield f"({guarded(f'FROM {schema}.{self._cut}')})"
+
+    def hand(self, option: str) -> str:
+        return "hand"
+
+
+class QuerySource(Source):
+    name = "the query"
+    order = ("__row",)
+    identity = "__row::VARCHAR"
+    _stored = False
+
+    def parts(self, doing: str) -> Iterator[str]:
+        # Kept, so that the query runs once however often its rows are read.
+        if not self._stored:
+            numbered = f"SELECT *, row_number() OVER () AS __row {guarded(self.query)}"
+            execute(self.session, f"CREATE TEMP TABLE __query AS {numbered}")
+            self._stored = True
+        yield "__query"
+
+    def hand(self, option: str) -> str:
+        column = self.require(option, "cards", "hand")
+        return f"coalesce(nullif(to_hand({column}), ''), error('A row has no cards.'))"
+
+
+def open_source(session: Session, request: Request, progress: Progress) -> Source:
+    """The rows asked for, once the files that hold them are known to be whole."""
+    view = request.view or "puzzles"
+    text = f"{view} {request.where or ''}" if request.sql is None else request.sql
+    for store in session.stores.values():
+        for shard in _each_shard(store, "Checking", progress):
+            shard.check_hashes(_datasets_read(text))
+    if request.sql is not None:
+        return QuerySource(session, request.sql)
+    return ViewSource(session, view, request.where, progress)
+
+
+def execute(session: Session, *statements: str) -> None:
+    session.run(lambda: session.connection.execute(";".join(statements)))
+
+
+def tables(session: Session, query: str) -> Iterator[pa.Table]:
+    """A query's rows as a stream, of which the first table is empty, and gives the columns."""
+    reader = session.run(lambda: session.connection.sql(query).to_arrow_reader(BATCH_ROWS))
+    yield reader.schema.empty_table()
+    try:
+        while (batch := session.run(lambda: next(reader, None))) is not None:
+            yield pa.Table.from_batches([batch])
+    except (OSError, pa.ArrowException) as error:
+        # Once rows flow, DuckDB's errors arrive as Arrow's.
+        raise QueryError(str(error).strip()) from None
+
+
+def _datasets_read(sql: str) -> list[str]:
+    """Those that the text names, or all if it could make a name up.
+
+    >>> _datasets_read("from Puzzles where n_solutions > 1")
+    ['hands', 'puzzles']
+    """
+    words = {"hands", *re.findall(r"\w+", sql.lower())}
+    return [name for name in VIEWS if words & {name, "query", "query_table"}]
+
+
+def _each_shard(store: Store, doing: str, progress: Progress) -> Iterator[Store]:
+    """Each shard as a database of its own."""
+    number = attrgetter("shard")
+    with progress.bar(store.spec.hands, "hands", delay=BAR_DELAY) as bar:
+        bar.set_description(doing, refresh=False)
+        for _, parts in groupby(sorted(store.manifest.parts, key=number), number):
+            shard = copy(store)
+            shard.manifest = store.manifest._replace(parts=tuple(parts))
+            yield shard
+            bar.update(shard.manifest.rows["hands"])
