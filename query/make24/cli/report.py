@@ -1,0 +1,26 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from make24.cli import options
+from make24.cli.output import say
+from make24.locations import DEFAULT_DATABASE, locate
+from make24.pages.report import write_report
+from make24.store import Store
+
+
+def command(
+    file: Annotated[str, Argument(metavar="FILE", help="The HTML file to write.")],
+    db: options.Db = DEFAULT_DATABASE,
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="The heading. Default: from the database's name.")
+    ] = None,
+    force: options.Force = False,
+) -> None:
+    """Write a page of charts about a database.
+
+    It needs the plot extra.
+
+    Example: make24 report classic.html
+    """
+    say(f"Wrote {write_report(Store(locate(db)), file, title=title, force=force)}")

@@ -1,0 +1,44 @@
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from make24.cli import options
+from make24.cli.output import say
+from make24.locations import DEFAULT_DATABASE, locate
+from make24.pages.worksheet import DEFAULT_COUNT, MAX_COUNT, write_worksheet
+from make24.store import Store
+
+
+def command(
+    file: Annotated[str, Argument(metavar="FILE", help="The HTML file to write.")],
+    db: options.Db = DEFAULT_DATABASE,
+    count: Annotated[
+        int, Option(metavar="N", help=f"How many puzzles, from 1 to {MAX_COUNT}.")
+    ] = DEFAULT_COUNT,
+    level: Annotated[
+        Literal["easy", "medium", "hard"] | None, Option(help="Only the puzzles of this level.")
+    ] = None,
+    seed: options.Seed = 0,
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="The heading. Default: Make 24, or the like.")
+    ] = None,
+    where: options.Where = None,
+    force: options.Force = False,
+) -> None:
+    """Write a sheet of puzzles to print, with an answer key.
+
+    Open it in a browser and print it from there. The key starts a page of its own.
+
+    Example: make24 worksheet sheet.html --level easy --title "Friday puzzles"
+    """
+    path = write_worksheet(
+        Store(locate(db)),
+        file,
+        count=count,
+        level=level,
+        seed=seed,
+        title=title,
+        where=where,
+        force=force,
+    )
+    say(f"Wrote {path}")

@@ -1,0 +1,1 @@
+"""Pages for people to print and read. Each is one HTML file, with no script and no links out."""

@@ -1,0 +1,157 @@
+"""The report's charts. They hold numbers and fixed words alone, never a user's text."""
+
+import io
+from collections.abc import Callable
+from itertools import count, pairwise
+from typing import TypeVar
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from make24.pages.findings import DIFFICULTY_BIN, Bins, Difficulties, PairShares, Series
+from make24.pages.wording import printed
+from make24_engine.game.difficulty import LEVEL_BOUNDS
+
+Data = TypeVar("Data")
+
+_BLUE, _INK, _GREY, _PALE = "#2b6ca3", "#1c2430", "#5b6675", "#e3e7ec"
+_STYLE = {
+    "figure.figsize": (8, 2.9),
+    "figure.constrained_layout.use": True,
+    "font.size": 9,
+    "text.color": _INK,
+    "axes.axisbelow": True,
+    "axes.edgecolor": _GREY,
+    "axes.labelcolor": _GREY,
+    "axes.spines.left": False,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "grid.color": _PALE,
+    "xtick.color": _GREY,
+    "ytick.color": _GREY,
+    "ytick.major.size": 0,
+    "savefig.dpi": 140,
+    # With a fixed salt, the same numbers give the same bytes.
+    "svg.hashsalt": "make24",
+}
+_MOST_SEPARATE_BARS = 100
+_MOST_LABELLED_BARS = 20
+_MOST_LABELLED_CARDS = 16
+
+
+def picture(chart: Callable[[Axes, Data], None], data: Data, format: str = "svg") -> bytes:
+    """Draw a chart, whatever the user's own matplotlib settings are."""
+    with matplotlib.style.context(["default", _STYLE]), io.BytesIO() as file:
+        figure = Figure()
+        chart(figure.add_subplot(), data)
+        unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        figure.savefig(file, format=format, metadata=unsigned)
+        return file.getvalue()
+
+
+def targets(axes: Axes, series: Series) -> None:
+    _bars(axes, series)
+    axes.set(xlabel="Target", ylabel="Hands that make it")
+    axes.set_ylim(0, 1 if max(series.heights) > 0.5 else None)
+    axes.yaxis.set_major_formatter(FuncFormatter(_percent))
+
+
+def solution_counts(axes: Axes, series: Series) -> None:
+    _bars(axes, series)
+    axes.set_xlabel("Distinct solutions")
+    _count_puzzles(axes)
+    if len(series.heights) <= _MOST_LABELLED_BARS:
+        for place, height in enumerate(series.heights):
+            _label(axes, f"{height:,}", place, height)
+
+
+def difficulty(axes: Axes, spread: Difficulties) -> None:
+    middles = [(index + 0.5) * DIFFICULTY_BIN for index in spread.puzzles]
+    axes.bar(middles, list(spread.puzzles.values()), width=0.85 * DIFFICULTY_BIN, color=_BLUE)
+    axes.set(xlabel="Difficulty", xlim=(0, 100), xticks=range(0, 101, 10))
+    _count_puzzles(axes)
+    for bound in LEVEL_BOUNDS:
+        axes.axvline(bound, color=_INK, linewidth=0.8, linestyle="--")
+    spans = pairwise([0, *LEVEL_BOUNDS, 100])
+    for (level, puzzles), (low, high) in zip(spread.levels.items(), spans, strict=True):
+        _label(axes, f"{level}: {puzzles:,}", (low + high) / 2, axes.get_ylim()[1])
+
+
+def pairs(axes: Axes, found: PairShares) -> None:
+    size = len(found.bins.starts)
+    grid = np.full((size, size), np.nan)
+    for (low, high), share in found.shares.items():
+        grid[low, high] = grid[high, low] = share
+    least, most = min(found.shares.values()), max(found.shares.values())
+    least, most = (0, 1) if least == most else (least, most)
+    image = axes.imshow(
+        grid, cmap="YlGnBu", vmin=least, vmax=most, origin="lower", interpolation="nearest"
+    )
+    figure = axes.figure
+    assert isinstance(figure, Figure)
+    figure.set_size_inches(5.8, 4.9)
+    scale = figure.colorbar(image, format=FuncFormatter(_percent), shrink=0.8, label="Solvable")
+    scale.ax.spines[:].set_visible(False)
+    axes.set(aspect="auto", xlabel="One card", ylabel="Another card in the hand")
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    for axis in (axes.xaxis, axes.yaxis):
+        _mark(axis, found.bins, room=64)
+    if size <= _MOST_LABELLED_CARDS:
+        _label_cells(axes, found, dark_from=least + 0.52 * (most - least))
+
+
+def _label_cells(axes: Axes, found: PairShares, *, dark_from: float) -> None:
+    for (low, high), share in found.shares.items():
+        # Only all is 100, and only none is 0.
+        text = f"{min(max(share, 0.01), 0.99) * 100 if 0 < share < 1 else share * 100:.0f}"
+        color = "white" if share > dark_from else _INK
+        for x, y in sorted({(low, high), (high, low)}):
+            axes.text(x, y, text, color=color, fontsize=8, ha="center", va="center")
+
+
+def _bars(axes: Axes, series: Series) -> None:
+    """Side by side, however far apart their numbers are."""
+    bars = len(series.heights)
+    if bars <= _MOST_SEPARATE_BARS:
+        axes.bar(range(bars), series.heights, width=0.8, color=_BLUE)
+    else:
+        axes.stairs(series.heights, np.arange(bars + 1) - 0.5, fill=True, color=_BLUE)
+    margin = 0.6 + max(8 - bars, 0) / 2
+    axes.set_xlim(-margin, bars - 1 + margin)
+    axes.grid(axis="y")
+    _mark(axes.xaxis, series.bins, room=100)
+
+
+def _count_puzzles(axes: Axes) -> None:
+    axes.set(ylabel="Puzzles", ymargin=0.12)
+    axes.grid(axis="y", visible=True)
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+
+
+def _label(axes: Axes, text: str, x: float, y: float) -> None:
+    axes.annotate(text, (x, y), (0, 3), textcoords="offset points", ha="center", fontsize=8)
+
+
+def _percent(share: float, _place: int) -> str:
+    return f"{share * 100:g}%"
+
+
+def _mark(axis: Axis, bins: Bins, *, room: int) -> None:
+    """Label as many bins as fit in `room` characters, at round numbers where there are such."""
+    labels = [printed(start) for start in bins.starts]
+    needed = len(labels) * (max(map(len, labels)) + 1.5)
+    if len(labels) <= _MOST_LABELLED_BARS:
+        # Few numbers may be far apart, so none can be left for the reader to guess.
+        upright = axis is axis.axes.xaxis and needed > room
+        axis.set_ticks(range(len(labels)), labels, rotation=90 * upright)
+        return
+    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    step = next(step for step in steps if needed / step <= room)
+    first = -bins.starts[0] % step if bins.width == 1 else 0
+    axis.set_ticks(range(first, len(labels), step), labels[first::step])

@@ -1,0 +1,198 @@
+import hashlib
+import shutil
+import subprocess
+import sys
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import make24
+from commands import error_of, run
+from make24.locations import locate
+from make24.pages.wording import rules_in_words
+from make24.pages.worksheet import write_worksheet
+from make24.store import Store
+from make24_engine.game.expression import parse, solves
+from make24_engine.spec import make_spec
+from pages import Page
+
+ASCII = str.maketrans("−×÷", "-*/", " ")
+SMALL_COUNTDOWN = {"size": 3, "deck": "1..4x2,25", "targets": "10..20"}
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    def write(db="classic", **options):
+        file = tmp_path / "sheet.html"
+        return Page(write_worksheet(Store(locate(db)), file, force=True, **options))
+
+    return write
+
+
+def test_command_writes_puzzles_then_their_key(tmp_path):
+    run("worksheet", "new/sheet.html", cwd=tmp_path)
+    page = Page(tmp_path / "new/sheet.html")
+    puzzles, key = page.texts("section")
+    assert page.self_contained
+    assert page.texts("h1") == ["Make 24"]
+    assert "Name Date" in puzzles
+    assert len(page.texts("cards")) == 10
+    assert page.texts("cards") == page.texts("hand")
+    assert all(answer in key and answer not in puzzles for answer in page.texts("solution"))
+    assert page.texts("key") == [key]
+    assert ".key { break-before: page; }" in page.source
+
+
+@pytest.mark.parametrize(
+    ("preset", "flags"),
+    [
+        ("countdown", SMALL_COUNTDOWN),
+        (None, {"size": 3, "range": "1..5", "targets": "-9..-1,40"}),
+        (None, {"size": 3, "range": "1..4", "targets": "8,9,64", "ops": "+-*/^"}),
+        (None, {"size": 1, "range": "1..30", "targets": "1..20"}),
+    ],
+)
+def test_each_answer_is_right_in_print(sheet, built, preset, flags):
+    page = sheet(built(preset, **flags), count=20)
+    rows = list(zip(*map(page.texts, ["cards", "answer", "solution"]), strict=True))
+    assert len(set(rows)) == 20
+    for cards, goal, answer in rows:
+        assert not set(answer) & set("-*/")
+        assert answer.endswith(goal)
+        text, target = answer.translate(ASCII).split("=")
+        hand = tuple(map(int, cards.split()))
+        assert solves(parse(text), hand, int(target), make_spec(preset, **flags).rules)
+
+
+@pytest.mark.parametrize("seed", [0, 7, -1])
+def test_the_seed_alone_decides_the_puzzles(sheet, seed):
+    with make24.open() as db:
+        hands = [hand for (hand,) in db.sql("select hand from puzzles where solvable").fetchall()]
+    hands.sort(key=lambda hand: hashlib.md5(f"{seed}:{hand}:24".encode()).digest())
+    page = sheet(seed=seed)
+    assert set(page.texts("cards")) == set(hands[:10])
+    assert sheet(seed=seed).source == page.source
+
+
+@pytest.mark.parametrize(("level", "count"), [("easy", 455), ("medium", 453), ("hard", 454)])
+def test_a_level_has_all_its_puzzles_once_and_easiest_first(sheet, level, count):
+    results = [make24.solve(hand) for hand in sheet(level=level, count=count).texts("cards")]
+    assert len({result.cards for result in results}) == count
+    assert {result.level for result in results} == {level}
+    assert results == sorted(results, key=lambda result: result.difficulty)
+    with pytest.raises(make24.QueryError, match=f"{count} solvable puzzles for --level {level}"):
+        sheet(level=level, count=count + 1)
+
+
+@pytest.mark.parametrize("where", ["needs_fraction -- a remark", "not solvable or needs_fraction"])
+def test_where_chooses_among_solvable_puzzles(sheet, where):
+    assert "3 3 8 8" in sheet(where=where, count=16).texts("cards")
+    with pytest.raises(make24.QueryError, match=r"16 solvable puzzles for --where.*Lower --count"):
+        sheet(where=where, count=17)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"count": 0}, "1 to 500"),
+        ({"count": 501}, "1 to 500"),
+        ({"count": 2.5}, "not a count"),
+        ({"seed": "0, 1"}, "not a seed"),
+        ({"level": "tricky"}, "easy, medium or hard"),
+        ({"where": ""}, "takes a condition"),
+        ({"where": "colour = 3"}, "(?s)colour.*n_solutions"),
+        ({"where": "true; drop view puzzles"}, "Only one query"),
+        ({"where": "false"}, "0 solvable puzzles.*Loosen"),
+    ],
+)
+def test_bad_options_leave_the_old_sheet(sheet, tmp_path, options, message):
+    old = sheet().source
+    with pytest.raises(make24.Make24Error, match=message):
+        sheet(**options)
+    assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == [old]
+
+
+def test_what_a_database_lacks_is_named(sheet, built):
+    one_each = built(range="1..3", solutions="one")
+    for options in ({"level": "easy"}, {"where": "difficulty < 50"}, {"where": "n_solutions = 1"}):
+        with pytest.raises(make24.QueryError, match="--solutions all"):
+            sheet(one_each, **options)
+    with pytest.raises(make24.QueryError, match="hands of 4 cards"):
+        sheet(built("countdown", **SMALL_COUNTDOWN), level="easy")
+    with pytest.raises(make24.QueryError, match="another --db"):
+        sheet(built(range="1..2", targets="100,200"))
+
+
+def test_a_title_stays_text(sheet):
+    title = '</title><script>alert("x")</script> & {{ 7*7 }} 三年级'
+    page = sheet(title=title)
+    assert page.texts("title") == page.texts("h1") == [title]
+    assert page.self_contained
+    assert sheet(title="caf\udce9").texts("h1") == ["caf?"]
+
+
+def test_the_rules_are_those_in_force():
+    def words(*preset, **flags):
+        return " ".join(rules_in_words(make_spec(*preset, **flags)))
+
+    assert "every card exactly once" in words()
+    assert "A step may give a fraction or a number below zero." in words()
+    assert "no card twice" in words("countdown")
+    assert "No step may give a fraction or a number below zero." in words("countdown")
+    assert "You may add (+) and multiply (×), and" in words(ops="+*")
+    assert "step" not in words(ops="+*")
+    assert "powers" in words(ops="+^")
+
+
+def test_a_wrong_stored_solution_is_never_printed(built, tmp_path):
+    store = Store(shutil.copytree(built(range="1..3", solutions="one"), tmp_path / "copy"))
+    (file,) = store.files("puzzles")
+    table = pq.read_table(file)
+    wrong = pa.array([text and "3*3*3-1" for text in table["solution"].to_pylist()])
+    place = table.column_names.index("solution")
+    pq.write_table(table.set_column(place, "solution", wrong), file)
+    with pytest.raises(make24.DatabaseError, match="is wrong"):
+        write_worksheet(store, tmp_path / "sheet.html", count=1)
+    assert not (tmp_path / "sheet.html").exists()
+
+
+@pytest.mark.parametrize("command", ["worksheet", "report"])
+def test_nothing_is_replaced_without_force(tmp_path, command):
+    (file := tmp_path / "page.html").write_text("mine")
+    assert "--force" in error_of(command, file)
+    assert file.read_text() == "mine"
+    run(command, file, "--force", "--title", "New")
+    assert Page(file).texts("h1") == ["New"]
+    assert list(tmp_path.iterdir()) == [file]
+
+
+def test_places_that_a_page_cannot_go(tmp_path):
+    store = Store(shutil.copytree(locate("classic"), tmp_path / "copy"))
+    (tmp_path / "link").symlink_to(store.folder)
+    (tmp_path / "folder.html").mkdir()
+    (tmp_path / "file").touch()
+    before = sorted(tmp_path.rglob("*"))
+    for name, message in [
+        ("copy/sheet.html", "inside the database"),
+        ("link/hands/new/sheet.html", "inside the database"),
+        ("folder.html", "is a folder"),
+        ("sheet.pdf", "print the page from a browser"),
+        ("file/sheet.html", "Cannot write"),
+    ]:
+        with pytest.raises(make24.InputError, match=message):
+            write_worksheet(store, tmp_path / name, force=True)
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_only_the_report_needs_matplotlib(tmp_path):
+    def without_matplotlib(*arguments):
+        code = "import sys; sys.modules['matplotlib'] = None; from make24.cli import main; main()"
+        command = [sys.executable, "-c", code, *arguments]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path)
+
+    assert without_matplotlib("worksheet", "sheet.html").returncode == 0
+    refused = without_matplotlib("report", "report.html")
+    assert refused.returncode == 2
+    assert "make24[plot]" in refused.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["sheet.html"]
