@@ -188,7 +188,10 @@ def _stored(puzzles: list[Puzzle], store: Store) -> dict[Puzzle, Outcome]:
     rows = _joined(store, [number for _, number in held], [target for (_, target), _ in held])
     if len(rows) != len(held) or any(solvable != (text is not None) for solvable, text in rows):
         raise store.damaged("some of its puzzles are missing or garbled")
-    known = {puzzle: (*row, store.name) for (puzzle, _), row in zip(held, rows, strict=True)}
+    known = {
+        puzzle: (solvable, solution, store.name)
+        for (puzzle, _), (solvable, solution) in zip(held, rows, strict=True)
+    }
     for puzzle, _ in held[:: 1 + len(held) // _REWORKED_SOLUTIONS]:
         _rework(store, puzzle, known[puzzle][1])
     return known

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
+from make24.spreadsheets import defused
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_CARDS, parse_card, parse_cards, parse_integer
 
@@ -16,10 +17,14 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _DECIMAL_COMMA = re.compile(r"(?<=\d),00?$")
-_KEPT_AS_TEXT = re.compile(r'="((?:[^"]|"")*)"|\'(.*)', re.DOTALL)
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([,\s'’][0-9]{3})+")
+_EXPONENT = re.compile(r"-?[0-9](\.[0-9]{1,20})?e\+?[01]?[0-9]", re.IGNORECASE)
+_PIECE = re.compile(r'"((?:[^"]|"")*+)"|CHAR\((1[03])\)')
+_TEXT_FORMULA = re.compile(rf"=(?:{_PIECE.pattern})(?:&(?:{_PIECE.pattern}))*")
 _NOTHING = {"", "na", "n/a", "nan", "null", "none", r"\n"}
 # Nearly every word in a large file is one of these, and a look-up is far quicker than parsing.
 _USUAL = {str(number): number for number in range(1000)}
+_usual_number = _USUAL.__getitem__
 
 
 class Spread(tuple[object, ...]):
@@ -31,15 +36,16 @@ def cards_in(cell: Any) -> tuple[int, ...]:
     >>> cards_in('="8 3 K"'), cards_in([8.0, 3]), cards_in(Spread(["8", "3,0", ""]))
     ((8, 3, 13), (8, 3), (8, 3))
     """
-    if type(cell) is list:
+    kind = type(cell)
+    if kind is list:
         return parse_cards(cell)
-    try:
-        words = cell if type(cell) is Spread else cell.strip("[]").replace(",", " ").split(" ")
-        cards = tuple([_USUAL[word] for word in words if word != "" or words is cell])
-        if 1 < len(cards) <= MAX_CARDS:
-            return cards
-    except (AttributeError, KeyError, TypeError):
-        pass
+    if kind is Spread or (kind is str and "\n" not in cell):
+        words = cell if kind is Spread else cell.strip("[]").replace(",", " ").split()
+        try:
+            if 1 < len(words) <= MAX_CARDS:
+                return tuple(map(_usual_number, words))
+        except (KeyError, TypeError):
+            pass
     return _spread_cards(cell) if isinstance(cell, Spread) else _unusual_cards(cell)
 
 
@@ -47,7 +53,12 @@ def target_in(cell: object) -> int | None:
     """None for an empty cell."""
     if type(cell) is str and cell in _USUAL:
         return _USUAL[cell]
-    return None if is_empty(cell) else parse_integer(_number(cell))
+    if is_empty(cell):
+        return None
+    number = _number(cell)
+    if isinstance(number, str) and _THOUSANDS.fullmatch(number):
+        number = re.sub("[^-0-9]", "", number)
+    return parse_integer(number)
 
 
 def answer_in(cell: object) -> object:
@@ -86,9 +97,10 @@ def unwrapped(text: str) -> str:
     >>> unwrapped('="12/4"'), unwrapped("'-3")
     ('12/4', '-3')
     """
-    if not (match := _KEPT_AS_TEXT.fullmatch(text)):
-        return text
-    return match[2] if match[1] is None else match[1].replace('""', '"')
+    if not _TEXT_FORMULA.fullmatch(text):
+        return text[1:] if defused(text[1:]) == text else text
+    pieces = _PIECE.findall(text)
+    return "".join(chr(int(code)) if code else piece.replace('""', '"') for piece, code in pieces)
 
 
 def _unusual_cards(cell: object) -> tuple[int, ...]:
@@ -114,11 +126,17 @@ def _spread_cards(cells: Sequence[object]) -> tuple[int, ...]:
 
 def _number(cell: object) -> object:
     value = _plain(cell)
-    return _DECIMAL_COMMA.sub("", value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    if _EXPONENT.fullmatch(value):
+        # A spreadsheet shows 1253 as 1.25E+03, so a large number must have all its digits.
+        number = Decimal(value)
+        return f"{number:f}" if abs(number) < 1000 or "E" not in str(number) else value
+    return _DECIMAL_COMMA.sub("", value.lstrip("'"))
 
 
 def _plain(cell: object) -> object:
-    value = unwrapped(cell.strip()) if isinstance(cell, str) else _whole(cell)
+    value = unwrapped(cell.strip().lstrip("\ufeff")) if isinstance(cell, str) else _whole(cell)
     if isinstance(value, _MOMENTS) or (isinstance(value, str) and _DATE.fullmatch(value)):
         raise _turned_into_date(value)
     return value

@@ -20,7 +20,7 @@ to have cells has an InputError for its cards."""
 _CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
 _TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "output")
 _ANSWER = ("answer", "completion")
-_ONE_CARD = re.compile(r"(card|cards|number|num|c|n)([0-9]{1,3})")
+_ONE_CARD = re.compile(r"(card(?=$)|(?:cards?|number|num|c|n)(?=[0-9]))[0-9]{0,3}")
 _NAMES_SHOWN = 12
 
 
@@ -130,11 +130,10 @@ def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, .
 def _card_candidates(names: Sequence[str]) -> Iterator[tuple[int, ...]]:
     keys = list(map(_key, names))
     for key in _CARDS:
-        places = _matches(names, key)
-        yield from ((place,) for place in places)
+        yield from ((place,) for place in _matches(names, key))
     numbered: dict[str, list[int]] = {}
-    for place, key in enumerate(keys):
-        if match := _ONE_CARD.fullmatch(key) or re.fullmatch("(card)", key):
+    for place, key in sorted(enumerate(keys), key=lambda item: (len(item[1]), item[1])):
+        if match := _ONE_CARD.fullmatch(key):
             numbered.setdefault(match[1], []).append(place)
     lettered = [keys.index(letter) for letter in takewhile(keys.__contains__, ascii_lowercase)]
     yield from (tuple(places) for places in [*numbered.values(), lettered] if len(places) > 1)

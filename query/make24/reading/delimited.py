@@ -1,23 +1,33 @@
 """CSV, TSV and plain lines."""
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from make24.reading.cells import count_cards, unwrapped
 from make24.reading.columns import Entry, Wanted
-from make24.reading.grids import OPENING_ROWS, Cells, Row, grid_entries, header_place
+from make24.reading.grids import OPENING_ROWS, Cells, Row, grid_entries, header_place, holds_hand
 from make24.reading.source import MAX_BYTES
 from make24_engine.errors import InputError
 
 _DELIMITERS = "\t;|,"
+_BARE_LIST = re.compile(r'(?<![^,\s])\[[^\[\]"]*\](?=\s*,|\s*$)')
 
 
 def delimited_entries(lines: Sequence[str], wanted: Wanted, notes: list[str]) -> Iterator[Entry]:
     # The limit is the whole process's, and by default less than a model's long completion.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    if any(map(_has_bare_list, lines[:OPENING_ROWS])):
+        lines = [line if '"' in line else _BARE_LIST.sub(r'"\g<0>"', line) for line in lines]
     entries = grid_entries(_rows(lines, _delimiter(lines, wanted)), wanted, notes)
     return map(_with_plain_answer, entries) if wanted.answers else entries
+
+
+def _has_bare_list(line: str) -> bool:
+    """Like `[3, 3, 8, 8],24`, where brackets do the work of quotes."""
+    rest, lists = _BARE_LIST.subn("", line)
+    return lists > 0 and "," in rest and not any(mark in rest for mark in '"\t;|')
 
 
 def _with_plain_answer(entry: Entry) -> Entry:
@@ -34,7 +44,8 @@ def _delimiter(lines: Sequence[str], wanted: Wanted) -> str:
         place = header_place(head, wanted)
         if place is not None and len(head[place]) > 1:
             return place, len(head[place]), True
-        return -1, 0, 2 * sum(map(_is_cut, head)) >= len(head)
+        usual = 2 * sum(map(_is_cut, head)) >= len(head)
+        return -1, 0, usual or any(len(cells) > 1 and holds_hand(cells[:1]) for cells in head)
 
     best = max(_DELIMITERS, key=merit)
     return best if merit(best)[-1] else ","

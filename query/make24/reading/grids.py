@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, starmap, takewhile
 from typing import Any, TypeAlias
 
 from make24.reading.cells import Spread, count_cards, is_empty, is_integer
@@ -41,7 +41,7 @@ def grid_entries(rows: Iterable[Row], wanted: Wanted, notes: list[str]) -> Itera
     if wanted.answers and columns.answer is None:
         raise unknown_column(names, "answer")
     if len(names) == 1:
-        return map(_loose_entry, chain(body, rows))
+        return starmap(_loose_entry, chain(body, rows))
     return _entries(chain(body, rows), columns, len(names))
 
 
@@ -49,7 +49,8 @@ def header_place(head: Sequence[Cells], wanted: Wanted) -> int | None:
     """The last row above the data that names the cards: a title may be "Puzzles" too."""
     found = None
     for place, cells in enumerate(head):
-        if holds_hand(cells) or (found is not None and any(map(is_integer, cells))):
+        below_header = found is not None and sum(map(bool, _names(head[found]))) > 1
+        if holds_hand(cells) or (below_header and any(map(is_integer, cells))):
             break
         if names_cards(_names(cells), wanted):
             found = place
@@ -63,7 +64,7 @@ def holds_hand(cells: Cells) -> bool:
 
 def _has_content(cells: Cells) -> bool:
     first = cells[0] if cells else ""
-    if type(first) is not str or first[:1].isalnum():
+    if type(first) is not str or first[:1] not in "# \t\xa0":
         return True
     return any(str(cell).strip() for cell in cells[bool(_COMMENT.match(first)) :])
 
@@ -93,18 +94,21 @@ def _headless_entries(
     names = _unknown_header([cells for _, cells in head])
     if names and not wanted.cards:
         raise unknown_column(names, "cards")
-    rows = chain(head, rest)
+    rows: Iterable[Row] = chain(head, rest)
     if wanted == Wanted() and 2 * sum(map(_is_loose, filled)) >= len(filled):
         if any(len(cells) > 4 for cells in filled):
             notes.append("It has no header, so each number in a row is taken for a card.")
-        return map(_loose_entry, rows)
+        margin = min(_margin(cells) for _, cells in head)
+        return (_loose_entry(number, cells[margin:] or cells) for number, cells in rows)
     if names:
         # A header of unusual names is skipped with all above it, as any other is.
         rows = (row for row in rows if row[0] > _number_of(names, head))
     width = max(len(cells) for _, cells in head)
     names = names or [str(place + 1) for place in range(width)]
     columns = _numbered_columns(names, [cells for _, cells in head], wanted, notes)
-    return _entries(((number, cells[:width]) for number, cells in rows), columns, width)
+    if len(columns.cards) == 1:
+        rows = ((number, cells[:width]) for number, cells in rows)
+    return _entries(rows, columns, width)
 
 
 def _unknown_header(head: Sequence[Cells]) -> list[str]:
@@ -159,12 +163,13 @@ def _is_loose(cells: Cells) -> bool:
     return len(cells) < 2 or all(count_cards(_cut(cell)[0]) == 1 for cell in cells)
 
 
-def _loose_entry(row: Row) -> Entry:
-    number, cells = row
+def _margin(cells: Cells) -> int:
+    return len(list(takewhile(lambda cell: cell == "", cells)))
+
+
+def _loose_entry(number: int, cells: Cells) -> Entry:
     while len(cells) > 1 and is_empty(cells[-1]):
         cells.pop()
-    while len(cells) > 1 and is_empty(cells[0]):
-        del cells[0]
     last, target = _cut(cells[-1])
     return number, Spread([*cells[:-1], last]) if len(cells) > 1 else last, target, None
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from make24.reading.cells import cards_in, target_in
+from make24.reading.cells import cards_in, count_cards, target_in
 from make24.reading.columns import Columns, Entry, Wanted, find_columns, names_cards, unknown_column
 from make24.reading.source import check_rows
 from make24_engine.errors import InputError
@@ -36,17 +36,22 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[tuple[int, ...], int | None
 def is_json(lines: Sequence[str]) -> bool:
     """Lines like `[3, 3, 8, 8]` are left to be read as plain ones."""
     opening = lines[:_OPENING_LINES]
-    return bool(_OPENING.match("".join(opening))) or any(map(_is_object, opening[:2]))
+    below_a_title = list(filter(str.strip, opening))[1:2]
+    return bool(_OPENING.match("".join(opening))) or any(map(_is_object, below_a_title))
 
 
 def json_entries(lines: Sequence[str], wanted: Wanted) -> Iterator[Entry]:
+    """From one document, or from a value on each line, of which even the first may be broken."""
     head = list(islice(filter(str.strip, lines), 2))
-    if len(head) > 1 and any(_is_value(line) and line[0] != " " for line in head):
-        with suppress(InputError):
-            if not _is_value(head[0]):
-                return _entries(enumerate(_items(_document(lines), wanted), 1), wanted)
+    if len(head) > 1 and _is_value(head[0]):
         return _entries(_line_values(lines), wanted)
-    return _entries(enumerate(_items(_document(lines), wanted), 1), wanted)
+    try:
+        document = _document(lines)
+    except InputError:
+        if head[0].strip() == "[" or not any(map(_is_object, lines[:_OPENING_LINES])):
+            raise
+        return _entries(_line_values(lines), wanted)
+    return _entries(enumerate(_items(document, wanted), 1), wanted)
 
 
 def _is_object(line: str) -> bool:
@@ -79,7 +84,8 @@ def _document(lines: Sequence[str]) -> object:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise InputError(f"Its JSON is broken at line {error.lineno}: {error.msg}.") from None
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"Its JSON is broken at {place}: {error.msg}.") from None
     except (ValueError, RecursionError):
         raise InputError("Its JSON holds a value that is too large or too deep.") from None
 
@@ -88,21 +94,18 @@ def _items(document: Any, wanted: Wanted) -> Sequence[object]:
     """The rows of an array, of an object that wraps one, or of an object of columns."""
     if isinstance(document, list):
         check_rows(len(document))
-        return document
+        is_hand = document and all(count_cards(item) == 1 for item in document)
+        return [document] if is_hand and not isinstance(document[0], list) else document
     if not isinstance(document, dict):
         return [document]
     if {"columns", "data"} <= document.keys():
         with suppress(TypeError, ValueError):
             return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
-    arrays = {name: value for name, value in document.items() if _is_array_of(value, dict)}
-    columns = {name: _column(value) for name, value in document.items()}
-    hands = [name for name in document if names_cards([name], wanted)]
-    if hands and hands[0] not in arrays and not _holds_hands(columns[hands[0]]):
-        return [document]
-    if hands and hands[0] not in arrays:
-        size = len(columns[hands[0]])
-        full = {name: column for name, column in columns.items() if len(column) == size}
-        return [document | {name: full[name][row] for name in full} for row in range(size)]
+    arrays = {name: value for name, value in document.items() if _is_array_of_objects(value)}
+    for name, value in document.items():
+        if name not in arrays and names_cards([name], wanted):
+            hands = _column(value)
+            return _transposed(document, len(hands)) if _holds_hands(hands) else [document]
     holding = [rows for rows in arrays.values() if names_cards(list(_flattened(rows[0])), wanted)]
     found = holding or list(arrays.values())
     if len(holding) > 1:
@@ -110,8 +113,15 @@ def _items(document: Any, wanted: Wanted) -> Sequence[object]:
     return _items(found[0], wanted) if found else [document]
 
 
-def _is_array_of(value: object, kind: type) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], kind)
+def _is_array_of_objects(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _transposed(document: dict[str, object], size: int) -> list[dict[str, object]]:
+    """What is no column, such as one target for all, goes into each row."""
+    columns = {name: _column(value) for name, value in document.items()}
+    full = [name for name in columns if len(columns[name]) == size]
+    return [document | {name: columns[name][row] for name in full} for row in range(size)]
 
 
 def _column(value: object) -> list[object]:
@@ -164,8 +174,8 @@ def _require_columns(
     errors = [error for error in shapes.values() if isinstance(error, InputError)]
     if errors and not found:
         raise errors[0]
-    if wanted.answers and all(columns.answer is None for columns in found):
-        raise unknown_column(next(iter(shapes), ()), "answer")
+    if wanted.answers and shapes and all(columns.answer is None for columns in found):
+        raise unknown_column(next(iter(shapes)), "answer")
 
 
 def _flattened(record: Mapping[str, object], prefix: str = "") -> dict[str, object]:

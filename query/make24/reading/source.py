@@ -4,8 +4,10 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
+from itertools import takewhile
 from typing import BinaryIO
 
 from make24.locations import PathText, absolute
@@ -17,6 +19,8 @@ MAX_BYTES = 10**9
 MAX_ROWS = 5_000_000
 
 _CHUNK_BYTES = 2**20
+# Round the data: Markdown's fences, comments, Excel's hint of the delimiter, DOS's end mark.
+_WRAPPING = re.compile(r'|```\w*|(#|//) [^,;\t|]*|"?sep=.?"?|\x1a')
 # UTF-32 comes first, as its mark begins with that of UTF-16.
 _MARKS = {
     (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
@@ -41,16 +45,21 @@ def read_bytes(file: PathText) -> bytes:
 
 
 def lines_of(data: bytes) -> list[str]:
-    r"""The lines of text in any usual encoding, each with its ending.
+    r"""The lines of text in any usual encoding, each with its ending. Wrapping is left blank.
 
     >>> lines_of("3♠ 8♥\r4 6".encode("utf-16"))
     ['3♠ 8♥\r', '4 6']
     """
     encoding = _encoding(data)
-    if encoding == "utf-8-sig" and b"\0" in data[:_CHUNK_BYTES].rstrip(b"\0"):
+    if encoding in ("utf-8-sig", "cp1252") and data[:1000].count(0) > 2:
         raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
-    check_rows(data.count(b"\n") - 1)
-    return io.TextIOWrapper(io.BytesIO(data), encoding, "replace", newline="").readlines()
+    # Indented JSON spends many lines on a row, and is counted once it is parsed.
+    check_rows(data.count(b"\n") - data.count(b"\n ") - data.count(b"\n\t") - 1)
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding, "replace", newline="").readlines()
+    for edge in range(len(lines)), reversed(range(len(lines))):
+        for place in takewhile(lambda place: _WRAPPING.fullmatch(lines[place].strip()), edge):
+            lines[place] = "\n"
+    return lines
 
 
 def check_size(size: int) -> None:
@@ -87,8 +96,5 @@ def _encoding(data: bytes) -> str:
             return encoding
     # One damaged byte must not garble the rest, so Windows' code page is only for a file that
     # has nothing of UTF-8 beyond ASCII.
-    return "utf-8-sig" if data.isascii() or not _is_legacy(data) else "cp1252"
-
-
-def _is_legacy(data: bytes) -> bool:
-    return b"\0" not in data and data.decode("utf-8", "ignore").isascii()
+    legacy = not data.isascii() and data.decode("utf-8", "ignore").isascii()
+    return "cp1252" if legacy else "utf-8-sig"
