@@ -46,7 +46,7 @@ def _puzzles(file: PathText, request: Request, progress: Progress) -> pa.Table:
     if report := "\n".join(_bad_rows(found)):
         raise InputError(report)
     if not found.rows:
-        progress.say(f"{found.name} holds no puzzles, so it excludes nothing.")
+        raise InputError(f"{found.name} holds no puzzles to exclude. Is it the right file?")
     hands = [hand_text(sorted(row.cards or ())) for row in found.rows]
     return pa.table([hands, [row.target for row in found.rows]], schema=_SCHEMA)
 

@@ -68,22 +68,40 @@ class ParquetWriter(Writer):
                 self._writer.close()
 
 
-class JsonLinesWriter(Writer):
-    def write(self, table: pa.Table) -> None:
-        self.file.write(_lines(_json_objects(table)))
+class TextWriter(Writer):
+    """DuckDB turns values into text many times faster than Python does."""
 
-
-class JsonWriter(Writer):
-    def write(self, table: pa.Table) -> None:
-        if objects := _json_objects(table):
-            self.file.write(((",\n" if self.rows else "[\n") + ",\n".join(objects)).encode())
+    def __init__(self, file: BinaryIO) -> None:
+        super().__init__(file)
+        self._connection = bare_connection()
 
     def close(self) -> None:
         with self.file:
-            self.file.write(b"\n]\n" if self.rows else b"[]\n")
+            self._connection.close()
+
+    def _select(self, table: pa.Table, *selections: str) -> pa.Table:
+        relation = self._connection.from_arrow(table)
+        for selection in selections:
+            relation = relation.project(selection)
+        return interruptibly(self._connection, relation.to_arrow_table)
 
 
-class DelimitedWriter(Writer):
+class JsonLinesWriter(TextWriter):
+    def write(self, table: pa.Table) -> None:
+        self.file.write(_lines(self._select(table, _as_json(table))))
+
+
+class JsonWriter(TextWriter):
+    def write(self, table: pa.Table) -> None:
+        if objects := self._select(table, _as_json(table))[0].to_pylist():
+            self.file.write(((",\n" if self.rows else "[\n") + ",\n".join(objects)).encode())
+
+    def close(self) -> None:
+        self.file.write(b"\n]\n" if self.rows else b"[]\n")
+        super().close()
+
+
+class DelimitedWriter(TextWriter):
     def __init__(self, file: BinaryIO, delimiter: str) -> None:
         super().__init__(file)
         self._delimiter = delimiter
@@ -94,21 +112,21 @@ class DelimitedWriter(Writer):
             self.file.write(_lines(self._records(header)))
         self.file.write(_lines(self._records(table)))
 
-    def _records(self, table: pa.Table) -> list[str]:
+    def _records(self, table: pa.Table) -> pa.Table:
         cells = ", ".join(_each(table, self._cell))
-        return _texts(table, f"concat_ws({literal(self._delimiter)}, {cells})")
+        record = f"concat_ws({literal(self._delimiter)}, {cells})"
+        return self._select(table, _as_texts(table), record)
 
-    def _cell(self, column: str, kind: pa.DataType) -> str:
-        text = _text(column, kind)
-        if _is_number(kind) or pa.types.is_boolean(kind):
+    def _cell(self, text: str, kind: pa.DataType) -> str:
+        if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
             return f"coalesce({text}, '')"
-        # Empty text is quoted too, which tells it from NULL.
-        special = literal(f'^$|["\r\n{self._delimiter}]')
+        marks = " OR ".join(f"contains({text}, {literal(c)})" for c in f'{self._delimiter}"\r\n')
         quoted = f"""'"' || replace({text}, '"', '""') || '"'"""
-        return f"coalesce(if(regexp_matches({text}, {special}), {quoted}, {text}), '')"
+        # Empty text is quoted too, which tells it from NULL.
+        return f"coalesce(if({marks} OR {text} = '', {quoted}, {text}), '')"
 
 
-class ExcelWriter(Writer):
+class ExcelWriter(TextWriter):
     def write(self, table: pa.Table) -> None:
         if self.rows + table.num_rows >= MAX_ROWS:
             raise InputError(
@@ -121,7 +139,7 @@ class ExcelWriter(Writer):
             # Without the mark, Excel takes UTF-8 for the computer's old code page.
             self.file.write(codecs.BOM_UTF8)
             lines.writerow(map(_heading, table.column_names))
-        texts = _selected(table, ", ".join(_each(table, _text))).columns
+        texts = self._select(table, _as_texts(table)).columns
         lines.writerows(zip(*map(_excel_cells, texts, table.schema.types), strict=True))
         self.file.write(text.getvalue().encode())
 
@@ -140,9 +158,9 @@ def _excel_cells(texts: pa.Array, kind: pa.DataType) -> list[str | None]:
     return [text and cell(text) for text in texts.to_pylist()]
 
 
-def _json_objects(table: pa.Table) -> list[str]:
+def _as_json(table: pa.Table) -> str:
     pairs = zip(map(literal, table.column_names), _each(table, _finite), strict=True)
-    return _texts(table, f"json_object({', '.join(', '.join(pair) for pair in pairs)})")
+    return f"json_object({', '.join(', '.join(pair) for pair in pairs)})"
 
 
 def _finite(column: str, kind: pa.DataType) -> str:
@@ -158,26 +176,13 @@ def _text(column: str, kind: pa.DataType) -> str:
     return f"{_finite(column, kind)}::VARCHAR"
 
 
-def _is_number(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+def _as_texts(table: pa.Table) -> str:
+    return ", ".join(_each(table, lambda column, kind: f"{_text(column, kind)} AS {column}"))
 
 
 def _each(table: pa.Table, sql: Callable[[str, pa.DataType], str]) -> list[str]:
     return [sql(identifier(field.name), field.type) for field in table.schema]
 
 
-def _texts(table: pa.Table, sql: str) -> list[str]:
-    texts: list[str] = _selected(table, sql).column(0).to_pylist()
-    return texts
-
-
-def _selected(table: pa.Table, sql: str) -> pa.Table:
-    """DuckDB turns values into text many times faster than Python does."""
-    with bare_connection() as connection:
-        return interruptibly(
-            connection, lambda: connection.from_arrow(table).project(sql).to_arrow_table()
-        )
-
-
-def _lines(texts: list[str]) -> bytes:
-    return "\n".join([*texts, ""]).encode()
+def _lines(texts: pa.Table) -> bytes:
+    return "\n".join([*texts[0].to_pylist(), ""]).encode()

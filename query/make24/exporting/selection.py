@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -76,16 +76,18 @@ class Selection:
 
     def _everything(self) -> Iterator[pa.Table]:
         source, request = self._source, self._request
-        if isinstance(source, ViewSource):
+        if request.layout != "plain" or request.excluded_files:
+            # These have counted the rows, which then make a finer bar than shards do.
+            queries = map(self._in_order, source.parts(None))
+            yield from self._with_bar(queries, self.census.counts.total())
+        elif isinstance(source, ViewSource):
             for part in source.parts("Writing"):
                 yield from tables(self._session, self._in_order(part))
-        elif request.seeded or request.excluded_files or request.layout != "plain":
-            for part in source.parts("Writing"):
-                yield from self._with_bar(self._in_order(part))
+        elif request.seeded:
+            yield from self._with_bar(map(self._in_order, source.parts(None)))
         else:
-            yield from self._with_bar(
-                f"SELECT {self._columns}, 0 AS __split {guarded(source.query)}"
-            )
+            query = f"SELECT {self._columns}, 0 AS __split {guarded(source.query)}"
+            yield from self._with_bar([query])
 
     def _in_order(self, part: str) -> str:
         return (
@@ -115,25 +117,29 @@ class Selection:
             )
             statement = "INSERT INTO __candidates"
         # A rare group reaches higher draws, so ordering by them would leave it for last.
-        yield from self._with_bar(
+        query = (
             "FROM __candidates QUALIFY row_number() OVER (PARTITION BY __split, __group "
-            f"ORDER BY __draw) <= {_by_stratum(wanted)} ORDER BY md5(__draw)",
-            wanted.total(),
+            f"ORDER BY __draw) <= {_by_stratum(wanted)} ORDER BY md5(__draw)"
         )
-
-    def _with_bar(self, query: str, expected: int | None = None) -> Iterator[pa.Table]:
-        rows = 0
-        with self._progress.bar(expected, "rows", delay=BAR_DELAY) as bar:
-            bar.set_description("Writing", refresh=False)
-            for table in tables(self._session, query):
-                yield table
-                rows += table.num_rows
-                bar.update(table.num_rows)
-        if expected not in (None, rows):
+        if (yield from self._with_bar([query], wanted.total())) < wanted.total():
             raise QueryError(
                 "--where matches other rows each time, so no sample can be drawn. Leave random "
                 "choices to --sample and --seed."
             )
+
+    def _with_bar(
+        self, queries: Iterable[str], total: int | None = None
+    ) -> Generator[pa.Table, None, int]:
+        """Returns how many rows there were."""
+        rows = 0
+        with self._progress.bar(total, "rows", delay=BAR_DELAY) as bar:
+            bar.set_description("Writing", refresh=False)
+            for query in queries:
+                for table in tables(self._session, query):
+                    yield table
+                    rows += table.num_rows
+                    bar.update(table.num_rows)
+        return rows
 
     def _shuffling(self) -> dict[str, str]:
         if not self._request.shuffle_cards:

@@ -37,8 +37,11 @@ class Source(ABC):
         self.types = dict(zip(relation.columns, map(str, relation.types), strict=True))
 
     @abstractmethod
-    def parts(self, doing: str) -> Iterator[str]:
-        """The rows, as tables to select from. Each can be read until the next is asked for."""
+    def parts(self, doing: str | None) -> Iterator[str]:
+        """The rows, as tables to select from. Each can be read until the next is asked for.
+
+        `doing` labels a progress bar.
+        """
 
     @abstractmethod
     def hand(self, option: str) -> str:
@@ -82,7 +85,7 @@ class ViewSource(Source):
         self.order = ("hand_id", *keys)
         self.identity = " || ' ' || ".join(["hand", *keys])
 
-    def parts(self, doing: str) -> Iterator[str]:
+    def parts(self, doing: str | None) -> Iterator[str]:
         for shard in _each_shard(self.session.stores["main"], doing, self._progress):
             schema = identifier(_SHARD_SCHEMA)
             execute(
@@ -103,7 +106,7 @@ class QuerySource(Source):
     identity = "__row::VARCHAR"
     _stored = False
 
-    def parts(self, doing: str) -> Iterator[str]:
+    def parts(self, doing: str | None) -> Iterator[str]:
         # Kept, so that the query runs once however often its rows are read.
         if not self._stored:
             numbered = f"SELECT *, row_number() OVER () AS __row {guarded(self.query)}"
@@ -154,9 +157,10 @@ def _datasets_read(sql: str) -> list[str]:
     return [name for name in VIEWS if words & {name, "query", "query_table"}]
 
 
-def _each_shard(store: Store, doing: str, progress: Progress) -> Iterator[Store]:
+def _each_shard(store: Store, doing: str | None, progress: Progress) -> Iterator[Store]:
     """Each shard as a database of its own."""
     number = attrgetter("shard")
+    progress = Progress(progress.shown and doing is not None)
     with progress.bar(store.spec.hands, "hands", delay=BAR_DELAY) as bar:
         bar.set_description(doing, refresh=False)
         for _, parts in groupby(sorted(store.manifest.parts, key=number), number):
