@@ -1,0 +1,126 @@
+"""A verdict for each row of a file."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, get_args
+
+from make24.games import rules_and_target
+from make24.grading.carried import RULE_COLUMNS, carried_rules
+from make24.grading.judge import grade
+from make24.grading.verdict import Puzzle, Reason, Verdict
+from make24.locations import PathText, absolute
+from make24.reading import PuzzleFile, PuzzleRow, read_puzzles
+from make24.reading.source import STANDARD_INPUT
+from make24_engine.errors import InputError, TimeLimitError
+from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
+from make24_engine.game.rules import Rules
+from make24_engine.progress import Progress
+
+
+class RowVerdict(NamedTuple):
+    """The grade of one row. A bad row has only its `number` and its `problem`."""
+
+    number: int
+    """Its line in a text file, its row in a sheet, and else its place, from 1."""
+    cards: tuple[int, ...] | None
+    """Ascending."""
+    target: int | None
+    verdict: Verdict | None
+    """None too if it says "no solution" and the search ran out of time."""
+    problem: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileVerdict:
+    """The grades of a file of answers."""
+
+    rows: tuple[RowVerdict, ...]
+    """In the file's order, bad ones too."""
+    reasons: Mapping[Reason, int]
+    """How many rows got each reason."""
+    invalid: int
+    """How many rows are bad."""
+    undecided: int
+    """For how many rows time ran out."""
+    notes: tuple[str, ...]
+    """What was assumed in reading the file."""
+
+
+def check_file(
+    file: PathText,
+    *,
+    target: int | None = None,
+    rules: str | Rules | None = None,
+    ops: str | None = None,
+    whole: bool | None = None,
+    subsets: bool | None = None,
+    allow_negation: bool = False,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    cards_column: str | None = None,
+    target_column: str | None = None,
+    answer_column: str | None = None,
+    progress: bool = False,
+) -> FileVerdict:
+    """Grade each row of a file, or of standard input for `-`, as `check` would.
+
+    `target` is for the rows that have none, and `timeout` is for each puzzle. Unless `rules` is
+    given, a file with the columns `ops`, `whole` and `subsets` brings its own.
+    """
+    game, goal = rules_and_target(rules, target=target, ops=ops, whole=whole, subsets=subsets)
+    Clock(timeout)
+    reader = partial(
+        read_puzzles, file, cards_column=cards_column, target_column=target_column, target=goal
+    )
+    read = reader(answer_column=answer_column, answers=True)
+    # A pipe cannot be read again.
+    is_file = file != STANDARD_INPUT and absolute(file).is_file()
+    cells = _rule_cells(reader) if is_file and rules is None else {}
+
+    def graded(row: PuzzleRow) -> RowVerdict:
+        if row.cards is None or row.target is None:
+            return RowVerdict(row.number, None, None, None, row.problem)
+        hand = tuple(sorted(row.cards))
+        try:
+            own = carried_rules(cells[row.number]) if row.number in cells else game
+            own = own.changed(ops=ops, whole=whole, subsets=subsets)
+            verdict = grade(row.answer, Puzzle(hand, row.target, own, allow_negation), timeout)
+        except InputError as error:
+            return RowVerdict(row.number, None, None, None, str(error))
+        except TimeLimitError:
+            verdict = None
+        return RowVerdict(row.number, hand, row.target, verdict, None)
+
+    rows = []
+    with Progress(progress).bar(len(read.rows), "answers", delay=2) as bar:
+        for row in read.rows:
+            rows.append(graded(row))
+            bar.update()
+    note = f"{read.name}: The rules are taken from its columns {', '.join(RULE_COLUMNS)}."
+    return _summed(rows, read.notes + (note,) * bool(cells))
+
+
+def _rule_cells(reader: Callable[..., PuzzleFile]) -> dict[int, dict[str, object]]:
+    """The rule columns of each row, if the file has all three."""
+    cells: dict[int, dict[str, object]] = {}
+    for name in RULE_COLUMNS:
+        try:
+            read = reader(answer_column=name)
+        except InputError:
+            return {}
+        for row in read.rows:
+            cells.setdefault(row.number, {})[name] = row.answer
+    return cells
+
+
+def _summed(rows: list[RowVerdict], notes: tuple[str, ...]) -> FileVerdict:
+    counts = Counter(row.verdict.reason for row in rows if row.verdict is not None)
+    invalid = sum(row.problem is not None for row in rows)
+    return FileVerdict(
+        rows=tuple(rows),
+        reasons={reason: counts[reason] for reason in get_args(Reason)},
+        invalid=invalid,
+        undecided=len(rows) - invalid - counts.total(),
+        notes=notes,
+    )

@@ -1,0 +1,65 @@
+"""LaTeX as plain notation. A command that is not known stays, so that its answer is rejected."""
+
+import re
+
+from make24.grading.marks import BOX, END_BOX, ORNAMENT
+
+_SPACES = "left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr displaystyle quad qquad"
+_COMMANDS = dict.fromkeys([*_SPACES.split(), *"()[],;:! "], " ") | {
+    "times": "*",
+    "cdot": "*",
+    "ast": "*",
+    "div": " / ",
+    "approx": "=",
+    "ne": "≠",
+    "neq": "≠",
+    "checkmark": ORNAMENT,
+    "\\": "\n",
+    "{": "[",
+    "}": "]",
+    "*": "*",
+}
+_COMMANDS |= dict.fromkeys(["to", "rightarrow", "Rightarrow", "implies", "therefore"], "->")
+
+# What a command's opening and closing braces become.
+_FONTS = "text textbf textit textrm texttt mathrm mathbf mathit mathtt boldsymbol mbox"
+_BRACES = dict.fromkeys(_FONTS.split(), (" ", " "))
+_BRACES |= dict.fromkeys(["boxed", "fbox"], (f"\n{BOX}", f"{END_BOX}\n"))
+_BRACES |= dict.fromkeys(["frac", "dfrac", "tfrac", "cfrac"], ("((", ")/"))
+_DENOMINATOR = ("(", "))")
+
+_ESCAPED_TWICE = re.compile(r"\\\\(?=[a-z]{3}|[()\]]|\[(?![0-9]+[a-z]))")
+_LAYOUT = re.compile(r"\\(?:begin|end)\{(?:align|equation|gather|split)[a-z*]{0,3}\}")
+_BARE_ARGUMENTS = re.compile(r"(\\[dtc]?frac) *+(?:([0-9])|\{([0-9]++)\}) *+([0-9]|\{[0-9]++\})")
+_MIXED_NUMBER = re.compile(r"(?<=[0-9]) *+\\[dtc]?frac\{([0-9]++)\}\{([0-9]++)\}")
+_PIECE = re.compile(r"\\([A-Za-z]++|.)( *+\{)?|\}( *+\{)?|\{")
+
+
+def without_latex(text: str) -> str:
+    r"""
+    >>> without_latex(r"\frac{8}{3-\frac83}\cdot1")
+    '((8)/(3-((8)/(3))))*1'
+    """
+    text = _LAYOUT.sub("\n", _ESCAPED_TWICE.sub(r"\\", text)).replace("&=", "=")
+    text = _BARE_ARGUMENTS.sub(lambda m: f"{m[1]}{{{m[2] or m[3]}}}{{{m[4].strip('{}')}}}", text)
+    # 2\frac{1}{3} is no product.
+    text = _MIXED_NUMBER.sub(r" \1/\2", text)
+    closers: list[str] = []
+
+    def opened(braces: tuple[str, str]) -> str:
+        closers.append(braces[1])
+        return braces[0]
+
+    def plain(piece: re.Match[str]) -> str:
+        command, argument, next_group = piece.groups()
+        if argument and command in _BRACES:
+            return opened(_BRACES[command])
+        if command:
+            text, more = _COMMANDS.get(command, f"\\{command}"), argument
+        elif piece[0] == "{":
+            text, more = "", "{"
+        else:
+            text, more = closers.pop() if closers else "}", next_group
+        return text + opened(_DENOMINATOR if text == ")/" else ("{", "}")) if more else text
+
+    return _PIECE.sub(plain, text)

@@ -1,0 +1,126 @@
+"""Unicode, LaTeX, HTML and Markdown as plain notation.
+
+Whatever may be mathematics is kept, for an answer must never pass by losing a part of itself.
+Every pattern here and in `prose` takes time linear in the text.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from make24.grading.latex import without_latex
+from make24.grading.marks import CUT, END_TAG, ORNAMENT, TAG
+
+_SPELLINGS = {
+    "*": "×✕✖⨉⨯∗·⋅∙•・",
+    " / ": "÷➗",
+    "/": "∕⁄",
+    "-": "−–‐‑‒﹣➖",
+    "+": "➕﹢",
+    "=": "≈",
+    "!": "❗❕‼",
+    "[": "【〔",
+    "]": "】〕",
+    "'": "’",
+    " ": "“”‘«»「」♠♥♦♣♤♡♢♧",
+    ", ": "，、",
+    ": ": "：",
+    "; ": "。…∴¿¡",
+    "->": "→⇒⟹⟶➡",
+    "\n": "\r\v\f\x85\u2028\u2029",
+    "x": "х",
+    "°": "°",
+    "": "\ufe0e\ufe0f",
+}
+_CHARACTERS = {char: plain for plain, chars in _SPELLINGS.items() for char in chars}
+_UNUSUAL = re.compile(r"[^\n -~]")
+_SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁻]+")
+_QUOTES = re.compile(r"""```[a-z]*+(?=\n)|[`$"]|(?<![A-Za-z])'|'(?![a-z])|(?<![^\n])>""")
+_HTML = re.compile(r"<(/?) ?([A-Za-z_]{1,20}) ?/?>|<\|[^<>\n]{1,40}\|>")
+_TAGS = {"answer": (TAG, END_TAG), "sup": ("^(", ")"), "sub": ("_(", ")")}
+_STARS = re.compile(r"\*+|\n")
+_UNDERSCORES = re.compile(r"(?<![\w)\]}])__?(?=[\w(\[])|(?<=[\w)\].])__?(?![\w(\[{])")
+_OPENING_STARS = re.compile(r"(?<![-+/^(\d)\]}）AJQKT])(?<![(\d)\]}）AJQKT] )\*++[^\s)}]")
+_CLOSING_STARS = re.compile(r"(?<=\S)\*++(?![\d(\[{（AJQKT])")
+_HEADING = re.compile(
+    r"^ ?(?:[-*_=]{3,} ?$|#+ |(?:[0-9]{1,2}[.)]|[a-z]\)) (?![-+*/^=)x]))"
+    r"|\b(?:step|solution|option|attempt|method) ?[0-9]{1,2}(?::|[.)] | - )",
+    re.MULTILINE | re.IGNORECASE,
+)
+_BULLET = re.compile(r"^ ?[-*+] (?=[^\n=a-z]*+[=a-z])", re.MULTILINE)
+_FIRST_BULLET = re.compile(r"(?:(?<=:\n)|(?<=: \n)|(?<=:\n\n)) ?[-*] |\A ?\* ")
+_SPACES = re.compile("  +")
+_UNBROKEN = re.compile(r"[-+*/^()\[\]{}0-9]+")
+# Some four times what the largest hand needs.
+_LONGEST_UNBROKEN = 10_000
+
+
+def plain_notation(text: str) -> str:
+    r"""
+    >>> plain_notation("**８ ÷ (3 − 8/3)**"), plain_notation("(4×6)²")
+    (' 8 / (3 - 8/3) ', '(4*6)^(2)')
+    """
+    text = _without_emphasis(text.replace("\r\n", "\n"))
+    if not text.isascii():
+        text = _SUPERSCRIPT.sub(lambda raised: f"^({_compatible(raised[0])})", text)
+    text = _UNUSUAL.sub(lambda char: _plain_character(char[0]), text)
+    if len(text) > _LONGEST_UNBROKEN:
+        text = _UNBROKEN.sub(_cut_short, text)
+    if "\\" in text:
+        text = without_latex(text)
+    text = _HTML.sub(_plain_tag, _QUOTES.sub(" ", text))
+    text = _SPACES.sub(" ", _UNDERSCORES.sub(" ", text))
+    return _SPACES.sub(" ", _without_lists(text))
+
+
+def _compatible(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)
+
+
+@lru_cache(maxsize=4096)
+def _plain_character(char: str) -> str:
+    """NFKC alone would not do: it turns ² into a digit, and ½ into two."""
+    if char in _CHARACTERS:
+        return _CHARACTERS[char]
+    category = unicodedata.category(char)
+    if category == "Nd":
+        return str(unicodedata.decimal(char))
+    if "！" <= char <= "～" or category in ("Lu", "Ll"):
+        return _compatible(char)
+    if "①" <= char <= "⑳":
+        return "; "
+    return {"Cf": "", "Cc": " ", "Zs": " ", "So": ORNAMENT, "Cs": "\ufffd"}.get(category, char)
+
+
+def _cut_short(run: re.Match[str]) -> str:
+    """Its ends are enough to show what else is wrong with it."""
+    text, kept = run[0], _LONGEST_UNBROKEN // 4
+    return text if len(text) <= _LONGEST_UNBROKEN else text[:kept] + CUT + text[-kept:]
+
+
+def _plain_tag(tag: re.Match[str]) -> str:
+    return _TAGS.get((tag[2] or "").lower(), ("\n", "\n"))[bool(tag[1])]
+
+
+def _without_emphasis(text: str) -> str:
+    """Blank out stars that pair up on a line and cannot be operators."""
+    if "*" not in text:
+        return text
+    chars = list(text)
+    opened: dict[str, int] = {}
+    for run in _STARS.finditer(text):
+        stars, start = run[0], run.start()
+        if stars == "\n":
+            opened.clear()
+        elif stars in opened and _CLOSING_STARS.match(text, start):
+            for at in (opened.pop(stars), start):
+                chars[at : at + len(stars)] = " " * len(stars)
+        elif _OPENING_STARS.match(text, start):
+            opened.setdefault(stars, start)
+    return "".join(chars)
+
+
+def _without_lists(text: str) -> str:
+    """A dash that opens a line is a minus, unless it is plainly one of a list's bullets."""
+    unlisted, bullets = _BULLET.subn("; ", text)
+    return _HEADING.sub("; ", unlisted if bullets > 1 else _FIRST_BULLET.sub("; ", text))

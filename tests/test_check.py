@@ -1,0 +1,419 @@
+"""Finding and grading one answer."""
+
+import pytest
+
+import make24
+
+HAND = [3, 3, 8, 8]
+RIGHT = "8/(3-8/3)"
+
+
+def reason(answer, cards=HAND, **options):
+    return make24.check(cards, answer, **options).reason
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "@",
+        "Answer: @ = 24",
+        "24 = @",
+        "24=@.",
+        "@ == 24",
+        "@ = 24!",
+        "@ = 24 ✅",
+        "@ = 25",
+        "x = @",
+        "Result = @",
+        "Answer - @",
+        "The answer is @.",
+        "答案是@。",
+        "Got it! @",
+        "I think @ works",
+        "A solution is @, I believe",
+        "3 3 8 8: @",
+        "3 3 8 8 -> @",
+        "Input: 3 3 8 8\n@",
+        "With [3, 3, 8, 8], @ makes 24",
+        "@ uses (3, 3, 8, 8) once each",
+        "Using (+, -, *, /) @",
+        "Operators: + - * /\n@",
+        "1. @",
+        "1) @",
+        "Solution 1: @",
+        "Solution:\n- @ = 24",
+        "* @",
+        "• @",
+        "> @",
+        "---\n@\n---",
+        "### Answer\n@",
+        "**@**",
+        "*@*",
+        "__@__",
+        "**Answer:** @ = **24**",
+        "**Answer: @ = 24**",
+        "***@***",
+        "`@`",
+        '"@"',
+        "'@'",
+        '{"answer": "@"}',
+        "```python\n@\n```",
+        "```\n@  # 24\n```",
+        "@ (using fractions)",
+        "@ = 24 (left: 24)",
+        "@ = 24 (8/3 is a fraction)",
+        "(that is, @)",
+        "@ - this works",
+        "@ — done",
+        "@ is the 24-point answer",
+        "@ equals 24",
+        "@ (= 8*3 = 24)",
+        "@. I am 100% sure.",
+        "@. There is no other solution.",
+        "@. It is impossible without fractions.",
+        "Answer: @. It may seem impossible, but it works.",
+        "Is it impossible? No: @",
+        "There is no solution. Wait: @",
+        "3+3+8+8 = 22, no. @ = 24",
+        "@ = 8/(1/3) = 8*3 = 24",
+        "@ = 8/(9/3-8/3) = 24",
+        "@ ≈ 8/0.333 ≈ 24",
+        "24 = 8*3 = @",
+        "@\n= 8/(1/3)\n= 24",
+        "@ = 24, so the answer is 24.",
+        "@ = 24, since 3-8/3 = 1/3 and 8/(1/3) = 24",
+        "@ = 24 (since 3-8/3 = 1/3 and 8/(1/3) = 24)",
+        "Answer: @\nCheck:\n- 8/3 ≈ 2.667\n- 3 - 2.667 = 0.333\n- 8 / 0.333 = 24",
+        "Answer: @\n\n1. 8 ÷ 3 = 8/3\n2. 9/3 - 8/3 = 1/3\n3. 8 × 3 = 24",
+        "<answer>@</answer>",
+        "<ANSWER>\n@ = 24\n</ANSWER><|eot_id|>",
+        "<answer>@",
+        "**$@$**",
+        "@ = 24. The answer is right because 3 - 8/3 = 1/3.",
+        "Answer: @\nLet me verify the answer:\n3 - 8/3 = 1/3",
+        "<think>Answer: 3+3+8+8. No solution?</think>\n<answer> @ </answer>",
+        "<answer>@</answer> Cards run from 1-13.",
+        "<answer>\n8 /\n(3 -\n8/3)\n</answer>",
+        "8\r\n/ (3\r\n- 8/3\r\n)",
+        "8 ÷ (3 − 8 ÷ 3)",
+        "8 ÷ (3 – 8/3)",
+        "８／（３－８／３）＝２４",
+        "8/[3-8/3]",
+        "8/{3-[8/3]}",
+        "8:(3-8:3)",
+        "8 divided by (3 minus 8/3)",
+        "\ufeff8\u00a0/\u200b(3-8/3)",
+        r"\boxed{@}",
+        r"\boxed{@ = 24}",
+        r"@ = \boxed{24}",
+        r"**Final answer:** $\boxed{@}$.",
+        r"$$\frac{8}{3-\frac{8}{3}} = 24$$",
+        r"\[ \boxed{\dfrac{8}{3 - \tfrac83}} \]",
+        r"\(8 \div \left(3 - \frac{8}{3}\right)\)",
+        r"\\boxed{\\frac{8}{3-\\frac{8}{3}}}",
+        r"\boxed{\text{Answer: } \mathbf{@}}",
+        "\\begin{align*}\n@ &= 8/(1/3) \\\\\n&= 24\n\\end{align*}",
+    ],
+)
+def test_the_final_answer_is_found(answer):
+    assert reason(answer.replace("@", RIGHT)) == "correct"
+
+
+@pytest.mark.parametrize(
+    ("cards", "answer"),
+    [
+        ("1 2 3 4", "1x2x3x4"),
+        ("1 2 3 4", "1 X 2 × 3 · 4"),
+        ("1 2 3 4", "1 * 2 * 3 * 4"),
+        ("1 2 3 4", "*1*2*3*4*"),
+        ("1 2 3 4", r"1 \times 2 \cdot 3 \times 4"),
+        ("1 2 3 4", "4(1+2+3)"),
+        ("1 2 3 4", "(1+3)(2+4)"),
+        ("1 2 3 4", "(1+2+3)4"),
+        ("1 5 5 5", "5(5-1/5) = 5*4.8 = 24"),
+        ("A A Q Q", "A*Q + A*Q"),
+        ("A A Q Q", "AxQ+AxQ"),
+        ("A A Q Q", "Answer: (q+q)*a*a"),
+        ("A A J K", "K♠ + J♥*A♦*A♣"),
+    ],
+)
+def test_products_and_card_letters(cards, answer):
+    assert reason(answer, cards) == "correct"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "2 @",
+        "2*@",
+        "2 x @",
+        "2(@)",
+        "2.(@)",
+        "2:@",
+        "2,@",
+        "0.@",
+        ".@",
+        "0@",
+        "1\u200b@",
+        "½@",
+        "-@",
+        "- @",
+        "−@",
+        "+@",
+        "~@",
+        "!@",
+        "√(@)",
+        "|@|",
+        "⌊@⌋",
+        "sqrt(@)",
+        "sqrt @",
+        "f(@)",
+        "the square root of @",
+        "minus @",
+        "twice @",
+        "y + @",
+        "π@",
+        "K @",
+        "@!",
+        "@%",
+        "@ % 25",
+        "@//1",
+        "@**1",
+        "@^1",
+        "(@)²",
+        "(@)<sup>2</sup>",
+        "(@)₂",
+        "(@)_2",
+        "@ squared",
+        "@ to the power of 2",
+        "@ mod 5",
+        "@ plus 1",
+        "@ - one",
+        "@ + y",
+        "@ 2",
+        "@.5",
+        "@ *",
+        "@)",
+        "(@",
+        "(@]",
+        "@ < 24",
+        "@ <= 24",
+        "24 >= @",
+        "@ ≠ 24",
+        "@ != 24",
+        "@! = 24",
+        "@ ☆ 2",
+        "2 ☆ @",
+        "1 +\n@",
+        "1 +\n\n@",
+        "-\n@",
+        "2*(\n@\n)",
+        "100\n- @ = 24",
+        "@\n+ 1",
+        "@\n- 1",
+        "@\n* 2",
+        "@\n!",
+        "`2*`@",
+        "**2** @",
+        r"\sqrt{@}",
+        r"\lfloor @ \rfloor",
+        r"-\boxed{@}",
+        r"\boxed{@}^2",
+        r"\boxed{@} + 1",
+        r"2\frac{8}{3}",
+        "3+3+8+8 = @",
+        "@ = 3+3+8+8",
+        "4! = @",
+        "@ = 49//2",
+    ],
+)
+@pytest.mark.parametrize("frame", ["{}", "Answer: {}", "<answer>{}</answer>"])
+def test_a_fragment_is_never_graded(answer, frame):
+    assert not make24.check(HAND, frame.format(answer.replace("@", RIGHT)))
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("@\n3+3+8+8", "wrong_value"),
+        ("@ = 24\n3+3+8+8 = 24", "wrong_value"),
+        ("@ or 1*2*3*4", "wrong_cards"),
+        ("Answer: @\nAnswer: 8*3", "wrong_cards"),
+        ("Answer: @\nOr 6*4 = 24", "wrong_cards"),
+        ("<answer>@</answer><answer>8*3*3/8</answer>", "wrong_value"),
+        ("<answer>@</answer> No: 8*3*3/8", "wrong_value"),
+        ("<answer>@</answer> Actually, there is no solution.", "false_unsolvable"),
+        ("@ <answer></answer>", "no_answer"),
+        (r"\boxed{@} \boxed{3+3+8+8}", "wrong_value"),
+        (r"@, so \boxed{24}", "wrong_cards"),
+        (r"@, so \boxed{...}", "no_answer"),
+        ("@\nAnswer: 22", "wrong_cards"),
+        ("@\nNo solution", "false_unsolvable"),
+    ],
+)
+def test_the_last_answer_is_the_one_graded(answer, expected):
+    assert reason(answer.replace("@", RIGHT)) == expected
+
+
+@pytest.mark.parametrize(
+    ("cards", "answer", "options", "expected"),
+    [
+        (HAND, "3+3+8+8 = 24", {}, "wrong_value"),
+        (HAND, "1*2*3*4", {}, "wrong_cards"),
+        (HAND, "8*3", {}, "wrong_cards"),
+        (HAND, "8*3", {"subsets": True}, "correct"),
+        (HAND, "8+8+8", {"subsets": True}, "wrong_cards"),
+        (HAND, "24", {}, "wrong_cards"),
+        (HAND, "33-8-8/8", {}, "wrong_cards"),
+        (HAND, "8.0/(3-8/3)", {}, "illegal_operator"),
+        (HAND, "8*3+3//8", {}, "illegal_operator"),
+        (HAND, "4!", {}, "illegal_operator"),
+        (HAND, "8/(3-3)+8", {}, "division_by_zero"),
+        (HAND, RIGHT, {"whole": True}, "illegal_step"),
+        (HAND, RIGHT, {"rules": "krypto", "target": 24}, "illegal_step"),
+        (HAND, RIGHT, {"ops": "+*/"}, "illegal_operator"),
+        (HAND, "-8/(8/3-3)", {}, "illegal_operator"),
+        (HAND, "-8/(8/3-3)", {"allow_negation": True}, "correct"),
+        (HAND, "8/(8/3-3) = -24", {"target": -24}, "correct"),
+        (HAND, "", {}, "no_answer"),
+        (HAND, "I give up", {}, "no_answer"),
+        (HAND, "8/(3-8/3", {}, "no_answer"),
+        ([1, 2, 3, 4], "4(1+2+3)", {"ops": "+-"}, "illegal_operator"),
+        ([1, 2, 3, 4], "(1-2+3)*4", {"target": 8, "whole": True}, "illegal_step"),
+        ([1, 1, 2, 5], "5^2-1*1", {}, "illegal_operator"),
+        ([1, 1, 2, 5], "5**2-1*1", {}, "illegal_operator"),
+        ([1, 1, 2, 5], "**5**2-1*1**", {"ops": "+-*/^"}, "correct"),
+        ([1, 1, 2, 5], "5²-1*1", {"ops": "+-*/^"}, "correct"),
+        ([1, 1, 2, 5], "5^{2}-1*1", {"ops": "+-*/^"}, "correct"),
+        ([2, 2, 3], "2^3^2", {"ops": "^", "target": 512}, "correct"),
+        ([2, 2], "-2^2", {"ops": "^", "target": -4, "allow_negation": True}, "correct"),
+        ([1, 2, 2], "2^(1/2)", {"ops": "/^"}, "illegal_step"),
+        ([0, 0], "0^0", {"ops": "^", "target": 1}, "illegal_step"),
+        ([9, 9, 9, 9], "9^9^9^9", {"ops": "^"}, "illegal_step"),
+        ([2, 48], "48/2", {}, "correct"),
+        ([2, 48], "So 48/2 is the answer.", {}, "correct"),
+        ([3, 24], "<answer>24</answer>", {"subsets": True}, "correct"),
+        ([3, 24], "3+3 = 24", {"subsets": True}, "wrong_cards"),
+        ([3, 24], "We need 24 here", {"subsets": True}, "no_answer"),
+        ([3, 24], "The cards are 3, 24.", {"subsets": True}, "no_answer"),
+        ([10**18, 1], f"{10**18}-1", {"target": 10**18}, "wrong_value"),
+    ],
+)
+def test_reasons(cards, answer, options, expected):
+    verdict = make24.check(cards, answer, **options)
+    assert verdict.reason == expected
+    assert verdict.correct == bool(verdict) == (expected == "correct")
+    assert verdict.message.endswith(".")
+
+
+@pytest.mark.parametrize(
+    ("cards", "answer", "expected"),
+    [
+        ("4 9 10 13", "10-4=6, 13-9=4, 6*4=24", "correct"),
+        ("4 9 10 13", "10-4=6,13-9=4,6*4=24", "correct"),
+        ("4 9 10 13", "10-4=6 13-9=4 6*4=24", "correct"),
+        ("4 9 10 13", "K-9=4; T-4=6; 6x4", "correct"),
+        ("4 9 10 13", "- 10-4 = 6\n- 13-9 = 4\n- 6*4 = 24", "correct"),
+        ("4 9 10 13", "Step 1: 10-4=6\n**Step 2:** 13-9=4\n3) 6*4=24\nAnswer: 24", "correct"),
+        ("4 9 10 13", "Answer:\n10 minus 4 is 6\n13 minus 9 is 4\n6 times 4 is 24", "correct"),
+        ("4 9 10 13", "<answer>\n10-4=6\n13-9=4\n6*4=24\n</answer>", "correct"),
+        ("4 9 10 13", "10-4=6 (left: 6 9 13)\n13-9=4 (left: 4 6)\n4*6=24 (left: 24)", "correct"),
+        ("4 9 10 13", "10+4=14, a dead end. 10-4=6, 13-9=4, 6*4=24", "correct"),
+        ("4 9 10 13", "4-10=-6\n9-13=-4\n-6 * -4 = 24", "correct"),
+        ("3 3 8 8", "8/3 = 8/3\n3 - 8/3 = 1/3\n8 / 1/3 = 24", "correct"),
+        ("3 3 8 8", "3-8/3 = 1/3, 8/(1/3) = 24", "correct"),
+        ("1 1 4 6", "1*1=1, 1*4=4, 4*6=24", "correct"),
+        ("4 9 10 13", "10-4=6, 6*4=24", "wrong_cards"),
+        ("4 9 10 13", "10-4=6, 13-9=4, 6*4=24, 24*1=24", "wrong_cards"),
+        ("4 9 10 13", "10-4=6, 13-9=4, 6+4=24", "wrong_value"),
+        ("4 9 10 13", "10-4=8, 13-9=3, 8*3=24", "illegal_step"),
+        ("4 9 10 13", "10-4=6, 13-9=4 <answer>6*4</answer>", "wrong_cards"),
+        ("4 9 10 13", "10-4=6, 13-9=4, -6*-4=24", "illegal_operator"),
+        ("1 5 5 5", "1/5=0.2, 5-0.2=4.8, 4.8*5=24", "illegal_operator"),
+    ],
+)
+def test_lists_of_steps(cards, answer, expected):
+    assert reason(answer, cards) == expected
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "No solution",
+        "Answer: None",
+        "<answer>no solution</answer>",
+        r"\boxed{\text{No solution}}",
+        "Unsolvable.",
+        "It's impossible to obtain 24 using these numbers.",
+        "24 can’t be made from 1, 1, 1 and 1.",
+        "1+1+1+1 = 4, so there is no way to reach 24.",
+        "No solution. The closest is 1+1+1+1 = 4.",
+        "If we try every combination, we find no solution.",
+        "无解",
+    ],
+)
+def test_no_solution_is_correct_just_when_there_is_none(answer):
+    assert reason(answer, [1, 1, 1, 1]) == "correct"
+    assert reason(answer) == "false_unsolvable"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "It is not impossible.",
+        "Is there no solution?",
+        "Let me see whether there is no solution",
+        'If it cannot be done, the answer is "no solution".',
+        "If there is none, write <answer>No solution</answer>.",
+        "No solution. Or 1+1+1+1",
+        "No solution. Wait, (1+1+1+1)! = 24",
+    ],
+)
+def test_mentioning_no_solution_is_not_claiming_it(answer):
+    assert not make24.check([1, 1, 1, 1], answer)
+
+
+def test_no_solution_follows_the_rules():
+    assert reason("No solution", whole=True) == "correct"
+    assert reason("No solution", [4, 6], target=-24) == "correct"
+    assert reason("No solution", [4, 6], target=-24, allow_negation=True) == "false_unsolvable"
+
+
+def test_a_search_that_runs_out_of_time_is_no_verdict():
+    cards = [101, 203, 307, 409, 503, 601, 701, 809, 907]
+    with pytest.raises(make24.TimeLimitError):
+        make24.check(cards, "No solution", target=10**17 + 3, timeout=0.01)
+
+
+def test_only_the_assistants_last_message_is_read():
+    question = {"role": "user", "content": f"Is it {RIGHT}?"}
+    parts = [{"type": "text", "text": RIGHT}, {"type": "image"}]
+    assert reason([question]) == "no_answer"
+    assert reason([question, {"role": "assistant", "content": "Hmm"}]) == "no_answer"
+    assert reason([question, {"role": "assistant", "content": parts}]) == "correct"
+
+
+def test_the_verdict_shows_what_was_graded():
+    assert make24.check(HAND, "So **8 ÷ (3−8/3)** = 24.").answer == "8 / (3-8/3)"
+    assert make24.check([4, 6, 1], "4*1=4, 4*6=24").answer == "4*1 = 4; 4*6 = 24"
+    assert make24.check(HAND, "Hmm").answer is None
+
+
+@pytest.mark.parametrize(
+    ("start", "middle", "end", "expected"),
+    [
+        ("(", RIGHT, ")", "no_answer"),
+        ("( ", RIGHT, " )", "correct"),
+        ("(", "", "(", "no_answer"),
+        ("9", "*8", "9", "wrong_cards"),
+        ("9^", "9", "^9", "wrong_cards"),
+        ("9 ^ ", "9", "", "wrong_cards"),
+        ("- -", RIGHT, " ", "correct"),
+        (r"\frac{", "8", "}", "no_answer"),
+    ],
+)
+def test_huge_answers_get_a_verdict(start, middle, end, expected):
+    answer = start * 30_000 + middle + end * 30_000
+    verdict = make24.check(HAND, answer, ops="+-*/^", allow_negation=True)
+    assert verdict.reason == expected
+    assert len(verdict.message) < 200

@@ -1,0 +1,127 @@
+"""The reward functions, on exports as trainers load them."""
+
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import make24
+from make24 import rewards
+from make24.grading import check_file
+from make24.rewards import compute_score, reward
+
+TRUTH = {"numbers": [3, 3, 8, 8], "target": 24}
+RIGHT = "<answer>8/(3-8/3)</answer>"
+
+
+@pytest.fixture(
+    scope="module",
+    params=[{}, {"whole": True, "subsets": True}, {"ops": "-/^", "solutions": "one"}],
+    ids=str,
+)
+def exports(request, built, tmp_path_factory):
+    """A folder with one small game in each layout."""
+    folder = tmp_path_factory.mktemp("exports")
+    with make24.open(built(size=3, range="1..6", targets="-2,5,24", **request.param)) as db:
+        for layout in ("chat", "verl", "plain"):
+            db.export(folder / f"{layout}.parquet", layout=layout)
+        db.export(folder / "chat.jsonl", layout="chat")
+    return folder
+
+
+def columns_of(path):
+    return {name: list(column) for name, column in pd.read_parquet(path).items()}
+
+
+def test_exported_completions_earn_the_reward(exports):
+    columns = columns_of(exports / "chat.parquet")
+    completions, prompts = columns.pop("completion"), columns.pop("prompt")
+    extras = {"prompts": prompts, "completion_ids": [[3, 8]] * len(prompts)}
+    extras["trainer_state"] = SimpleNamespace(global_step=3)
+    assert set(reward(completions=completions, **columns, **extras)) == {1.0}
+    assert set(reward(prompts, **columns)) == {0.0}
+
+
+def test_verl_rows_are_graded_under_their_own_rules(exports):
+    chat, verl = columns_of(exports / "chat.parquet"), columns_of(exports / "verl.parquet")
+    puzzles = zip(chat["numbers"], chat["target"], chat["completion"], strict=True)
+    answers = {(*cards, target): said[0]["content"] for cards, target, said in puzzles}
+    completions = []
+    for prompt, model, info in zip(
+        verl["prompt"], verl["reward_model"], verl["extra_info"], strict=True
+    ):
+        truth, asked = model["ground_truth"], prompt[0]["content"]
+        completions.append(answers[*truth["numbers"], truth["target"]])
+        assert compute_score("make24", asked + "\n" + completions[-1], truth, info) == 1.0
+        assert compute_score("make24", asked, truth, info) == 0.0
+    assert set(reward(completions, **verl)) == {1.0}
+
+
+@pytest.mark.parametrize("name", ["chat.parquet", "chat.jsonl"])
+def test_a_chat_export_checks_as_correct(exports, name):
+    graded = check_file(exports / name)
+    assert graded.reasons["correct"] == len(graded.rows) > 0
+
+
+def test_a_plain_export(tmp_path):
+    with make24.open("classic") as db:
+        db.export(tmp_path / "puzzles.parquet", where="hand_id % 10 = 0")
+    columns = columns_of(tmp_path / "puzzles.parquet")
+    completions = [text if isinstance(text, str) else "No solution" for text in columns["solution"]]
+    assert reward(completions, **columns) == [1.0] * 182
+
+
+def test_numpy_values():
+    truth = {"numbers": np.array([3, 3, 8, 8]), "target": np.int64(24)}
+    assert compute_score("make24", np.str_(RIGHT), truth) == 1.0
+    assert compute_score("make24", RIGHT, truth, {"whole": np.True_, "ops": None}) == 0.0
+    columns = {"nums": np.array([[4, 6], [4, 6]]), "target": np.array([24.0, 10.0])}
+    assert reward(np.array(["4*6", "4*6"]), **columns) == [1.0, 0.0]
+
+
+@pytest.mark.parametrize(
+    "turn", ["<|im_end|>\n<|im_start|>assistant\n", "\nAssistant: ", "\nassistant\n", " [/INST] "]
+)
+def test_the_prompt_earns_nothing(turn):
+    prompt = f"Answer like this: {RIGHT}{turn}"
+    assert compute_score("make24", prompt + "I don't know", TRUTH) == 0.0
+    assert compute_score("make24", prompt + RIGHT, TRUTH) == 1.0
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [None, "", 24, 10**5000, b"\xff", "\ud800", [], [{}], [None], [{"content": None}], {}],
+    ids=type,
+)
+def test_no_answer_raises(answer):
+    assert compute_score("make24", answer, TRUTH) == 0.0
+    assert reward([answer], cards=["3 3 8 8"]) == [0.0]
+
+
+def test_an_undecided_claim_earns_nothing(monkeypatch):
+    monkeypatch.setattr(rewards, "_TIMEOUT", 0.01)
+    truth = {"numbers": [101, 203, 307, 409, 503, 601, 701, 809, 907], "target": 10**17 + 3}
+    assert compute_score("make24", "No solution", truth) == 0.0
+
+
+def test_a_missing_puzzle_is_an_error():
+    with pytest.raises(make24.InputError, match="needs `numbers`"):
+        reward([RIGHT], prompts=["Make 24"], question=["3 3 8 8"])
+    with pytest.raises(make24.InputError, match="needs `numbers`"):
+        compute_score("make24", RIGHT, None)
+    with pytest.raises(make24.InputError, match="for each completion"):
+        reward([RIGHT, RIGHT], numbers=[[3, 3, 8, 8]] * 2, target=[24])
+
+
+def test_grading_loads_no_heavy_library():
+    script = (
+        "import sys, runpy, make24;"
+        f"score = runpy.run_path({rewards.__file__!r})['compute_score'];"
+        "assert score('', 'No solution', {'numbers': [1, 1], 'target': 24});"
+        "assert make24.check([4, 6], '4*6');"
+        "print(*sorted({'duckdb', 'numba', 'numpy', 'pyarrow'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "\n"
