@@ -1,14 +1,13 @@
 """Lists of numbers as the command line writes them: `1..10x2,25,50`."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TypeAlias
 
 from make24_engine.errors import InputError
-from make24_engine.game.cards import parse_card, parse_integer
+from make24_engine.game.cards import narrowed, parse_card, parse_integer
 
 Numbers: TypeAlias = str | int | Iterable[int]
 """Numbers as a user gives them: `"1..13"`, `24`, `range(1, 14)` or `[25, 50]`."""
@@ -73,7 +72,7 @@ def _counts(numbers: Numbers, flag: str, limit: int) -> Counter[int]:
 
 def _items(numbers: Numbers) -> Iterable[object]:
     if isinstance(numbers, str):
-        text = re.sub(r"\s*(\.\.|[xX*×])\s*", r"\1", unicodedata.normalize("NFKC", numbers))
+        text = re.sub(r"\s*(\.\.|[xX*×])\s*", r"\1", narrowed(numbers))
         return re.findall(r"[^\s,、]+", text)
     if isinstance(numbers, range) and numbers.step == 1 and numbers:
         return [f"{numbers.start}..{numbers[-1]}"]

@@ -14,16 +14,22 @@ from make24_engine import __version__ as __version__
 
 if TYPE_CHECKING:
     from make24.auditing import Audit as Audit
+    from make24.auditing import Finding as Finding
     from make24.auditing import audit as audit
     from make24.building import build as build
-    from make24.building import estimate as estimate
+    from make24.bulk import FileResult as FileResult
+    from make24.bulk import RowResult as RowResult
     from make24.bulk import solve_file as solve_file
     from make24.catalog import DatabaseInfo as DatabaseInfo
     from make24.catalog import databases as databases
     from make24.database import Database as Database
     from make24.database import open as open
+    from make24.exporting.run import Export as Export
+    from make24.grading import FileVerdict as FileVerdict
+    from make24.grading import RowVerdict as RowVerdict
     from make24.grading import Verdict as Verdict
     from make24.grading import check as check
+    from make24.grading import check_file as check_file
     from make24.solving import Result as Result
     from make24.solving import solve as solve
     from make24.statistics import Breakdown as Breakdown
@@ -44,10 +50,11 @@ if TYPE_CHECKING:
 
 # A module is loaded when one of its names is first used, so each job pays only for itself.
 _MODULES = {
-    "make24.auditing": "Audit audit",
-    "make24.bulk": "solve_file",
-    "make24.grading": "Verdict check",
-    "make24.building": "build estimate",
+    "make24.auditing": "Audit Finding audit",
+    "make24.bulk": "FileResult RowResult solve_file",
+    "make24.exporting.run": "Export",
+    "make24.grading": "FileVerdict RowVerdict Verdict check check_file",
+    "make24.building": "build",
     "make24.catalog": "DatabaseInfo databases",
     "make24.database": "Database open",
     "make24.solving": "Result solve",

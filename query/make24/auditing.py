@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from make24.bulk import Puzzle, RowResult, game_of, puzzles_of, solve_rows
+from make24.bulk import RowResult, game_of, puzzles_of, solve_rows
 from make24.locations import PathText, absolute
 from make24.reading import PuzzleFile, read_puzzles
 from make24.reading.puzzles import collector_paused
 from make24.reading.source import STANDARD_INPUT
+from make24_engine.builder.loose import Puzzle
 from make24_engine.errors import InputError
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.game.rules import Rules

@@ -1,11 +1,11 @@
 """Building a database, and finding out first what that would take."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict, Unpack, overload
 
 from make24.locations import PathText, absolute, data_folder
-from make24_engine.builder import estimate as estimates
 from make24_engine.builder import run
+from make24_engine.builder.estimate import Estimate, estimate
 from make24_engine.builder.plan import make_plan
 from make24_engine.progress import Progress
 from make24_engine.ranges import Numbers
@@ -29,8 +29,51 @@ class SpecFlags(TypedDict, total=False):
     solutions: str | None
 
 
+class BuildOptions(SpecFlags, total=False):
+    out: PathText | None
+    jobs: int | None
+    force: bool
+    scheduler: str | None
+    progress: bool
+
+
+class Built(NamedTuple):
+    spec: Spec
+    folder: Path
+    changed: bool
+    """False if the database was finished already."""
+
+
+@overload
 def build(
-    preset: str | None = None,
+    preset: str | None = None, *, dry_run: Literal[False] = False, **options: Unpack[BuildOptions]
+) -> "Database": ...
+@overload
+def build(
+    preset: str | None = None, *, dry_run: Literal[True], **options: Unpack[BuildOptions]
+) -> Estimate: ...
+def build(
+    preset: str | None = None, *, dry_run: bool = False, **options: Unpack[BuildOptions]
+) -> "Database | Estimate":
+    """Build a database, or finish one, and open it. One that is finished already is just opened.
+
+    `size`, `range` or `deck`, `targets`, `ops`, `whole`, `subsets` and `solutions` override the
+    preset. `out`, `jobs`, `force`, `scheduler` and `progress` say where and how to build it.
+    With `dry_run`, nothing is written, and the result says what the build would take.
+
+    >>> build("countdown", dry_run=True).puzzles
+    11918700
+    """
+    if dry_run:
+        return _estimate(preset, **options)
+    folder = write_database(preset, **options).folder
+    from make24.database import open
+
+    return open(folder)
+
+
+def write_database(
+    preset: str | None,
     *,
     out: PathText | None = None,
     jobs: int | None = None,
@@ -38,31 +81,27 @@ def build(
     scheduler: str | None = None,
     progress: bool = True,
     **flags: Unpack[SpecFlags],
-) -> "Database":
-    """Build a database, or finish one, and open it. One that is finished already is just opened.
+) -> Built:
+    """`build`, without opening the result."""
+    spec, shown = make_spec(preset, **flags), Progress(progress)
+    folder = _folder(spec, out)
+    changed = run.build(spec, folder, jobs=jobs, force=force, scheduler=scheduler, progress=shown)
+    return Built(spec, folder, changed)
 
-    The `flags` are `size`, `range` or `deck`, `targets`, `ops`, `whole`, `subsets` and `solutions`.
-    """
-    from make24.database import open
 
+def _estimate(
+    preset: str | None,
+    *,
+    out: PathText | None = None,
+    jobs: int | None = None,
+    force: bool = False,
+    scheduler: str | None = None,
+    progress: bool = True,
+    **flags: Unpack[SpecFlags],
+) -> Estimate:
     spec = make_spec(preset, **flags)
-    folder = build_folder(spec, out)
-    run.build(
-        spec, folder, jobs=jobs, force=force, scheduler=scheduler, progress=Progress(progress)
-    )
-    return open(folder)
+    return estimate(make_plan(spec), job_count(jobs), _folder(spec, out), local=scheduler is None)
 
 
-def estimate(
-    preset: str | None = None, *, jobs: int | None = None, **flags: Unpack[SpecFlags]
-) -> estimates.Estimate:
-    """What `build` would take with these options, as `build --dry-run` prints it.
-
-    >>> estimate("countdown").puzzles
-    11918700
-    """
-    return estimates.estimate(make_plan(make_spec(preset, **flags)), job_count(jobs))
-
-
-def build_folder(spec: Spec, out: PathText | None) -> Path:
+def _folder(spec: Spec, out: PathText | None) -> Path:
     return data_folder() / spec.name if out is None else absolute(out)

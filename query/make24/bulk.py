@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import duckdb
 
-from make24.games import rules_and_target
+from make24.games import require_rules_of, rules_and_target
 from make24.locations import PathText, database_folders, locate
 from make24.reading import PuzzleRow, read_puzzles
 from make24.reading.puzzles import collector_paused
@@ -15,16 +15,14 @@ from make24.session import bare_connection, interruptibly
 from make24.solving import LIVE
 from make24.store import Store
 from make24.views import parquet
-from make24_engine.errors import DatabaseError, InputError
+from make24_engine.builder.loose import Puzzle, first_solutions
+from make24_engine.errors import DatabaseError
 from make24_engine.format.manifest import Part
-from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
-from make24_engine.game.expression import parse, solves
 from make24_engine.game.rules import Rules
 from make24_engine.progress import Progress
 from make24_engine.spec import deck_of
 
-Puzzle: TypeAlias = tuple[Hand, int]
 Outcome: TypeAlias = tuple[bool | None, str | None, str]
 """Whether a puzzle is solvable, a solution, and their source."""
 
@@ -113,11 +111,8 @@ def game_of(
     Clock(timeout)
     store = None if db is None else Store(locate(db))
     chosen, target = rules_and_target(store.spec if store and rules is None else rules, **flags)
-    if store and chosen != store.spec.rules:
-        raise InputError(
-            f"{store.name} has the rules {store.spec.rules}, not {chosen}. "
-            "Leave out --db, or the rule flags."
-        )
+    if store:
+        require_rules_of(store, chosen)
     return Game(chosen, target, store, timeout)
 
 
@@ -148,11 +143,7 @@ def _outcomes(
 ) -> list[Outcome]:
     known = _stored(puzzles, game.store) if game.store else _from_any(puzzles, game.rules, notes)
     rest = _without(puzzles, known)
-    answers: Iterable[tuple[bool | None, str | None]] = ()
-    if rest:
-        from make24_engine.builder.loose import first_solutions
-
-        answers = first_solutions(rest, game.rules, timeout=game.timeout, progress=progress)
+    answers = first_solutions(rest, game.rules, timeout=game.timeout, progress=progress)
     live = ((solvable, solution, LIVE) for solvable, solution in answers)
     return [known.get(puzzle) or next(live) for puzzle in puzzles] if known else list(live)
 
@@ -193,7 +184,8 @@ def _stored(puzzles: list[Puzzle], store: Store) -> dict[Puzzle, Outcome]:
         for (puzzle, _), (solvable, solution) in zip(held, rows, strict=True)
     }
     for puzzle, _ in held[:: 1 + len(held) // _REWORKED_SOLUTIONS]:
-        _rework(store, puzzle, known[puzzle][1])
+        if (solution := known[puzzle][1]) is not None:
+            store.checked(solution, *puzzle)
     return known
 
 
@@ -223,16 +215,5 @@ def _whole_shards(store: Store, hand_ids: list[int]) -> list[Part]:
     """The files that hold these hands, checked against their hashes."""
     every, size = store.manifest.parts_of("puzzles"), store.manifest.hands_per_shard
     parts = [every[shard] for shard in sorted({hand_id // size for hand_id in hand_ids})]
-    for part in parts:
-        if fault := part.fault(store.folder, deep=True):
-            raise store.damaged(f"{part.path} {fault}")
+    store.check_parts(parts, deep=True)
     return parts
-
-
-def _rework(store: Store, puzzle: Puzzle, solution: str | None) -> None:
-    try:
-        right = solution is None or solves(parse(solution), *puzzle, store.spec.rules)
-    except InputError:
-        right = False
-    if not right:
-        raise store.damaged(f"a stored solution of {hand_text(puzzle[0])} is wrong")

@@ -38,14 +38,15 @@ class Database:
     """Made by `make24.open` and `make24.build`. It writes nothing in its folder."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._lookup = store, Lookup(store)
         self._sessions: dict[object, Session] = {}
-        self._closed = False
+        self._read(store)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, *_: object) -> None:
+        while self._sessions:
+            self._sessions.popitem()[1].__exit__(kind)
         self.close()
 
     def __repr__(self) -> str:
@@ -173,13 +174,60 @@ class Database:
         )
         return export(self._store, request, Progress(progress))
 
+    def worksheet(
+        self,
+        file: PathText,
+        *,
+        count: int = 10,
+        level: str | None = None,
+        seed: int = 0,
+        title: str | None = None,
+        where: str | None = None,
+        force: bool = False,
+    ) -> Path:
+        """Write an HTML sheet of puzzles to print, with its answer key."""
+        from make24.pages.worksheet import write_worksheet
+
+        self._require_open()
+        return write_worksheet(
+            self._store,
+            file,
+            count=count,
+            level=level,
+            seed=seed,
+            title=title,
+            where=where,
+            force=force,
+        )
+
+    def report(self, file: PathText, *, title: str | None = None, force: bool = False) -> Path:
+        """Write an HTML page of charts on this database. It takes the `plot` extra."""
+        from make24.pages.report import write_report
+
+        self._require_open()
+        return write_report(self._store, file, title=title, force=force)
+
     def verify(
-        self, *, full: bool = False, seed: int = 0, jobs: int | None = None, progress: bool = True
+        self,
+        *,
+        full: bool = False,
+        repair: bool = False,
+        seed: int = 0,
+        jobs: int | None = None,
+        progress: bool = True,
     ) -> "Verification":
-        """Check the bytes and the logic. To repair, use `make24.verify`."""
+        """Check the bytes and the logic. `make24.verify` takes a database that will not open."""
         from make24.verifying import verify
 
-        return verify(self.path, full=full, seed=seed, jobs=jobs, progress=progress)
+        self._require_open()
+        found = verify(self.path, full=full, repair=repair, seed=seed, jobs=jobs, progress=progress)
+        if found.repaired:
+            self.close()
+            self._read(Store(self.path))
+        return found
+
+    def _read(self, store: Store) -> None:
+        self._store, self._lookup, self._closed = store, Lookup(store), False
 
     def _session(self, attach: Attachments | None = None, *, memory: str | None = None) -> Session:
         self._require_open()

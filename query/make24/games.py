@@ -1,5 +1,7 @@
 """The rules and target that a call means, from its preset and flags."""
 
+from make24.store import Store
+from make24_engine.errors import InputError
 from make24_engine.game.cards import parse_integer
 from make24_engine.game.rules import Rules
 from make24_engine.spec import Spec, default_target, preset_spec
@@ -27,3 +29,12 @@ def rules_and_target(
         rules = spec.rules
     chosen = default_target(spec) if target is None else parse_integer(target)
     return rules.changed(ops=ops, whole=whole, subsets=subsets), chosen
+
+
+def require_rules_of(store: Store, rules: Rules) -> None:
+    """With `--db`, the rules are that database's."""
+    if rules != store.spec.rules:
+        raise InputError(
+            f"{store.name} has the rules {store.spec.rules}, not {rules}. "
+            "Leave out --db, or the rule flags."
+        )

@@ -10,9 +10,7 @@ import duckdb
 from make24.session import bare_connection
 from make24.store import Store
 from make24.views import parquet
-from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, hand_text
-from make24_engine.game.expression import parse, solves
 from make24_engine.spec import deck_of, target_index
 
 # A query costs as much as fetching this many rows, so each brings that many.
@@ -51,7 +49,7 @@ class Lookup:
         if row >= len(rows) or rows[row][:3] != (hand_id, target, rows[row][3] is not None):
             raise self.store.damaged(f"the row for {hand_text(hand)} is missing or garbled")
         text, *counts = rows[row][3:]
-        solution = None if text is None else self._checked(text, hand, target)
+        solution = None if text is None else self.store.checked(text, hand, target)
         return Stored(solution, *(counts or (None, None)))
 
     def solutions(self, hand: Hand, target: int, count: int) -> list[str]:
@@ -65,7 +63,7 @@ class Lookup:
         )
         if len(rows) != count:
             raise self.store.damaged(f"solutions of {hand_text(hand)} are missing")
-        return [self._checked(text, hand, target) for (text,) in rows]
+        return [self.store.checked(text, hand, target) for (text,) in rows]
 
     def _read_block(self, shard: int, block: int) -> Block:
         first, last = block * _BLOCK_PUZZLES, (block + 1) * _BLOCK_PUZZLES - 1
@@ -87,11 +85,3 @@ class Lookup:
     @cached_property
     def _connection(self) -> duckdb.DuckDBPyConnection:
         return bare_connection()
-
-    def _checked(self, text: str, hand: Hand, target: int) -> str:
-        try:
-            if solves(parse(text), hand, target, self._spec.rules):
-                return text
-        except InputError:
-            pass
-        raise self.store.damaged(f"a stored solution of {hand_text(hand)} is wrong")

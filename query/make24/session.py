@@ -125,7 +125,8 @@ class Session:
             raise QueryError(self._explained(error)) from None
 
     def _explained(self, error: duckdb.Error) -> str:
-        message = str(error).strip()
+        # DuckDB would quote the line that it ran, which is the guard's and not the user's.
+        message = str(error).partition("\nLINE 1: FROM query(")[0].strip()
         if "Expected a single SELECT" in message or "must be at the top level" in message:
             return (
                 "Only one query that reads (SELECT, FROM, DESCRIBE, SUMMARIZE) can run here. "

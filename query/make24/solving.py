@@ -7,11 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from make24.games import rules_and_target
+from make24.games import require_rules_of, rules_and_target
 from make24.locations import PathText, database_folders, locate
 from make24.lookup import Lookup
 from make24.store import Store
-from make24_engine.errors import DatabaseError, InputError, TimeLimitError
+from make24_engine.errors import DatabaseError, TimeLimitError
 from make24_engine.format.manifest import MANIFEST
 from make24_engine.game.cards import Cards, Hand, parse_hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
@@ -108,11 +108,7 @@ def solve(
     game, goal = rules_and_target(base, target=target, ops=ops, whole=whole, subsets=subsets)
     question = Question(hand, goal, game, all, forms, closest, Clock(timeout))
     if chosen:
-        if game != chosen.store.spec.rules:
-            raise InputError(
-                f"{chosen.store.name} has the rules {chosen.store.spec.rules}, not {game}. "
-                "Leave out --db, or the rule flags."
-            )
+        require_rules_of(chosen.store, game)
         return answer(question, chosen)
     notes = []
     for folder in database_folders():

@@ -1,10 +1,13 @@
 """A database's folder and manifest, checked."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from make24_engine.errors import DatabaseError, QueryError
+from make24_engine.errors import DatabaseError, InputError, QueryError
 from make24_engine.format.manifest import Part, read_manifest
+from make24_engine.game.cards import Hand, hand_text
+from make24_engine.game.expression import parse, solves
 
 
 class Store:
@@ -14,14 +17,16 @@ class Store:
         self.folder, self.name = folder, folder.name
         self.manifest = read_manifest(folder)
         self.spec = self.manifest.spec
-        self._check(self.manifest.parts, deep=False)
+        self.check_parts(self.manifest.parts, deep=False)
 
     def files(self, dataset: str) -> list[Path]:
         """One for each shard, in order."""
         return [self.folder / part.path for part in self.manifest.parts_of(dataset)]
 
     def check_hashes(self, datasets: Iterable[str]) -> None:
-        self._check((part for name in datasets for part in self.manifest.parts_of(name)), deep=True)
+        self.check_parts(
+            (part for name in datasets for part in self.manifest.parts_of(name)), deep=True
+        )
 
     def require_all_solutions(self, what: str) -> None:
         if self.spec.solutions != "all":
@@ -38,7 +43,14 @@ class Store:
             f'{self.name} is damaged: {problem}. Run: make24 verify --repair --db "{self.folder}"'
         )
 
-    def _check(self, parts: Iterable[Part], *, deep: bool) -> None:
+    def checked(self, solution: str, hand: Hand, target: int) -> str:
+        """A stored solution, once it has been worked out again."""
+        with suppress(InputError):
+            if solves(parse(solution), hand, target, self.spec.rules):
+                return solution
+        raise self.damaged(f"a stored solution of {hand_text(hand)} is wrong")
+
+    def check_parts(self, parts: Iterable[Part], *, deep: bool) -> None:
         for part in parts:
             if fault := part.fault(self.folder, deep=deep):
                 raise self.damaged(f"{part.path} {fault}")

@@ -1,6 +1,7 @@
 """A Dask cluster as a set of workers."""
 
 import logging
+import re
 import time
 import warnings
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from make24_engine import __version__
-from make24_engine.builder.tasks import check_worker
+from make24_engine.builder.tasks import check_worker, installed_version
 from make24_engine.errors import BuildError, MissingExtraError
 from make24_engine.workers import Workers
 
@@ -64,12 +65,7 @@ def cluster(address: str, folder: Path) -> Iterator[Workers]:
             ) from None
         try:
             workers = _Cluster(client, address)
-            try:
-                client.run(check_worker, __version__, str(folder))
-            except (ImportError, AttributeError):
-                raise BuildError(
-                    f"A worker lacks make24 {__version__}. Install the same version everywhere."
-                ) from None
+            _check_installs(client, folder)
             yield workers
         except distributed.KilledWorker:
             raise BuildError(
@@ -84,6 +80,21 @@ def cluster(address: str, folder: Path) -> Iterator[Workers]:
         finally:
             with suppress(OSError):
                 client.close(timeout=_CONNECT_SECONDS)
+
+
+def _check_installs(client: Any, folder: Path) -> None:
+    """The scheduler unpacks each task on its way, so it needs make24 as well."""
+    try:
+        client.run(check_worker, __version__, str(folder))
+        client.run_on_scheduler(installed_version)
+    except Exception as error:
+        # Dask gives a failed import as a plain Exception that quotes it.
+        if not re.search("ModuleNotFoundError|ImportError|AttributeError", repr(error)):
+            raise
+        raise BuildError(
+            f"A worker lacks make24 {__version__}, or the scheduler does. "
+            "Install the same version everywhere."
+        ) from None
 
 
 def _stopped(address: str) -> BuildError:

@@ -20,7 +20,7 @@ from make24_engine.spec import Spec, deck_of
 _SAMPLE_CARDS, _SAMPLE_PUZZLES, _SAMPLE_SECONDS = 5, 1000, 0.6
 _GROWTH_PER_CARD = 9  # Of the number of solutions.
 
-_NODE_BYTES, _INDEX_BYTES, _PLACE_BYTES = 32, 24, 48
+_NODE_BYTES, _INDEX_BYTES, _PLACE_BYTES = 32, 8, 40
 _WORKER_BYTES, _TARGET_BYTES = 250e6, 400
 _START_SECONDS = 1
 
@@ -30,6 +30,7 @@ class Estimate:
     """What a build would take. Hands, puzzles and shards are exact; the rest is rough."""
 
     spec: Spec
+    path: Path
     hands: int
     puzzles: int
     shards: int
@@ -42,57 +43,79 @@ class Estimate:
     seconds: float
     """Of wall time, without the first compilation."""
     jobs: int
+    refusal: str | None
+    """Why this machine could not do it, and what to change."""
 
 
-def estimate(plan: Plan, jobs: int) -> Estimate:
-    return _estimate(plan, jobs, _solutions_per_puzzle(plan.spec))
-
-
-def require_room(plan: Plan, jobs: int | None, folder: Path, share_left: float = 1) -> None:
-    """Refuse a build that cannot fit. With no `jobs`, the memory is a cluster's affair."""
-    spec = plan.spec
-    existing = next(path for path in (folder, *folder.parents) if path.exists())
-    free = shutil.disk_usage(existing).free
-    # Sampling takes a moment, so a generous guess goes first.
-    rough = _estimate(plan, jobs or 1, _GROWTH_PER_CARD ** (spec.size - 3.0) * 4)
-    if jobs and rough.memory_bytes > _memory():
-        fewer = "fewer --jobs, " if rough.jobs > 1 else ""
-        raise BuildError(
-            f"This build needs about {bytes_text(rough.memory_bytes)} of memory, and there is "
-            f"{bytes_text(_memory())}. Use {fewer}a narrower range or a smaller --size."
-        )
-    if rough.disk_bytes > free and (disk := estimate(plan, 1).disk_bytes * share_left) > free:
-        depth = "--solutions one, " if spec.solutions == "all" else ""
-        raise BuildError(
-            f"This build needs about {bytes_text(disk)} of disk, and {existing} has "
-            f"{bytes_text(free)} free. Use {depth}a narrower range, fewer targets or another --out."
-        )
-
-
-def _estimate(plan: Plan, jobs: int, per_puzzle: float) -> Estimate:
-    spec, jobs = plan.spec, min(jobs, plan.shards)
-    solutions = round(per_puzzle * spec.puzzles) if spec.solutions == "all" else None
-    solvable = spec.puzzles * (1 - math.exp(-per_puzzle))
-    text_bytes = spec.size * (0.6 + 0.2 * len(str(deck_of(spec).values[-1])))
-    disk = 4000 * plan.shards + spec.hands * 1.5 + spec.puzzles * 0.2 + solvable * text_bytes
-    disk += (solutions or 0) * (text_bytes + 2.5)
-    tables = plan.table_nodes * (_NODE_BYTES + _INDEX_BYTES * plan.searches)
-    if plan.compiled:
-        tables += _PLACE_BYTES * math.comb(
-            len(deck_of(spec).values) + plan.table_size, plan.table_size
-        )
-    worker = _WORKER_BYTES + _TARGET_BYTES * len(spec.target_values)
+def estimate(plan: Plan, jobs: int, folder: Path, *, local: bool) -> Estimate:
+    spec, jobs, per_puzzle = plan.spec, min(jobs, plan.shards), _solutions_per_puzzle(plan.spec)
+    disk = _disk_bytes(plan, per_puzzle)
     return Estimate(
         spec=spec,
+        path=folder,
         hands=spec.hands,
         puzzles=spec.puzzles,
         shards=plan.shards,
-        solutions=solutions,
-        disk_bytes=round(disk + tables),
-        memory_bytes=round(tables + jobs * worker),
+        solutions=round(per_puzzle * spec.puzzles) if spec.solutions == "all" else None,
+        disk_bytes=round(disk),
+        memory_bytes=round(_memory_bytes(plan, jobs)),
         seconds=round(_START_SECONDS + plan.table_seconds + plan.seconds / jobs, 1),
         jobs=jobs,
+        refusal=_disk_refusal(spec, disk, folder) or _memory_refusal(plan, jobs * local),
     )
+
+
+def require_room(plan: Plan, local_jobs: int, folder: Path, share_left: float) -> None:
+    """Refuse a build that cannot fit. A cluster's memory is its own affair."""
+    spec, refusal = plan.spec, None
+    # Sampling takes a moment, so a generous guess goes first.
+    if _disk_refusal(spec, _disk_bytes(plan, 4 * _GROWTH_PER_CARD ** (spec.size - 3.0)), folder):
+        disk = _disk_bytes(plan, _solutions_per_puzzle(spec)) * share_left
+        refusal = _disk_refusal(spec, disk, folder)
+    if refusal := refusal or _memory_refusal(plan, local_jobs):
+        raise BuildError(refusal)
+
+
+def _disk_refusal(spec: Spec, needed: float, folder: Path) -> str | None:
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    if needed <= (free := shutil.disk_usage(existing).free):
+        return None
+    depth = "--solutions one, " if spec.solutions == "all" else ""
+    return (
+        f"This build needs about {bytes_text(needed)} of disk, and {existing} has "
+        f"{bytes_text(free)} free. Use {depth}a narrower range, fewer targets or another --out."
+    )
+
+
+def _memory_refusal(plan: Plan, jobs: int) -> str | None:
+    if not jobs or (needed := _memory_bytes(plan, jobs)) <= _memory():
+        return None
+    fewer = "fewer --jobs, " if jobs > 1 else ""
+    return (
+        f"This build needs about {bytes_text(needed)} of memory, and there is "
+        f"{bytes_text(_memory())}. Use {fewer}a narrower range or a smaller --size."
+    )
+
+
+def _disk_bytes(plan: Plan, per_puzzle: float) -> float:
+    spec = plan.spec
+    text = spec.size * (0.6 + 0.2 * len(str(deck_of(spec).values[-1])))
+    puzzle = 0.2 + text * (1 - math.exp(-per_puzzle))
+    if spec.solutions == "all":
+        puzzle += per_puzzle * (text + 2.5)
+    return 4000 * plan.shards + 2.5 * spec.hands + puzzle * spec.puzzles + _table_bytes(plan)
+
+
+def _memory_bytes(plan: Plan, jobs: int) -> float:
+    return _table_bytes(plan) + jobs * (
+        _WORKER_BYTES + _TARGET_BYTES * len(plan.spec.target_values)
+    )
+
+
+def _table_bytes(plan: Plan) -> float:
+    places = math.comb(len(deck_of(plan.spec).values) + plan.table_size, plan.table_size)
+    nodes = plan.table_nodes * (_NODE_BYTES + _INDEX_BYTES * plan.searches)
+    return nodes + _PLACE_BYTES * places if plan.compiled else 0
 
 
 def _solutions_per_puzzle(spec: Spec) -> float:

@@ -68,7 +68,7 @@ class KernelRows:
         self._room = room
         search, outline = new_search(room), new_outline()
         if self._arithmetic.every:
-            cores, ranking = new_cores(room), new_ranking(room, self._longest)
+            cores, ranking = new_cores(room, self._tabled_nodes), new_ranking(room, self._longest)
             self._every = EveryWork(
                 self._pile.values, self._sub_hands, search, cores, ranking, outline
             )
@@ -79,13 +79,15 @@ class KernelRows:
 
     def _solve(self, hands: Array) -> int:
         """Fill the columns for some or all of the hands, and return for how many."""
-        job = self._tables, self._arithmetic, self._spec.subsets, hands, self._targets
+        job = self._tables, self._arithmetic, hands, self._targets
         while True:
             self._tables.nodes.used[0] = self._tabled_nodes
             try:
                 if self._arithmetic.every:
                     self._solutions.rows[0] = 0
-                    return solve_every(*job, self._every, self._puzzles, self._solutions)
+                    return solve_every(
+                        *job, self._spec.subsets, self._every, self._puzzles, self._solutions
+                    )
                 solve_one(*job, self._one, self._puzzles)
                 return len(hands)
             except OutOfRoomError:

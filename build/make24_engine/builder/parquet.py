@@ -58,15 +58,13 @@ def _schema(columns: dict[str, str]) -> pa.Schema:
 
 def _writer(file: object, schema: pa.Schema) -> pq.ParquetWriter:
     integers = [field.name for field in schema if pa.types.is_integer(field.type)]
-    texts = [field.name for field in schema if pa.types.is_string(field.type)]
     return pq.ParquetWriter(
         file,
         schema,
         compression="zstd",
         compression_level=1,
         use_dictionary=False,
-        column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED")
-        | dict.fromkeys(texts, "DELTA_LENGTH_BYTE_ARRAY"),
+        column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
         # Readers skip row groups by these two. Other statistics would only cost time.
         write_statistics=["hand_id", "target"],
         write_page_checksum=True,

@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from make24_engine.format.manifest import shard_count
+from make24_engine.game.cards import Hand
 from make24_engine.spec import Spec, deck_of
 
 # The typical length of a table, by its number of cards, when those all differ.
@@ -15,12 +16,14 @@ _EXACT_BELOW = 2**52  # See kernels/exact.py.
 _WORTH_COMPILING_SECONDS = 5
 _MOST_TABLE_NODES = 30_000_000
 _HIGHEST_SWEPT_TARGET = 2**24
+_MANY_TARGETS = 20
 _SHARD_PUZZLES = 2**20
 _SHARD_SECONDS = 1.0
 _MOST_SHARDS = 100_000
 
 # Seconds on one core, to within a factor of two or three.
-_NODE, _PAIR, _LOOKUP, _PUZZLE = 50e-9, 4e-9, 6e-9, 80e-9
+_NODE, _PAIR, _LOOKUP, _PUZZLE = 100e-9, 6e-9, 6e-9, 100e-9
+_SOLUTION, _MISSES_PER_SOLUTION = 2e-6, 2
 _PYTHON_NODE, _PYTHON_LOOKUP, _PYTHON_PUZZLE = 15e-6, 4e-6, 30e-6
 
 
@@ -74,8 +77,14 @@ def make_plan(spec: Spec) -> Plan:
 
 def kernels_are_exact(spec: Spec) -> bool:
     farthest = max(-spec.target_values[0], spec.target_values[-1])
-    size = (farthest + 1) * math.prod(card + 1 for card in deck_of(spec).highest)
-    return size < _EXACT_BELOW and not spec.rules.signed
+    return fits_doubles(deck_of(spec).highest, farthest) and not spec.rules.signed
+
+
+def fits_doubles(hand: Hand, target: int) -> bool:
+    size = abs(target) + 1
+    for card in hand:
+        size *= card + 1
+    return size < _EXACT_BELOW
 
 
 def python_plan(spec: Spec) -> Plan:
@@ -104,10 +113,13 @@ def kernel_options(spec: Spec) -> list[Plan]:
     size, targets = spec.size, len(spec.target_values)
     every = spec.solutions == "all"
     options = []
-    for table_size in range(max(size // 2, 1), max(min(size - 1, 4 if every else 5), 1) + 1):
+    for table_size in range(
+        max(size // 2, 1), max(min(size - 1, 4 if every or targets < _MANY_TARGETS else 5), 1) + 1
+    ):
         lookups = _lookups(spec, size, table_size)
         if every:
-            searching = targets * lookups * _LOOKUP * 2
+            solutions = _values(spec, size) / sum(deck_of(spec).highest) / _MISSES_PER_SOLUTION
+            searching = targets * (lookups * _LOOKUP + solutions * _SOLUTION)
         else:
             # A large hand has so many solutions that the first comes early.
             searching = targets * min(lookups, lookups**0.5 * 15) * _LOOKUP

@@ -62,7 +62,7 @@ def _build(
     finished = _sound_shards(standing, site.folder, damaged) | resumed
     wanted = [shard for shard in range(shards) if shard not in finished]
     jobs = min(jobs, len(wanted))
-    require_room(plan, None if scheduler else jobs, site.folder, len(wanted) / shards)
+    require_room(plan, 0 if scheduler else jobs, site.folder, len(wanted) / shards)
     if finished:
         progress.say(f"Resuming: {len(finished):,} of {shards:,} shards are finished.")
     with site.scratch(identity, chain.from_iterable(resumed.values())) as scratch:

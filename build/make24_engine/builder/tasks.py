@@ -1,5 +1,6 @@
 """What a worker is asked to do. The same tasks run in a local pool and on a Dask cluster."""
 
+import gc
 import json
 from pathlib import Path
 from typing import NamedTuple
@@ -27,11 +28,15 @@ class Job(NamedTuple):
         return shard_hands(self.plan.spec, self.hands_per_shard, shard)
 
 
+def installed_version() -> str:
+    return make24_engine.__version__
+
+
 def check_worker(version: str, folder: str) -> None:
     """Its arguments are plain text, so that any version of make24 can read them."""
-    if version != make24_engine.__version__:
+    if version != installed_version():
         raise BuildError(
-            f"A worker has make24 {make24_engine.__version__}, and this is make24 {version}. "
+            f"A worker has make24 {installed_version()}, and this is make24 {version}. "
             "Install the same version everywhere."
         )
     if not Path(folder).is_dir():
@@ -43,6 +48,9 @@ def check_worker(version: str, folder: str) -> None:
 
 def load(compile: bool) -> bool:
     """Load the kernels, and say whether that could be done."""
+    # Numba makes a great many lasting objects, and looking them over doubles its start-up.
+    if not compile:
+        gc.disable()
     from make24_engine.builder.kernel_rows import load_kernels
     from make24_engine.kernels.jit import NotCompiledError
 
@@ -50,6 +58,9 @@ def load(compile: bool) -> bool:
         load_kernels(compile=compile)
     except NotCompiledError:
         return False
+    finally:
+        gc.freeze()
+        gc.enable()
     return True
 
 

@@ -1,7 +1,6 @@
 """Cards, hands and targets, and how people type them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import SupportsIndex, TypeAlias
 
@@ -17,6 +16,7 @@ MAX_NUMBER = 10**18
 MAX_CARDS = 100
 LETTERS = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13}
 
+_NARROW = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)} | {ord("−"): ord("-")}
 _SEPARATORS = re.compile(r"""[\s,;、\[\](){}【】'"♠♥♦♣♤♡♢♧\ufe0e\ufe0f]+""")
 _CARD = re.compile(r"(?:([0-9]+)(?:\.0+)?|([ATJQK]))[SHDC]?", re.IGNORECASE | re.ASCII)
 _INTEGER = re.compile(r"([+-]?[0-9]+)(?:\.0+)?")
@@ -52,7 +52,7 @@ def parse_cards(cards: Cards) -> tuple[int, ...]:
 def parse_card(card: object) -> int:
     """One card: a whole number, or a letter, with or without a suit."""
     if isinstance(card, str):
-        match = _CARD.fullmatch(_SEPARATORS.sub(" ", _plain(card)).strip())
+        match = _CARD.fullmatch(_SEPARATORS.sub(" ", narrowed(card)).strip())
         if not match:
             raise _not_a_card(card)
         if match[2]:
@@ -74,7 +74,7 @@ def parse_integer(value: object, role: str = "target") -> int:
     """
     number = None
     if isinstance(value, str):
-        if match := _INTEGER.fullmatch(_plain(value).strip()):
+        if match := _INTEGER.fullmatch(narrowed(value).strip()):
             number = int(match[1]) if len(match[1]) < 40 else MAX_NUMBER + 1
     elif isinstance(value, float):
         # From 2^53 up, a float no longer says which integer was meant.
@@ -86,6 +86,11 @@ def parse_integer(value: object, role: str = "target") -> int:
     if abs(number) > MAX_NUMBER:
         raise InputError(f"That {role} is too large: the limit is 10^18.")
     return number
+
+
+def narrowed(text: str) -> str:
+    """Full-width characters and the minus sign, as ASCII. Not NFKC, which would read 2² as 22."""
+    return text if text.isascii() else text.translate(_NARROW)
 
 
 def hand_text(cards: Iterable[int]) -> str:
@@ -120,7 +125,7 @@ def splits(hand: Hand, widest: int = MAX_CARDS) -> Iterator[tuple[Hand, Hand]]:
 
 
 def _words(text: str) -> list[str]:
-    text = _plain(text).strip()
+    text = narrowed(text).strip()
     if len(text) > 2 and text.isascii() and text.isdigit():
         digits = text if len(text) <= 20 else text[:20] + "..."
         raise InputError(
@@ -128,11 +133,6 @@ def _words(text: str) -> list[str]:
             f"for the one card {digits}, type [{digits}]."
         )
     return [word for word in _SEPARATORS.split(text) if word]
-
-
-def _plain(text: str) -> str:
-    """Full-width characters and the minus sign, as ASCII."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
 
 
 def _not_a_card(card: object) -> InputError:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from make24_engine.kernels.exact import ADD, DIV, MUL, SUB, Fraction, calculate, compare, is_whole
+from make24_engine.kernels.exact import ADD, DIV, MUL, SUB, Fraction, calculate, compare
 from make24_engine.kernels.forms import (
     Arithmetic,
     allows,
@@ -33,7 +33,7 @@ from make24_engine.kernels.jit import (
     unsigned,
 )
 from make24_engine.kernels.nodes import Nodes, add_step, value_of
-from make24_engine.kernels.tables import Tables, head_of, table_of
+from make24_engine.kernels.tables import Tables, first_match, may_hold, next_match, table_of
 
 GOAL = np.dtype(
     [
@@ -49,11 +49,12 @@ GOAL = np.dtype(
     align=True,
 )
 HIT = np.dtype([("goal", np.int32), ("node", np.int32)])
+_MOVE_CODES = 8
 
 
 class Search(NamedTuple):
     proposals: Array
-    """The goals of one split that have passed the first, cheap test."""
+    """The known nodes and moves of one split that have passed the filter."""
     goals: Array
     goal_count: Array
     hits: Array
@@ -64,7 +65,7 @@ class Search(NamedTuple):
 
 def new_search(room: int) -> Search:
     goals, hits = np.empty(room, GOAL), np.empty(room, HIT)
-    return Search(np.empty(2**16, GOAL), goals, counter(), hits, counter(), new_members())
+    return Search(np.empty(2**16, np.int64), goals, counter(), hits, counter(), new_members())
 
 
 @inline
@@ -130,104 +131,94 @@ def _split(
     work: Search,
 ) -> int:
     """Follow up each goal that one split of the parent's cards leaves for its larger side."""
-    goal = work.goals[parent]
-    large = goal.mask ^ small
-    knowns = table_of(tables, arithmetic, sub_hands, small)
-    tabled = is_tabled(sub_hands, large)
-    table = table_of(tables, arithmetic, sub_hands, large) if tabled else knowns
-    count = _propose(
-        tables, arithmetic, (goal.num, goal.den), knowns, table, tabled, work.proposals
+    wanted, large = (
+        (work.goals[parent].num, work.goals[parent].den),
+        work.goals[parent].mask ^ small,
     )
-    for i in range(count):
-        proposal = work.proposals[i]
-        value = proposal.num, proposal.den
-        if tabled and value[1] != 0 and not _contains(tables, table, value):
-            continue
-        either_way = arithmetic.every and proposal.op in (ADD, MUL)
-        for turned in range(1 + either_way):
-            proposal.known_first |= turned
-            if _can_stand(tables.nodes, arithmetic, proposal):
-                at = take(work.goal_count, len(work.goals))
-                proposal.parent, proposal.mask = parent, large
-                work.goals[at] = proposal
-                found = (
-                    _meet(tables, arithmetic, table, at, must_subtract, work) if tabled else NONE
-                )
-                if found != NONE:
-                    return found
+    knowns, tabled = table_of(tables, arithmetic, sub_hands, small), is_tabled(sub_hands, large)
+    table = table_of(tables, arithmetic, sub_hands, large if tabled else small)
+    for i in range(_propose(tables, wanted, knowns, table, tabled, work.proposals)):
+        known, move = divmod(work.proposals[unsigned(i)], _MOVE_CODES)
+        op, known_first, needed = _undo(move, wanted, value_of(tables.nodes, known))
+        for turned in range(1 + (arithmetic.every and op in (ADD, MUL))):
+            if not _can_stand(tables.nodes, arithmetic, op, known, known_first or turned, needed):
+                continue
+            at = take(work.goal_count, len(work.goals))
+            goal = work.goals[unsigned(at)]
+            goal.num, goal.den, goal.parent, goal.mask = needed[0], needed[1], parent, large
+            goal.known, goal.op, goal.known_first = known, op, known_first or turned
+            found = _meet(tables, arithmetic, table, at, must_subtract, work) if tabled else NONE
+            if found != NONE:
+                return found
     return NONE
 
 
 @inline
-def _propose(
-    tables: Tables,
-    arithmetic: Arithmetic,
-    goal: Fraction,
-    knowns: Record,
-    table: Record,
-    tabled: bool,
-    proposals: Array,
-) -> int:
-    """List the goals that the known values leave, but for those whose bucket is empty.
+def _undo(move: int, goal: Fraction, known: Fraction) -> tuple[int, bool, Fraction]:
+    """A move's operator, whether the known operand stands first, and what the other must be."""
+    if move == 0:
+        gap = calculate(SUB, goal, known)
+        return SUB if gap[0] < 0 else ADD, gap[0] < 0, (abs(gap[0]), gap[1])
+    if move == 1:
+        return SUB, False, calculate(ADD, goal, known)
+    if move == 2:
+        return MUL, False, calculate(DIV, goal, known)
+    if move == 3:
+        return DIV, False, calculate(MUL, goal, known)
+    if move == 4:
+        return DIV, True, calculate(DIV, known, goal)
+    # Only where the known operand is the goal: move 0 has `0+known`, and this is `known-0`.
+    return SUB, True, calculate(SUB, known, goal)
 
-    This is the hot loop. Each goal is written, and counted only if it passes: no branch is taken.
+
+@inline
+def _propose(
+    tables: Tables, goal: Fraction, knowns: Record, table: Record, tabled: bool, proposals: Array
+) -> int:
+    """List the known nodes and moves whose goals the table's filter does not rule out.
+
+    This is the hot loop. Each is written, and counted only if it passes: no branch is taken.
     """
     count = 0
     for known in range(knowns.start, knowns.end):
         value = value_of(tables.nodes, known)
-        gap = calculate(SUB, goal, value)
-        over = gap[0] < 0
-        for op, known_first, needed in (
-            (SUB if over else ADD, over, (abs(gap[0]), gap[1])),
-            (SUB, False, calculate(ADD, goal, value)),
-            (MUL, False, calculate(DIV, goal, value)),
-            (DIV, False, calculate(MUL, goal, value)),
-            (DIV, True, calculate(DIV, value, goal)),
-        ):
-            proposal = proposals[unsigned(count)]
-            proposal.num, proposal.den = needed
-            proposal.known, proposal.op, proposal.known_first = known, op, known_first
-            count += (not tabled) or (head_of(tables, table, needed) != 0) | (needed[1] == 0)
-        if gap[0] == 0:
-            # Both `0+known` and `known-0` give the goal, and the list above has only the first.
-            proposal = proposals[count]
-            proposal.num, proposal.den = gap
-            proposal.known, proposal.op, proposal.known_first = known, SUB, True
-            count += 1
+        passes = not tabled or goal[0] + value[0] == 0 or goal[1] == 0
+        # Spelled out, so that the five divisions overlap.
+        moves = (
+            may_hold(tables, table, _undo(0, goal, value)[2]),
+            may_hold(tables, table, _undo(1, goal, value)[2]),
+            may_hold(tables, table, _undo(2, goal, value)[2]),
+            may_hold(tables, table, _undo(3, goal, value)[2]),
+            may_hold(tables, table, _undo(4, goal, value)[2]),
+        )
+        for move in range(len(moves)):
+            proposals[unsigned(count)] = known * _MOVE_CODES + move
+            count += passes | moves[move]
+        proposals[unsigned(count)] = known * _MOVE_CODES + 5
+        count += calculate(SUB, value, goal)[0] == 0
     return count
 
 
 @inline
-def _contains(tables: Tables, table: Record, value: Fraction) -> bool:
-    entry = head_of(tables, table, value)
-    while entry and compare(value_of(tables.nodes, table.start + entry - 1), value) != 0:
-        entry = tables.older[unsigned(table.start + entry - 1)]
-    return entry != 0
-
-
-@inline
-def _can_stand(nodes: Nodes, arithmetic: Arithmetic, goal: Record) -> bool:
-    """Whether anything that meets a goal could make an allowed step with its known operand."""
-    op, known, needed = goal.op, value_of(nodes, goal.known), (goal.num, goal.den)
-    anything = needed[0] == 0 and needed[1] == 0
-    if not has(arithmetic, op) or not (anything or needed[1] > 0):
+def _can_stand(
+    nodes: Nodes, arithmetic: Arithmetic, op: int, known: int, known_first: int, needed: Fraction
+) -> bool:
+    """Whether something worth `needed` could make an allowed step with the known operand."""
+    value, anything = value_of(nodes, known), needed[0] == 0 and needed[1] == 0
+    if not has(arithmetic, op) or not (anything or allows(arithmetic, needed)):
         return False
-    if not (anything or arithmetic.fractions or is_whole(needed)):
-        return False
-    if op == DIV and (needed[0] == 0 and not anything if goal.known_first else known[0] == 0):
+    if op == DIV and (needed[0] == 0 and not anything if known_first else value[0] == 0):
         return False
     if not arithmetic.every:
         return True
-    if goal.known_first:
-        return may_lead(nodes, arithmetic, op, goal.known, needed)
+    if known_first:
+        return may_lead(nodes, arithmetic, op, known, needed)
     # The last member of a run is its smallest, so what leads up to it is no smaller.
-    grows = op == ADD or (op == MUL and known[0] >= known[1])
-    return may_follow(nodes, arithmetic, op, goal.known) and not (
-        grows and compare(needed, known) < 0
-    )
+    grows = op == ADD or (op == MUL and value[0] >= value[1])
+    return may_follow(nodes, arithmetic, op, known) and not (grows and compare(needed, value) < 0)
 
 
-@routine
+@inline
 def _meet(
     tables: Tables,
     arithmetic: Arithmetic,
@@ -237,21 +228,28 @@ def _meet(
     work: Search,
 ) -> int:
     """Go through the nodes of a table that meet a goal."""
-    nodes, goal = tables.nodes, work.goals[goal_index]
-    value, anything = (goal.num, goal.den), goal.den == 0
-    entry = table.end - table.start if anything else head_of(tables, table, value)
+    value = work.goals[unsigned(goal_index)].num, work.goals[unsigned(goal_index)].den
+    entry = first_match(tables, table, value)
     while entry:
         node = table.start + entry - 1
-        entry = entry - 1 if anything else signed(tables.older[node])
-        if compare(value_of(nodes, node), value) != 0:
-            continue
         if arithmetic.every:
-            hit = work.hits[take(work.hit_count, len(work.hits))]
+            hit = work.hits[unsigned(take(work.hit_count, len(work.hits)))]
             hit.goal, hit.node = goal_index, node
-            continue
-        used = nodes.used[0]
-        solution = climb(nodes, arithmetic, goal_index, node, work)
-        if solution != NONE and (nodes.steps[solution].subs > 0 or not must_subtract):
-            return solution
-        nodes.used[0] = used
+        else:
+            solution = _accepted(tables.nodes, arithmetic, goal_index, node, must_subtract, work)
+            if solution != NONE:
+                return solution
+        entry = next_match(tables, table, value, entry)
+    return NONE
+
+
+@routine
+def _accepted(
+    nodes: Nodes, arithmetic: Arithmetic, goal: int, node: int, must_subtract: bool, work: Search
+) -> int:
+    used = nodes.used[0]
+    solution = climb(nodes, arithmetic, goal, node, work)
+    if solution != NONE and (nodes.steps[solution].subs > 0 or not must_subtract):
+        return solution
+    nodes.used[0] = used
     return NONE

@@ -9,7 +9,7 @@ import numpy as np
 
 from make24_engine.kernels.exact import ADD, CARD, calculate, compare, inverse, run_of, scatter
 from make24_engine.kernels.forms import add_members, combine, new_members, put
-from make24_engine.kernels.jit import NONE, Array, Record, inline, signed, unsigned
+from make24_engine.kernels.jit import NONE, Array, Record, counter, inline, signed, unsigned
 from make24_engine.kernels.nodes import Nodes, add_card, new_nodes, op_of, value_of
 
 _CHOICE = np.dtype([("num", np.float64), ("den", np.float64), ("cards", np.int64)])
@@ -19,7 +19,9 @@ class Cores(NamedTuple):
     nodes: Nodes
     slots: Array
     """A hash table of `nodes`, never more than half full."""
-    shift: int
+    remembered: Array
+    """For each node of the shared tables, `epoch` + its core. Anything lower is out of date."""
+    epoch: Array
     outline: Array
     """The operands of the expression in hand, run by run. Each gives way to its core."""
     spans: Array
@@ -28,20 +30,25 @@ class Cores(NamedTuple):
     choices: Array
 
 
-def new_cores(room: int) -> Cores:
-    bits = room.bit_length()
-    slots, spans = np.empty(1 << bits, np.int32), np.empty(33, np.int64)
-    choices = np.empty(2**12, _CHOICE)
-    nodes = new_nodes(1 << bits - 1)
-    cores = Cores(nodes, slots, 64 - bits, new_members(), spans, new_members(), choices)
-    slots[:] = NONE
-    return cores
+def new_cores(room: int, tabled_nodes: int) -> Cores:
+    """`room` is a power of two."""
+    return Cores(
+        nodes=new_nodes(room),
+        slots=np.full(2 * room, NONE, np.int32),
+        remembered=np.zeros(tabled_nodes, np.int64),
+        epoch=counter() + 1,
+        outline=new_members(),
+        spans=np.empty(33, np.int64),
+        parts=new_members(),
+        choices=np.empty(2**12, _CHOICE),
+    )
 
 
 @inline
 def forget(cores: Cores) -> None:
-    """Start afresh once the table is large enough to leave the processor's cache."""
-    if cores.nodes.used[0] > len(cores.nodes.num) // 4:
+    """Between puzzles, start afresh if the cores are growing out of the processor's cache."""
+    if cores.nodes.used[0] > len(cores.nodes.num) // 2:
+        cores.epoch[0] += cores.nodes.used[0]
         cores.nodes.used[0] = 0
         for i in range(len(cores.slots)):
             cores.slots[i] = NONE
@@ -49,24 +56,37 @@ def forget(cores: Cores) -> None:
 
 @inline
 def core(nodes: Nodes, root: int, cores: Cores) -> int:
+    """Runs are opened from the top down, and then reduced from the bottom up."""
     outline, spans = cores.outline, cores.spans
     put(outline[0], root, True)
     at, end = 0, 1
     while at < end:
-        node = outline[at].node
-        spans[at] = end
-        num, den = value_of(nodes, node)
-        if op_of(nodes, node) != CARD and num != 0 and num != den:
-            end = add_members(nodes, run_of(op_of(nodes, node)), node, True, outline, end)
+        node, spans[at] = outline[at].node, end
+        if _recalled(cores, node) < 0:
+            num, den = value_of(nodes, node)
+            if op_of(nodes, node) != CARD and num != 0 and num != den:
+                end = add_members(nodes, run_of(op_of(nodes, node)), node, True, outline, end)
         at += 1
     spans[end] = end
     for at in range(end - 1, -1, -1):
         node = outline[at].node
-        if spans[at] == spans[at + 1]:
-            outline[at].node = _number(cores, nodes.num[node] / nodes.den[node])
-        else:
-            outline[at].node = _reduced(cores, run_of(op_of(nodes, node)), spans[at], spans[at + 1])
+        result = _recalled(cores, node)
+        if result < 0:
+            if spans[at] == spans[at + 1]:
+                result = _number(cores, nodes.num[node] / nodes.den[node])
+            else:
+                result = _reduced(cores, run_of(op_of(nodes, node)), spans[at], spans[at + 1])
+            if node < len(cores.remembered):
+                cores.remembered[node] = cores.epoch[0] + result
+        outline[at].node = result
     return signed(outline[0].node)
+
+
+@inline
+def _recalled(cores: Cores, node: int) -> int:
+    """Negative if the node's core is not known."""
+    tabled = node < len(cores.remembered)
+    return cores.remembered[unsigned(node)] - cores.epoch[0] if tabled else NONE
 
 
 @inline
@@ -147,7 +167,7 @@ def _goes_before(nodes: Nodes, a: int, forward: bool, other: Record) -> bool:
 
 @inline
 def _number(cores: Cores, number: float) -> int:
-    at = scatter(int(number), cores.shift)
+    at = scatter(int(number)) & (len(cores.slots) - 1)
     while cores.slots[unsigned(at)] != NONE:
         node = signed(cores.slots[unsigned(at)])
         if op_of(cores.nodes, node) == CARD and value_of(cores.nodes, node)[0] == number:
@@ -159,7 +179,7 @@ def _number(cores: Cores, number: float) -> int:
 
 @inline
 def _step(cores: Cores, op: int, left: int, right: int) -> int:
-    at = scatter((left << 35) + (right << 6) + op, cores.shift)
+    at = scatter((left * 1_000_003 + right) * 64 + op) & (len(cores.slots) - 1)
     while cores.slots[unsigned(at)] != NONE:
         node = signed(cores.slots[unsigned(at)])
         step = cores.nodes.steps[unsigned(node)]

@@ -8,7 +8,7 @@ from make24_engine.kernels.cores import Cores, core, forget
 from make24_engine.kernels.difficulty import ease, score
 from make24_engine.kernels.forms import Arithmetic, negated
 from make24_engine.kernels.hands import SubHands, is_first, pick_up
-from make24_engine.kernels.jit import NONE, Array, inline, kernel, routine, take
+from make24_engine.kernels.jit import NONE, Array, inline, kernel, take
 from make24_engine.kernels.nodes import Nodes, peak, write
 from make24_engine.kernels.output import PuzzleColumns, SolutionColumns
 from make24_engine.kernels.ranking import Ranking, finish, offer
@@ -28,9 +28,9 @@ class EveryWork(NamedTuple):
 def solve_every(
     tables: Tables,
     arithmetic: Arithmetic,
-    subsets: bool,
     hands: Array,
     targets: Array,
+    subsets: bool,
     work: EveryWork,
     puzzles: PuzzleColumns,
     solutions: SolutionColumns,
@@ -57,7 +57,7 @@ def solve_every(
     return len(hands)
 
 
-@routine
+@inline
 def _classify(nodes: Nodes, arithmetic: Arithmetic, target: int, work: EveryWork) -> None:
     forget(work.cores)
     tabled_nodes = nodes.used[0]
@@ -69,7 +69,7 @@ def _classify(nodes: Nodes, arithmetic: Arithmetic, target: int, work: EveryWork
         nodes.used[0] = tabled_nodes
 
 
-@routine
+@inline
 def _write_solutions(
     nodes: Nodes,
     arithmetic: Arithmetic,

@@ -36,11 +36,11 @@ def calculate(op: int, a: Fraction, b: Fraction) -> Fraction:
 def compare(a: Fraction, b: Fraction) -> float:
     """Has the sign of a - b. Anything compares equal to 0/0."""
     difference = a[0] * b[1] - b[0] * a[1]
-    if difference != 0:
+    if difference != 0 or a[0] * b[1] < 2.0**53:
         return difference
     # The products rounded to one double, so they differ by less than 2^52: wrapping is harmless.
     left, right = unsigned(a[0]) * unsigned(b[1]), unsigned(b[0]) * unsigned(a[1])
-    return float(signed(left - right)) if a[0] > 0 else 0.0
+    return float(signed(left - right))
 
 
 @inline
@@ -50,14 +50,16 @@ def is_whole(value: Fraction) -> bool:
 
 
 @inline
-def bucket(value: Fraction, shift: int) -> int:
-    """A hash of 64 - `shift` bits, the same for equal fractions."""
-    return scatter(np.float64(value[0] / value[1]).view(np.int64), shift)
+def hashed(value: Fraction) -> int:
+    """The same 40 bits for equal fractions."""
+    bits = np.float64(value[0] / value[1]).view(np.int64)
+    return scatter(signed(bits ^ (bits >> 32)))
 
 
 @inline
-def scatter(key: int | np.int64, shift: int) -> int:
-    return signed((unsigned(key) * _SCATTER) >> unsigned(shift))
+def scatter(key: int) -> int:
+    """Multiplying by 2^64 over the golden ratio mixes the upper bits."""
+    return signed((unsigned(key) * _SCATTER) >> unsigned(24))
 
 
 @inline

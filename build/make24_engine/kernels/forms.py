@@ -31,12 +31,22 @@ class Arithmetic(NamedTuple):
     fractions: bool
     every: bool
     """Whether every expression in standard order is wanted, or one for each value."""
+    fewest: bool
+    """Whether only the fewest cards that make a value matter: at depth `one`, with subsets."""
     subtracting: bool
     """Whether a negative target can be made, so that it matters which expressions subtract."""
 
 
-def new_arithmetic(rules: Rules, *, fractions: bool, every: bool, subtracting: bool) -> Arithmetic:
-    return Arithmetic(sum(1 << ord(op) for op in rules.ops), fractions, every, subtracting)
+def new_arithmetic(rules: Rules, *, every: bool, negative_targets: bool) -> Arithmetic:
+    ops = sum(1 << ord(op) for op in rules.ops)
+    fewest, subtracting = rules.subsets and not every, negative_targets and not rules.whole
+    return Arithmetic(ops, "/" in rules.ops and not rules.whole, every, fewest, subtracting)
+
+
+@inline
+def with_fractions(arithmetic: Arithmetic, fractions: int) -> Arithmetic:
+    ops, _, every, fewest, subtracting = arithmetic
+    return Arithmetic(ops, fractions == 1, every, fewest, subtracting)
 
 
 def new_members() -> Array:

@@ -107,15 +107,19 @@ def describe(pile: Pile, hands: Array, deals: Array, text: Array, offsets: Array
 @inline
 def pick_up(sub_hands: SubHands, hand: Array) -> int:
     """Make `hand` the hand in play, and return the mask of all its cards."""
-    everything = (1 << len(hand)) - 1
-    for mask in range(1, everything + 1):
+    for mask in range(1, 1 << len(hand)):
         if SIZES[mask] < len(sub_hands.ranks):
             rank = sub_hands.ranks[SIZES[mask], hand[_LOWEST[mask]]]
             sub_hands.places[mask] = sub_hands.places[mask & (mask - 1)] + rank
+    return note_repeats(sub_hands, hand)
+
+
+@inline
+def note_repeats(sub_hands: SubHands, hand: Array) -> int:
     sub_hands.repeats[0] = 0
     for i in range(1, len(hand)):
         sub_hands.repeats[0] |= (hand[i] == hand[i - 1]) << i
-    return everything
+    return (1 << len(hand)) - 1
 
 
 @inline

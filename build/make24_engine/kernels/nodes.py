@@ -23,6 +23,9 @@ STEP = np.dtype(
     align=True,
 )
 
+NODES_PER_SOLUTION = 128
+"""Eight cards take seven steps, and each may be rewritten as its run is sorted or negated."""
+
 _OPEN, _CLOSE, _ZERO = ord("("), ord(")"), ord("0")
 
 

@@ -4,51 +4,46 @@ from typing import NamedTuple
 
 import numpy as np
 
-from make24_engine.kernels.exact import ADD, DIV, MUL, SUB, Fraction, bucket, calculate, compare
-from make24_engine.kernels.forms import Arithmetic, allows, has, in_order
-from make24_engine.kernels.hands import SubHands, is_smaller, list_rights, pick_up
-from make24_engine.kernels.jit import Array, Record, counter, inline, kernel, signed, unsigned
-from make24_engine.kernels.nodes import Nodes, add_card, add_step, new_nodes, value_of
+from make24_engine.kernels.exact import Fraction, compare, hashed
+from make24_engine.kernels.forms import Arithmetic
+from make24_engine.kernels.hands import SubHands
+from make24_engine.kernels.jit import Array, Record, inline, signed, unsigned
+from make24_engine.kernels.nodes import Nodes, new_nodes, value_of
 
 TABLE = np.dtype(
-    [("start", np.int32), ("end", np.int32), ("buckets", np.int64), ("shift", np.int64)]
+    [
+        # Its nodes: whole numbers from `start` to `middle`, then fractions.
+        ("start", np.int32),
+        ("middle", np.int32),
+        ("end", np.int32),
+        # Its words of the filter, a power of two of them.
+        ("first_word", np.int32),
+        ("word_mask", np.int32),
+    ]
 )
 
-# The first way to a value is kept. Trying - before + and / before *, with small right operands
-# first, means that it needs no rearranging: had it the shape a-(b+c) or (a-b)+c, then (a-b)-c or
-# (a+c)-b would have come sooner.
-OP_ORDER = (SUB, ADD, DIV, MUL)
-
-# Five cards have under 15,000 values, each kept at most twice; four have 7,680 expressions.
-_MOST_NODES = 2**16 - 1
-_MOST_BUCKET_BITS = 17
+BUCKETS_PER_WORD = 4
+_NODES_PER_WORD = 4
 
 
 class Tables(NamedTuple):
     nodes: Nodes
     directory: Array
     """A TABLE at [fractions, place]."""
+    words: Array
+    """A Bloom filter. Most lookups miss, and it turns them away at the cost of one small read."""
     heads: Array
     """For each bucket, its newest node, counted from 1 within the table; 0 if it is empty."""
     older: Array
     """For each node, the one before it in its bucket, counted likewise."""
 
 
-class Chunk(NamedTuple):
-    """New tables, on their way to the end of the old ones."""
-
-    nodes: Nodes
-    heads: Array
-    older: Array
-    buckets_used: Array
-    rights: Array
-
-
-def new_chunk() -> Chunk:
-    capacity = 2 * _MOST_NODES
-    heads = np.empty(8 << _MOST_BUCKET_BITS, np.uint16)
-    older = np.empty(capacity, np.uint16)
-    return Chunk(new_nodes(capacity), heads, older, counter(), np.empty(256, np.int64))
+def new_tables(nodes: int, places: int, *, indexed: bool) -> Tables:
+    """Empty, with room for so many nodes in all."""
+    room = nodes if indexed else 0
+    heads, older = np.empty(room * BUCKETS_PER_WORD, np.uint16), np.empty(room, np.uint16)
+    directory = np.zeros((2, places), TABLE)
+    return Tables(new_nodes(nodes), directory, np.empty(room, np.int64), heads, older)
 
 
 @inline
@@ -58,115 +53,63 @@ def table_of(tables: Tables, arithmetic: Arithmetic, sub_hands: SubHands, mask: 
 
 
 @inline
-def head_of(tables: Tables, table: Record, value: Fraction) -> int:
-    return signed(tables.heads[unsigned(table.buckets + bucket(value, table.shift))])
-
-
-@kernel
-def fill(
-    tables: Tables,
-    arithmetic: Arithmetic,
-    sub_hands: SubHands,
-    values: Array,
-    hands: Array,
-    chunk: Chunk,
-    base: tuple[int, int],
-) -> int:
-    """Make the tables of as many hands as fit in the chunk, and return how many that is.
-
-    The chunk will follow `base` nodes and buckets. The tables of smaller hands must be complete.
-    """
-    chunk.nodes.used[0] = chunk.buckets_used[0] = 0
-    for row in range(len(hands)):
-        room = len(chunk.heads) - chunk.buckets_used[0]
-        if chunk.nodes.used[0] > _MOST_NODES or room < 1 << _MOST_BUCKET_BITS:
-            return row
-        mask = pick_up(sub_hands, hands[row])
-        splits = list_rights(sub_hands, mask, chunk.rights)
-        table = table_of(tables, arithmetic, sub_hands, mask)
-        _open(chunk, table, _pairs(tables, arithmetic, sub_hands, mask, chunk.rights[:splits]))
-        if mask == 1:
-            _index(chunk, table, add_card(chunk.nodes, float(values[hands[row, 0]])))
-        for op in OP_ORDER:
-            for right in chunk.rights[: splits * has(arithmetic, op)]:
-                either_way = op in (ADD, MUL) and not arithmetic.every
-                if not either_way or is_smaller(sub_hands, right, mask ^ right):
-                    lefts = table_of(tables, arithmetic, sub_hands, mask ^ right)
-                    rights = table_of(tables, arithmetic, sub_hands, right)
-                    _add_steps(tables.nodes, arithmetic, op, lefts, rights, chunk, table)
-        table.start += base[0]
-        table.end = chunk.nodes.used[0] + base[0]
-        table.buckets += base[1]
-    return len(hands)
+def may_hold(tables: Tables, table: Record, value: Fraction) -> bool:
+    code = hashed(value)
+    return tables.words[_word(table, code)] & _bits(code) == _bits(code)
 
 
 @inline
-def _pairs(
-    tables: Tables, arithmetic: Arithmetic, sub_hands: SubHands, mask: int, rights: Array
-) -> int:
-    pairs = 0
-    for right in rights:
-        a = table_of(tables, arithmetic, sub_hands, mask ^ right)
-        b = table_of(tables, arithmetic, sub_hands, right)
-        pairs += (a.end - a.start) * (b.end - b.start)
-    return pairs
+def first_match(tables: Tables, table: Record, value: Fraction) -> int:
+    """The first node that has the value, counted from 1 within the table; 0 if none has."""
+    if value[1] == 0:
+        return signed(table.end - table.start)
+    return _match_from(tables, table, value, tables.heads[_bucket(table, hashed(value))])
 
 
 @inline
-def _open(chunk: Chunk, table: Record, pairs: int) -> None:
-    """Start a table, with buckets so many that most lookups end at an empty one."""
-    bits = 5
-    while 1 << bits < 8 * pairs and bits < _MOST_BUCKET_BITS:
-        bits += 1
-    table.start, table.buckets, table.shift = chunk.nodes.used[0], chunk.buckets_used[0], 64 - bits
-    chunk.buckets_used[0] += 1 << bits
-    heads = chunk.heads[table.buckets : chunk.buckets_used[0]]
-    for i in range(len(heads)):
-        heads[i] = 0
+def next_match(tables: Tables, table: Record, value: Fraction, entry: int) -> int:
+    if value[1] == 0:
+        return entry - 1
+    return _match_from(tables, table, value, tables.older[unsigned(table.start + entry - 1)])
 
 
 @inline
-def _add_steps(
-    nodes: Nodes,
-    arithmetic: Arithmetic,
-    op: int,
-    lefts: Record,
-    rights: Record,
-    chunk: Chunk,
-    table: Record,
-) -> None:
-    for right in range(rights.start, rights.end):
-        for left in range(lefts.start, lefts.end):
-            value = calculate(op, value_of(nodes, left), value_of(nodes, right))
-            if not allows(arithmetic, value):
-                continue
-            if arithmetic.every:
-                wanted = in_order(nodes, arithmetic, op, left, right)
-            else:
-                subtracts = arithmetic.subtracting and (
-                    op == SUB or nodes.steps[left].subs + nodes.steps[right].subs > 0
-                )
-                wanted = not _holds(chunk, table, value, arithmetic.subtracting, subtracts)
-            if wanted:
-                _index(chunk, table, add_step(chunk.nodes, nodes, op, left, right, value))
+def add_index(tables: Tables, table: Record, first_word: int) -> int:
+    """Index a table whose nodes are in place, and return the next free word."""
+    words = 1
+    while words * _NODES_PER_WORD < table.end - table.start:
+        words *= 2
+    table.first_word, table.word_mask = first_word, words - 1
+    for word in range(first_word, first_word + words):
+        tables.words[unsigned(word)] = 0
+        for bucket in range(word * BUCKETS_PER_WORD, (word + 1) * BUCKETS_PER_WORD):
+            tables.heads[unsigned(bucket)] = 0
+    for node in range(table.start, table.end):
+        code = hashed(value_of(tables.nodes, node))
+        tables.words[_word(table, code)] |= _bits(code)
+        tables.older[unsigned(node)] = tables.heads[_bucket(table, code)]
+        tables.heads[_bucket(table, code)] = node - table.start + 1
+    return first_word + words
 
 
 @inline
-def _holds(chunk: Chunk, table: Record, value: Fraction, matters: bool, subtracts: bool) -> bool:
-    """Whether the new table has this value yet: with or without a subtraction, if that matters."""
-    entry = chunk.heads[unsigned(table.buckets + bucket(value, table.shift))]
-    while entry:
-        node = table.start + entry - 1
-        if compare(value_of(chunk.nodes, node), value) == 0 and (
-            not matters or (chunk.nodes.steps[node].subs > 0) == subtracts
-        ):
-            return True
-        entry = chunk.older[unsigned(node)]
-    return False
+def _match_from(tables: Tables, table: Record, value: Fraction, head: int) -> int:
+    entry = signed(head)
+    while entry and compare(value_of(tables.nodes, table.start + entry - 1), value) != 0:
+        entry = signed(tables.older[unsigned(table.start + entry - 1)])
+    return entry
 
 
 @inline
-def _index(chunk: Chunk, table: Record, node: int) -> None:
-    at = unsigned(table.buckets + bucket(value_of(chunk.nodes, node), table.shift))
-    chunk.older[unsigned(node)] = chunk.heads[at]
-    chunk.heads[at] = node - table.start + 1
+def _word(table: Record, code: int) -> int:
+    return unsigned(table.first_word + ((code >> 20) & table.word_mask))
+
+
+@inline
+def _bucket(table: Record, code: int) -> int:
+    return unsigned(signed(_word(table, code)) * BUCKETS_PER_WORD + ((code >> 18) & 3))
+
+
+@inline
+def _bits(code: int) -> int:
+    return 1 << (code & 63) | 1 << ((code >> 6) & 63) | 1 << ((code >> 12) & 63)

@@ -22,7 +22,7 @@ def find_faults(
     folder: Path, manifest: Manifest, *, full: bool, seed: int, jobs: int | None, progress: Progress
 ) -> tuple[list[Fault], int]:
     """The faults, one a file at most, and how many puzzles were checked one by one."""
-    shards = _shards(folder, manifest)
+    shards = shards_of(folder, manifest)
     faults, checked = list(_strays(folder, manifest)), 0
     with local_pool(job_count(jobs)) as workers:
         with progress.bar(len(shards), "shards", delay=1) as bar:
@@ -56,7 +56,7 @@ def _check_logic(batch: tuple[Shard, Sequence[int]]) -> list[Fault]:
     return logic_faults(*batch)
 
 
-def _shards(folder: Path, manifest: Manifest) -> list[Shard]:
+def shards_of(folder: Path, manifest: Manifest) -> list[Shard]:
     spec, current = manifest.spec, manifest.results_version == RESULTS_VERSION
     return [
         Shard(

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 import threading
 from collections.abc import Sequence
@@ -100,7 +101,10 @@ def _run(arguments: list[str]) -> int:
         raise
     except typer.TyperException as error:
         command = " ".join(["make24", *named])
-        print(f"Error: {error.format_message()}\nSee `{command} --help`.", file=sys.stderr)
+        message = error.format_message()
+        if re.match(r"No such option: -[0-9]", message):
+            message = "A negative number is not a card. For a negative target, use --target -24."
+        print(f"Error: {message}\nSee `{command} --help`.", file=sys.stderr)
         return Status.ERROR
 
 

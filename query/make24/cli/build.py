@@ -1,19 +1,14 @@
 import time
-from dataclasses import fields
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from make24.building import SpecFlags, build_folder, estimate
+from make24.building import BuildOptions, build, write_database
 from make24.cli import options
 from make24.cli.output import print_object, say
-from make24_engine.builder.estimate import Estimate, require_room
-from make24_engine.builder.plan import make_plan
-from make24_engine.builder.run import build
-from make24_engine.errors import BuildError
-from make24_engine.progress import Progress
+from make24_engine.builder.estimate import Estimate
 from make24_engine.sizes import bytes_text
-from make24_engine.spec import PRESETS, make_spec
+from make24_engine.spec import PRESETS
 
 
 def command(
@@ -53,47 +48,42 @@ def command(
     ] = None,
     format: options.OutputFormat = "table",
 ) -> None:
-    """Solve every hand of a game, store the answers, and print where.
+    """Solve every hand of a game, and store the answers.
 
     Flags override the preset, or else --size 4 --range 1..13 --targets 24. With neither, it builds
-    classic. If it is stopped, the same command resumes.
+    classic. It prints where the database went. If it is stopped, the same command resumes.
 
-    Example: make24 build --size 5 --range 1..13 --targets 24
+    Example: make24 build --size 3 --range 1..10 --targets 1..20
     """
-    flags = SpecFlags(size=size, range=range, deck=deck, targets=targets, solutions=solutions)
-    flags |= SpecFlags(ops=ops, whole=whole, subsets=subsets)
-    spec = make_spec(preset, **flags)
-    folder = build_folder(spec, out)
+    given = BuildOptions(size=size, range=range, deck=deck, targets=targets, solutions=solutions)
+    given |= BuildOptions(ops=ops, whole=whole, subsets=subsets)
+    given |= BuildOptions(out=out, jobs=jobs, force=force, scheduler=scheduler)
     if dry_run:
-        planned = estimate(preset, jobs=jobs, **flags)
-        print_object(_estimate_fields(planned, format) | {"path": folder}, format)
-        try:
-            require_room(make_plan(spec), None if scheduler else planned.jobs, folder)
-        except BuildError as error:
-            say(f"It would be refused: {error}")
+        planned = build(preset, dry_run=True, **given)
+        print_object(_estimate_fields(planned, format), format)
+        if planned.refusal:
+            say(f"It would be refused: {planned.refusal}")
         return
     started = time.monotonic()
     try:
-        built = build(
-            spec, folder, jobs=jobs, force=force, scheduler=scheduler, progress=Progress(True)
-        )
+        spec, folder, changed = write_database(preset, **given)
     except KeyboardInterrupt:
         say("Interrupted. Run the same command to resume.")
         raise
-    if built:
-        say(f"Built {spec.puzzles:,} puzzles in {_time_text(time.monotonic() - started)}.")
-    else:
-        say("Already built: nothing to do.")
+    took = _time_text(time.monotonic() - started)
+    say(
+        f"Built {spec.puzzles:,} puzzles in {took}." if changed else "Already built: nothing to do."
+    )
     if format == "table":
         print(folder)
     else:
         counts = {"hands": spec.hands, "puzzles": spec.puzzles}
-        print_object({"name": folder.name, "path": folder, **counts, "built": built}, format)
+        print_object({"name": folder.name, "path": folder, **counts, "built": changed}, format)
 
 
 def _estimate_fields(planned: Estimate, format: options.Format) -> dict[str, object]:
     if format != "table":
-        return {field.name: getattr(planned, field.name) for field in fields(planned)}
+        return vars(planned)
     rows = planned.solutions
     return {
         "spec": planned.spec,
@@ -103,6 +93,7 @@ def _estimate_fields(planned: Estimate, format: options.Format) -> dict[str, obj
         "disk": f"about {bytes_text(planned.disk_bytes)}",
         "memory": f"about {bytes_text(planned.memory_bytes)}",
         "time": f"about {_time_text(planned.seconds)} with --jobs {planned.jobs}",
+        "path": planned.path,
     }
 
 

@@ -17,10 +17,12 @@ Row: TypeAlias = Sequence[Any]
 
 _ROWS_THAT_SET_WIDTHS = 1000
 _BAR_WIDTH = 20
+_encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 
 
 def say(message: str) -> None:
     """A message that is no part of the results."""
+    sys.stdout.flush()
     print(message, file=sys.stderr)
 
 
@@ -84,19 +86,44 @@ def _print_table(columns: Sequence[str], head: list[Row], rows: Iterable[Row]) -
         Console(markup=False, highlight=False, soft_wrap=True).print(header, style="bold underline")
     else:
         print(header)
-    sys.stdout.writelines(layout.format(*map(_one_line, row)).rstrip() + "\n" for row in rows)
+    for batch in _batches(rows):
+        lines = map(layout.format, *map(_lines, zip(*batch, strict=True)))
+        sys.stdout.write("\n".join(map(str.rstrip, lines)) + "\n")
 
 
 def _print_csv(columns: Sequence[str], rows: Iterable[Row], untrusted: list[bool]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows(
-        [
-            defused(cell) if risky and isinstance(cell, str) else _text(cell)
-            for cell, risky in zip(row, untrusted, strict=True)
-        ]
-        for row in rows
-    )
+    for batch in _batches(rows):
+        cells = (
+            _defused(column) if risky else _texts(column)
+            for column, risky in zip(zip(*batch, strict=True), untrusted, strict=True)
+        )
+        writer.writerows(zip(*cells, strict=True))
+
+
+def _batches(rows: Iterable[Row]) -> Iterable[list[Row]]:
+    """Text is made a column at a time, where one test of types serves many cells."""
+    rest = iter(rows)
+    return iter(lambda: list(islice(rest, _ROWS_THAT_SET_WIDTHS)), [])
+
+
+def _defused(column: Row) -> list[str]:
+    return [defused(cell) if isinstance(cell, str) else _text(cell) for cell in column]
+
+
+def _texts(column: Row) -> list[str]:
+    kinds = set(map(type, column)) - {type(None)}
+    if kinds <= {int, str}:
+        return ["" if cell is None else str(cell) for cell in column]
+    if kinds <= {list, tuple} and set(map(type, chain(*filter(None, column)))) <= {int}:
+        return ["" if cell is None else str(list(cell)) for cell in column]
+    return list(map(_text, column))
+
+
+def _lines(column: Row) -> list[str]:
+    texts = _texts(column)
+    return texts if "".join(texts).isprintable() else list(map(_one_line, texts))
 
 
 def _print_markdown(columns: Sequence[str], rows: Iterable[Row]) -> None:
@@ -117,7 +144,9 @@ def _is_numeric(cell: object) -> bool:
 def _text(value: object) -> str:
     if value is None:
         return ""
-    return _json(value) if isinstance(value, bool | list | tuple | dict) else str(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return _json(value) if isinstance(value, (list, tuple, dict)) else str(value)
 
 
 def _one_line(value: object) -> str:
@@ -131,7 +160,10 @@ def _one_line(value: object) -> str:
 
 
 def _json(value: object) -> str:
-    return json.dumps(_plain(value))
+    try:
+        return _encode(value)
+    except (TypeError, ValueError):
+        return _encode(_plain(value))
 
 
 def _plain(value: object) -> object:

@@ -2,11 +2,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import make24
 from make24.cli import options
 from make24.cli.output import say
-from make24.locations import DEFAULT_DATABASE, locate
-from make24.pages.report import write_report
-from make24.store import Store
+from make24.locations import DEFAULT_DATABASE
 
 
 def command(
@@ -23,4 +22,5 @@ def command(
 
     Example: make24 report classic.html
     """
-    say(f"Wrote {write_report(Store(locate(db)), file, title=title, force=force)}")
+    with make24.open(db) as database:
+        say(f"Wrote {database.report(file, title=title, force=force)}")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def command(
     cards: Annotated[
-        list[str] | None, Argument(metavar="CARDS...", help="Like 3 3 8 8, or A J Q K.")
+        list[str] | None, Argument(metavar="CARDS", help="Like 3 3 8 8, or A J Q K.")
     ] = None,
     target: options.Target = None,
     rules: options.Preset = None,

@@ -84,8 +84,8 @@ def _print_breakdown(stats: Stats, by: str, format: options.Format) -> None:
             group.key,
             f"{group.puzzles:,}",
             f"{group.solvable:,}",
-            f"{group.solvable_share:.1%}",
-            f"{group.deal_share:.1%}",
+            f"{group.solvable_share:.2%}",
+            f"{group.deal_share:.2%}",
             bar(group.solvable_share),
         )
         for group in stats.breakdown

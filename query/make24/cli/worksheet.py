@@ -2,11 +2,11 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+import make24
 from make24.cli import options
 from make24.cli.output import say
-from make24.locations import DEFAULT_DATABASE, locate
-from make24.pages.worksheet import DEFAULT_COUNT, MAX_COUNT, write_worksheet
-from make24.store import Store
+from make24.locations import DEFAULT_DATABASE
+from make24.pages.worksheet import DEFAULT_COUNT, MAX_COUNT
 
 
 def command(
@@ -31,14 +31,8 @@ def command(
 
     Example: make24 worksheet sheet.html --level easy --title "Friday puzzles"
     """
-    path = write_worksheet(
-        Store(locate(db)),
-        file,
-        count=count,
-        level=level,
-        seed=seed,
-        title=title,
-        where=where,
-        force=force,
-    )
+    with make24.open(db) as database:
+        path = database.worksheet(
+            file, count=count, level=level, seed=seed, title=title, where=where, force=force
+        )
     say(f"Wrote {path}")

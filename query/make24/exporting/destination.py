@@ -1,6 +1,5 @@
 """Where an export goes. Its files appear only when all of them are complete."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -8,9 +7,9 @@ from typing import BinaryIO
 
 from make24.exporting.request import SPLIT, Request
 from make24.locations import absolute
+from make24.outputs import require_free
 from make24_engine.builder.disk import put_in_place, sync_folder, temporary_beside
 from make24_engine.errors import InputError
-from make24_engine.format.manifest import holds_database
 
 
 def destinations(request: Request) -> list[Path]:
@@ -50,14 +49,7 @@ def staged(paths: Sequence[Path], *, force: bool) -> Iterator[list[BinaryIO]]:
 
 def _require_free(paths: Sequence[Path], *, force: bool) -> None:
     for path in paths:
-        real_folder = Path(os.path.realpath(path.parent))
-        for folder in (real_folder, *real_folder.parents):
-            if holds_database(folder):
-                raise InputError(f"{path} is inside the database {folder}. Export it elsewhere.")
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is there already, and is not a file. Choose another name.")
-        if os.path.lexists(path) and not force:
-            raise InputError(f"{path} is there already. Add --force to replace it.")
+        require_free(path, force=force)
 
 
 def _remove_if_empty(folder: Path) -> None:

@@ -1,15 +1,14 @@
 """Fills a template, and puts the page in place."""
 
-import os
 from pathlib import Path
 
 import jinja2
 
 from make24.locations import PathText, absolute
+from make24.outputs import require_free
 from make24.pages.wording import counted, percent, printed
 from make24_engine.builder.disk import write_atomically
 from make24_engine.errors import InputError
-from make24_engine.format.manifest import holds_database
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("make24.pages"),
@@ -35,12 +34,7 @@ def page_path(file: PathText, *, force: bool) -> Path:
             f"The page is HTML, so give a name that ends in .html, not {path.name!r}. "
             "For a PDF, print the page from a browser."
         )
-    if database := next(filter(holds_database, (path.parent.resolve() / path.name).parents), None):
-        raise InputError(f"{path} is inside the database {database.name}. Write it elsewhere.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file.")
-    if os.path.lexists(path) and not force:
-        raise InputError(f"{path} is there already. Add --force to replace it.")
+    require_free(path, force=force)
     return path
 
 

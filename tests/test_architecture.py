@@ -1,0 +1,109 @@
+"""Imports run one way, and light jobs stay light."""
+
+import ast
+import dataclasses
+import inspect
+import pkgutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import make24
+import make24_engine
+
+HEAVY = {"duckdb", "jinja2", "loky", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "tqdm"}
+
+# Each part may import itself and those before it. Any other module belongs to its package.
+LAYERS = [
+    "make24_engine.errors",
+    "make24_engine.game",
+    "make24_engine",
+    "make24_engine.format",
+    "make24_engine.kernels",
+    "make24_engine.builder",
+    "make24_engine.verifier",
+    "make24",
+    "make24.cli",
+    "make24.__main__",
+]
+
+
+def imports_by_module():
+    for package in (make24_engine, make24):
+        root = Path(package.__file__).parent
+        for path in root.rglob("*.py"):
+            names = set()
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+                if isinstance(node, ast.Import):
+                    names |= {alias.name for alias in node.names}
+                elif isinstance(node, ast.ImportFrom):
+                    names |= {f"{node.module}.{alias.name}" for alias in node.names}
+            yield ".".join(path.relative_to(root.parent).with_suffix("").parts), names
+
+
+def layer(name):
+    homes = [home for home in LAYERS if f"{name}.".startswith(f"{home}.")]
+    return max(homes, key=len, default=None)
+
+
+def test_imports_run_one_way():
+    modules = dict(imports_by_module())
+    assert len(modules) > 50
+    for module, names in modules.items():
+        for name in names:
+            if layer(name):
+                assert LAYERS.index(layer(name)) <= LAYERS.index(layer(module)), (module, name)
+            elif layer(module) in ("make24_engine.game", "make24_engine.format"):
+                assert name.partition(".")[0] in sys.stdlib_module_names, (module, name)
+            if layer(module) == "make24_engine.verifier":
+                assert "kernel" not in name, (module, name)
+
+
+def loaded_by(code):
+    probe = f"import atexit, sys\natexit.register(lambda: print('\\n', *sys.modules))\n{code}"
+    done = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True)
+    return set(done.stdout.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "heavy"),
+    [("solve 3 3 8 8", {"duckdb"}), ("build --size 2 --range 1..3", {"loky", "tqdm"})],
+)
+def test_commands_load_only_what_they_use(arguments, heavy):
+    loaded = loaded_by(f"from make24.cli import main\nsys.argv[1:] = {arguments.split()}\nmain()")
+    assert loaded & (HEAVY | {"rich"}) == heavy
+
+
+def test_importing_the_package_loads_nothing_heavy():
+    assert not loaded_by("import make24") & (HEAVY | {"typer"})
+
+
+def test_the_public_names():
+    """Programs are written against these: add to the list, but never take from it."""
+    assert set(make24.__all__) == {
+        *("audit", "build", "check", "check_file", "databases", "open", "solve", "solve_file"),
+        *("verify", "Audit", "Breakdown", "Database", "DatabaseInfo", "Estimate", "Export"),
+        *("Fault", "FileResult", "Finding", "Result", "RowResult", "Rules", "Spec", "Stats"),
+        *("Verdict", "Verification", "BuildError", "DatabaseError", "InputError", "Make24Error"),
+        *("MissingExtraError", "QueryError", "TimeLimitError", "FileVerdict", "RowVerdict"),
+    }
+    assert not {module.name for module in pkgutil.iter_modules(make24.__path__)} & {*make24.__all__}
+    typed = ast.parse(Path(make24.__file__).read_text())
+    assert {node.asname for node in ast.walk(typed) if isinstance(node, ast.alias)} >= {
+        *make24.__all__
+    }
+
+
+@pytest.mark.parametrize("name", make24.__all__)
+def test_exports_keep_the_conventions(name):
+    export = getattr(make24, name)
+    assert export.__doc__
+    if name.endswith("Error"):
+        assert issubclass(export, make24.Make24Error)
+    elif dataclasses.is_dataclass(export):
+        assert export.__dataclass_params__.frozen
+    elif inspect.isfunction(export):
+        options = list(inspect.signature(export).parameters.values())[2 if name == "check" else 1 :]
+        assert all(option.kind in (option.KEYWORD_ONLY, option.VAR_KEYWORD) for option in options)

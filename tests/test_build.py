@@ -1,0 +1,199 @@
+"""`make24 build`: what it makes, where, and what it refuses."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from itertools import combinations, product
+
+import duckdb
+import pandas
+import polars
+import pytest
+
+import make24
+from commands import error_of, run, run_json
+from make24.locations import shipped_classic
+from make24_engine.builder.plan import make_plan
+from make24_engine.spec import deck_of, make_spec
+from spoiling import edit_manifest, rows_in
+
+TINY = ["--size", 3, "--range", "1..4"]
+
+
+def test_the_shipped_database_equals_a_fresh_build(built):
+    assert rows_in(shipped_classic()) == rows_in(built("classic"))
+    assert make24.open().spec == make_spec("classic")
+    assert make24.open().info.results_version == make24.open(built("classic")).info.results_version
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_hands_are_numbered_and_weighed(seed):
+    chance = random.Random(seed)
+    size, cards = chance.randint(1, 5), chance.choices(range(6), k=9)
+    for flags, deals in (
+        ({"deck": cards}, combinations(cards, size)),
+        ({"range": cards}, product(set(cards), repeat=size)),
+    ):
+        deck, counted = (
+            deck_of(make_spec(size=size, **flags)),
+            Counter(map(tuple, map(sorted, deals))),
+        )
+        assert list(deck.hands(range(deck.count))) == sorted(counted)
+        assert list(map(deck.hand_id, sorted(counted))) == list(range(deck.count))
+        assert {hand: deck.deals(hand) for hand in counted} == counted
+        assert deck.hand_id((7,) * size) is None
+
+
+def test_flags_override_a_preset_and_name_the_folder():
+    assert make_spec() == make_spec("classic") == make_spec(deck="A..Kx2,1..13x2")
+    assert make_spec(size=4).name == "4cards-1..13-to24"
+    assert make_spec("make10").name == "make10"
+    assert (
+        make_spec("countdown", range="1..3", whole=False).name
+        == "6cards-1..3-to100..999-subsets-one"
+    )
+    assert make_spec("classic", ops="pow,add").solutions == "one"
+    assert len(make_spec(targets=range(0, 1000, 2)).name) < 80
+
+
+def test_a_build_says_where_it_went_and_is_not_done_twice(data_folder):
+    first = run("build", *TINY)
+    folder = data_folder / "3cards-1..4-to24"
+    assert first.stdout == f"{folder}\n"
+    assert "puzzles/s" in first.stderr
+    assert {path.name for path in folder.iterdir()} == {
+        "hands",
+        "puzzles",
+        "solutions",
+        "manifest.json",
+    }
+    written = (folder / "manifest.json").stat().st_mtime_ns
+    assert "Already built" in run("build", *TINY).stderr
+    assert (folder / "manifest.json").stat().st_mtime_ns == written
+
+
+def test_plain_readers_need_no_help(built):
+    folder = built(size=5)
+    for read in (pandas.read_parquet, lambda path: polars.read_parquet(path).to_pandas()):
+        joined = read(folder / "hands").merge(read(folder / "solutions"), on="hand_id")
+        assert (joined["hand"] == "1 2 3 4 5").sum() == 43
+        assert read(folder / "puzzles")["solvable"].sum() == 6104
+    assert duckdb.sql(f"select count(*) from '{folder}/solutions/*.parquet'").fetchall() == [
+        (85_027,)
+    ]
+
+
+def test_rows_do_not_depend_on_jobs(built, tmp_path):
+    assert make_plan(make_spec("krypto")).shards > 2
+    run("build", "krypto", "--jobs", 1, "--out", tmp_path / "alone")
+    assert rows_in(tmp_path / "alone") == rows_in(built("krypto"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("bridge", "no preset"),
+        ("--range 13..1", "runs backward"),
+        ("--range ,", "empty"),
+        ("--range 1-13", "like 1..13"),
+        ("--range=-3..3", "not a card"),
+        ("--range 1..3x2", "only --deck"),
+        ("--targets many", "not a target"),
+        ("--deck 1..3", "deck is too small"),
+        ("--deck 1..9 --range 1..9", "not both"),
+        ("--ops -/ --solutions all", "signed"),
+        ("--jobs 0", "--jobs"),
+        ("--size 0", "1 to 8"),
+        ("--size 50", "1 to 8"),
+        ("--range 1..1000000000", "at most 100,000"),
+        ("--targets 1..1000000000000", "at most 1,000,000"),
+        ("--size 8 --range 1..100000", "too large"),
+        ("--size 8 --range 1..40 --targets 1..100", "--solutions one"),
+    ],
+)
+def test_a_bad_spec_leaves_nothing(flags, cause, data_folder):
+    assert cause in error_of("build", *flags.split())
+    assert not list(data_folder.iterdir())
+
+
+def test_a_build_too_large_for_memory_is_refused(data_folder):
+    message = error_of(
+        "build", "--size", 2, "--range", "1..3000", "--targets", "1..200000", "-j", 1024
+    )
+    assert "of memory" in message
+    assert not list(data_folder.iterdir())
+
+
+def test_dry_run(data_folder):
+    planned = run_json("build", "--size", 5, "--dry-run")
+    assert (planned["hands"], planned["puzzles"]) == (6188, 6188)
+    assert 85_027 / 5 < planned["solutions"] < 85_027 * 5
+    assert "11,918,700" in run("build", "countdown", "--dry-run").stdout
+    huge = ["--size", 8, "--range", "1..40", "--targets", "1..100"]
+    assert "would be refused" in run("build", *huge, "--dry-run").stderr
+    assert not list(data_folder.iterdir())
+
+
+def test_another_spec_takes_force_and_spares_other_files(tmp_path):
+    run("build", *TINY, "--out", tmp_path)
+    (tmp_path / "notes.txt").write_text("mine")
+    other = [*TINY, "--solutions", "one", "--out", tmp_path]
+    assert "--force" in error_of("build", *other)
+    assert make24.open(tmp_path).spec.solutions == "all"
+    run("build", *other, "--force")
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "hands",
+        "puzzles",
+        "manifest.json",
+        "notes.txt",
+    }
+    assert make24.verify(tmp_path, progress=False).ok
+
+
+@pytest.mark.parametrize(
+    "name", ["thesis.txt", "manifest.json", "hands/mine.parquet", ".building/x"]
+)
+def test_a_folder_that_is_not_ours_is_left_alone(tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("{}")
+    before = sorted(tmp_path.rglob("*"))
+    assert "not a make24 database" in error_of("build", *TINY, "--out", tmp_path, "--force")
+    assert "is a file" in error_of("build", *TINY, "--out", tmp_path / name, "--force")
+    assert (sorted(tmp_path.rglob("*")), (tmp_path / name).read_text()) == (before, "{}")
+
+
+def test_older_results_open_and_are_renewed(built, tmp_path, monkeypatch):
+    folder = shutil.copytree(built("make10"), tmp_path / "db")
+    for module in ("site", "run"):
+        monkeypatch.setattr(f"make24_engine.builder.{module}.RESULTS_VERSION", 2)
+    assert make24.open(folder).info.results_version == 1
+    assert make24.build("make10", out=folder, progress=False).info.results_version == 2
+    assert "newer make24" in error_of("build", "make10", "--out", folder)
+    edit_manifest(folder, lambda manifest: manifest.update(format_version=2))
+    assert "Upgrade make24" in error_of("stats", "--db", folder)
+
+
+def test_a_script_with_no_main_guard_runs_once(tmp_path):
+    script = tmp_path / "plain.py"
+    script.write_text(
+        "import make24\nprint('started')\nprint(make24.build('make10', out='db').stats().solvable)"
+    )
+    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == "started\n552\n"
+
+
+@pytest.mark.slow
+def test_only_a_larger_build_compiles_and_only_once(tmp_path):
+    cache = tmp_path / "cache"
+    fresh = {"env": os.environ | {"NUMBA_CACHE_DIR": str(cache)}}
+    assert "Compiling" not in run("build", **fresh).stderr
+    run("solve", 1, 2, 3, 4, 5, **fresh)
+    assert not cache.exists()
+    assert "Compiling" in run("build", "--size", 5, **fresh).stderr
+    compiled = {path: path.stat().st_mtime_ns for path in cache.rglob("*.nb?")}
+    assert "Compiling" not in run("build", "krypto", **fresh).stderr
+    assert compiled
+    assert compiled == {path: path.stat().st_mtime_ns for path in cache.rglob("*.nb?")}

@@ -1,0 +1,75 @@
+"""make24 as it is installed: from a wheel, an sdist or git, and used far from the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import make24
+from commands import run
+
+ROOT = Path(__file__).parents[1]
+
+
+def call(*command, status=0, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def dist(tmp_path_factory):
+    """`build` makes the sdist, and then the wheel from that."""
+    folder = tmp_path_factory.mktemp("dist")
+    call(sys.executable, "-m", "build", "--outdir", folder, ROOT, cwd=folder)
+    return folder
+
+
+def installed(source, folder, *flags):
+    call(sys.executable, "-m", "venv", folder)
+    call(folder / "bin" / "python", "-m", "pip", "install", "--quiet", *flags, source)
+    return folder / "bin"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
+def test_an_install_works_from_another_folder(kind, dist, tmp_path):
+    if kind == "git" and not (shutil.which("git") and (ROOT / ".git").exists()):
+        pytest.skip("this is not a git checkout")
+    files = {"wheel": "*.whl", "sdist": "*.tar.gz"}
+    source = next(dist.glob(files[kind])) if kind in files else f"git+{ROOT.as_uri()}"
+    programs = installed(source, tmp_path / "二十四 点")
+    (package,) = programs.parent.glob("lib/*/site-packages/make24")
+    assert (package / "py.typed").exists()
+
+    home = {"cwd": tmp_path, "env": os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}}
+    assert call(programs / "make24", "--version", **home) == f"make24 {make24.__version__}\n"
+    answer = call(
+        programs / "python", "-m", "make24", "solve", "3 3 8 8", "--format", "json", **home
+    )
+    assert '"source": "classic"' in answer
+    assert str(package) in call(programs / "make24", "list", "classic", **home)
+    if kind != "wheel":
+        return
+    before = set(package.parent.rglob("*.nb?"))
+    assert "Compiling" in call(programs / "make24", "build", "--size", 5, "--out", "五 张", **home)
+    assert set(package.parent.rglob("*.nb?")) == before
+    query = "select count(*) from solutions"
+    assert "85027" in call(programs / "make24", "sql", query, "--db", "五 张", **home)
+    call(programs / "make24", "worksheet", "sheet.html", **home)
+    call(programs / "make24", "export", "sample.parquet", "--sample", 9, "--layout", "verl", **home)
+    call(programs / "make24", "audit", "sample.parquet", status=1, **home)
+    assert "[plot]" in call(programs / "make24", "report", "page.html", status=2, **home)
+    cluster = ["build", "make10", "--scheduler", "tcp://127.0.0.1:1"]
+    assert "[cluster]" in call(programs / "make24", *cluster, status=2, **home)
+
+
+def test_a_terminal_without_unicode():
+    ascii_only = {"env": os.environ | {"PYTHONIOENCODING": "ascii"}}
+    assert "####" in run("stats", **ascii_only).stdout
+    assert "100%|#" in run("build", "--size", 2, **ascii_only).stderr
+    assert "\\u4e8c" in run("solve", "二", status=2, **ascii_only).stderr
+    assert run("check", "3 8", "--answer", "3 × 8", **ascii_only).stdout.isascii()

@@ -1,0 +1,26 @@
+"""Databases that released versions built. Never rebuild or edit these: add new ones beside them."""
+
+from pathlib import Path
+
+import pytest
+
+import make24
+
+OLD = Path(__file__).parent / "old_databases"
+
+
+@pytest.mark.parametrize("depth", ["all", "one"])
+def test_format_1_opens_whole(depth):
+    with make24.open(OLD / f"format1-{depth}") as db:
+        assert (db.info.format_version, db.spec.solutions) == (1, depth)
+        assert db.sql("select count(*), sum(deals) from hands").fetchall() == [(15, 495)]
+        row = db.sql("select * exclude (n_solutions, difficulty) from puzzles where hand_id = 12")
+        assert row.filter("target = 24").fetchall() == [
+            (12, "3 3 8 8", [3, 3, 8, 8], 36, 24, True, "8/(3-8/3)", True)
+        ]
+        assert db.solve("3 3 8 8", target=24).source == db.name
+        assert db.stats().puzzles == 45
+        assert db.verify(full=True, progress=False).ok
+        if depth == "all":
+            assert db.solve("3 3 8 8", target=24, all=True).solutions == ("8/(3-8/3)",)
+            assert db.sql("from solutions").shape == (db.info.solutions, 12)

@@ -1,0 +1,231 @@
+"""`sql`, `stats`, `unsolvable`, `list`, and the formats that they print."""
+
+import csv
+import io
+import json
+import shutil
+import subprocess
+from collections import Counter
+
+import duckdb
+import pytest
+
+import make24
+from commands import MAKE24, error_of, run, run_json
+from make24_engine.format.manifest import sha256
+
+SMALL = {"size": 3, "range": "1..6", "targets": "-3..30"}
+
+
+def contents(folder):
+    return {path: sha256(path) for path in folder.rglob("*") if path.is_file()}
+
+
+def test_views_have_their_columns_and_types():
+    hand = "hand_id BIGINT, hand VARCHAR, cards BIGINT[]"
+    expected = {
+        "hands": f"{hand}, deals BIGINT",
+        "puzzles": f"{hand}, deals BIGINT, target BIGINT, solvable BOOLEAN, solution VARCHAR, "
+        "n_solutions BIGINT, needs_fraction BOOLEAN, difficulty DOUBLE",
+        "solutions": f"{hand}, target BIGINT, rank BIGINT, expression VARCHAR, "
+        "uses_fraction BOOLEAN, n_add BIGINT, n_sub BIGINT, n_mul BIGINT, n_div BIGINT, "
+        "peak DOUBLE",
+    }
+    with make24.open() as db, db.connect() as connection:
+        for view, columns in expected.items():
+            described = connection.sql(f"describe {view}").fetchall()
+            assert ", ".join(f"{name} {kind}" for name, kind, *_ in described) == columns
+        row = db.sql("from solutions where hand = to_hand('8,3,8,3')").fetchall()
+    assert row == [(864, "3 3 8 8", [3, 3, 8, 8], 24, 1, "8/(3-8/3)", True, 0, 1, 0, 2, 24.0)]
+
+
+def test_to_hand():
+    cells = "to_hand([10, 9.0]), to_hand('k, 10h a'), to_hand('８、３'), to_hand(null)"
+    assert list(run_json("sql", f"select {cells}")[0].values()) == ["9 10", "1 10 13", "3 8", None]
+    assert "BANANA is not a card" in error_of("sql", "select to_hand('3 banana')")
+
+
+def test_depth_one_never_gives_a_short_count(built):
+    path = built(**SMALL, solutions="one")
+    for query in (
+        "select count(*) from solutions",
+        "from hands join main.solutions using (hand_id)",
+    ):
+        assert "--solutions all" in error_of("sql", query, "--db", path)
+    with make24.open(path) as db:
+        assert db.sql("select count(n_solutions), count(difficulty) from puzzles").fetchall() == [
+            (0, 0)
+        ]
+        with pytest.raises(duckdb.Error, match="--solutions all"):
+            db.connect().sql("select count(*) from solutions").fetchall()
+    done = run("stats", "--db", path, "--format", "json")
+    assert json.loads(done.stdout)["solutions"] is None
+    assert "--solutions all" in done.stderr
+
+
+def test_a_mistake_gets_the_columns():
+    message = error_of("sql", "select answer from puzzles")
+    assert 'column "answer" not found' in message
+    assert "Columns of puzzles: hand_id, hand, cards, deals, target" in message
+    assert "query(" not in message
+    assert "syntax error" in error_of("sql", "selec 1")
+    assert "empty" in error_of("sql", " ")
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "copy (select 1) to '{file}'",
+        "with x as (copy (select 1) to '{file}') select 1",
+        "explain analyze copy (select 1) to '{file}'",
+        "select 1; copy (select 1) to '{file}'",
+        "select 1'); copy (select 1) to '{file}'; --",
+        "export database '{folder}'",
+        "attach '{folder}/new.db'",
+        "drop view puzzles",
+        "install httpfs",
+        "from read_xlsx('{folder}/hands.xlsx')",
+        "from 'http://127.0.0.1:1/hands.csv'",
+    ],
+)
+def test_no_slip_changes_a_database(built, tmp_path, slip):
+    folder = shutil.copytree(built(**SMALL), tmp_path / "db")
+    before = contents(tmp_path)
+    with make24.open(folder) as db:
+        with pytest.raises(make24.QueryError):
+            db.sql(slip.format(file=next(folder.glob("hands/*")), folder=folder)).fetchall()
+        assert db.sql("select count(*) from puzzles").fetchall() == [(56 * 34,)]
+    assert contents(tmp_path) == before
+
+
+def test_attach_and_standard_input(built, tmp_path):
+    mine = tmp_path / "it's [mine].csv"
+    mine.write_text("cards,note\n8 3 8 3,=1+1\n")
+    query = """select note, a.solution, b.solution as ten from "my file" m
+        join puzzles a on a.hand = to_hand(m.cards) join other.puzzles b using (hand);"""
+    attach = ["--attach", f"my file={mine}", "--attach", f"other={built('make10')}"]
+    rows = run_json("sql", "-", *attach, input="\ufeff" + query)
+    assert rows == [{"note": "=1+1", "solution": "8/(3-8/3)", "ten": "8+8-3-3"}]
+    assert "\n'=1+1," in run("sql", query, *attach, "--format", "csv").stdout
+    assert "--attach NAME=PATH" in error_of("sql", f"from '{tmp_path}/other.csv'")
+    assert "NAME=PATH" in error_of("sql", "select 1", "--attach", "mine")
+    assert "taken" in error_of("sql", "select 1", "--attach", f"puzzles={mine}")
+    assert "no file" in error_of("sql", "select 1", "--attach", "mine=absent.csv")
+
+
+@pytest.mark.parametrize("name", ["it's 二十四 [1]", "a=b", "star*?"])
+def test_a_database_can_be_moved_anywhere(built, tmp_path, name):
+    shutil.copytree(built("make10"), tmp_path / "star-s")
+    with make24.open(shutil.copytree(built("make10"), tmp_path / name)) as db:
+        assert (db.stats().solvable, db.solve("1 2 3 4").source) == (552, name)
+
+
+def test_formats():
+    query = (
+        "select hand, cards, solution, 1.5 as x from puzzles where hand_id in (0, 104) order by 1"
+    )
+    rows = [
+        {"hand": "1 1 1 1", "cards": [1, 1, 1, 1], "solution": None, "x": 1.5},
+        {"hand": "1 2 3 4", "cards": [1, 2, 3, 4], "solution": "4*3*2*1", "x": 1.5},
+    ]
+    printed = {
+        f: run("sql", query, "--format", f).stdout for f in ("table", "csv", "jsonl", "markdown")
+    }
+    assert run_json("sql", query) == list(map(json.loads, printed["jsonl"].splitlines())) == rows
+    assert list(csv.reader(io.StringIO(printed["csv"])))[1] == [
+        "1 1 1 1",
+        "[1, 1, 1, 1]",
+        "",
+        "1.5",
+    ]
+    assert printed["table"].splitlines()[2] == "1 2 3 4  [1, 2, 3, 4]  4*3*2*1   1.5"
+    assert r"| 4\*3\*2\*1 |" in printed["markdown"]
+    assert run_json("sql", "from hands limit 0") == []
+    assert "\x1b" not in run("sql", "select chr(27) || '[2J'").stdout
+
+
+def test_a_closed_pipe_ends_quietly():
+    command = [*MAKE24, "sql", "from range(100000000)"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_stats_of_the_classic_game():
+    stats = run_json("stats")
+    assert (stats["hands"], stats["solvable"], stats["solutions"]) == (1820, 1362, 3017)
+    assert stats["solvable_share"] == pytest.approx(1362 / 1820)
+    assert stats["deal_share"] == pytest.approx(217_817 / 270_725)
+    assert (stats["one_solution"], stats["solution_counts"]["11"]) == (515, 1)
+    patterns = {row["pattern"]: row["hands"] for row in run_json("stats", "--by", "pattern")}
+    assert list(patterns.values()) == [715, 858, 78, 156, 13]
+    assert list(patterns)[:3] == ["all different", "a pair", "two pairs"]
+    assert "█" in run("stats", "--by", "card").stdout
+
+
+@pytest.mark.parametrize("by", ["target", "card", "pattern"])
+def test_breakdowns_match_counting_by_hand(built, by):
+    names = {3: "all different", 2: "a pair", 1: "three of a kind"}
+    with make24.open(built(**SMALL)) as db:
+        solvable, deals, all_deals = Counter(), Counter(), Counter()
+        for cards, target, yes, weight in db.sql(
+            "select cards, target, solvable, deals from puzzles"
+        ).fetchall():
+            keys = {"target": [target], "card": set(cards), "pattern": [names[len(set(cards))]]}
+            for key in keys[by]:
+                solvable[key] += yes
+                deals[key] += yes * weight
+                all_deals[key] += weight
+        groups = db.stats(by=by).breakdown
+    assert {group.key: group.solvable for group in groups} == dict(solvable)
+    assert [g.deal_share for g in groups] == pytest.approx(
+        [deals[g.key] / all_deals[g.key] for g in groups]
+    )
+    shown = run("stats", "--by", by, "--show-sql", "--db", built(**SMALL)).stdout
+    assert [row[by] for row in run_json("sql", shown, "--db", built(**SMALL))] == [
+        g.key for g in groups
+    ]
+
+
+def test_unsolvable(built):
+    assert len(run_json("unsolvable")) == 458
+    kings = run_json("unsolvable", "--containing", "K,K", "--containing", 1)
+    assert kings[0] == {"hand": "1 4 13 13", "target": 24, "deals": 96}
+    assert "does not have the target 25" in error_of("unsolvable", "--target", 25)
+    with make24.open(built(**SMALL)) as db:
+        made = dict(
+            db.sql("select hand, list(target) from puzzles where solvable group by 1").fetchall()
+        )
+        rows = db.unsolvable().fetchall()
+        assert len(rows) == 56 * 34 - db.stats().solvable
+        for hand, target, _, nearest in rows:
+            assert nearest == min(made[hand], key=lambda other: (abs(other - target), other))
+        chosen = [row for row in rows if row[1] == 24 and "6" in row[0]]
+        assert db.unsolvable(target=24, containing=6).fetchall() == chosen
+
+
+def test_list_and_the_data_folder(built, data_folder, tmp_path, monkeypatch):
+    shutil.copytree(built("make10"), data_folder / "make10")
+    (data_folder / "notes.txt").write_text("mine")
+    before = contents(data_folder)
+    assert [(row["name"], row["puzzles"]) for row in run_json("list")] == [
+        ("classic", 1820),
+        ("make10", 715),
+    ]
+    assert run_json("list", "make10")["columns"]["puzzles"]["difficulty"] == "DOUBLE"
+    assert "solutions: 3,017 rows" in run("list", "classic").stdout
+    assert "no database named nothing" in error_of("list", "nothing")
+    assert contents(data_folder) == before
+    monkeypatch.delenv("MAKE24_DATA")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(built("make10"), tmp_path / "data" / "local")
+    assert [info.name for info in make24.databases()] == ["classic", "local"]
+
+
+def test_a_closed_database_says_so():
+    with make24.open() as db:
+        assert len(db.sql("from hands").df()) == len(db.sql("from hands").pl()) == 1820
+    with pytest.raises(make24.DatabaseError, match="closed"):
+        db.stats()
