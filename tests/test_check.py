@@ -54,6 +54,7 @@ def reason(answer, cards=HAND, **options):
         "**Answer: @ = 24**",
         "***@***",
         "`@`",
+        "\x1b[1;32m@\x1b[0m",
         '"@"',
         "'@'",
         '{"answer": "@"}',
@@ -193,6 +194,7 @@ def test_products_and_card_letters(cards, answer):
         "@ 2",
         "@.5",
         "@ *",
+        "@ (",
         "@)",
         "(@",
         "(@]",
@@ -237,6 +239,7 @@ def test_a_fragment_is_never_graded(answer, frame):
     [
         ("@\n3+3+8+8", "wrong_value"),
         ("@ = 24\n3+3+8+8 = 24", "wrong_value"),
+        ("@ = 24\n8*3 = 24", "wrong_cards"),
         ("@ or 1*2*3*4", "wrong_cards"),
         ("Answer: @\nAnswer: 8*3", "wrong_cards"),
         ("Answer: @\nOr 6*4 = 24", "wrong_cards"),

@@ -4,7 +4,7 @@ It is the last one given. Whether an answer is right plays no part in the choice
 guesses earns no more than its last.
 """
 
-from collections import deque
+from collections import Counter, deque
 from typing import NamedTuple
 
 from make24.grading import marks
@@ -32,25 +32,39 @@ def final_answer(reply: str, puzzle: Puzzle) -> FinalAnswer:
 class _Attempt(NamedTuple):
     """An expression that plays the cards, which later formulas may be the working of."""
 
-    size: int
+    cards: list[int]
     value: Number
     values: frozenset[Number]
     """Those of its cards and steps."""
 
-    def is_explained_by(self, expression: str, size: int) -> bool:
+    def is_explained_by(self, expression: str, *, amid_working: bool) -> bool:
+        numbers = numbers_in(expression)
+        is_shorter = len(numbers) < len(self.cards)
         if "." in expression:
-            return size < self.size
+            return is_shorter
         if not (values := _values(expression)):
             return False
         if values[-1] != self.value:
             # A step on fractions takes more numbers to write than it uses up.
-            return values[-1] in self.values and (size < self.size or values[-1].denominator > 1)
+            return values[-1] in self.values and (is_shorter or values[-1].denominator > 1)
+        if not amid_working and Counter(numbers) <= Counter(self.cards):
+            return False  # Straight after 8/(3-8/3), 8*3 is another answer.
         terms = {abs(term) for value in self.values for term in value.as_integer_ratio()}
-        return size < self.size and terms.issuperset(numbers_in(expression))
+        return is_shorter and terms.issuperset(numbers)
 
 
 class _Reader:
     """Keeps the final answer so far."""
+
+    answer: FinalAnswer
+    _open_mark: str | None
+    """The tag, box or label that still waits for its answer."""
+    _offered: bool
+    """The answer is a formula, and does not say itself that it makes some other number."""
+    _marked: bool
+    """It came in a tag or a box, or after a label."""
+    _attempt: _Attempt | None
+    _has_working: bool
 
     def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle = puzzle
@@ -75,10 +89,8 @@ class _Reader:
         self._expects_number = statement in (marks.TAG, marks.BOX, marks.LABEL)
 
     def _take(self, answer: FinalAnswer, *, offered: bool = False) -> None:
-        """A formula is `offered` unless it says itself that it makes some other number."""
-        self._marked: bool = offered and self._open_mark is not None
-        self._open_mark: str | None = None
-        self._offered = offered
+        self._marked = offered and self._open_mark is not None
+        self._open_mark, self._offered, self._has_working = None, offered, False
         self._attempt = self._attempt_in(answer.formula) if offered and answer.formula else None
         self.answer = answer
 
@@ -90,6 +102,8 @@ class _Reader:
             self._steps.clear()
         if self._open_mark or not self._is_remark(formula):
             self._take(FinalAnswer(formula, tuple(self._steps)), offered=self._offers(formula))
+        else:
+            self._has_working = True
         if len(formula.sides) > 1:
             self._steps.append(formula)
 
@@ -115,7 +129,9 @@ class _Reader:
         plays = self._puzzle.is_played_by(numbers)
         if plays and not self._puzzle.rules.subsets:
             return False
-        if self._attempt and self._attempt.is_explained_by(expression, len(numbers)):
+        if self._attempt and self._attempt.is_explained_by(
+            expression, amid_working=self._has_working
+        ):
             return True
         # A marked answer gives way only to what is plainly another.
         claims_target = str(self._puzzle.target) in formula.results
@@ -130,7 +146,7 @@ class _Reader:
         expression = formula.expression(self._puzzle)
         numbers = numbers_in(expression)
         values = _values(expression) if self._puzzle.is_played_by(numbers) else []
-        return _Attempt(len(numbers), values[-1], frozenset(values)) if values else None
+        return _Attempt(numbers, values[-1], frozenset(values)) if values else None
 
 
 def _values(expression: str) -> list[Number]:

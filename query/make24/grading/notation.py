@@ -34,6 +34,7 @@ _SPELLINGS = {
 }
 _CHARACTERS = {char: plain for plain, chars in _SPELLINGS.items() for char in chars}
 _UNUSUAL = re.compile(r"[^\n -~]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁻]+")
 _QUOTES = re.compile(r"""```[a-z]*+(?=\n)|[`$"]|(?<![A-Za-z])'|'(?![a-z])|(?<![^\n])>""")
 _HTML = re.compile(r"<(/?) ?([A-Za-z_]{1,20}) ?/?>|<\|[^<>\n]{1,40}\|>")
@@ -41,7 +42,7 @@ _TAGS = {"answer": (TAG, END_TAG), "sup": ("^(", ")"), "sub": ("_(", ")")}
 _STARS = re.compile(r"\*+|\n")
 _UNDERSCORES = re.compile(r"(?<![\w)\]}])__?(?=[\w(\[])|(?<=[\w)\].])__?(?![\w(\[{])")
 _OPENING_STARS = re.compile(r"(?<![-+/^(\d)\]}）AJQKT])(?<![(\d)\]}）AJQKT] )\*++[^\s)}]")
-_CLOSING_STARS = re.compile(r"(?<=\S)\*++(?![\d(\[{（AJQKT])")
+_CLOSING_STARS = re.compile(r"(?<=\S)\*++(?![-+/^\d(\[{（AJQKT])")
 _HEADING = re.compile(
     r"^ ?(?:[-*_=]{3,} ?$|#+ |(?:[0-9]{1,2}[.)]|[a-z]\)) (?![-+*/^=)x]))"
     r"|\b(?:step|solution|option|attempt|method) ?[0-9]{1,2}(?::|[.)] | - )",
@@ -60,7 +61,7 @@ def plain_notation(text: str) -> str:
     >>> plain_notation("**８ ÷ (3 − 8/3)**"), plain_notation("(4×6)²")
     (' 8 / (3 - 8/3) ', '(4*6)^(2)')
     """
-    text = _without_emphasis(text.replace("\r\n", "\n"))
+    text = _without_emphasis(_COLOUR.sub("", text).replace("\r\n", "\n"))
     if not text.isascii():
         text = _SUPERSCRIPT.sub(lambda raised: f"^({_compatible(raised[0])})", text)
     text = _UNUSUAL.sub(lambda char: _plain_character(char[0]), text)

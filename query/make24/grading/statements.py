@@ -15,6 +15,7 @@ from make24.grading.prose import without_prose
 from make24.grading.verdict import Puzzle
 
 _MARKS = marks.TAG + marks.END_TAG + marks.LABEL + marks.CLAIM + marks.WEAK_CLAIM
+_WORDS = (marks.PROSE, marks.LABEL, marks.CLAIM, marks.WEAK_CLAIM)
 _TRIMMED = f" {marks.BOX}{marks.END_BOX}{marks.ORNAMENT}"
 _BREAKS = f";{_MARKS}{marks.PROSE}"
 _PIECE = re.compile(rf"[{_MARKS}]|{marks.PROSE}[ ;{marks.PROSE}]*+|[^{_BREAKS} ][^{_BREAKS}]*+")
@@ -39,7 +40,7 @@ class Formula(NamedTuple):
     denied: bool
     """It has ≠ for an equals sign."""
     in_sentence: bool
-    """A word comes straight after it."""
+    """Words come straight after it."""
 
     @property
     def results(self) -> list[str]:
@@ -78,8 +79,8 @@ def statements(reply: str) -> Iterator[Formula | str]:
             yield piece[0][0]
             continue
         for run, ends_piece in _runs(piece[0]):
-            in_sentence = ends_piece and text.startswith(marks.PROSE, piece.end())
-            run, remarks = _without_remark_brackets(run, remarks, ends_piece)
+            in_sentence = ends_piece and text.startswith(_WORDS, piece.end())
+            run, remarks = _without_remark_brackets(run, remarks, in_sentence)
             if run.startswith(marks.BOX):
                 yield marks.BOX
             if _HAS_NUMBER.search(run):
