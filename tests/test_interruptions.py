@@ -127,6 +127,7 @@ def test_a_stop_in_the_final_swap(out, built, monkeypatch, step):
     monkeypatch.setattr(*((Site, step) if step == "tidy" else (step,)), stop)
     with pytest.raises(KeyboardInterrupt):
         make24.build("digits", out=out, force=True, progress=False)
+    monkeypatch.undo()
     assert make24.open(out).stats().solvable == (466 if step == "tidy" else 552)
     assert "Resuming: 1 of 1" in run("build", "digits", "--out", out, "--force").stderr
     assert file_names(out) == file_names(built("digits"))

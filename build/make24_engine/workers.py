@@ -42,7 +42,8 @@ class Workers:
         waiting = iter(items)
         running: dict[Future[Result], Item] = {}
         while True:
-            for item in islice(waiting, 2 * self.slots + 1 - len(running)):
+            # A cluster that has lost workers has fewer slots than it had.
+            for item in islice(waiting, max(2 * self.slots + 1 - len(running), 0)):
                 running[self.submit(task, item)] = item
             if not running:
                 return

@@ -61,18 +61,19 @@ def estimate(plan: Plan, jobs: int, folder: Path, *, local: bool) -> Estimate:
         memory_bytes=round(_memory_bytes(plan, jobs)),
         seconds=round(_START_SECONDS + plan.table_seconds + plan.seconds / jobs, 1),
         jobs=jobs,
-        refusal=_disk_refusal(spec, disk, folder) or _memory_refusal(plan, jobs * local),
+        refusal=_memory_refusal(plan, jobs * local) or _disk_refusal(spec, disk, folder),
     )
 
 
 def require_room(plan: Plan, local_jobs: int, folder: Path, share_left: float) -> None:
     """Refuse a build that cannot fit. A cluster's memory is its own affair."""
-    spec, refusal = plan.spec, None
+    spec, refusal = plan.spec, _memory_refusal(plan, local_jobs)
     # Sampling takes a moment, so a generous guess goes first.
-    if _disk_refusal(spec, _disk_bytes(plan, 4 * _GROWTH_PER_CARD ** (spec.size - 3.0)), folder):
+    generous = _disk_bytes(plan, 4 * _GROWTH_PER_CARD ** (spec.size - 3.0))
+    if not refusal and _disk_refusal(spec, generous, folder):
         disk = _disk_bytes(plan, _solutions_per_puzzle(spec)) * share_left
         refusal = _disk_refusal(spec, disk, folder)
-    if refusal := refusal or _memory_refusal(plan, local_jobs):
+    if refusal:
         raise BuildError(refusal)
 
 
