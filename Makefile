@@ -11,7 +11,7 @@ demo: $(VENV)/installed
 	show build classic; \
 	show solve 3 3 8 8 --steps; \
 	show stats; \
-	show unsolvable --containing K,K
+	show unsolvable --containing K,K,K
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -n auto $(ARGS)

@@ -68,12 +68,17 @@ def loaded_by(code):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "heavy"),
-    [("solve 3 3 8 8", {"duckdb"}), ("build --size 2 --range 1..3", {"loky", "tqdm"})],
+    "arguments",
+    ["solve 3 3 8 8", "solve 1 2 3 4 --db classic -t 24 --all --format json"],
 )
-def test_commands_load_only_what_they_use(arguments, heavy):
+def test_a_lookup_loads_only_duckdb(arguments):
     loaded = loaded_by(f"from make24.cli import main\nsys.argv[1:] = {arguments.split()}\nmain()")
-    assert loaded & (HEAVY | {"rich"}) == heavy
+    assert loaded & (HEAVY | {"pydantic", "rich"}) == {"duckdb"}
+
+
+def test_a_build_leaves_the_heavy_loading_to_its_workers():
+    loaded = loaded_by("from make24.cli import main\nsys.argv[1:] = ['build', '--size=2']\nmain()")
+    assert loaded & HEAVY == {"loky", "tqdm"}
 
 
 def test_importing_the_package_loads_nothing_heavy():

@@ -64,6 +64,8 @@ def test_the_command_prints_and_exits_by_the_answer():
     assert "cannot make 24" in run("solve", 1, 1, 1, 1, status=1).stdout
     assert "ambiguous" in error_of("solve", 3388)
     assert "not a card" in error_of("solve", 3, -3)
+    assert "--target" in error_of("solve", 3, 8, "--target", "many")
+    assert "--format" in error_of("solve", 3, 8, "--format", "xml")
     assert "No such option" in error_of("solve", 3, 3, "--colour")
     answer = run_json("solve", "A", 2, 3, 4, "--all")
     assert answer == {

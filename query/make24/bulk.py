@@ -133,7 +133,7 @@ def solve_rows(
     outcomes = _outcomes(puzzles, game, notes, progress)
     middles: list[tuple[Any, ...]] = [(None,) * 5, *map(tuple.__add__, puzzles, outcomes)]
     return [
-        RowResult._make((row.number, *middles[place], row.problem))
+        tuple.__new__(RowResult, (row.number, *middles[place], row.problem))
         for row, place in zip(rows, row_places, strict=True)
     ]
 

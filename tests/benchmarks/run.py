@@ -45,6 +45,8 @@ class Bench:
     def __init__(self, scratch, repeat, peers):
         self.scratch, self.repeat, self.peers = scratch, repeat, peers
         os.environ["MAKE24_DATA"] = str(scratch)
+        # An installed package has its bytecode, so a checkout must be let to keep it too.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def database(self, name):
         measure([*MAKE24, "build", name])

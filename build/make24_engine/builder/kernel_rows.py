@@ -19,7 +19,7 @@ from make24_engine.kernels.cores import new_cores
 from make24_engine.kernels.every import EveryWork, solve_every
 from make24_engine.kernels.forward import new_sweep
 from make24_engine.kernels.hands import deal, describe, new_pile, new_sub_hands
-from make24_engine.kernels.jit import Array, OutOfRoomError, cached_only
+from make24_engine.kernels.jit import FIRST_ROOM, Array, OutOfRoomError, cached_only
 from make24_engine.kernels.nodes import new_outline
 from make24_engine.kernels.one import OneWork, solve_one
 from make24_engine.kernels.output import (
@@ -30,8 +30,6 @@ from make24_engine.kernels.output import (
 )
 from make24_engine.kernels.ranking import new_ranking
 from make24_engine.spec import deck_of, make_spec
-
-_FIRST_ROOM = 2**15
 
 
 class KernelRows:
@@ -48,7 +46,7 @@ class KernelRows:
         self._longest = sum(len(str(card)) + 3 for card in self._deck.highest)
         self._hands_at_once = min(max(ROW_GROUP // len(self._targets), 1), self._spec.hands)
         self._puzzles = new_puzzle_columns(self._hands_at_once * len(self._targets), self._longest)
-        self._make_room(_FIRST_ROOM)
+        self._make_room(FIRST_ROOM)
 
     def batches(self, hand_ids: range) -> Iterator[Rows]:
         first = self._deck.hand(hand_ids.start)

@@ -1,7 +1,9 @@
 """Solves puzzles that belong to no spec, such as the rows of a user's file."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias
 
 from make24_engine.builder.plan import fits_doubles
@@ -20,6 +22,7 @@ Answer: TypeAlias = tuple[bool | None, str | None]
 # By the number of cards. Larger hands have more solutions, so the search ends no later.
 _PYTHON_SECONDS = (0, 2e-5, 3e-5, 1e-4, 1e-3, 5e-3, 1e-2, 1e-2, 1e-2)
 _WORTH_COMPILING_SECONDS = 5
+_MOST_THREADS = 8
 
 
 def first_solutions(
@@ -56,14 +59,21 @@ def first_solutions(
 def _compiled(
     puzzles: Sequence[Puzzle], by_size: dict[int, list[int]], rules: Rules, progress: Progress
 ) -> Iterator[tuple[list[int], list[str | None]]]:
-    from make24_engine.builder.loose_kernel import LooseKernel, load_loose_kernel
+    from make24_engine.builder.loose_kernel import batch_size, kernel_solutions, load_loose_kernel
 
     load_loose_kernel(progress)
-    for size, rows in by_size.items():
-        kernel = LooseKernel(rules, size)
-        for start in range(0, len(rows), kernel.batch):
-            batch = rows[start : start + kernel.batch]
-            yield batch, kernel.solutions([puzzles[row] for row in batch])
+    batches = [
+        rows[start : start + batch_size(size)]
+        for size, rows in by_size.items()
+        for start in range(0, len(rows), batch_size(size))
+    ]
+    # The kernel lets go of the interpreter's lock, so threads are enough to use every core.
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    try:
+        texts = pool.map(lambda rows: kernel_solutions([puzzles[i] for i in rows], rules), batches)
+        yield from zip(batches, texts, strict=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _searched(hand: Hand, target: int, rules: Rules, timeout: float | None) -> Answer:

@@ -20,6 +20,8 @@ Record: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 NONE = -1
+FIRST_ROOM = 2**15
+"""The length that a growing array starts with."""
 
 signed = cast(Callable[[Any], int], np.int64)
 """Widens a stored number, so that a function that takes it is compiled for one type only."""

@@ -1,5 +1,6 @@
 """The command line. Each command parses its options, calls the API and prints."""
 
+import gc
 import io
 import os
 import re
@@ -11,6 +12,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from make24.cli.quick import QuickCommand, QuickGroup
 from make24.cli.status import Status
 from make24_engine import __version__
 from make24_engine.errors import Make24Error, TimeLimitError
@@ -34,11 +36,14 @@ COMMANDS = (
 
 def make_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
-        rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]}
+        cls=QuickGroup,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["--help", "-h"]},
     )
     app.callback()(_top)
     for name in names:
-        app.command(name)(import_module(f"make24.cli.{name}").command)
+        kind = QuickCommand if name == "solve" else None
+        app.command(name, cls=kind)(import_module(f"make24.cli.{name}").command)
     return app
 
 
@@ -47,6 +52,9 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Under PYTHONUNBUFFERED, each row would be a call to the system.
+        sys.stdout.reconfigure(write_through=False)
     try:
         status = _run(sys.argv[1:])
         sys.stdout.flush()
@@ -88,12 +96,14 @@ def _version(asked: bool) -> None:
 def _run(arguments: list[str]) -> int:
     # Only the command that is called is loaded, so that a lookup starts quickly.
     named = [name for name in arguments[:1] if name in COMMANDS]
+    # What loading makes lasts to the end, so the collector is spared going through it.
+    gc.disable()
+    app = make_app(named or COMMANDS)
+    gc.freeze()
+    gc.enable()
     try:
         return (
-            make_app(named or COMMANDS)(
-                arguments or ["--help"], prog_name="make24", standalone_mode=False
-            )
-            or Status.DONE
+            app(arguments or ["--help"], prog_name="make24", standalone_mode=False) or Status.DONE
         )
     except SystemExit as exit:
         if isinstance(exit.__context__, BrokenPipeError):

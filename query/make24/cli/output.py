@@ -17,6 +17,7 @@ Row: TypeAlias = Sequence[Any]
 
 _ROWS_THAT_SET_WIDTHS = 1000
 _BAR_WIDTH = 20
+_TRUTHS = {True: "true", False: "false", None: ""}
 _encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 
 
@@ -116,6 +117,8 @@ def _texts(column: Row) -> list[str]:
     kinds = set(map(type, column)) - {type(None)}
     if kinds <= {int, str}:
         return ["" if cell is None else str(cell) for cell in column]
+    if kinds == {bool}:
+        return [_TRUTHS[cell] for cell in column]
     if kinds <= {list, tuple} and set(map(type, chain(*filter(None, column)))) <= {int}:
         return ["" if cell is None else str(list(cell)) for cell in column]
     return list(map(_text, column))
@@ -145,7 +148,7 @@ def _text(value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, bool):
-        return "true" if value else "false"
+        return _TRUTHS[value]
     return _json(value) if isinstance(value, (list, tuple, dict)) else str(value)
 
 

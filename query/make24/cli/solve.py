@@ -1,4 +1,5 @@
-from typing import TYPE_CHECKING, Annotated, Any
+import gc
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,9 +12,6 @@ from make24_engine.errors import InputError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.game.expression import parse
-
-if TYPE_CHECKING:
-    from make24.bulk import FileResult
 
 
 def command(
@@ -54,10 +52,9 @@ def command(
                 "--file gives one solution a row, so it cannot go with cards, --all, --forms, "
                 "--steps, --hint or --closest. Leave those out, or solve one hand."
             )
-        solved = make24.solve_file(
-            file, cards_column=cards_column, target_column=target_column, progress=True, **game
+        return _solve_file(
+            file, format, cards_column=cards_column, target_column=target_column, **game
         )
-        return _print_file(solved, timeout, format)
     if cards_column or target_column:
         raise InputError("--cards-column and --target-column go with --file. Name the file.")
     if hint and (all or forms or steps):
@@ -78,12 +75,15 @@ def command(
     return Status.DONE if result.solvable else Status.NO
 
 
-def _print_file(solved: "FileResult", timeout: float, format: options.Format) -> int:
+def _solve_file(file: str, format: options.Format, **given: Any) -> int:
+    # The rows last until the process ends, and going through them for garbage takes a while.
+    gc.disable()
+    solved = make24.solve_file(file, progress=True, **given)
     for note in solved.notes:
         say(note)
     columns = ("row", "cards", "target", "solvable", "solution", "source", "problem")
     print_rows(columns, solved.rows, format, untrusted=["problem"])
-    file_options.report_undecided(solved.undecided, timeout)
+    file_options.report_undecided(solved.undecided, given["timeout"])
     if solved.invalid:
         file_options.report_bad_rows(solved.rows)
         return Status.ERROR
