@@ -23,6 +23,8 @@ class Build(NamedTuple):
     lookup: str = ""
 
 
+# The solvable counts are from independent programs, but for `tenth` and `trainers`. Those, and the
+# counts of solutions, are make24's own, checked by `verify` on a sample.
 BUILDS = {
     "six": Build("--size 6", {"solvable": 18_554, "solutions": 2_796_672}),
     "hundred": Build("--range 1..100", {"solvable": 722_562, "solutions": 831_077}),
@@ -32,10 +34,14 @@ BUILDS = {
 SCALE = {
     "seven": Build("--size 7 --solutions one", {"solvable": 50_386}, "1 2 3 5 7 11 13"),
     "tenth": Build(
-        "--range 1..55 --targets 10..100 --solutions one", {"solvable": 0}, "3 7 25 50 -t 57"
+        "--range 1..55 --targets 10..100 --solutions one",
+        {"solvable": 8_776_252},
+        "3 7 25 50 -t 85",
     ),
     "trainers": Build(
-        "--range 1..99 --targets 10..100 --solutions one", {"solvable": 0}, "3 7 25 50 -t 57"
+        "--range 1..99 --targets 10..100 --solutions one",
+        {"solvable": 52_051_069},
+        "3 7 25 50 -t 85",
     ),
 }
 USUAL = [*BUILDS, "lookup", "api", "file"]

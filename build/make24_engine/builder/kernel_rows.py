@@ -13,6 +13,7 @@ import pyarrow as pa
 from make24_engine.builder.parquet import ROW_GROUP, Rows
 from make24_engine.builder.plan import Plan, kernel_plan
 from make24_engine.builder.table_files import arithmetic_of, map_tables, write_tables
+from make24_engine.errors import BuildError
 from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.kernels.backward import new_search
 from make24_engine.kernels.cores import new_cores
@@ -63,6 +64,11 @@ class KernelRows:
                 ids, hands = ids[solved:], hands[solved:]
 
     def _make_room(self, room: int) -> None:
+        if room * self._longest >= 2**31:
+            raise BuildError(
+                "One hand has more solutions than fit in memory at once. "
+                "Use fewer targets, or --solutions one."
+            )
         self._room = room
         search, outline = new_search(room), new_outline()
         if self._arithmetic.every:

@@ -42,7 +42,7 @@ def make_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_top)
     for name in names:
-        kind = QuickCommand if name == "solve" else None
+        kind = QuickCommand if name in ("solve", "build") else None
         app.command(name, cls=kind)(import_module(f"make24.cli.{name}").command)
     return app
 

@@ -8,8 +8,8 @@ from typer.core import TyperCommand, TyperGroup
 
 from make24.cli.options import Format
 
-_NUMBERS = {"target": int, "timeout": float}
-_TEXTS = {"cards", "rules", "ops", "db"}
+_NUMBERS = {"target": int, "size": int, "jobs": int, "timeout": float}
+_TEXTS = {"cards", "rules", "ops", "db", "preset", "range", "deck", "targets", "out"}
 
 
 class QuickGroup(TyperGroup):
