@@ -62,6 +62,12 @@ def reason(answer, cards=HAND, **options):
         "```\n@  # 24\n```",
         "@ (using fractions)",
         "@ = 24 (left: 24)",
+        "@ = 24\nNumbers: 3 (twice), 8 (twice)",
+        "@ = 24. Most people can't solve this one!",
+        "@ is not obvious",
+        "@ doesn't work without fractions",
+        "@. Note that 24 is 2 more than 22.",
+        "You can make 24 by @",
         "@ = 24 (8/3 is a fraction)",
         "(that is, @)",
         "@ - this works",
@@ -188,6 +194,22 @@ def test_products_and_card_letters(cards, answer):
         "@ squared",
         "@ to the power of 2",
         "@ mod 5",
+        "2 to the @",
+        "two to the (@)",
+        "2 raised to @",
+        "2 choose @",
+        "1 more than @",
+        "sqrt of @",
+        "Half of @",
+        "the inverse of @",
+        "10% of @",
+        "square @",
+        "@ to the second power",
+        "@ div 2",
+        "@ over two",
+        "@ take away 1",
+        "@ all squared",
+        "@ rounded down",
         "@ plus 1",
         "@ - one",
         "@ + y",
@@ -247,6 +269,10 @@ def test_a_fragment_is_never_graded(answer, frame):
         ("<answer>@</answer> No: 8*3*3/8", "wrong_value"),
         ("<answer>@</answer> Actually, there is no solution.", "false_unsolvable"),
         ("@ <answer></answer>", "no_answer"),
+        ("@ is wrong.", "no_answer"),
+        ("@ = 24 doesn't work", "no_answer"),
+        ("@ does not equal 24", "no_answer"),
+        ("3+3+8+8 is not 24, but @ is.", "correct"),
         (r"\boxed{@} \boxed{3+3+8+8}", "wrong_value"),
         (r"@, so \boxed{24}", "wrong_cards"),
         (r"@, so \boxed{...}", "no_answer"),
@@ -353,6 +379,9 @@ def test_lists_of_steps(cards, answer, expected):
         "No solution. The closest is 1+1+1+1 = 4.",
         "If we try every combination, we find no solution.",
         "无解",
+        "I tried them all, yet there is no solution.",
+        "<think>Hmm, let me try.</think> There is no solution.",
+        "<think>Hmm.</think> Answer: no solution. Wait, yes.",
     ],
 )
 def test_no_solution_is_correct_just_when_there_is_none(answer):
@@ -369,6 +398,13 @@ def test_no_solution_is_correct_just_when_there_is_none(answer):
         'If it cannot be done, the answer is "no solution".',
         "If there is none, write <answer>No solution</answer>.",
         "No solution. Or 1+1+1+1",
+        "<think>1+1 = 2, and 2, 1, 1 cannot make 24. Then 1*1 =",
+        "<think>That is impossible.</think> I give up.",
+        "1+1 = 2. That cannot make 24. Let me try 1*1 = 1",
+        "Maybe there is no solution",
+        "I don't think it's impossible",
+        "No solution yet.",
+        "I cannot make sense of this",
         "No solution. Wait, (1+1+1+1)! = 24",
     ],
 )
@@ -420,3 +456,22 @@ def test_huge_answers_get_a_verdict(start, middle, end, expected):
     verdict = make24.check(HAND, answer, ops="+-*/^", allow_negation=True)
     assert verdict.reason == expected
     assert len(verdict.message) < 200
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("1+1 = 2\n", "", "correct"),
+        ("", " and so on", "correct"),
+        (" ", " ", "correct"),
+        ("", "\n3+3+8+8", "wrong_value"),
+    ],
+)
+def test_a_huge_reply_is_graded_by_its_last_answer(before, after, expected):
+    assert reason(before * 200_000 + RIGHT + after * 200_000) == expected
+
+
+def test_what_is_skipped_of_a_huge_reply_lets_no_fragment_pass():
+    gap = "\n" * 200_000
+    assert not make24.check(HAND, f"2*{gap}{RIGHT}")
+    assert not make24.check(HAND, f"{RIGHT}{gap}!{gap}.")

@@ -98,3 +98,19 @@ def test_rows_bring_their_own_rules_unless_flags_override_them(tmp_path):
     assert reasons() == ["correct", "illegal_operator", problem]
     assert reasons(ops="*") == ["correct", "correct", problem]
     assert reasons(rules="classic") == ["wrong_cards"] * 3
+
+
+def test_rows_from_standard_input_bring_their_rules_too():
+    row = {"cards": [4, 6, 9], "answer": "4*6", "ops": "*", "whole": False, "subsets": True}
+    assert run_json("check", "--file", "-", input=json.dumps(row))[0]["correct"]
+
+
+def test_a_completion_is_graded_rather_than_the_key_beside_it(tmp_path):
+    path = tmp_path / "run.csv"
+    path.write_text("cards,answer,completion\n4 6,4*6,4+6\n")
+    assert check_file(path).rows[0].verdict.reason == "wrong_value"
+
+
+def test_an_answer_from_standard_input_loses_no_line():
+    verdict = run_json("check", 4, 6, "--answer", "-", input="4*6\n// 2\n", status=1)
+    assert verdict["reason"] == "illegal_operator"

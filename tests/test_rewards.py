@@ -125,3 +125,17 @@ def test_grading_loads_no_heavy_library():
         "print(*sorted({'duckdb', 'numba', 'numpy', 'pyarrow'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "\n"
+
+
+@pytest.mark.parametrize(
+    ("answer", "score"),
+    [
+        (np.array(RIGHT), 1.0),
+        ([{"role": "assistant", "content": np.array(RIGHT)}], 1.0),
+        ([{"role": "assistant", "content": {"type": "text", "text": RIGHT}}], 1.0),
+        ([{"role": np.array([1, 2]), "content": RIGHT}], 0.0),
+        ([np.array(3)], 0.0),
+    ],
+)
+def test_oddly_packed_completions(answer, score):
+    assert reward([answer], cards=["3 3 8 8"]) == [score]

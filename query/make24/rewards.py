@@ -9,15 +9,16 @@ from contextlib import suppress
 from typing import Any
 
 # These are absolute because verl loads this file by its path.
+from make24.games import rules_and_target
 from make24.grading.carried import carried_rules
 from make24.grading.judge import grade
 from make24.grading.verdict import Puzzle
 from make24.reading import puzzle_of
+from make24.reading.columns import RULE_COLUMNS
 from make24_engine.errors import InputError, TimeLimitError
 
 __all__ = ["compute_score", "reward"]
 
-_DEFAULT_TARGET = 24
 # Only "no solution" takes a search. Six cards need a small part of this.
 _TIMEOUT = 5.0
 _NOT_PUZZLES = ("prompt", "prompts", "completion", "completion_ids")
@@ -54,7 +55,7 @@ def reward(completions: Sequence[Any], **columns: Any) -> list[float]:
         if name not in _NOT_PUZZLES and _is_column(column)
     }
     for name, column in cells.items():
-        if name in ("target", "ops", "whole", "subsets") and len(column) != len(completions):
+        if name in ("target", *RULE_COLUMNS) and len(column) != len(completions):
             raise InputError(f"The column {name} must have a value for each completion.")
     cells = {name: column for name, column in cells.items() if len(column) == len(completions)}
     shared = {name: value for name, value in columns.items() if isinstance(value, str | int)}
@@ -80,11 +81,10 @@ def _score(answer: object, record: Mapping[str, object], extra_info: object) -> 
             f"Cannot find the puzzle among {', '.join(map(str, record)) or 'no columns'}. {fault} "
             "A reward needs `numbers` (or `cards`) and `target`, as `make24 export` writes them."
         ) from None
-    rules = carried_rules({**extra_info, **record} if isinstance(extra_info, Mapping) else record)
-    goal = _DEFAULT_TARGET if target is None else target
+    carried = carried_rules({**extra_info, **record} if isinstance(extra_info, Mapping) else record)
+    rules, goal = rules_and_target(carried, target=target)
+    puzzle = Puzzle(tuple(sorted(cards)), goal, rules, allow_negation=False)
     try:
-        return float(
-            grade(answer, Puzzle(tuple(sorted(cards)), goal, rules, False), _TIMEOUT).correct
-        )
+        return float(grade(answer, puzzle, _TIMEOUT).correct)
     except TimeLimitError:
         return 0.0

@@ -7,7 +7,7 @@ from make24.cli import file_options, options
 from make24.cli.output import Row, print_object, print_rows, say
 from make24.cli.status import Status
 from make24.grading import FileVerdict, RowVerdict, Verdict, check, check_file
-from make24.reading.source import STANDARD_INPUT, lines_of, read_bytes
+from make24.reading.source import STANDARD_INPUT, read_bytes, text_of
 from make24_engine.errors import InputError
 from make24_engine.game.cards import hand_text, parse_hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT
@@ -71,7 +71,7 @@ def command(
         raise InputError('Give --answer or --file, like: make24 check 3 3 8 8 --answer "8/(3-8/3)"')
     hand = parse_hand(" ".join(cards or ()))
     if answer == STANDARD_INPUT:
-        answer = "".join(lines_of(read_bytes(answer)))
+        answer = text_of(read_bytes(answer))
     return _print_verdict(check(hand, answer, **game), format)
 
 

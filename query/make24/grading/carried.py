@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from make24.reading.cells import is_empty, unwrapped
+from make24.reading.columns import RULE_COLUMNS
 from make24_engine.errors import InputError
 from make24_engine.game.rules import Rules
-
-RULE_COLUMNS = ("ops", "whole", "subsets")
 
 _TRUTHS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 

@@ -1,18 +1,17 @@
 """A verdict for each row of a file."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple, get_args
 
 from make24.games import rules_and_target
-from make24.grading.carried import RULE_COLUMNS, carried_rules
+from make24.grading.carried import carried_rules
 from make24.grading.judge import grade
 from make24.grading.verdict import Puzzle, Reason, Verdict
-from make24.locations import PathText, absolute
-from make24.reading import PuzzleFile, PuzzleRow, read_puzzles
-from make24.reading.source import STANDARD_INPUT
+from make24.locations import PathText
+from make24.reading import PuzzleRow, read_puzzles
+from make24.reading.columns import RULE_COLUMNS
 from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.rules import Rules
@@ -70,13 +69,15 @@ def check_file(
     """
     game, goal = rules_and_target(rules, target=target, ops=ops, whole=whole, subsets=subsets)
     Clock(timeout)
-    reader = partial(
-        read_puzzles, file, cards_column=cards_column, target_column=target_column, target=goal
+    read = read_puzzles(
+        file,
+        cards_column=cards_column,
+        target_column=target_column,
+        answer_column=answer_column,
+        answers=True,
+        target=goal,
     )
-    read = reader(answer_column=answer_column, answers=True)
-    # A pipe cannot be read again.
-    is_file = file != STANDARD_INPUT and absolute(file).is_file()
-    cells = _rule_cells(reader) if is_file and rules is None else {}
+    cells = read.rule_cells if rules is None else {}
 
     def graded(row: PuzzleRow) -> RowVerdict:
         if row.cards is None or row.target is None:
@@ -99,19 +100,6 @@ def check_file(
             bar.update()
     note = f"{read.name}: The rules are taken from its columns {', '.join(RULE_COLUMNS)}."
     return _summed(rows, read.notes + (note,) * bool(cells))
-
-
-def _rule_cells(reader: Callable[..., PuzzleFile]) -> dict[int, dict[str, object]]:
-    """The rule columns of each row, if the file has all three."""
-    cells: dict[int, dict[str, object]] = {}
-    for name in RULE_COLUMNS:
-        try:
-            read = reader(answer_column=name)
-        except InputError:
-            return {}
-        for row in read.rows:
-            cells.setdefault(row.number, {})[name] = row.answer
-    return cells
 
 
 def _summed(rows: list[RowVerdict], notes: tuple[str, ...]) -> FileVerdict:

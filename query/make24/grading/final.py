@@ -14,6 +14,8 @@ from make24.grading.verdict import Puzzle, Rejection
 from make24_engine.game.arithmetic import Number
 from make24_engine.game.cards import MAX_CARDS
 
+_OPENING_MARKS = (marks.TAG, marks.BOX, marks.LABEL)
+
 
 class FinalAnswer(NamedTuple):
     formula: Formula | None = None
@@ -76,17 +78,20 @@ class _Reader:
     def read(self, statement: Formula | str) -> None:
         if isinstance(statement, Formula):
             self._read_formula(statement)
-        elif statement in (marks.TAG, marks.BOX, marks.LABEL):
+        elif statement in _OPENING_MARKS:
             self._open_mark = statement
         elif statement in (marks.END_TAG, marks.END_BOX):
             if self._open_mark in (marks.TAG, marks.BOX):
                 self._take(FinalAnswer())
             self._marked = self.answer.formula is not None
-        elif statement == marks.CLAIM or (
-            statement == marks.WEAK_CLAIM and (self._open_mark or not self._offered)
-        ):
+        elif statement in marks.CLAIMS and self._is_final(statement):
             self._take(FinalAnswer(no_solution=True))
-        self._expects_number = statement in (marks.TAG, marks.BOX, marks.LABEL)
+        self._expects_number = statement in _OPENING_MARKS
+
+    def _is_final(self, claim: str) -> bool:
+        if claim == marks.CLAIM or self._open_mark:
+            return True
+        return claim == marks.WEAK_CLAIM and not self._offered
 
     def _take(self, answer: FinalAnswer, *, offered: bool = False) -> None:
         self._marked = offered and self._open_mark is not None

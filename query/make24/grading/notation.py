@@ -9,7 +9,7 @@ import unicodedata
 from functools import lru_cache
 
 from make24.grading.latex import without_latex
-from make24.grading.marks import CUT, END_TAG, ORNAMENT, TAG
+from make24.grading.marks import CUT, END_REASONING, END_TAG, ORNAMENT, REASONING, TAG
 
 _SPELLINGS = {
     "*": "×✕✖⨉⨯∗·⋅∙•・",
@@ -39,6 +39,9 @@ _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁻]+")
 _QUOTES = re.compile(r"""```[a-z]*+(?=\n)|[`$"]|(?<![A-Za-z])'|'(?![a-z])|(?<![^\n])>""")
 _HTML = re.compile(r"<(/?) ?([A-Za-z_]{1,20}) ?/?>|<\|[^<>\n]{1,40}\|>")
 _TAGS = {"answer": (TAG, END_TAG), "sup": ("^(", ")"), "sub": ("_(", ")")}
+_TAGS |= dict.fromkeys(
+    ["think", "thinking", "reasoning"], (f"\n{REASONING}\n", f"\n{END_REASONING}\n")
+)
 _STARS = re.compile(r"\*+|\n")
 _UNDERSCORES = re.compile(r"(?<![\w)\]}])__?(?=[\w(\[])|(?<=[\w)\].])__?(?![\w(\[{])")
 _OPENING_STARS = re.compile(r"(?<![-+/^(\d)\]}）AJQKT])(?<![(\d)\]}）AJQKT] )\*++[^\s)}]")

@@ -2,8 +2,17 @@
 
 import re
 import unicodedata
+from functools import partial
 
-from make24.grading.marks import CLAIM, LABEL, PROSE, WEAK_CLAIM
+from make24.grading.marks import (
+    CLAIM,
+    END_REASONING,
+    LABEL,
+    PASSING_CLAIM,
+    PROSE,
+    REASONING,
+    WEAK_CLAIM,
+)
 
 _CLAIM = re.compile(
     r"""\b(?:
@@ -17,6 +26,7 @@ _CLAIM = re.compile(
       | (?:not|isn't)\ (?:possible|solvable|achievable|reachable)
       | (?:can\ ?not|can't|could\ not|couldn't|unable\ to)\ (?:be\ )?(?:[a-z]++\ to\ )?
             (?:make|made|form|obtain|reach|get|solve|done|achieve|produce|create|result|find)[a-z]*+
+            (?!\ sense)
       | none(?:\ of\ the\ combinations|(?!\ ?[a-z]))
     )\b | 无解 | 無解""",
     re.IGNORECASE | re.VERBOSE,
@@ -31,15 +41,29 @@ _UNSAID = re.compile(
 )
 _QUALIFIED = re.compile(
     r"\b(?:without|other|else|more|further|simpler|easier|whole|integers?|at first|initially"
-    r"|(?:may|might) (?:seem|look))\b",
+    r"|people|often|(?:may|might) (?:seem|look))\b",
+    re.IGNORECASE,
+)
+_HEDGED = re.compile(
+    r"\b(?:maybe|perhaps|might (?:not|be|have)|I doubt|(?:not|don't) (?:think|sure)"
+    r"|(?:this|that) way|so far|yet$)\b",
+    re.IGNORECASE,
+)
+# Reasoning, whether it is closed or cut off, and the words with which a search goes on.
+_SEARCHING = re.compile(
+    rf"{REASONING}[^{END_REASONING}]*+|{END_REASONING}"
+    r"|\b(?:wait|hmm+|(?:let me|let's|let us|now|next),? (?:try|consider|think))\b",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
     r"\banswer(?: is\b(?! [a-z]{2}) ?:?| ?[:=]| - | ?(?=\n))|\bsolution - |答案[是为]?:?",
     re.IGNORECASE,
 )
-_CHECKING = re.compile(
-    r"\b(?:verif|check|confirm|explain)[a-z]*+ (?:the|this|our|my) (?:final )?answer", re.IGNORECASE
+# These look like a label or a product, and are neither.
+_ASIDE = re.compile(
+    r"\b(?:verif|check|confirm|explain)[a-z]*+ (?:the|this|our|my) (?:final )?answer"
+    r"|\((?:used )?(?:once|twice)\)",
+    re.IGNORECASE,
 )
 
 _SPELLED = {"x": "*", "times": "*", "multiplied by": "*", "乘以": "*", "乘": "*"}
@@ -53,6 +77,10 @@ _SPELLED_OPERATOR = re.compile(
 _SPELLED_RESULT = re.compile(
     r"(?<=[0-9)]) ?(?:equals|is|gives|makes|->) ?(?=-?[0-9]++(?:/[0-9]++)?+(?! ?[-+*/^(]))"
 )
+_SPELLED_DENIAL = re.compile(
+    r"(?<=[0-9)]) (?:(?:is (?:wrong|incorrect)|does(?: not|n't) work)(?! ?[a-z])"
+    r"|(?:is(?: not|n't)|does(?: not|n't) (?:equal|make|give))(?= -?[0-9]))"
+)
 # What follows a step's result without a break is the next step, or a remark.
 _AFTER_RESULT = re.compile(
     r"(= ?-?[0-9]++(?:/[0-9]++)?+)"
@@ -60,7 +88,6 @@ _AFTER_RESULT = re.compile(
 )
 _OPERATOR_LIST = re.compile(r"\(\+,? ?-,? ?\*,? ?(?:and |or )?/\)|\+,? ?-,? ?\*,? ?(?:and |or )?/")
 _BRACKETED_RESULT = re.compile(r"\(=([^()\n]*+)\)")
-_WORDS = re.compile(r"[A-Za-z]+(?:'[a-z]+)?|[^\W\dA-Za-z_]+")
 _PUNCTUATION = re.compile(
     rf"[-=]>|[;?—]|#(?![0-9])|(?<![0-9])[,:]|[,:](?![0-9])|\.(?![0-9(\[{{])|(?<=[.{PROSE}])\."
     rf"|(?<={PROSE})!+|(?<={PROSE})-(?={PROSE})|- (?={PROSE})|(?<=[0-9])-(?={PROSE})"
@@ -69,10 +96,25 @@ _PUNCTUATION = re.compile(
 _MATHEMATICS = frozenset(
     "sqrt root squared cubed factorial power mod modulo percent log ln exp abs floor ceil "  # noqa: SIM905
     "neg negative negated minus plus times twice double doubled half halved divided multiplied "
-    "reciprocal round raised sin cos tan".split()
+    "reciprocal round rounded raised sin cos tan".split()
+)
+_FUNCTIONS = _MATHEMATICS | frozenset(
+    "square cube inverse logarithm sine cosine ceiling third quarter".split()  # noqa: SIM905
 )
 _NUMBERS = frozenset("zero one two three four five six seven eight nine ten pi".split())  # noqa: SIM905
-_FUNCTION_OF = re.compile(r"\b(root|square|cube|factorial|half|negative|reciprocal) of\b")
+_NUMBER_WORD = "|".join(sorted(_NUMBERS))
+# Everyday words, which are mathematics only in these places.
+_PHRASE = rf"""
+    (?:(?:{"|".join(sorted(_FUNCTIONS))})\ of | square | cube | (?<=%\ )of) (?=\ [-0-9(\[])
+  | (?:(?<=[0-9)\]]\ )|(?:{_NUMBER_WORD})\ )
+    (?:(?:raised\ )?to\ the | raised\ to | choose | div | xor | over | x | remainder | take\ away
+       | (?:more|less)\ than)
+    (?:(?=\ [-0-9(\[])|\ (?:{_NUMBER_WORD}|second|third|power)\b)
+  | (?<=[0-9)\]]\ )(?:all|then)\ (?:squared|cubed)
+"""
+_WORDS = re.compile(
+    rf"(?=[^\W\d_])(?:(?P<phrase>(?ix:{_PHRASE}))|[A-Za-z]+(?:'[a-z]+)?|[^\W\dA-Za-z_]+)"
+)
 _OPERATORS = frozenset("+-*/^")
 _GLUED = frozenset("0123456789\\")
 
@@ -83,27 +125,38 @@ def without_prose(text: str) -> str:
     >>> without_prose("So, 3 x 8 equals 24.").replace(PROSE, "~")
     '~; 3*8 = 24;'
     """
-    text = _CLAIM.sub(_claim_mark, _OPERATOR_LIST.sub(" , ", text))
-    text = _LABEL.sub(LABEL, _CHECKING.sub(PROSE, text))
+    text = _with_claim_marks(_OPERATOR_LIST.sub(" , ", text))
+    text = _LABEL.sub(LABEL, _ASIDE.sub(PROSE, text))
     text = _SPELLED_OPERATOR.sub(lambda op: _SPELLED[op[1].lower()] if op[1] else " / ", text)
-    text = _AFTER_RESULT.sub(
-        r"\1; ", _SPELLED_RESULT.sub(" = ", _BRACKETED_RESULT.sub(r"=\1", text))
-    )
-    return _PUNCTUATION.sub(";", _WORDS.sub(_word_or_mark, _FUNCTION_OF.sub(r"\1\\of", text)))
+    text = _SPELLED_DENIAL.sub(" ≠", _BRACKETED_RESULT.sub(r"=\1", text))
+    text = _AFTER_RESULT.sub(r"\1; ", _SPELLED_RESULT.sub(" = ", text))
+    return _PUNCTUATION.sub(";", _WORDS.sub(_word_or_mark, text))
 
 
-def _claim_mark(claim: re.Match[str]) -> str:
+def _with_claim_marks(text: str) -> str:
+    if _CLAIM.search(text):
+        search_end = max((search.end() for search in _SEARCHING.finditer(text)), default=0)
+        text = _CLAIM.sub(partial(_claim_mark, search_end=search_end), text)
+    return text.replace(REASONING, "").replace(END_REASONING, "")
+
+
+def _claim_mark(claim: re.Match[str], search_end: int) -> str:
     text, (start, end) = claim.string, claim.span()
     before = _CLAUSE_END.split(text[max(start - _SENTENCE, 0) : start])[-1]
     after = _CLAUSE_END.split(text[end : end + _SENTENCE], maxsplit=1)[0]
     if _UNSAID.search(before) or text.startswith("?", end + len(after)):
         return PROSE
-    return WEAK_CLAIM if _QUALIFIED.search(before + claim[0] + after) else CLAIM
+    clause = before + claim[0] + after
+    if start < search_end or _HEDGED.search(clause):
+        return PASSING_CLAIM
+    return WEAK_CLAIM if _QUALIFIED.search(clause) else CLAIM
 
 
 def _word_or_mark(match: re.Match[str]) -> str:
     """A word stays if it may be a part of an expression: a card, a function or a variable."""
     word, text, (start, end) = match[0], match.string, match.span()
+    if match["phrase"]:
+        return word
     if not word.isascii() and word.isalpha() and unicodedata.category(word[0]) == "Lo":
         return PROSE  # These scripts put no spaces round numbers.
     before, after = text[max(start - 2, 0) : start], text[end : end + 2]

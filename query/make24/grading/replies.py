@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 # How chat templates open the model's turn, with their special tokens kept or dropped.
 _TURN = re.compile(
@@ -36,23 +37,29 @@ def reply_in(answer: object) -> str:
 
 
 def _text(answer: object) -> str:
-    if isinstance(answer, str | bytes) or not isinstance(answer, Iterable):
-        return _content(answer)
-    for message in reversed([answer] if isinstance(answer, Mapping) else list(answer)):
+    for message in reversed(_items(answer)):
         if not isinstance(message, Mapping):
             return _content(message)
-        if message.get("role", "assistant") in ("assistant", "model"):
+        if _content(message.get("role", "assistant")) in ("assistant", "model"):
             return _content(message.get("content"))
     return ""
 
 
 def _content(content: object) -> str:
     """A message's content is text, or a list of parts of which some are text."""
-    if isinstance(content, bytes):
-        return content.decode(errors="replace")
-    if isinstance(content, str):
-        return content
-    if isinstance(content, Iterable):
-        parts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
-        return "\n".join(part for part in parts if isinstance(part, str))
-    return str(content) if isinstance(content, int | float) and abs(content) < 1e100 else ""
+    parts = (part.get("text") if isinstance(part, Mapping) else part for part in _items(content))
+    return "\n".join(filter(None, map(_part, parts)))
+
+
+def _part(part: object) -> str:
+    if isinstance(part, bytes):
+        return part.decode(errors="replace")
+    is_number = isinstance(part, int | float) and -1e100 < part < 1e100
+    return str(part) if is_number or isinstance(part, str) else ""
+
+
+def _items(value: Any) -> list[object]:
+    """One thing alone is a list of one, as is a NumPy array of no dimensions."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    is_one = isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable)
+    return [value] if is_one else list(value)

@@ -14,8 +14,8 @@ from make24.grading.parser import numbers_in
 from make24.grading.prose import without_prose
 from make24.grading.verdict import Puzzle
 
-_MARKS = marks.TAG + marks.END_TAG + marks.LABEL + marks.CLAIM + marks.WEAK_CLAIM
-_WORDS = (marks.PROSE, marks.LABEL, marks.CLAIM, marks.WEAK_CLAIM)
+_MARKS = marks.TAG + marks.END_TAG + marks.LABEL + marks.CLAIMS
+_WORDS = (marks.PROSE, marks.LABEL, *marks.CLAIMS)
 _TRIMMED = f" {marks.BOX}{marks.END_BOX}{marks.ORNAMENT}"
 _BREAKS = f";{_MARKS}{marks.PROSE}"
 _PIECE = re.compile(rf"[{_MARKS}]|{marks.PROSE}[ ;{marks.PROSE}]*+|[^{_BREAKS} ][^{_BREAKS}]*+")
@@ -30,6 +30,8 @@ _OPERATION = re.compile(
     r"|[0-9A-Za-z)\]] ?[(\[]|[)\]] ?[0-9a-z]"  # A product or a function, by its brackets.
     r"|[0-9] ?[a-z]++ ?[0-9]"  # A word between numbers.
 )
+_TO_LAST_DIGIT = re.compile(r".*\d", re.DOTALL)
+_LONGEST_READ = 100_000
 
 
 class Formula(NamedTuple):
@@ -72,7 +74,7 @@ def statements(reply: str) -> Iterator[Formula | str]:
     >>> [each.sides for each in statements("1+2 = 3, 3 *\\n8.")]
     [('1+2', '3'), ('3 * 8',)]
     """
-    text = without_prose(plain_notation(reply))
+    text = without_prose(_plain_end(reply))
     remarks = 0
     for piece in _PIECE.finditer(text):
         if piece[0][0] in _MARKS + marks.PROSE:
@@ -87,6 +89,21 @@ def statements(reply: str) -> Iterator[Formula | str]:
                 yield _formula(run, in_sentence)
             if marks.END_BOX in run:
                 yield marks.END_BOX
+
+
+def _plain_end(reply: str) -> str:
+    """Only the last answer counts, so of a huge reply only the parts that can hold it are read.
+
+    Those are round its last digit, and at its end. A formula that is cut holds a mark, and fails.
+    """
+    reply = reply.strip()
+    figures = _TO_LAST_DIGIT.match(reply)
+    split = figures.end() if figures else 0
+    start, stop = max(split - _LONGEST_READ, 0), split + _LONGEST_READ // 2
+    resume = len(reply) - _LONGEST_READ // 2
+    parts = [reply[start:]] if resume <= stop else [reply[start:stop], reply[resume:]]
+    # The signs join the mark to what is left of a formula, over any line breaks.
+    return f"+{marks.CUT}+".join(map(plain_notation, [""] * (start > 0) + parts))
 
 
 def _formula(run: str, in_sentence: bool) -> Formula:

@@ -12,14 +12,16 @@ from typing import Any, NamedTuple, TypeAlias
 from make24.reading.cells import Spread, cards_in
 from make24_engine.errors import InputError
 
-Entry: TypeAlias = tuple[int, object, object, object]
-"""A row's number, and its cells for the cards, the target and the answer. A row that is too broken
-to have cells has an InputError for its cards."""
+Entry: TypeAlias = tuple[int, object, object, object, Sequence[object]]
+"""A row's number, and its cells for the cards, the target, the answer and any `RULE_COLUMNS`."""
+
+RULE_COLUMNS = ("ops", "whole", "subsets")
 
 # Each in order of preference.
 _CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
 _TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "output")
-_ANSWER = ("answer", "completion")
+# Beside a model's completion, `answer` is often the key, and to grade that would give full marks.
+_ANSWER = ("completion", "answer")
 _ONE_CARD = re.compile(r"(card(?=$)|(?:cards?|number|num|c|n)(?=[0-9]))[0-9]{0,3}")
 _NAMES_SHOWN = 12
 
@@ -39,22 +41,29 @@ class Columns(NamedTuple):
     cards: tuple[int, ...]
     target: int | None
     answer: int | None
+    rules: tuple[int, ...] = ()
 
     def entry(self, number: int, cells: Sequence[Any]) -> Entry:
-        cards, target, answer = self
+        cards, target, answer, rules = self
         return (
             number,
             cells[cards[0]] if len(cards) == 1 else Spread([cells[place] for place in cards]),
             None if target is None else cells[target],
             None if answer is None else cells[answer],
+            rules and [cells[place] for place in rules],
         )
+
+
+def broken_entry(number: int, fault: InputError) -> Entry:
+    """For a row that is too broken to have cells."""
+    return number, fault, None, None, ()
 
 
 def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] = ()) -> Columns:
     """A nested column's name is its path, with dots. `sample` is a row, to settle doubts.
 
     >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted())
-    Columns(cards=(1, 2), target=3, answer=None)
+    Columns(cards=(1, 2), target=3, answer=None, rules=())
     """
     cards = _places(names, wanted.cards, "--cards-column") if wanted.cards else ()
     target = place_of(names, wanted.target, "--target-column") if wanted.target else None
@@ -67,7 +76,7 @@ def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] 
         target = _usual(free, _TARGET, "target")
     if answer is None and wanted.answers:
         answer = _usual(free, _ANSWER, "answer")
-    return Columns(cards, target, answer)
+    return Columns(cards, target, answer, _rule_places(free) if wanted.answers else ())
 
 
 def names_cards(names: Sequence[str], wanted: Wanted) -> bool:
@@ -110,6 +119,12 @@ def _usual(names: Sequence[str], usual: Sequence[str], role: str) -> int | None:
                 )
             return places[0]
     return None
+
+
+def _rule_places(names: Sequence[str]) -> tuple[int, ...]:
+    """One of these names alone could mean anything, so it takes all three."""
+    found = [_matches(names, key) for key in RULE_COLUMNS]
+    return tuple(places[0] for places in found) if all(found) else ()
 
 
 def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, ...]:

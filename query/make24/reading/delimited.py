@@ -31,8 +31,8 @@ def _has_bare_list(line: str) -> bool:
 
 
 def _with_plain_answer(entry: Entry) -> Entry:
-    number, cards, target, answer = entry
-    return number, cards, target, unwrapped(answer) if isinstance(answer, str) else answer
+    number, cards, target, answer, rules = entry
+    return number, cards, target, unwrapped(answer) if isinstance(answer, str) else answer, rules
 
 
 def _delimiter(lines: Sequence[str], wanted: Wanted) -> str:

@@ -10,6 +10,7 @@ from make24.reading.columns import (
     Columns,
     Entry,
     Wanted,
+    broken_entry,
     find_columns,
     names_cards,
     place_of,
@@ -78,12 +79,12 @@ def _entries(rows: Iterable[Row], columns: Columns, width: int) -> Iterator[Entr
         if len(cells) == width:
             yield columns.entry(number, cells)
         elif isinstance(cells[0], InputError):
-            yield number, cells[0], None, None
+            yield broken_entry(number, cells[0])
         elif all(map(is_empty, cells[width:])):
             yield columns.entry(number, cells + [None] * width)
         else:
             fault = f"It has {len(cells)} cells for {width} columns. Put a hand's commas in quotes."
-            yield number, InputError(fault), None, None
+            yield broken_entry(number, InputError(fault))
 
 
 def _headless_entries(
@@ -171,7 +172,7 @@ def _loose_entry(number: int, cells: Cells) -> Entry:
     while len(cells) > 1 and is_empty(cells[-1]):
         cells.pop()
     last, target = _cut(cells[-1])
-    return number, Spread([*cells[:-1], last]) if len(cells) > 1 else last, target, None
+    return number, Spread([*cells[:-1], last]) if len(cells) > 1 else last, target, None, ()
 
 
 def _cut(cell: object) -> tuple[object, str | None]:

@@ -33,7 +33,8 @@ def _entries(file: Any, wanted: Wanted) -> Iterator[Entry]:
     columns = find_columns(names, wanted, [column[0].as_py() for column in sample.columns])
     if wanted.answers and columns.answer is None:
         raise unknown_column(names, "answer")
-    places = [at for at in (*columns.cards, columns.target, columns.answer) if at is not None]
+    needed = (*columns.cards, columns.target, columns.answer, *columns.rules)
+    places = [at for at in needed if at is not None]
     numbers = count(1)
     for batch in file.iter_batches(_BATCH_ROWS, columns=[names[at] for at in places]):
         table = _flattened(batch)
@@ -42,7 +43,11 @@ def _entries(file: Any, wanted: Wanted) -> Iterator[Entry]:
         cards = [cells[at] for at in columns.cards]
         hands = cards[0] if len(cards) == 1 else map(Spread, zip(*cards, strict=True))
         numbered = (next(numbers) for _ in range(len(table)))
-        yield from zip(numbered, hands, cells[columns.target], cells[columns.answer], strict=False)
+        targets, answers = cells[columns.target], cells[columns.answer]
+        rules = (
+            zip(*(cells[at] for at in columns.rules), strict=True) if columns.rules else repeat(())
+        )
+        yield from zip(numbered, hands, targets, answers, rules, strict=False)
 
 
 def _flattened(batch: Any) -> Any:

@@ -1,14 +1,14 @@
 """From a file of any format to its rows."""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from make24.locations import PathText
 from make24.reading.cells import answer_in, cards_in, target_in
-from make24.reading.columns import Entry, Wanted
+from make24.reading.columns import RULE_COLUMNS, Entry, Wanted
 from make24.reading.delimited import delimited_entries
 from make24.reading.records import is_json, json_entries
 from make24.reading.source import STANDARD_INPUT, check_rows, lines_of, read_bytes
@@ -37,6 +37,8 @@ class PuzzleFile:
     """In the file's order, bad ones too."""
     notes: tuple[str, ...]
     """What was assumed in reading it, which the user should be told."""
+    rule_cells: Mapping[int, Mapping[str, object]] = field(default_factory=dict)
+    """By row number, for the rows that carry their rules, if answers were asked for."""
 
 
 def read_puzzles(
@@ -57,11 +59,12 @@ def read_puzzles(
     notes: list[str] = []
     try:
         with collector_paused():
-            rows = _rows(_entries(read_bytes(file), wanted, notes), wanted, target, notes)
+            entries = _entries(read_bytes(file), wanted, notes)
+            rows, rule_cells = _rows(entries, wanted, target, notes)
         check_rows(len(rows))
     except InputError as error:
         raise InputError(f"Cannot read {name}: {error}") from None
-    return PuzzleFile(name, rows, tuple(f"{name}: {note}" for note in notes))
+    return PuzzleFile(name, rows, tuple(f"{name}: {note}" for note in notes), rule_cells)
 
 
 @contextmanager
@@ -93,9 +96,11 @@ def _entries(data: bytes, wanted: Wanted, notes: list[str]) -> Iterable[Entry]:
 
 def _rows(
     entries: Iterable[Entry], wanted: Wanted, default_target: int, notes: list[str]
-) -> list[PuzzleRow]:
-    rows, has_targets, assumed = [], False, 0
-    for number, hand, goal, reply in entries:
+) -> tuple[list[PuzzleRow], dict[int, dict[str, object]]]:
+    rows, rule_cells, has_targets, assumed = [], {}, False, 0
+    for number, hand, goal, reply, rules in entries:
+        if rules:
+            rule_cells[number] = dict(zip(RULE_COLUMNS, rules, strict=True))
         try:
             if isinstance(hand, InputError):
                 raise InputError(*hand.args)
@@ -115,4 +120,4 @@ def _rows(
         notes.append(f"No target in {assumed:,} of its rows, so theirs is {default_target}.")
     if not rows:
         notes.append("It has no rows.")
-    return rows
+    return rows, rule_cells

@@ -8,7 +8,15 @@ from itertools import islice
 from typing import Any
 
 from make24.reading.cells import cards_in, count_cards, target_in
-from make24.reading.columns import Columns, Entry, Wanted, find_columns, names_cards, unknown_column
+from make24.reading.columns import (
+    Columns,
+    Entry,
+    Wanted,
+    broken_entry,
+    find_columns,
+    names_cards,
+    unknown_column,
+)
 from make24.reading.source import check_rows
 from make24_engine.errors import InputError
 
@@ -29,7 +37,7 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[tuple[int, ...], int | None
     """
     fields = _flattened(record)
     cells = list(fields.values())
-    _, cards, target, _ = find_columns(list(fields), Wanted(), cells).entry(1, cells)
+    _, cards, target, *_ = find_columns(list(fields), Wanted(), cells).entry(1, cells)
     return cards_in(cards), target_in(target)
 
 
@@ -144,14 +152,14 @@ def _entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iterator[E
     shapes: dict[tuple[str, ...], Columns | InputError] = {}
     for number, value in values:
         if type(value) is not dict:
-            yield number, value, None, None
+            yield number, value, None, None, ()
             continue
         fields = _flattened(value) if dict in map(type, value.values()) else value
         names, cells = tuple(fields), list(fields.values())
         if (columns := shapes.get(names)) is None:
             columns = shapes[names] = _columns_or_error(names, wanted, cells)
         if isinstance(columns, InputError):
-            yield number, columns, None, None
+            yield broken_entry(number, columns)
         else:
             yield columns.entry(number, cells)
     _require_columns(shapes, wanted)

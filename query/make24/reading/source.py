@@ -44,6 +44,11 @@ def read_bytes(file: PathText) -> bytes:
         raise InputError(f"{getattr(error, 'strerror', None) or error}.") from None
 
 
+def text_of(data: bytes) -> str:
+    """In any usual encoding."""
+    return data.decode(_encoding(data), "replace")
+
+
 def lines_of(data: bytes) -> list[str]:
     r"""The lines of text in any usual encoding, each with its ending. Wrapping is left blank.
 
