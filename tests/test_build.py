@@ -197,3 +197,55 @@ def test_only_a_larger_build_compiles_and_only_once(tmp_path):
     assert "Compiling" not in run("build", "krypto", **fresh).stderr
     assert compiled
     assert compiled == {path: path.stat().st_mtime_ns for path in cache.rglob("*.nb?")}
+
+
+def test_a_deck_of_zeros_and_a_deck_as_a_mapping(built):
+    assert make24.open(built(size=8, range="0", targets="0,24")).stats().solvable == 1
+    assert make_spec(deck={1: 4, 2: 4}).deck == "1..2x4"
+
+
+def test_estimates_of_large_hands():
+    """The true counts are make24's own, from building these."""
+    for flags, solutions in (
+        ({"size": 6}, 2_796_672),
+        ({"size": 7, "deck": "1..7", "targets": "1..1000"}, 981_697),
+        ({"size": 8, "deck": "1..8"}, 278_623),
+        ({"size": 7, "range": "0..1", "targets": "0..1", "subsets": True}, 15),
+    ):
+        assert solutions / 10 < make24.build(dry_run=True, **flags).solutions < solutions * 10
+
+
+def test_folders_that_are_refused_in_a_dry_run_too(built, tmp_path):
+    folder = shutil.copytree(built("make10"), tmp_path / "db")
+    (folder / "manifest.json").unlink()
+    for out, cause in (
+        (folder, "lost its manifest"),
+        (folder / "hands" / "x", "part of a database"),
+    ):
+        assert cause in make24.build("digits", out=out, dry_run=True).refusal
+        with pytest.raises(make24.BuildError, match=cause):
+            make24.build("digits", out=out)
+
+
+def test_an_open_database_that_is_rebuilt_says_so(built, tmp_path):
+    old = make24.open(shutil.copytree(built("make10"), tmp_path / "db"))
+    old.stats()
+    make24.build(size=2, out=old.path, force=True, progress=False)
+    for use in (lambda: old.solve("1 2 3 4"), old.stats, lambda: old.sql("from hands")):
+        with pytest.raises(make24.DatabaseError, match="rebuilt since it was opened"):
+            use()
+
+
+def test_an_unwritable_cache_folder_has_one_stand_in(tmp_path):
+    (tmp_path / "file").write_text("")
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "file" / "x"), "TMPDIR": str(tmp_path)}
+    code = "from make24_engine.kernels.jit import _cache_folder; print(_cache_folder())"
+    first, second = (subprocess.check_output([sys.executable, "-c", code], env=env) for _ in "12")
+    assert first == second
+    assert first.decode().startswith(str(tmp_path / "make24"))
+
+
+@pytest.mark.slow
+def test_the_countless_ways_to_make_zero_need_not_be_listed(built):
+    with make24.open(built(size=8, deck="0..7", targets=0)) as db:
+        assert db.solve("0 1 2 3 4 5 6 7", all=True).solutions == ("7*6*5*4*3*2*1*0",)

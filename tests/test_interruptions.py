@@ -142,3 +142,13 @@ def test_ctrl_c_stops_a_long_query():
         query.send_signal(signal.SIGINT)
         assert query.communicate(timeout=60) == ("", "")
     assert query.returncode == 130
+
+
+def test_a_repair_spares_the_shards_of_another_build(out, built):
+    shutil.copytree(built("make10"), out)
+    with building(out, "--force") as build:
+        wait_until(lambda: receipts(out))
+        os.killpg(build.pid, signal.SIGKILL)
+    next(out.glob("hands/*")).write_bytes(b"")
+    assert "unfinished build of another spec" in error_of("verify", "--db", out, "--repair")
+    assert receipts(out)

@@ -56,8 +56,9 @@ def test_depth_one_never_gives_a_short_count(built):
         assert db.sql("select count(n_solutions), count(difficulty) from puzzles").fetchall() == [
             (0, 0)
         ]
-        with pytest.raises(duckdb.Error, match="--solutions all"):
-            db.connect().sql("select count(*) from solutions").fetchall()
+        for condition in ("true", "target = 24", "uses_fraction", "hand = '1 2 3'", "peak is null"):
+            with pytest.raises(duckdb.Error, match="--solutions all"):
+                db.connect().sql(f"select count(*) from solutions where {condition}").fetchall()
     done = run("stats", "--db", path, "--format", "json")
     assert json.loads(done.stdout)["solutions"] is None
     assert "--solutions all" in done.stderr
@@ -152,6 +153,10 @@ def test_a_closed_pipe_ends_quietly():
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
+def test_a_closed_output_changes_no_status():
+    assert subprocess.run(["sh", "-c", '"$@" >&-', "sh", *MAKE24, "solve", "3 8"]).returncode == 0
+
+
 def test_stats_of_the_classic_game():
     stats = run_json("stats")
     assert (stats["hands"], stats["solvable"], stats["solutions"]) == (1820, 1362, 3017)
@@ -192,7 +197,9 @@ def test_unsolvable(built):
     assert len(run_json("unsolvable")) == 458
     kings = run_json("unsolvable", "--containing", "K,K", "--containing", 1)
     assert kings[0] == {"hand": "1 4 13 13", "target": 24, "deals": 96}
-    assert "does not have the target 25" in error_of("unsolvable", "--target", 25)
+    assert "make24 build --size 4 --deck 1..13x4 --targets 25" in error_of(
+        "unsolvable", "--target", 25
+    )
     with make24.open(built(**SMALL)) as db:
         made = dict(
             db.sql("select hand, list(target) from puzzles where solvable group by 1").fetchall()

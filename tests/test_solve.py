@@ -47,6 +47,7 @@ def test_letters_and_lone_cards():
         ("1,000 5", "no comma"),
         ([True, 2], "not a card"),
         (None, "not a hand"),
+        ({3: 2, 8: 2}, "not a hand"),
         ([10**18 + 1], "too large"),
         ("1 " + "9" * 5000, "too large"),
         ("1 " * 1000, "at most 100"),
@@ -95,6 +96,10 @@ def test_closest():
         "solve", "1 1 2 2 3 3", "--rules", "countdown", "-t", 999, "--closest", status=1
     )
     assert (answer["solvable"], answer["closest"]) == (False, 81)
+    assert (
+        "Closest: 4\nStart with" in run("solve", "1 1 1 1", "--closest", "--hint", status=1).stdout
+    )
+    assert "no whole number" in run("solve", "2 3", "--ops", "/", "--closest", status=1).stdout
     assert make24.solve([2, 2], target=10**18, closest=True).closest == 4
     assert make24.solve([1] * 8, target=17, closest=True).closest == 16
     assert make24.solve([3, 8], closest=True).closest_solution == "8*3"

@@ -178,6 +178,9 @@ def test_kernels_match_python_on_many_more(seed, solutions, tmp_path):
     "flags",
     [
         {"size": 6, "deck": "2,3,4,6,8,12", "targets": "-24,0,1,24"},
+        {"size": 4, "range": "0..7", "targets": "0,1"},
+        {"size": 4, "deck": "2,3,4,5,6,9,13", "targets": "0,1", "subsets": True},
+        {"size": 5, "deck": "0,2,3,5,7,11", "targets": "-1..1"},
         {"size": 7, "deck": "1,2x2,3,5,7,11", "targets": "997"},
         {"size": 8, "deck": "1x3,2x3,3x2", "targets": "150"},
         {"size": 7, "deck": "0,1x2,2x2,7,13", "targets": "-5..5,200..210", "solutions": "one"},

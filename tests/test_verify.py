@@ -145,3 +145,7 @@ def test_a_garbled_manifest_can_be_built_over(folder, built, text):
     assert "is broken" in error_of("verify", "--db", folder)
     make24.build(**GAME, out=folder, force=True, progress=False)
     assert rows_in(folder) == rows_in(built(**GAME))
+
+
+def test_the_lists_of_a_large_hand_are_sampled(built):
+    assert make24.verify(built(size=8, deck="1..8"), progress=False).ok

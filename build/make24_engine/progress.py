@@ -25,9 +25,9 @@ class Progress(NamedTuple):
             total=total,
             initial=done,
             unit=f" {unit}",
-            unit_scale=True,
+            unit_scale=total is None or total >= 10_000,
             smoothing=0.05,
             mininterval=interval,
             delay=delay,
-            disable=not self.shown,
+            disable=not self.shown or total == 0,
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import TypeAlias
 
@@ -10,7 +10,7 @@ from make24_engine.errors import InputError
 from make24_engine.game.cards import narrowed, parse_card, parse_integer
 
 Numbers: TypeAlias = str | int | Iterable[int]
-"""Numbers as a user gives them: `"1..13"`, `24`, `range(1, 14)` or `[25, 50]`."""
+"""As a user gives them: `"1..13"`, `24`, `range(1, 14)` `[25, 50]` or, for a deck, `{25: 2}`."""
 
 MAX_VALUES = 100_000
 MAX_TARGETS = 1_000_000
@@ -74,6 +74,8 @@ def _items(numbers: Numbers) -> Iterable[object]:
     if isinstance(numbers, str):
         text = re.sub(r"\s*(\.\.|[xX*×])\s*", r"\1", narrowed(numbers))
         return re.findall(r"[^\s,、]+", text)
+    if isinstance(numbers, Mapping):
+        return [f"{value}x{copies}" for value, copies in numbers.items()]
     if isinstance(numbers, range) and numbers.step == 1 and numbers:
         return [f"{numbers.start}..{numbers[-1]}"]
     return numbers if isinstance(numbers, Iterable) else [numbers]

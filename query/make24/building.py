@@ -1,5 +1,6 @@
 """Building a database, and finding out first what that would take."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict, Unpack, overload
 
@@ -7,6 +8,8 @@ from make24.locations import PathText, absolute, data_folder
 from make24_engine.builder import run
 from make24_engine.builder.estimate import Estimate, estimate
 from make24_engine.builder.plan import make_plan
+from make24_engine.builder.site import Site
+from make24_engine.errors import BuildError
 from make24_engine.progress import Progress
 from make24_engine.ranges import Numbers
 from make24_engine.spec import Spec, make_spec
@@ -100,7 +103,13 @@ def _estimate(
     **flags: Unpack[SpecFlags],
 ) -> Estimate:
     spec = make_spec(preset, **flags)
-    return estimate(make_plan(spec), job_count(jobs), _folder(spec, out), local=scheduler is None)
+    folder = _folder(spec, out)
+    planned = estimate(make_plan(spec), job_count(jobs), folder, local=scheduler is None)
+    try:
+        Site(folder, spec).standing(force=force)
+    except BuildError as error:
+        return replace(planned, refusal=str(error))
+    return planned
 
 
 def _folder(spec: Spec, out: PathText | None) -> Path:

@@ -52,7 +52,7 @@ def locate(database: PathText) -> Path:
     if is_name and database in PRESETS:
         raise DatabaseError(f"{database} is not built yet. Build it: make24 build {database}")
     if os.path.exists(absolute(path)):  # noqa: PTH110 (Path.exists raises on a long name.)
-        raise DatabaseError(f"{absolute(path)} is not a make24 database: it has no manifest.json.")
+        return absolute(path)  # Reading its manifest will say what is wrong.
     where = f"named {database} in {home}" if is_name else f"at {absolute(path)}"
     raise DatabaseError(f"There is no database {where}. `make24 list` shows those there are.")
 

@@ -122,6 +122,9 @@ class Session:
         try:
             return interruptibly(self.connection, action)
         except duckdb.Error as error:
+            if isinstance(error, duckdb.IOException | duckdb.PermissionException):
+                for store in self.stores.values():
+                    store.check_parts(store.manifest.parts, deep=False)
             raise QueryError(self._explained(error)) from None
 
     def _explained(self, error: duckdb.Error) -> str:

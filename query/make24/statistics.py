@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import dedent, indent
 
 from make24.session import Session
@@ -171,7 +171,8 @@ def _known_target(spec: Spec, target: int) -> int:
     if target_index(spec, number) is None:
         raise QueryError(
             f"This database does not have the target {number}: its targets are "
-            f"{spec.targets[:60]}. Build one that does: make24 build --targets {number}"
+            f"{spec.targets[:60]}. Build one that does: "
+            f"make24 build {replace(spec, targets=str(number))}"
         )
     return number
 

@@ -38,7 +38,16 @@ class Store:
             "solution a puzzle (in puzzles.solution)."
         )
 
+    def is_replaced(self) -> bool:
+        with suppress(DatabaseError):
+            return read_manifest(self.folder) != self.manifest
+        return False
+
     def damaged(self, problem: str) -> DatabaseError:
+        if self.is_replaced():
+            return DatabaseError(
+                f"{self.name} has been rebuilt since it was opened. Open it again."
+            )
         return DatabaseError(
             f'{self.name} is damaged: {problem}. Run: make24 verify --repair --db "{self.folder}"'
         )

@@ -84,11 +84,11 @@ def view_statements(store: Store, schema: str = "main") -> list[str]:
 
 def refusing_solutions_view(store: Store, schema: str = "main") -> str:
     """A `solutions` view that has the columns, but raises an error when it is read."""
-    message = literal(store.lacks_solutions("The solutions view"))
-    return (
-        f"CREATE VIEW {identifier(schema)}.solutions AS SELECT {_select('solutions', {})} "
-        f"WHERE error({message})"
-    )
+    refusal = f"error({literal(store.lacks_solutions('The solutions view'))})"
+    # Were a column a constant, DuckDB would settle a filter on it without reading the view.
+    cells = dict.fromkeys(VIEWS["solutions"], f"if(range = 0, {refusal}, NULL)")
+    query = f"SELECT {_select('solutions', cells)} FROM range(1) WHERE {refusal}"
+    return f"CREATE VIEW {identifier(schema)}.solutions AS {query}"
 
 
 def _select(view: str, cells: dict[str, str]) -> str:

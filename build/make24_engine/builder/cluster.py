@@ -17,6 +17,7 @@ from make24_engine.workers import Workers
 
 _CONNECT_SECONDS = 5
 _PATIENCE_SECONDS = 15
+_NOISY = ("distributed", "distributed.client", "tornado.application", "asyncio")
 _RESUME = "then run the same command again: a build resumes from its finished shards."
 
 
@@ -104,12 +105,14 @@ def _stopped(address: str) -> BuildError:
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Dask logs a traceback for each fault that is turned into one line here."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
+    loggers = list(map(logging.getLogger, _NOISY))
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="distributed")
             yield
     finally:
-        logger.setLevel(level)
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)

@@ -11,17 +11,19 @@ import psutil
 
 from make24_engine.builder.plan import Plan
 from make24_engine.errors import BuildError, TimeLimitError
+from make24_engine.game.cards import Hand
 from make24_engine.game.clock import Clock
 from make24_engine.game.search import Search
 from make24_engine.game.solver import Solver
 from make24_engine.sizes import bytes_text
-from make24_engine.spec import Spec, deck_of
+from make24_engine.spec import MAX_SIZE, Spec, deck_of, target_index
 
 _SAMPLE_CARDS, _SAMPLE_PUZZLES, _SAMPLE_SECONDS = 5, 1000, 0.6
-_GROWTH_PER_CARD = 9  # Of the number of solutions.
+_GROWTH_PER_CARD = 20  # Of the number of solutions, where the cards all differ.
 
 _NODE_BYTES, _INDEX_BYTES, _PLACE_BYTES = 32, 8, 40
 _WORKER_BYTES, _TARGET_BYTES = 250e6, 400
+_SEARCH_BYTES, _ZERO_SEARCH_BYTES = 300e6, 1e9  # For the solutions of one hand of eight cards.
 _START_SECONDS = 1
 
 
@@ -69,7 +71,7 @@ def require_room(plan: Plan, local_jobs: int, folder: Path, share_left: float) -
     """Refuse a build that cannot fit. A cluster's memory is its own affair."""
     spec, refusal = plan.spec, _memory_refusal(plan, local_jobs)
     # Sampling takes a moment, so a generous guess goes first.
-    generous = _disk_bytes(plan, 4 * _GROWTH_PER_CARD ** (spec.size - 3.0))
+    generous = _disk_bytes(plan, _GROWTH_PER_CARD ** (spec.size - 3.0))
     if not refusal and _disk_refusal(spec, generous, folder):
         disk = _disk_bytes(plan, _solutions_per_puzzle(spec)) * share_left
         refusal = _disk_refusal(spec, disk, folder)
@@ -108,9 +110,15 @@ def _disk_bytes(plan: Plan, per_puzzle: float) -> float:
 
 
 def _memory_bytes(plan: Plan, jobs: int) -> float:
-    return _table_bytes(plan) + jobs * (
-        _WORKER_BYTES + _TARGET_BYTES * len(plan.spec.target_values)
-    )
+    spec = plan.spec
+    worker = _WORKER_BYTES + _TARGET_BYTES * len(spec.target_values)
+    if spec.solutions == "all":
+        # Nearly every expression that holds a 0 can be made worth 0, and each is looked at.
+        zeros = any(target_index(spec, target) is not None for target in (-1, 0, 1))
+        worker += (_ZERO_SEARCH_BYTES if zeros else _SEARCH_BYTES) / _GROWTH_PER_CARD ** (
+            MAX_SIZE - spec.size
+        )
+    return _table_bytes(plan) + jobs * worker
 
 
 def _table_bytes(plan: Plan) -> float:
@@ -120,19 +128,35 @@ def _table_bytes(plan: Plan) -> float:
 
 
 def _solutions_per_puzzle(spec: Spec) -> float:
-    """From a seeded sample. Large hands are cut down, and the count scaled back up."""
+    """From a seeded sample."""
     deck, chance, clock = deck_of(spec), random.Random(0), Clock(_SAMPLE_SECONDS)
-    cards = min(spec.size, _SAMPLE_CARDS)
     search = Search(spec.rules, clock=clock)
     solver = None if spec.rules.signed else Solver(spec.rules, clock=clock)
-    counts: list[int] = []
+    counts: list[float] = []
     with suppress(TimeLimitError):
         while len(counts) < _SAMPLE_PUZZLES:
-            hand = tuple(sorted(chance.sample(deck.hand(chance.randrange(spec.hands)), cards)))
-            target = chance.choice(spec.target_values)
-            found = solver.distinct(hand, target) if solver else [search.solution(hand, target)]
-            counts.append(sum(map(bool, found)))
-    return float(sum(counts) / max(len(counts), 1) * _GROWTH_PER_CARD ** (spec.size - cards))
+            hand, target = (
+                deck.hand(chance.randrange(spec.hands)),
+                chance.choice(spec.target_values),
+            )
+            cards, goal, scale = _cut_down(hand, target, spec, chance)
+            found = solver.distinct(cards, goal) if solver else [search.solution(cards, goal)]
+            counts.append(sum(map(bool, found)) * scale)
+    return sum(counts) / max(len(counts), 1)
+
+
+def _cut_down(
+    hand: Hand, target: int, spec: Spec, chance: random.Random
+) -> tuple[Hand, int, float]:
+    """A puzzle that is small enough to solve at once, and what to multiply its solutions by."""
+    kept = min(len(hand), _SAMPLE_CARDS)
+    cards = tuple(sorted(chance.sample(hand, kept)))
+    if abs(target) <= 1:
+        return cards, target, 1
+    # Fewer cards reach less far, and their values lie closer together.
+    goal = max(round(abs(target) ** (kept / len(hand))), 2) * (1 if target > 0 else -1)
+    growth = _GROWTH_PER_CARD * (len(set(hand)) / len(hand)) ** 1.5 * (len(spec.ops) / 4) ** 2
+    return cards, goal, max(growth, 1) ** (len(hand) - kept) * goal / target
 
 
 def _memory() -> int:

@@ -47,7 +47,9 @@ class KernelRows:
         self._longest = sum(len(str(card)) + 3 for card in self._deck.highest)
         self._hands_at_once = min(max(ROW_GROUP // len(self._targets), 1), self._spec.hands)
         self._puzzles = new_puzzle_columns(self._hands_at_once * len(self._targets), self._longest)
-        self._make_room(FIRST_ROOM)
+        self._search = new_search(FIRST_ROOM)
+        if self._arithmetic.every:
+            self._make_room_for_classes(FIRST_ROOM)
 
     def batches(self, hand_ids: range) -> Iterator[Rows]:
         first = self._deck.hand(hand_ids.start)
@@ -63,24 +65,6 @@ class KernelRows:
                 yield from self._solved_rows(ids[:solved])
                 ids, hands = ids[solved:], hands[solved:]
 
-    def _make_room(self, room: int) -> None:
-        if room * self._longest >= 2**31:
-            raise BuildError(
-                "One hand has more solutions than fit in memory at once. "
-                "Use fewer targets, or --solutions one."
-            )
-        self._room = room
-        search, outline = new_search(room), new_outline()
-        if self._arithmetic.every:
-            cores, ranking = new_cores(room, self._tabled_nodes), new_ranking(room, self._longest)
-            self._every = EveryWork(
-                self._pile.values, self._sub_hands, search, cores, ranking, outline
-            )
-            self._solutions = new_solution_columns(max(2 * ROW_GROUP, room), self._longest)
-        else:
-            sweep = new_sweep(self._targets, active=self._plan.sweeps)
-            self._one = OneWork(self._sub_hands, sweep, search, outline)
-
     def _solve(self, hands: Array) -> int:
         """Fill the columns for some or all of the hands, and return for how many."""
         job = self._tables, self._arithmetic, hands, self._targets
@@ -92,10 +76,42 @@ class KernelRows:
                     return solve_every(
                         *job, self._spec.subsets, self._every, self._puzzles, self._solutions
                     )
-                solve_one(*job, self._one, self._puzzles)
+                sweep = new_sweep(self._targets, active=self._plan.sweeps)
+                solve_one(
+                    *job,
+                    OneWork(self._sub_hands, sweep, self._search, new_outline()),
+                    self._puzzles,
+                )
                 return len(hands)
             except OutOfRoomError:
-                self._make_room(4 * self._room)
+                self._grow()
+
+    def _grow(self) -> None:
+        """A search can need far more room than its classes do, so each grows by itself."""
+        search = self._search
+        searching = max(search.goal_count[0], search.hit_count[0]) >= len(search.goals)
+        if searching:
+            self._search = new_search(self._larger(len(search.goals), 1))
+        if self._arithmetic.every:
+            # Either way, the puzzle that was in hand has left classes behind.
+            room = len(self._every.ranking.order)
+            self._make_room_for_classes(room if searching else self._larger(room, self._longest))
+
+    @staticmethod
+    def _larger(room: int, width: int) -> int:
+        if 4 * room * width >= 2**31:
+            raise BuildError(
+                "One hand has more solutions than can be sorted at once. "
+                "Use fewer targets, or --solutions one."
+            )
+        return 4 * room
+
+    def _make_room_for_classes(self, room: int) -> None:
+        cores, ranking = new_cores(room, self._tabled_nodes), new_ranking(room, self._longest)
+        self._every = EveryWork(
+            self._pile.values, self._sub_hands, self._search, cores, ranking, new_outline()
+        )
+        self._solutions = new_solution_columns(max(2 * ROW_GROUP, room), self._longest)
 
     def _hand_rows(self, ids: Array, hands: Array) -> Rows:
         deals, offsets = np.empty(len(ids), np.int64), np.empty(len(ids) + 1, np.int32)

@@ -118,7 +118,9 @@ def kernel_options(spec: Spec) -> list[Plan]:
     ):
         lookups = _lookups(spec, size, table_size)
         if every:
-            solutions = _values(spec, size) / sum(deck_of(spec).highest) / _MISSES_PER_SOLUTION
+            solutions = (
+                _values(spec, size) / (sum(deck_of(spec).highest) + 1) / _MISSES_PER_SOLUTION
+            )
             searching = targets * (lookups * _LOOKUP + solutions * _SOLUTION)
         else:
             # A large hand has so many solutions that the first comes early.

@@ -42,6 +42,8 @@ def build(
         if standing and tidy and not any(part.fault(folder, deep=False) for part in standing.parts):
             return False
         with site.locked():
+            if not force:
+                site.require_no_other_build()
             _build(site, spec, site.standing(force=force), damaged or (), jobs, scheduler, progress)
     return True
 
@@ -125,5 +127,6 @@ def _disk_errors(folder: Path) -> Iterator[None]:
                 "same command again: a build resumes from its finished shards."
             ) from None
         raise BuildError(
-            f"Cannot write {error.filename or folder}: {error.strerror or error}."
+            f"Cannot write {error.filename or folder}: {error.strerror or error}. "
+            "Build elsewhere, with --out or MAKE24_DATA."
         ) from None

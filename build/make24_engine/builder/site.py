@@ -41,21 +41,27 @@ class Site:
         self._require_ours()
         if force:
             return None
-        manifest = None
-        if (self.folder / MANIFEST).exists():
-            try:
-                manifest = read_manifest(self.folder)
-            except DatabaseError as error:
-                raise BuildError(str(error)) from None
-            if manifest.spec != self._spec:
-                raise self._taken(f"another database ({manifest.spec})")
-            if manifest.results_version > RESULTS_VERSION:
-                raise self._taken("results from a newer make24")
-            if manifest.results_version == RESULTS_VERSION:
-                return manifest
+        if not (self.folder / MANIFEST).exists() and (self.work / PLAN).exists():
+            return None
+        if not holds_database(self.folder):
+            return None
+        try:
+            manifest = read_manifest(self.folder)
+        except DatabaseError as error:
+            raise BuildError(str(error)) from None
+        if manifest.spec != self._spec:
+            raise self._taken(f"another database ({manifest.spec})")
+        if manifest.results_version > RESULTS_VERSION:
+            raise self._taken("results from a newer make24")
+        return manifest if manifest.results_version == RESULTS_VERSION else None
+
+    def require_no_other_build(self) -> None:
+        """Any work here, a repair too, would clear away that build's finished shards."""
         if (other := unfinished_spec(self.folder)) and other != self._spec:
-            raise self._taken(f"an unfinished build of another spec ({other})")
-        return None
+            raise BuildError(
+                f"{self.folder} holds an unfinished build of another spec ({other}). "
+                "Finish that, or drop it with `make24 build --force`."
+            )
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -159,10 +165,13 @@ class Site:
         return part.fault(place, deep=True) is None
 
     def _require_ours(self) -> None:
+        for path in (self.folder, *self.folder.parents):
+            if path.is_file():
+                raise BuildError(f"{path} is a file. Give --out a new or empty folder.")
+            if path.name in COLUMNS and holds_database(path.parent):
+                raise BuildError(f"{path} is part of a database. Give --out another folder.")
         if not self.folder.exists() or holds_database(self.folder):
             return
-        if not self.folder.is_dir():
-            raise BuildError(f"{self.folder} is a file. Give --out a new or empty folder.")
         names = {path.name for path in self.folder.iterdir()} - _LEFT_BY_SYSTEMS
         begun = all(
             path.name == _LOCK or path.name.startswith(f".{PLAN}.") for path in self.work.glob("*")

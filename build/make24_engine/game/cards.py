@@ -1,7 +1,7 @@
 """Cards, hands and targets, and how people type them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import SupportsIndex, TypeAlias
 
 from make24_engine.errors import InputError
@@ -37,7 +37,7 @@ def parse_cards(cards: Cards) -> tuple[int, ...]:
         cards = str(cards)
     if isinstance(cards, str):
         cards = _words(cards)
-    if isinstance(cards, bytes) or not isinstance(cards, Iterable):
+    if isinstance(cards, bytes | Mapping) or not isinstance(cards, Iterable):
         raise InputError(f"{_shown(cards)} is not a hand: give text or a list, like [3, 3, 8, 8].")
     hand: list[int] = []
     for card in cards:

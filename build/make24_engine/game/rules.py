@@ -59,7 +59,8 @@ class Rules:
             raise InputError(
                 f"--ops '{self.ops}' makes the rules signed (they have ^, or - without +): a "
                 "negative step cannot always be turned round, so distinct solutions are not "
-                "defined. Ask for one solution a puzzle (--solutions one; no --all or --forms)."
+                "defined. Ask for one solution a puzzle "
+                "(build: --solutions one; solve: no --all or --forms)."
             )
 
     def __str__(self) -> str:

@@ -6,12 +6,12 @@ from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.kernels.backward import Search, climb, search
 from make24_engine.kernels.cores import Cores, core, forget
 from make24_engine.kernels.difficulty import ease, score
-from make24_engine.kernels.forms import Arithmetic, negated
-from make24_engine.kernels.hands import SubHands, is_first, pick_up
+from make24_engine.kernels.forms import Arithmetic, negated, sparing
+from make24_engine.kernels.hands import SIZES, SubHands, is_first, pick_up
 from make24_engine.kernels.jit import NONE, Array, inline, kernel, take
 from make24_engine.kernels.nodes import Nodes, peak, write
 from make24_engine.kernels.output import PuzzleColumns, SolutionColumns
-from make24_engine.kernels.ranking import Ranking, finish, offer
+from make24_engine.kernels.ranking import Ranking, finish, offer, spares
 from make24_engine.kernels.tables import Tables
 
 
@@ -42,14 +42,10 @@ def solve_every(
         everything = pick_up(work.sub_hands, hands[row])
         for index in range(len(targets)):
             target, puzzle = targets[index], row * len(targets) + index
-            work.search.goal_count[0] = work.search.hit_count[0] = 0
-            for mask in range(1 if subsets else everything, everything + 1):
-                possible = target >= 0 or arithmetic.subtracting
-                if possible and is_first(work.sub_hands, mask, everything):
-                    search(tables, arithmetic, work.sub_hands, mask, target, work.search)
             first = solutions.rows[0]
-            if work.search.hit_count[0]:
-                _classify(tables.nodes, arithmetic, target, work)
+            if target >= 0 or arithmetic.subtracting:
+                _find_classes(tables, arithmetic, everything, subsets, target, work)
+            if work.ranking.classes[0]:
                 scored = hands.shape[1] == SCORED_SIZE
                 total = _write_solutions(tables.nodes, arithmetic, target, scored, work, solutions)
                 puzzles.difficulty[puzzle] = score(work.values, hands[row], total) if total else 0
@@ -58,10 +54,35 @@ def solve_every(
 
 
 @inline
-def _classify(nodes: Nodes, arithmetic: Arithmetic, target: int, work: EveryWork) -> None:
+def _find_classes(
+    tables: Tables,
+    arithmetic: Arithmetic,
+    everything: int,
+    subsets: bool,
+    target: int,
+    work: EveryWork,
+) -> None:
+    """Targets 0 and 1 have one class but hosts of solutions, so the simplest kinds go first."""
     forget(work.cores)
+    work.search.goal_count[0] = work.search.hit_count[0] = 0
+    one_class, size = target == 0 or target == 1, SIZES[everything]
+    for cards in range(1 if subsets else size, size + 1):
+        for spared in range(2 * one_class, -1, -1):
+            first_hit, steps = work.search.hit_count[0], sparing(arithmetic, spared)
+            for mask in range((1 << cards) - 1, everything + 1):
+                if SIZES[mask] == cards and is_first(work.sub_hands, mask, everything):
+                    search(tables, steps, work.sub_hands, mask, target, work.search)
+            _classify(tables.nodes, arithmetic, target, first_hit, work)
+            if one_class and spares(work.ranking, spared):
+                return
+
+
+@inline
+def _classify(
+    nodes: Nodes, arithmetic: Arithmetic, target: int, first_hit: int, work: EveryWork
+) -> None:
     tabled_nodes = nodes.used[0]
-    for i in range(work.search.hit_count[0]):
+    for i in range(first_hit, work.search.hit_count[0]):
         hit = work.search.hits[i]
         solution = climb(nodes, arithmetic, hit.goal, hit.node, work.search)
         if solution != NONE and (target >= 0 or nodes.steps[solution].subs > 0):

@@ -49,6 +49,14 @@ def with_fractions(arithmetic: Arithmetic, fractions: int) -> Arithmetic:
     return Arithmetic(ops, fractions == 1, every, fewest, subtracting)
 
 
+@inline
+def sparing(arithmetic: Arithmetic, spared: int) -> Arithmetic:
+    """Without / if `spared` is 1, and without - too if it is 2."""
+    ops, fractions, every, fewest, subtracting = arithmetic
+    ops &= ~((spared >= 1) << DIV | (spared >= 2) << SUB)
+    return Arithmetic(ops, fractions, every, fewest, subtracting)
+
+
 def new_members() -> Array:
     return np.empty(32, MEMBER)
 

@@ -1,6 +1,7 @@
 """How kernels are compiled, and where the machine code is kept."""
 
 import os
+import stat
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -14,6 +15,8 @@ import numpy as np
 import platformdirs
 from numba.core import event
 from numpy.typing import NDArray
+
+from make24_engine.errors import BuildError
 
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any
@@ -100,5 +103,16 @@ def _cache_folder() -> Path:
     existing = next(path for path in (folder, *folder.parents) if os.path.exists(path))  # noqa: PTH110
     if existing.is_dir() and os.access(existing, os.W_OK):
         return folder
-    # Cached code is run, so a folder that other users could fill is no place for it.
-    return Path(tempfile.mkdtemp(prefix="make24-")) / name
+    return _private_temporary_folder() / name
+
+
+def _private_temporary_folder() -> Path:
+    """Cached code is run, so a folder that other users could fill is no place for it."""
+    if not hasattr(os, "getuid"):
+        return Path(tempfile.gettempdir(), "make24")  # On Windows, each user has their own.
+    folder = Path(tempfile.gettempdir(), f"make24-cache-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if status.st_uid != os.getuid() or stat.S_IMODE(status.st_mode) != 0o700:
+        raise BuildError("There is nowhere to keep the compiled solver. Set NUMBA_CACHE_DIR.")
+    return folder

@@ -9,6 +9,8 @@ from make24_engine.kernels.nodes import Nodes, write
 
 _ENTRY = np.dtype([("key", np.int64), ("hit", np.int32), ("core", np.int32)])
 _KEY_LETTERS = 5
+# Where each count stands in a key, above its letters.
+_FRACTION, _CARDS, _DIVS, _SUBS = 1 << 20, 16, 12, 8
 # Ciura's gaps for Shellsort, carried on by a factor of 2.25.
 _GAPS = (
     460_444,
@@ -56,8 +58,8 @@ def offer(
         raise OutOfRoomError
     step = nodes.steps[solution]
     # The order of `game.forms.simplicity`, as far as 63 bits can hold it.
-    key = (step.fractions > 0) << 20 | step.cards << 16 | step.divs << 12 | step.subs << 8
-    key |= step.length
+    key = (step.fractions > 0) * _FRACTION | step.cards << _CARDS
+    key |= step.divs << _DIVS | step.subs << _SUBS | step.length
     if old != NONE and key > ranking.entries[old].key >> 8 * _KEY_LETTERS:
         return
     text = ranking.texts[new]
@@ -73,6 +75,13 @@ def offer(
         ranking.entries[old] = entry
         for i in range(step.length):
             ranking.texts[old, i] = text[i]
+
+
+@inline
+def spares(ranking: Ranking, spared: int) -> bool:
+    """Whether the first class has a solution with no fraction, nor what `forms.sparing` spares."""
+    unwanted = _FRACTION | (spared >= 1) * 15 << _DIVS | (spared >= 2) * 15 << _SUBS
+    return ranking.classes[0] > 0 and (ranking.entries[0].key >> 8 * _KEY_LETTERS) & unwanted == 0
 
 
 @inline

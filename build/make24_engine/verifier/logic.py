@@ -20,6 +20,7 @@ Row = dict[str, Any]
 
 # With this many targets to decide, listing all that a hand makes is quicker than searching.
 _MANY_TARGETS, _LISTABLE_CARDS = 40, 6
+_SAMPLED_SOLUTIONS = 1000
 
 
 def logic_faults(shard: Shard, rows: Sequence[int]) -> list[Fault]:
@@ -53,15 +54,20 @@ def _puzzles(shard: Shard, rows: Sequence[int]) -> list[Row]:
         solutions, ends = read(shard, "solutions"), np.cumsum(table["n_solutions"].to_numpy())
         for row, puzzle in zip(rows, puzzles, strict=True):
             count = puzzle["n_solutions"]
-            puzzle["solutions"] = solutions.slice(ends[row] - count, count).to_pylist()
+            step = 1 + count // _SAMPLED_SOLUTIONS if _sampled(shard) else 1
+            puzzle["solutions"] = solutions.slice(ends[row] - count, count)[::step].to_pylist()
     return puzzles
+
+
+def _sampled(shard: Shard) -> bool:
+    return not shard.full and shard.spec.size > _LISTABLE_CARDS
 
 
 class _HandChecker:
     def __init__(self, shard: Shard, hand: Hand, table_size: int) -> None:
         self._hand, self._rules = hand, shard.spec.rules
         self._search = Search(self._rules, table_size=table_size)
-        relist = shard.current and "solutions" in shard.parts
+        relist = shard.current and "solutions" in shard.parts and not _sampled(shard)
         self._solver = Solver(self._rules, table_size=min(table_size, 5)) if relist else None
 
     def problems(self, puzzle: Row) -> Iterator[tuple[str, str]]:

@@ -22,7 +22,7 @@ def find_faults(
     folder: Path, manifest: Manifest, *, full: bool, seed: int, jobs: int | None, progress: Progress
 ) -> tuple[list[Fault], int]:
     """The faults, one a file at most, and how many puzzles were checked one by one."""
-    shards = shards_of(folder, manifest)
+    shards = [shard._replace(full=full) for shard in shards_of(folder, manifest)]
     faults, checked = list(_strays(folder, manifest)), 0
     with local_pool(job_count(jobs)) as workers:
         with progress.bar(len(shards), "shards", delay=1) as bar:

@@ -27,6 +27,8 @@ class Shard(NamedTuple):
     """By dataset."""
     current: bool
     """Whether today's solver must give the same solutions to the letter."""
+    full: bool = True
+    """If not, the long lists of a large hand are only sampled."""
 
     def fault(self, dataset: str, problem: str) -> Fault:
         return Fault(self.parts[dataset].path, problem, self.parts[dataset].shard)

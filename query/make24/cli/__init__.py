@@ -49,6 +49,8 @@ def make_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
 
 def main() -> NoReturn:
     """Typer's own handler exits 1, which here means "no", on a crash or a closed pipe."""
+    # A stream that the shell has closed is None, and what is printed to it goes nowhere.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -70,10 +70,9 @@ def command(
     except KeyboardInterrupt:
         say("Interrupted. Run the same command to resume.")
         raise
+    puzzles = f"{spec.puzzles:,} puzzle" + "s" * (spec.puzzles > 1)
     took = _time_text(time.monotonic() - started)
-    say(
-        f"Built {spec.puzzles:,} puzzles in {took}." if changed else "Already built: nothing to do."
-    )
+    say(f"Built {puzzles} in {took}." if changed else "Already built: nothing to do.")
     if format == "table":
         print(folder)
     else:

@@ -18,7 +18,7 @@ _UNTRUSTED = ("answer", "message")
 
 def command(
     cards: Annotated[
-        list[str] | None, Argument(metavar="CARDS...", help="Like 3 3 8 8, or A J Q K.")
+        list[str] | None, Argument(metavar="CARDS", help="Like 3 3 8 8, or A J Q K.")
     ] = None,
     answer: Annotated[
         str | None,

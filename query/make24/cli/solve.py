@@ -65,7 +65,7 @@ def command(
     for note in result.notes:
         say(note)
     if format == "table":
-        print("\n".join(_lines(result, steps=steps, hint=hint)))
+        print("\n".join(_lines(result, steps=steps, hint=hint, closest=closest)))
     else:
         fields = _fields(result, listed=all or forms, steps=steps, hint=hint, closest=closest)
         _print_fields(fields, format)
@@ -90,12 +90,15 @@ def _solve_file(file: str, format: options.Format, **given: Any) -> int:
     return Status.UNDECIDED if solved.undecided else Status.DONE
 
 
-def _lines(result: Result, *, steps: bool, hint: bool) -> list[str]:
+def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[str]:
     hand, target = hand_text(result.cards), result.target
     if result.solvable is None:
         return [f"Whether {hand} makes {target} is undecided."]
     lines = [] if result.solvable else [f"{hand} is unsolvable: it cannot make {target}."]
+    if closest and result.closest is None and not result.timed_out:
+        lines.append("It makes no whole number at all.")
     if hint and (result.solution or result.closest_solution):
+        lines += [] if result.solvable else [f"Closest: {result.closest}"]
         lines.append(f"Start with {result.hint}" if result.hint else "One card is enough.")
     elif result.solvable:
         for text in result.solutions or [str(result.solution)]:
