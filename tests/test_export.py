@@ -82,7 +82,7 @@ def test_no_rows_is_a_valid_file(classic, ending):
 def test_the_command_writes_a_cut_of_a_view(here):
     cut = ["--where", "hand = '1 2 3 4' -- a comment", "--columns", "Rank, hand"]
     done = run("export", "new/few.CSV", "--view", "solutions", *cut)
-    assert done.stdout == f"Wrote 3 rows to {here / 'new/few.CSV'}\n"
+    assert done.stderr.endswith(f"Wrote 3 rows to {here / 'new/few.CSV'}\n")
     assert (here / "new/few.CSV").read_text() == "rank,hand\n1,1 2 3 4\n2,1 2 3 4\n3,1 2 3 4\n"
     assert "--force" in error_of("export", "new/few.CSV")
 

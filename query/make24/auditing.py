@@ -73,7 +73,7 @@ def audit(
     timeout: float | None = DEFAULT_TIMEOUT,
     cards_column: str | None = None,
     target_column: str | None = None,
-    progress: bool = False,
+    progress: bool = True,
 ) -> Audit:
     """Find a file's invalid, unsolvable and repeated rows, and those that are in `against` too.
 

@@ -84,7 +84,7 @@ def solve_file(
     timeout: float | None = DEFAULT_TIMEOUT,
     cards_column: str | None = None,
     target_column: str | None = None,
-    progress: bool = False,
+    progress: bool = True,
 ) -> FileResult:
     """Solve each row of a file, or of standard input for `-`, as `solve` would.
 

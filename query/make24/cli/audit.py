@@ -49,7 +49,6 @@ def command(
         timeout=timeout,
         cards_column=cards_column,
         target_column=target_column,
-        progress=True,
     )
     for note in found.notes:
         say(note)

@@ -9,10 +9,10 @@ from make24.cli.status import Status
 from make24.grading import FileVerdict, RowVerdict, Verdict, check, check_file
 from make24.reading.source import STANDARD_INPUT, read_bytes, text_of
 from make24_engine.errors import InputError
-from make24_engine.game.cards import hand_text, parse_hand
+from make24_engine.game.cards import parse_hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 
-_COLUMNS = ("row", "hand", "target", "correct", "reason", "answer", "message")
+_COLUMNS = ("row", "cards", "target", "correct", "reason", "answer", "message")
 _UNTRUSTED = ("answer", "message")
 
 
@@ -61,7 +61,6 @@ def command(
             cards_column=cards_column,
             target_column=target_column,
             answer_column=answer_column,
-            progress=True,
             **game,
         )
         return _print_file(graded, format)
@@ -97,7 +96,7 @@ def _print_file(graded: FileVerdict, format: options.Format) -> int:
 
 
 def _cells(row: RowVerdict) -> Row:
-    puzzle = row.number, row.cards and hand_text(row.cards), row.target
+    puzzle = row.number, row.cards, row.target
     if (verdict := row.verdict) is None:
         return *puzzle, None, None, None, row.problem or "Undecided. Try a longer --timeout."
     return *puzzle, verdict.correct, verdict.reason, verdict.answer, verdict.message

@@ -112,7 +112,7 @@ def command(
     if exclude:
         say(f"Excluded {_rows_text(done.excluded)}.")
     for path, rows in done.files.items():
-        print(f"Wrote {_rows_text(rows)} to {path}")
+        say(f"Wrote {_rows_text(rows)} to {path}")
 
 
 def _rows_text(rows: int) -> str:

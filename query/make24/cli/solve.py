@@ -78,7 +78,7 @@ def command(
 def _solve_file(file: str, format: options.Format, **given: Any) -> int:
     # The rows last until the process ends, and going through them for garbage takes a while.
     gc.disable()
-    solved = make24.solve_file(file, progress=True, **given)
+    solved = make24.solve_file(file, **given)
     for note in solved.notes:
         say(note)
     columns = ("row", "cards", "target", "solvable", "solution", "source", "problem")

@@ -60,7 +60,7 @@ def check_file(
     cards_column: str | None = None,
     target_column: str | None = None,
     answer_column: str | None = None,
-    progress: bool = False,
+    progress: bool = True,
 ) -> FileVerdict:
     """Grade each row of a file, or of standard input for `-`, as `check` would.
 
