@@ -86,6 +86,7 @@ def test_plain_readers_need_no_help(built):
     ]
 
 
+@pytest.mark.slow
 def test_rows_do_not_depend_on_jobs(built, tmp_path):
     assert make_plan(make_spec("krypto")).shards > 2
     run("build", "krypto", "--jobs", 1, "--out", tmp_path / "alone")

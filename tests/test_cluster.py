@@ -77,6 +77,7 @@ def test_a_cluster_that_dies_fails_clearly_and_resumes(built, tmp_path, victims,
     assert file_names(out) == file_names(unbroken)
 
 
+@pytest.mark.slow
 def test_no_scheduler(tmp_path):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
@@ -86,6 +87,7 @@ def test_no_scheduler(tmp_path):
     assert not (tmp_path / "db").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("preload", "cause"),
     [

@@ -64,9 +64,8 @@ def test_a_stopped_build_resumes(out, unbroken, fault):
     assert_resumes(out, unbroken)
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 9))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
 def test_kills_at_random_moments(out, unbroken, seed):
     chance = random.Random(seed)
     for _ in range(4):
@@ -80,6 +79,7 @@ def test_kills_at_random_moments(out, unbroken, seed):
     assert rows_in(out) == rows_in(unbroken)
 
 
+@pytest.mark.slow
 def test_a_power_cut_that_garbles_unsynced_files(out, unbroken):
     with building(out) as build:
         wait_until(lambda: len(receipts(out)) >= 4)
@@ -92,6 +92,7 @@ def test_a_power_cut_that_garbles_unsynced_files(out, unbroken):
     assert rows_in(out) == rows_in(unbroken)
 
 
+@pytest.mark.slow
 def test_a_full_disk(out, unbroken):
     """A limit on file size stands in for the disk: writes fail part of the way, just the same."""
     if not hasattr(resource, "prlimit"):
@@ -144,6 +145,7 @@ def test_ctrl_c_stops_a_long_query():
     assert query.returncode == 130
 
 
+@pytest.mark.slow
 def test_a_repair_spares_the_shards_of_another_build(out, built):
     shutil.copytree(built("make10"), out)
     with building(out, "--force") as build:

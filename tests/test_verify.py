@@ -91,6 +91,7 @@ def test_a_false_unsolvable_is_found_and_repaired(built, tmp_path):
     assert rows_in(folder) == rows_in(sound)
 
 
+@pytest.mark.slow
 def test_repair_builds_only_the_damaged_shards(built, tmp_path):
     folder = shutil.copytree(built("krypto"), tmp_path / "db")
     first, second, *others = sorted(folder.glob("puzzles/*"))

@@ -176,7 +176,7 @@ def test_places_that_a_page_cannot_go(tmp_path):
     for name, message in [
         ("copy/sheet.html", "inside the database"),
         ("link/hands/new/sheet.html", "inside the database"),
-        ("folder.html", "is a folder"),
+        ("folder.html", "is not a file"),
         ("sheet.pdf", "print the page from a browser"),
         ("file/sheet.html", "Cannot write"),
     ]:
