@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from jupyter_client import KernelManager
 
 import make24
 from commands import run
@@ -73,3 +74,28 @@ def test_a_terminal_without_unicode():
     assert "100%|#" in run("build", "--size", 2, **ascii_only).stderr
     assert "\\u4e8c" in run("solve", "二", status=2, **ascii_only).stderr
     assert run("check", "3 8", "--answer", "3 × 8", **ascii_only).stdout.isascii()
+
+
+def test_in_a_notebook(tmp_path):
+    cell = """
+import make24
+db = make24.build(size=3, out="db")
+db.export("all.csv")
+rows = make24.solve_file("all.csv", db=db.path).rows
+print(db.stats().hands, len(rows), db.solve("2 3 4").solution)
+"""
+    manager, messages = KernelManager(transport="ipc", ip=str(tmp_path / "k")), []
+    manager.start_kernel(cwd=tmp_path)
+    client = manager.client()
+    try:
+        client.start_channels()
+        client.wait_for_ready(timeout=120)
+        reply = client.execute_interactive(cell, timeout=300, output_hook=messages.append)
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+    assert reply["content"]["status"] == "ok", reply["content"]
+    printed = [
+        each["content"]["text"] for each in messages if each["content"].get("name") == "stdout"
+    ]
+    assert "".join(printed) == "455 455 4*3*2\n"

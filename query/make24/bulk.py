@@ -204,7 +204,6 @@ def _joined(store: Store, hand_ids: list[int], targets: list[int]) -> list[tuple
     """
     texts = [" ".join(map(str, numbers)) for numbers in (hand_ids, targets)]
     connection = bare_connection()
-    connection.execute("SET enable_progress_bar = false")
     try:
         return interruptibly(connection, lambda: connection.execute(query, texts).fetchall())
     except (duckdb.Error, UnicodeDecodeError):

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar
@@ -40,13 +41,17 @@ _RESERVED = {*VIEWS, "main", "memory", "temp", "system", "information_schema", "
 
 def bare_connection(spill: Path | None = None) -> duckdb.DuckDBPyConnection:
     """In memory. It downloads nothing, and writes nothing in the current folder."""
-    return duckdb.connect(
+    connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "temp_directory": str(spill or _spill_folder()),
         }
     )
+    # In a notebook without ipywidgets, DuckDB has no bar to show, and refuses even to turn it off.
+    with suppress(duckdb.InvalidInputException):
+        connection.execute("SET enable_progress_bar = false")
+    return connection
 
 
 def connect(store: Store, attach: Attachments | None = None) -> duckdb.DuckDBPyConnection:
@@ -83,8 +88,7 @@ class Session:
             (f"SET memory_limit = {literal(memory)};" if memory else "")
             + (f"SET threads = {threads:d};" if threads else "")
             + f"SET allowed_paths = [{paths}]; SET enable_external_access = false;"
-            "SET enable_progress_bar = false; SET python_enable_replacements = false;"
-            "SET lock_configuration = true"
+            "SET python_enable_replacements = false; SET lock_configuration = true"
         )
 
     def __enter__(self) -> Self:
