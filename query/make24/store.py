@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from make24_engine.errors import DatabaseError, InputError, QueryError
+from make24_engine.errors import DatabaseError, InputError
 from make24_engine.format.manifest import Part, read_manifest
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.expression import parse, solves
@@ -27,10 +27,6 @@ class Store:
         self.check_parts(
             (part for name in datasets for part in self.manifest.parts_of(name)), deep=True
         )
-
-    def require_all_solutions(self, what: str) -> None:
-        if self.spec.solutions != "all":
-            raise QueryError(self.lacks_solutions(what))
 
     def lacks_solutions(self, what: str) -> str:
         return (

@@ -137,14 +137,10 @@ def kernel_options(spec: Spec) -> list[Plan]:
     return options
 
 
-def has_fractions(spec: Spec) -> bool:
-    return not spec.whole and "/" in spec.ops
-
-
 def _values(spec: Spec, cards: int) -> float:
     """About how many values a sub-hand makes."""
     deck = deck_of(spec)
-    values = (_ALL_VALUES if has_fractions(spec) else _WHOLE_VALUES)[cards]
+    values = (_ALL_VALUES if spec.rules.fractions else _WHOLE_VALUES)[cards]
     all_different = math.comb(len(deck.values), cards) / deck.count_of_size(cards)
     operators = (len(spec.ops) / 4) ** (cards - 1)
     return float(max(values * max(all_different, 0.01) ** 0.5 * operators, 1))
@@ -152,7 +148,7 @@ def _values(spec: Spec, cards: int) -> float:
 
 def _table_nodes(spec: Spec, table_size: int) -> float:
     # At depth `one`, a second set of tables holds whole numbers alone.
-    both = spec.solutions == "one" and has_fractions(spec)
+    both = spec.solutions == "one" and spec.rules.fractions
     layers = (1.25 if both else 1) * (1.5 if spec.target_values[0] < 0 else 1)
     deck = deck_of(spec)
     return layers * sum(deck.count_of_size(k) * _values(spec, k) for k in range(1, table_size + 1))

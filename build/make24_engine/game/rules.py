@@ -35,6 +35,11 @@ class Rules:
         """Whether a negative step can be needed, as in `13-(1-1-11)` or `2^(1-2)`."""
         return "^" in self.ops or ("-" in self.ops and "+" not in self.ops)
 
+    @property
+    def fractions(self) -> bool:
+        """Whether a step can be a fraction."""
+        return not self.whole and ("/" in self.ops or "^" in self.ops)
+
     def changed(
         self, *, ops: str | None = None, whole: bool | None = None, subsets: bool | None = None
     ) -> "Rules":

@@ -41,7 +41,7 @@ class Search:
         rules = self._rules
         if target < 0 and (rules.whole or "-" not in rules.ops):
             return None
-        for fractions in (False, True) if self._has_fractions() else (False,):
+        for fractions in (False, True) if self._rules.fractions else (False,):
             reach = self._reach(fractions, target)
             for _, group in groupby(rules.playable(hand), key=len):
                 if found := reach.first(group, target):
@@ -56,7 +56,7 @@ class Search:
                 self._clock.check()
                 if found := self.solution(hand, nearby):
                     return found
-        reach = self._reach(self._has_fractions(), target)
+        reach = self._reach(self._rules.fractions, target)
         made = (
             value.numerator
             for cards in self._rules.playable(hand)
@@ -65,9 +65,6 @@ class Search:
         )
         nearest = min(made, key=lambda value: (abs(value - target), value), default=None)
         return None if nearest is None else self.solution(hand, nearest)
-
-    def _has_fractions(self) -> bool:
-        return not self._rules.whole and ("/" in self._rules.ops or "^" in self._rules.ops)
 
     def _reach(self, fractions: bool, target: int) -> "_Reach":
         negatives = not self._rules.whole and (self._rules.signed or target < 0)

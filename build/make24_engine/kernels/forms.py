@@ -40,7 +40,7 @@ class Arithmetic(NamedTuple):
 def new_arithmetic(rules: Rules, *, every: bool, negative_targets: bool) -> Arithmetic:
     ops = sum(1 << ord(op) for op in rules.ops)
     fewest, subtracting = rules.subsets and not every, negative_targets and not rules.whole
-    return Arithmetic(ops, "/" in rules.ops and not rules.whole, every, fewest, subtracting)
+    return Arithmetic(ops, rules.fractions, every, fewest, subtracting)
 
 
 @inline
