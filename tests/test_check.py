@@ -475,3 +475,8 @@ def test_what_is_skipped_of_a_huge_reply_lets_no_fragment_pass():
     gap = "\n" * 200_000
     assert not make24.check(HAND, f"2*{gap}{RIGHT}")
     assert not make24.check(HAND, f"{RIGHT}{gap}!{gap}.")
+
+
+def test_stray_stars_are_no_emphasis():
+    assert not make24.check([0, 2, 7, 10], "*(0+2)+((7*)+10)", target=19).correct
+    assert make24.check([0, 2, 7, 10], "*(0+2)+((7)+10)*", target=19).correct

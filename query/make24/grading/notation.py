@@ -117,8 +117,11 @@ def _without_emphasis(text: str) -> str:
         if stars == "\n":
             opened.clear()
         elif stars in opened and _CLOSING_STARS.match(text, start):
-            for at in (opened.pop(stars), start):
-                chars[at : at + len(stars)] = " " * len(stars)
+            first = opened.pop(stars)
+            # Emphasis does not end inside a bracket that it opened: the star of (7*) is a slip.
+            if text.count("(", first, start) <= text.count(")", first, start):
+                for at in (first, start):
+                    chars[at : at + len(stars)] = " " * len(stars)
         elif _OPENING_STARS.match(text, start):
             opened.setdefault(stars, start)
     return "".join(chars)
