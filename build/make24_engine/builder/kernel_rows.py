@@ -50,6 +50,8 @@ class KernelRows:
         self._search = new_search(FIRST_ROOM)
         if self._arithmetic.every:
             self._make_room_for_classes(FIRST_ROOM)
+        else:
+            self._sweep = new_sweep(self._targets, active=plan.sweeps)
 
     def batches(self, hand_ids: range) -> Iterator[Rows]:
         first = self._deck.hand(hand_ids.start)
@@ -76,12 +78,8 @@ class KernelRows:
                     return solve_every(
                         *job, self._spec.subsets, self._every, self._puzzles, self._solutions
                     )
-                sweep = new_sweep(self._targets, active=self._plan.sweeps)
-                solve_one(
-                    *job,
-                    OneWork(self._sub_hands, sweep, self._search, new_outline()),
-                    self._puzzles,
-                )
+                work = OneWork(self._sub_hands, self._sweep, self._search, new_outline())
+                solve_one(*job, work, self._puzzles)
                 return len(hands)
             except OutOfRoomError:
                 self._grow()
