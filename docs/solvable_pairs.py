@@ -5,10 +5,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from make24.locations import shipped_classic
 from make24.pages import charts, findings
-from make24.session import Session
-from make24.store import Store
+from make24.storage.locations import shipped_classic
+from make24.storage.session import Session
+from make24.storage.store import Store
 
 store = Store(shipped_classic())
 with Session(store) as session:

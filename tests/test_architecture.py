@@ -23,6 +23,7 @@ LAYERS = [
     "make24_engine.format",
     "make24_engine.kernels",
     "make24_engine.builder",
+    "make24_engine.solve",
     "make24_engine.verifier",
     "make24",
     "make24.cli",

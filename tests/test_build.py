@@ -15,7 +15,7 @@ import pytest
 
 import make24
 from commands import error_of, run, run_json
-from make24.locations import shipped_classic
+from make24.storage.locations import shipped_classic
 from make24_engine.builder.plan import make_plan
 from make24_engine.spec import deck_of, make_spec
 from spoiling import edit_manifest, rows_in

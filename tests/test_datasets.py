@@ -10,8 +10,9 @@ import pytest
 
 import make24
 from commands import error_of, run, run_json
-from make24 import InputError, QueryError, rewards, session
-from make24.locations import shipped_classic
+from make24 import InputError, QueryError, rewards
+from make24.storage import session
+from make24.storage.locations import shipped_classic
 from make24_engine.game.difficulty import level
 
 SPLIT = "train=0.9,test=0.1"

@@ -14,8 +14,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from make24 import InputError
-from make24.reading import puzzle_of, read_puzzles, source
-from make24.spreadsheets import as_text, defused
+from make24.files.records import puzzle_of, read_puzzles, source
+from make24.files.spreadsheets import as_text, defused
 
 TWO = [((8, 3, 8, 3), 24), ((1, 2, 13), 10)]
 TWO_FOR_24 = [(cards, 24) for cards, _ in TWO]
@@ -290,7 +290,7 @@ def test_one_record():
 
 
 def test_reading_text_loads_nothing_heavy():
-    code = "import sys, make24.reading as r; r.read_puzzles('-'); print(*sys.modules)"
+    code = "import sys, make24.files as r; r.read_puzzles('-'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], input=CSV, text=True).split()
     assert not {"duckdb", "numba", "numpy", "pyarrow", "python_calamine"} & set(loaded)
 

@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 
-from make24.locations import locate
 from make24.pages import findings
 from make24.pages.report import write_report
-from make24.session import Session
-from make24.store import Store
+from make24.storage.locations import locate
+from make24.storage.session import Session
+from make24.storage.store import Store
 from pages import Page
 
 SPARSE = {"size": 3, "deck": "1..4,9x3,1000000", "targets": "-50,-3..3,24,1000000000000"}

@@ -9,7 +9,7 @@ import pytest
 
 import make24
 from commands import error_of, run, run_json
-from make24 import bulk
+from make24.solving import bulk
 from make24_engine.game.expression import parse, solves
 
 MIXED = "cards,target\n8 3 8 3,24\n1 1 1 1,24\n=oops,24\n6 4,10\n3 3 8 8,24\n"

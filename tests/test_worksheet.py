@@ -9,10 +9,10 @@ import pytest
 
 import make24
 from commands import error_of, run
-from make24.locations import locate
 from make24.pages.wording import rules_in_words
 from make24.pages.worksheet import write_worksheet
-from make24.store import Store
+from make24.storage.locations import locate
+from make24.storage.store import Store
 from make24_engine.game.expression import parse, solves
 from make24_engine.spec import make_spec
 from pages import Page

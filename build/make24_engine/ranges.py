@@ -83,7 +83,7 @@ def _items(numbers: Numbers) -> Iterable[object]:
 
 def _span(item: object, flag: str) -> tuple[int, int, int]:
     """The first and last number of an item, and its copies."""
-    parse = parse_integer if flag == "--targets" else parse_card
+    parse = parse_integer if flag == "--targets" else _whole_card
     if not isinstance(item, str):
         return parse(item), parse(item), 1
     match = _ITEM.fullmatch(item)
@@ -101,3 +101,9 @@ def _span(item: object, flag: str) -> tuple[int, int, int]:
     if copies == 0:
         raise InputError(f"{flag} {item} gives no copies. Leave those cards out.")
     return first, last, copies
+
+
+def _whole_card(card: object) -> int:
+    if not isinstance(value := parse_card(card), int):
+        raise InputError(f"A database holds whole cards only, and {card} is not one.")
+    return value

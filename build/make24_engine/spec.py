@@ -3,14 +3,15 @@
 import math
 import zlib
 from bisect import bisect_left
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import cache, cached_property, lru_cache
-from typing import Any
+from typing import Any, Unpack
 
 from make24_engine.errors import InputError
 from make24_engine.game.cards import parse_integer
-from make24_engine.game.deck import Deck
-from make24_engine.game.rules import Rules
+from make24_engine.game.deck import Deck, OrderedDeck
+from make24_engine.game.operators import OPERATORS
+from make24_engine.game.rules import PLAIN_OPS, RULE_NAMES, RuleFlags, Rules
 from make24_engine.ranges import Numbers, numbers_text, parse_deck, parse_range, parse_targets
 
 MAX_SIZE = 8
@@ -32,8 +33,25 @@ PRESETS: dict[str, dict[str, Any]] = {
         "subsets": True,
         "solutions": "one",
     },
+    "train": {"size": 4, "range": "0..9", "targets": "10", "ordered": True},
+    "fours": {
+        "size": 4,
+        "range": "4",
+        "targets": "0..100",
+        "ops": "+-*/^,fact,sqrt,join",
+        "solutions": "one",
+    },
 }
-_OP_NAMES = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow"}
+
+
+class SpecFlags(RuleFlags, total=False):
+    """The options that say what to build. Each overrides the preset's, unless it is None."""
+
+    size: int | None
+    range: Numbers | None
+    deck: Numbers | None
+    targets: Numbers | None
+    solutions: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,10 +70,11 @@ class Spec:
     whole: bool
     subsets: bool
     solutions: str
+    ordered: bool = False
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(ops=self.ops, whole=self.whole, subsets=self.subsets)
+        return Rules(**{name: getattr(self, name) for name in RULE_NAMES})
 
     @cached_property
     def target_values(self) -> tuple[int, ...]:
@@ -80,8 +99,8 @@ class Spec:
                 return name
         words = [f"{self.size}cards", self.range or f"deck{self.deck}", f"to{self.targets}"]
         if self.ops != Rules().ops:
-            words += [_OP_NAMES[op] for op in self.ops]
-        words += ["whole"] * self.whole + ["subsets"] * self.subsets
+            words += [OPERATORS[op].spellings[0] for op in self.rules.operators]
+        words += [name for name, value in self.rules.flags().items() if value is True]
         words += ["one"] * (self.solutions == "one")
         name = "-".join(words).replace(",", "_")
         return name if len(name) <= 72 else f"{name[:60]}-{zlib.crc32(name.encode()):08x}"
@@ -98,23 +117,12 @@ class Spec:
         return _from_flags, (spec_flags(self),)
 
 
-def make_spec(
-    preset: str | None = None,
-    *,
-    size: int | None = None,
-    range: Numbers | None = None,
-    deck: Numbers | None = None,
-    targets: Numbers | None = None,
-    ops: str | None = None,
-    whole: bool | None = None,
-    subsets: bool | None = None,
-    solutions: str | None = None,
-) -> Spec:
+def make_spec(preset: str | None = None, **given: Unpack[SpecFlags]) -> Spec:
     """The spec that a preset and flags ask for. With neither, it is the classic game."""
-    given = {"size": size, "range": range, "deck": deck, "targets": targets, "ops": ops}
-    given |= {"whole": whole, "subsets": subsets, "solutions": solutions}
+    if unknown := given.keys() - SpecFlags.__annotations__.keys():
+        raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
     flags = {flag: value for flag, value in given.items() if value is not None}
-    if range is not None and deck is not None:
+    if "range" in flags and "deck" in flags:
         raise InputError(
             "Give --range (values repeat freely) or --deck (counted copies), not both."
         )
@@ -122,7 +130,7 @@ def make_spec(
         base = _DEFAULTS if flags else PRESETS["classic"]
     elif (base := PRESETS.get(str(preset).lower(), {})) == {}:
         raise InputError(f"There is no preset {preset!r}. The presets: {', '.join(PRESETS)}.")
-    if range is not None or deck is not None:
+    if "range" in flags or "deck" in flags:
         base = {flag: value for flag, value in base.items() if flag not in ("range", "deck")}
     spec = _standard(base | flags)
     _check_size(spec)
@@ -136,12 +144,14 @@ def preset_spec(name: str) -> Spec:
 
 def spec_flags(spec: Spec) -> dict[str, Any]:
     """The arguments of `make_spec` that give this spec."""
-    return asdict(spec)
+    recorded = spec.rules.flags()
+    names = [f.name for f in fields(spec) if f.name in recorded or f.name not in RULE_NAMES]
+    return {name: getattr(spec, name) for name in names}
 
 
 def deck_of(spec: Spec) -> Deck:
     """The hands of a spec."""
-    return _deck(spec.size, spec.range, spec.deck)
+    return _deck(spec.size, spec.range, spec.deck, spec.ordered)
 
 
 def target_index(spec: Spec, target: int) -> int | None:
@@ -157,8 +167,9 @@ def default_target(spec: Spec | None) -> int:
 
 
 @lru_cache(maxsize=16)
-def _deck(size: int, values: str | None, cards: str | None) -> Deck:
-    return Deck(size, parse_range(values), None) if values else Deck(size, *parse_deck(cards or ""))
+def _deck(size: int, values: str | None, cards: str | None, ordered: bool) -> Deck:
+    kind = OrderedDeck if ordered else Deck
+    return kind(size, parse_range(values), None) if values else kind(size, *parse_deck(cards or ""))
 
 
 def _from_flags(flags: dict[str, Any]) -> Spec:
@@ -172,21 +183,19 @@ def _standard(flags: dict[str, Any]) -> Spec:
             f"--size {size} is out of range: a build takes 1 to {MAX_SIZE} cards a hand. "
             "`make24 solve` answers larger hands one by one."
         )
-    rules = Rules().changed(
-        ops=flags.get("ops"), whole=flags.get("whole"), subsets=flags.get("subsets")
-    )
-    solutions = flags.get("solutions", "one" if rules.signed else "all")
+    rules = Rules().changed(**{name: flags.get(name) for name in RULE_NAMES})
+    # What an earlier release built by default, this one builds too.
+    many = {*rules.operators} <= {*PLAIN_OPS} and not Rules(ops=rules.ops).signed
+    solutions = flags.get("solutions", "all" if many else "one")
     if solutions not in ("all", "one"):
         raise InputError(f"--solutions is all or one, not {solutions!r}.")
-    if solutions == "all":
-        rules.require_unsigned()
     return Spec(
         size=size,
         range=numbers_text(parse_range(flags["range"])) if "range" in flags else None,
         deck=numbers_text(*parse_deck(flags["deck"])) if "deck" in flags else None,
         targets=numbers_text(parse_targets(flags["targets"])),
         solutions=solutions,
-        **asdict(rules),
+        **rules.flags(),
     )
 
 
@@ -197,7 +206,8 @@ def _check_size(spec: Spec) -> None:
             f"The deck is too small: it has {sum(deck.copies)} cards, and a hand takes "
             f"{spec.size}. Add copies, like 1..13x4, or lower --size."
         )
-    if deck.copies and math.comb(sum(deck.copies), spec.size) >= 2**63:
+    draws = math.perm if spec.ordered else math.comb
+    if deck.copies and draws(sum(deck.copies), spec.size) >= 2**63:
         raise InputError("The deck has too many deals to count in 64 bits. Use fewer cards.")
     # Hands with no repeated card are quick to count, and settle the absurd cases.
     at_least = math.comb(len(deck.values), spec.size)

@@ -13,15 +13,7 @@ from typing import TYPE_CHECKING
 from make24_engine import __version__ as __version__
 
 if TYPE_CHECKING:
-    from make24.auditing import Audit as Audit
-    from make24.auditing import Finding as Finding
-    from make24.auditing import audit as audit
     from make24.building import build as build
-    from make24.bulk import FileResult as FileResult
-    from make24.bulk import RowResult as RowResult
-    from make24.bulk import solve_file as solve_file
-    from make24.catalog import DatabaseInfo as DatabaseInfo
-    from make24.catalog import databases as databases
     from make24.database import Database as Database
     from make24.database import open as open
     from make24.exporting.run import Export as Export
@@ -30,10 +22,18 @@ if TYPE_CHECKING:
     from make24.grading import Verdict as Verdict
     from make24.grading import check as check
     from make24.grading import check_file as check_file
-    from make24.solving import Result as Result
-    from make24.solving import solve as solve
+    from make24.solving.auditing import Audit as Audit
+    from make24.solving.auditing import Finding as Finding
+    from make24.solving.auditing import audit as audit
+    from make24.solving.bulk import FileResult as FileResult
+    from make24.solving.bulk import RowResult as RowResult
+    from make24.solving.bulk import solve_file as solve_file
+    from make24.solving.hand import Result as Result
+    from make24.solving.hand import solve as solve
     from make24.statistics import Breakdown as Breakdown
     from make24.statistics import Stats as Stats
+    from make24.storage.catalog import DatabaseInfo as DatabaseInfo
+    from make24.storage.catalog import databases as databases
     from make24.verifying import Verification as Verification
     from make24.verifying import verify as verify
     from make24_engine.builder.estimate import Estimate as Estimate
@@ -50,14 +50,14 @@ if TYPE_CHECKING:
 
 # A module is loaded when one of its names is first used, so each job pays only for itself.
 _MODULES = {
-    "make24.auditing": "Audit Finding audit",
-    "make24.bulk": "FileResult RowResult solve_file",
+    "make24.solving.auditing": "Audit Finding audit",
+    "make24.solving.bulk": "FileResult RowResult solve_file",
     "make24.exporting.run": "Export",
     "make24.grading": "FileVerdict RowVerdict Verdict check check_file",
     "make24.building": "build",
-    "make24.catalog": "DatabaseInfo databases",
+    "make24.storage.catalog": "DatabaseInfo databases",
     "make24.database": "Database open",
-    "make24.solving": "Result solve",
+    "make24.solving.hand": "Result solve",
     "make24.statistics": "Breakdown Stats",
     "make24.verifying": "Verification verify",
     "make24_engine.builder.estimate": "Estimate",

@@ -2,34 +2,20 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack, overload
 
-from make24.locations import PathText, absolute, data_folder
+from make24.storage.locations import PathText, absolute, data_folder
 from make24_engine.builder import run
 from make24_engine.builder.estimate import Estimate, estimate
 from make24_engine.builder.plan import make_plan
 from make24_engine.builder.site import Site
 from make24_engine.errors import BuildError
 from make24_engine.progress import Progress
-from make24_engine.ranges import Numbers
-from make24_engine.spec import Spec, make_spec
+from make24_engine.spec import Spec, SpecFlags, make_spec
 from make24_engine.workers import job_count
 
 if TYPE_CHECKING:
     from make24.database import Database
-
-
-class SpecFlags(TypedDict, total=False):
-    """The options that say what to build. Each overrides the preset's, unless it is None."""
-
-    size: int | None
-    range: Numbers | None
-    deck: Numbers | None
-    targets: Numbers | None
-    ops: str | None
-    whole: bool | None
-    subsets: bool | None
-    solutions: str | None
 
 
 class BuildOptions(SpecFlags, total=False):

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Self
 import duckdb
 
 from make24 import statistics
-from make24.catalog import DatabaseInfo, store_info
-from make24.games import rules_and_target
-from make24.locations import DEFAULT_DATABASE, PathText, locate
-from make24.lookup import Lookup
-from make24.session import BOUNDED_MEMORY, Attachments, Session, connect
-from make24.solving import Question, Result, answer
-from make24.store import Store
+from make24.options import rules_and_target
+from make24.solving.hand import Question, Result, answer
+from make24.storage.catalog import DatabaseInfo, store_info
+from make24.storage.locations import DEFAULT_DATABASE, PathText, locate
+from make24.storage.lookup import Lookup
+from make24.storage.session import BOUNDED_MEMORY, Attachments, Session, connect
+from make24.storage.store import Store
 from make24_engine.errors import DatabaseError
-from make24_engine.game.cards import Cards, parse_hand
+from make24_engine.game.cards import Cards, parse_cards
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.spec import Spec
 
@@ -88,7 +88,9 @@ class Database:
         """Look a hand up. What the database does not hold is solved live, under its rules."""
         self._require_open()
         rules, goal = rules_and_target(self.spec, target=target)
-        question = Question(parse_hand(cards), goal, rules, all, forms, closest, Clock(timeout))
+        question = Question(
+            rules.hand(parse_cards(cards)), goal, rules, all, forms, closest, Clock(timeout)
+        )
         return answer(question, self._lookup)
 
     def sql(self, query: str, *, attach: Attachments | None = None) -> duckdb.DuckDBPyRelation:

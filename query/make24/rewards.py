@@ -8,13 +8,14 @@ from collections.abc import Mapping, Sequence, Sized
 from contextlib import suppress
 from typing import Any
 
-# These are absolute because verl loads this file by its path.
-from make24.games import rules_and_target
+from make24.files.columns import RULE_COLUMNS
+from make24.files.records import puzzle_of
 from make24.grading.carried import carried_rules
 from make24.grading.judge import grade
 from make24.grading.verdict import Puzzle
-from make24.reading import puzzle_of
-from make24.reading.columns import RULE_COLUMNS
+
+# These are absolute because verl loads this file by its path.
+from make24.options import rules_and_target
 from make24_engine.errors import InputError, TimeLimitError
 
 __all__ = ["compute_score", "reward"]

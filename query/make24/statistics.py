@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from textwrap import dedent, indent
 
-from make24.session import Session
+from make24.storage.session import Session
 from make24_engine.errors import InputError, QueryError
 from make24_engine.game.cards import Cards, parse_hand, parse_integer
 from make24_engine.spec import Spec, target_index

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from make24.locations import DEFAULT_DATABASE, PathText, locate
+from make24.storage.locations import DEFAULT_DATABASE, PathText, locate
 from make24_engine.builder.run import build
 from make24_engine.errors import DatabaseError
 from make24_engine.format.manifest import read_manifest

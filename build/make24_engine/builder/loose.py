@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from make24_engine.builder.plan import fits_doubles
 from make24_engine.errors import TimeLimitError
+from make24_engine.game.arithmetic import is_plain
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import Clock
 from make24_engine.game.rules import Rules
@@ -39,7 +40,7 @@ def first_solutions(
     """
     by_size: dict[int, list[int]] = defaultdict(list)
     for row, (hand, target) in enumerate(() if rules.signed else puzzles):
-        if len(hand) <= MAX_SIZE and fits_doubles(hand, target):
+        if len(hand) <= MAX_SIZE and fits_doubles(hand, target) and is_plain(hand, rules):
             by_size[len(hand)].append(row)
     if compiled is None:
         seconds = sum(_PYTHON_SECONDS[size] * len(rows) for size, rows in by_size.items())

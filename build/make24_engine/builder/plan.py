@@ -77,13 +77,17 @@ def make_plan(spec: Spec) -> Plan:
 
 def kernels_are_exact(spec: Spec) -> bool:
     farthest = max(-spec.target_values[0], spec.target_values[-1])
-    return fits_doubles(deck_of(spec).highest, farthest) and not spec.rules.signed
+    return (
+        fits_doubles(deck_of(spec).highest, farthest)
+        and not spec.rules.signed
+        and deck_of(spec).values[0] >= 0
+    )
 
 
 def fits_doubles(hand: Hand, target: int) -> bool:
     size = abs(target) + 1
     for card in hand:
-        size *= card + 1
+        size *= abs(card.numerator) + card.denominator
     return size < _EXACT_BELOW
 
 
@@ -142,7 +146,7 @@ def _values(spec: Spec, cards: int) -> float:
     deck = deck_of(spec)
     values = (_ALL_VALUES if spec.rules.fractions else _WHOLE_VALUES)[cards]
     all_different = math.comb(len(deck.values), cards) / deck.count_of_size(cards)
-    operators = (len(spec.ops) / 4) ** (cards - 1)
+    operators = (len(spec.rules.operators) / 4) ** (cards - 1)
     return float(max(values * max(all_different, 0.01) ** 0.5 * operators, 1))
 
 

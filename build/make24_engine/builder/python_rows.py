@@ -36,14 +36,14 @@ def python_batches(plan: Plan, hand_ids: range) -> Iterator[Rows]:
 
 
 def solution_cells(solution: Expression) -> Cells:
-    text = str(solution)
+    ops = [step.op for step in solution.steps()]
     return {
-        "expression": text,
+        "expression": str(solution),
         "uses_fraction": solution.uses_fraction,
-        "n_add": text.count("+"),
-        "n_sub": text.count("-"),
-        "n_mul": text.count("*"),
-        "n_div": text.count("/"),
+        "n_add": ops.count("+"),
+        "n_sub": ops.count("-"),
+        "n_mul": ops.count("*"),
+        "n_div": ops.count("/"),
         "peak": float(solution.peak),
     }
 

@@ -24,7 +24,7 @@ from make24_engine.format.manifest import (
     read_manifest,
     unfinished_spec,
 )
-from make24_engine.format.schema import COLUMNS, FORMAT_VERSION, RESULTS_VERSION, stored_columns
+from make24_engine.format.schema import COLUMNS, RESULTS_VERSION, format_of, stored_columns
 from make24_engine.spec import Spec, spec_flags
 
 _LOCK = "lock"
@@ -90,7 +90,7 @@ class Site:
 
     def identity(self, hands_per_shard: int) -> str:
         """What must be equal for shards to belong together."""
-        versions = {"format_version": FORMAT_VERSION, "results_version": RESULTS_VERSION}
+        versions = {"format_version": format_of(self._spec), "results_version": RESULTS_VERSION}
         shards = {"spec": spec_flags(self._spec), "hands_per_shard": hands_per_shard}
         return json.dumps(versions | shards)
 

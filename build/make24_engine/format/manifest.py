@@ -53,7 +53,7 @@ class Manifest(NamedTuple):
     spec: Spec
     hands_per_shard: int
     parts: tuple[Part, ...]
-    format_version: int = FORMAT_VERSION
+    format_version: int
 
     @property
     def rows(self) -> dict[str, int]:

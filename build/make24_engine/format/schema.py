@@ -1,6 +1,9 @@
 """The datasets of a database, and the columns that their files hold."""
 
-FORMAT_VERSION = 1
+from make24_engine.game.rules import FIRST_RULES
+from make24_engine.spec import Spec, deck_of
+
+FORMAT_VERSION = 2
 """Rises when files change so that an older make24 could not read them."""
 RESULTS_VERSION = 1
 """Rises when the solvers give other rows for some spec."""
@@ -32,6 +35,18 @@ COLUMNS = {
 }
 NULLABLE = {"solution", "needs_fraction", "difficulty"}
 _NEED_ALL_SOLUTIONS = {"n_solutions", "difficulty"}
+
+
+def format_of(spec: Spec) -> int:
+    """The oldest format that can hold a spec, so that older releases open all that they can."""
+    rules = spec.rules
+    first = (
+        tuple(rules.flags()) == FIRST_RULES
+        and {*rules.operators} <= {*"+-*/^"}
+        and deck_of(spec).values[0] >= 0
+        and (spec.solutions == "one" or not rules.signed)
+    )
+    return 1 if first else FORMAT_VERSION
 
 
 def stored_columns(depth: str) -> dict[str, dict[str, str]]:

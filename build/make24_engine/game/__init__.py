@@ -1,4 +1,4 @@
 """The definition of the game, in plain Python.
 
-Read it in this order: cards, rules, arithmetic, expression, forms, solver, search.
+Read it in this order: cards, operators, rules, expression, forms, arithmetic, solver, search.
 """

@@ -1,69 +1,26 @@
-"""Exact arithmetic: what a step gives, and what a step needs to give a goal."""
+"""The steps that a search may take, forward from cards and backward from a goal."""
 
 import math
 from collections.abc import Iterator
-from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import permutations
+from typing import NamedTuple
 
-from make24_engine.game.cards import MAX_CARDS, MAX_NUMBER
-
-Number: TypeAlias = int | Fraction
-
-_BEYOND_ANY_HAND = (2 * MAX_NUMBER) ** MAX_CARDS
-
-
-def calculate(op: str, a: Number, b: Number) -> Number | None:
-    """`a op b`, or None where that is not defined. An integer is always an `int`.
-
-    >>> calculate("/", 8, 3), calculate("/", 8, 0), calculate("^", 4, Fraction(1, 2))
-    (Fraction(8, 3), None, 2)
-    """
-    if op == "+":
-        value = a + b
-    elif op == "-":
-        value = a - b
-    elif op == "*":
-        value = a * b
-    elif op == "^":
-        return power(a, b)
-    elif b == 0:
-        return None
-    elif type(a) is int and type(b) is int:
-        return Fraction(a, b) if a % b else a // b
-    else:
-        value = Fraction(a.numerator * b.denominator, a.denominator * b.numerator)
-    return value.numerator if value.denominator == 1 else value
+from make24_engine.game.cards import MAX_CARDS, MAX_NUMBER, Hand, Number, picks
+from make24_engine.game.expression import Expression, is_natural, joins
+from make24_engine.game.forms import RUN, chain, in_order, members
+from make24_engine.game.operators import OPERATORS, calculate, height
+from make24_engine.game.rules import Rules
 
 
-def power(base: Number, exponent: Number, limit: int = MAX_NUMBER) -> Number | None:
-    """`base^exponent`, where it is rational with numerator and denominator at most `limit`.
+class Split(NamedTuple):
+    """A hand cut in two. The smaller side is the known one, whose values are listed."""
 
-    >>> power(2, -1), power(2, Fraction(1, 2)), power(0, 0), power(-8, Fraction(1, 3))
-    (Fraction(1, 2), None, None, None)
-    """
-    if base == 0:
-        return 0 if exponent > 0 else None
-    if base < 0 and exponent.denominator > 1:
-        return None
-    times, degree = abs(exponent.numerator), exponent.denominator
-    if (height(base).bit_length() - 1) * times > limit.bit_length() * degree:
-        return None
-    top, bottom = _root(base.numerator, degree), _root(base.denominator, degree)
-    if top is None or bottom is None:
-        return None
-    top, bottom = top**times, bottom**times
-    if max(abs(top), bottom) > limit:
-        return None
-    return calculate("/", top, bottom) if exponent >= 0 else calculate("/", bottom, top)
-
-
-def magnitude(number: Number) -> Number:
-    return -number if number < 0 else number
-
-
-def height(number: Number) -> int:
-    """The larger of numerator and denominator."""
-    return max(abs(number.numerator), number.denominator)
+    known: Hand
+    other: Hand
+    known_first: tuple[bool, ...]
+    """Where the known side may stand: first, second or either."""
 
 
 class Need(NamedTuple):
@@ -75,76 +32,180 @@ class Need(NamedTuple):
     """None where no one value is needed, as in `0*other = 0`: try them all."""
 
 
-class Arithmetic(NamedTuple):
-    """The steps that a search may take."""
+def is_plain(hand: Hand, rules: Rules) -> bool:
+    """Whether every negative step can be turned round, so that a search needs none."""
+    return not rules.signed and all(map(is_natural, hand))
 
-    ops: str
+
+def reach_of(hand: Hand, rules: Rules) -> int:
+    """A bound on |numerator| + denominator of all that a hand makes with no power or factorial.
+
+    No other step takes that sum past the product of its operands' sums.
+    """
+    if "join" in rules.operators:
+        hand = tuple(10 ** len(str(card)) - 1 if is_natural(card) else card for card in hand)
+    return math.prod(abs(card.numerator) + card.denominator for card in hand)
+
+
+def arithmetic_for(hand: Hand, rules: Rules, *, fractions: bool, negatives: bool) -> "Arithmetic":
+    return _kept(rules, fractions, negatives, max(MAX_NUMBER, reach_of(hand, rules)))
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    rules: Rules
     fractions: bool
     negatives: bool
+    limit: int
+    """On a step's numerator and denominator. Only powers and factorials can lead past it."""
 
     def allows(self, value: Number) -> bool:
-        return (self.fractions or value.denominator == 1) and (self.negatives or value >= 0)
+        return (
+            (self.fractions or value.denominator == 1)
+            and (self.negatives or value >= 0)
+            and (not self._grows or height(value) <= self.limit)
+        )
 
-    def step(self, op: str, a: Number, b: Number) -> Number | None:
-        """`a op b`, or None where that step is not allowed."""
-        value = calculate(op, a, b)
-        return value if value is not None and self.allows(value) else None
+    def is_beyond(self, hand: Hand, goal: Number) -> bool:
+        """Whether a goal is plainly too large for the cards."""
+        return height(goal) > (self.limit if self._grows else reach_of(hand, self.rules))
 
-    def needs(self, goal: Number, known: Number) -> Iterator[Need]:
-        """Each way to finish with one step. For + and *, the known operand stands second.
+    def step(self, op: str, *operands: Expression) -> Expression | None:
+        """A step, unless it is not allowed, or is a unary one that gets nowhere."""
+        value = calculate(op, *(operand.value for operand in operands))
+        if value is None or not self.allows(value):
+            return None
+        if len(operands) == 1 and (value == operands[0].value or op == operands[0].op == "neg"):
+            return None
+        return Expression(value, op, operands)
 
-        >>> [tuple(need) for need in Arithmetic("-*", False, False).needs(24, 3)]
-        [('-', False, 27), ('*', False, 8)]
-        """
-        for op in self.ops:
-            for known_first, other in _undo(op, goal, known):
-                if other is None or self.allows(other):
+    def splits(self, hand: Hand, widest: int = MAX_CARDS) -> Iterator[Split]:
+        """Each way to cut a hand in two, with at most `widest` cards on the smaller side."""
+        for size in range(1, min(widest, len(hand) // 2) + 1):
+            if self.rules.ordered:
+                yield Split(hand[-size:], hand[:-size], (False,))
+                if 2 * size < len(hand):
+                    yield Split(hand[:size], hand[size:], (True,))
+                continue
+            for small, large in picks(hand, size):
+                if size < len(large) or small <= large:
+                    yield Split(small, large, (False,) if small == large else (False, True))
+
+    def numbers(self, hand: Hand, goal: Number | None = None) -> Iterator[Expression]:
+        """The single numbers that use all the cards: one card, or several joined."""
+        if len(hand) == 1:
+            yield Expression(hand[0])
+        elif goal is not None:
+            yield from (number for number, left in joins(goal, hand, self.rules) if not left)
+        elif "join" in self.rules.operators and all(map(is_natural, hand)):
+            for cards in [hand] if self.rules.ordered else permutations(hand):
+                if number := self.step("join", *map(Expression, cards)):
+                    yield number
+
+    def steps(
+        self, known: Expression, other: Expression, split: Split, *, every: bool
+    ) -> Iterator[Expression]:
+        """The steps on two operands. Unless `every` is wanted, a+b stands for b+a too."""
+        for op, known_first in self._moves[split.known_first, every]:
+            left, right = (known, other) if known_first else (other, known)
+            wanted = self.is_needed(op, left, right) if every else True
+            if wanted and (step := self.step(op, left, right)):
+                yield step
+
+    def needs(self, goal: Number, known: Number, split: Split, *, every: bool) -> Iterator[Need]:
+        """Each way to finish with one step on two operands."""
+        for op, known_first in self._moves[split.known_first, every]:
+            for other in OPERATORS[op].undo(goal, known, known_first):
+                # A card is no step, so it need not be a value that a step could have.
+                if other is None or len(split.other) == 1 or self.allows(other):
                     yield Need(op, known_first, other)
 
+    def stacked(self, expression: Expression) -> Iterator[Expression]:
+        """An expression, and all that unary operators make of it."""
+        yield expression
+        for op in self._unary:
+            if step := self.step(op, expression):
+                yield from self.stacked(step)
 
-def _undo(op: str, goal: Number, known: Number) -> Iterator[tuple[bool, Number | None]]:
-    if op == "+":
-        yield False, calculate("-", goal, known)
-    elif op == "-":
-        yield False, calculate("+", goal, known)
-        yield True, calculate("-", known, goal)
-    elif op == "^":
-        yield from _undo_power(goal, known)
-    elif known == 0:
-        if goal == 0:
-            yield op == "/", None
-    elif op == "*":
-        yield False, calculate("/", goal, known)
-    else:
-        yield False, calculate("*", goal, known)
-        if goal != 0:
-            yield True, calculate("/", known, goal)
+    def unstacked(self, hand: Hand, goal: Number, last: str = "") -> Iterator[Number]:
+        """A goal, and all the values that unary operators turn into it."""
+        yield goal
+        for op in self._unary:
+            for inner in () if op == last == "neg" else OPERATORS[op].undo(goal):
+                useful = inner is not None and inner != goal and not self.is_beyond(hand, inner)
+                if inner is not None and useful and self.allows(inner):
+                    yield from self.unstacked(hand, inner, op)
+
+    def is_needed(self, op: str, left: Expression, right: Expression) -> bool:
+        """False for a step whose class has a simpler or a more orderly spelling."""
+        ops = self.rules.operators
+        if "neg" in (left.op, right.op) and op in RUN and not self.rules.whole:
+            # a*(-b) is -(a*b), and a+(-b) is a-b.
+            turnable = right.op == "neg" and ("-" if op == "+" else "+") in ops
+            if RUN[op] == "*" or turnable:
+                return False
+        return self._in_order(op, left, right) or self._is_rigid(left) or self._is_rigid(right)
+
+    def simplicity(self, expression: Expression) -> tuple[int | str, ...]:
+        """The order of solutions. docs/rules.md gives it in words."""
+        steps, text = list(expression.steps()), str(expression)
+        ops = [step.op for step in steps]
+        return (
+            any(step.value.denominator > 1 for step in steps),
+            len(expression.cards),
+            sum(op not in RUN for op in ops),
+            ops.count("/"),
+            ops.count("-"),
+            sum(s.value < 0 or not self._in_order(s.op, s.left, s.right) for s in steps),
+            len(text),
+            text,
+        )
+
+    def tidied(self, expression: Expression) -> Expression:
+        """The same solution with its runs in standard order, wherever that stays allowed."""
+        if not expression.is_step:
+            return expression
+        expression = expression._replace(operands=tuple(map(self.tidied, expression.operands)))
+        run = RUN.get(expression.op)
+        if run is None or run not in self.rules.operators:
+            return expression
+        parts = members(run, expression)
+        if not self.rules.ordered:
+            parts.sort(key=lambda part: (part.forward, part.operand.value), reverse=True)
+        tidy = chain(run, parts)
+        allowed = all(self.allows(step.value) for step in tidy.steps())
+        return tidy if allowed else expression
+
+    def _in_order(self, op: str, left: Expression, right: Expression) -> bool:
+        return self.rules.ordered or in_order(op, left, right, self.rules.operators)
+
+    def _is_rigid(self, operand: Expression) -> bool:
+        """Whether moving it within a run could break a rule, or pass the limit."""
+        if not operand.op:
+            return operand.value.denominator > 1 or (operand.value < 0 and self.rules.whole)
+        return OPERATORS[operand.op].grows or any(map(self._is_rigid, operand.operands))
+
+    @cached_property
+    def _grows(self) -> bool:
+        return any(OPERATORS[op].grows for op in self.rules.operators)
+
+    @cached_property
+    def _unary(self) -> list[str]:
+        return [op for op in self.rules.operators if OPERATORS[op].arity == 1]
+
+    @cached_property
+    def _moves(self) -> dict[tuple[tuple[bool, ...], bool], list[tuple[str, bool]]]:
+        """For a split's `known_first`, and `every`: each operator, and the known side's place."""
+        binary = [OPERATORS[op] for op in self.rules.operators if OPERATORS[op].arity == 2]
+        return {
+            (places, every): [
+                (row.symbol, place)
+                for row in binary
+                for place in (places[:1] if row.commutes and not every else places)
+            ]
+            for places in ((False,), (True,), (False, True))
+            for every in (False, True)
+        }
 
 
-def _undo_power(goal: Number, known: Number) -> Iterator[tuple[bool, Number | None]]:
-    if known == 0:
-        if goal == 1:
-            yield False, None
-    elif (root := power(magnitude(goal), 1 / Fraction(known), _BEYOND_ANY_HAND)) is not None:
-        yield from ((False, base) for base in (root, -root) if power(base, known) == goal)
-
-    if known in (0, 1, -1):
-        if goal in (known, known * known):
-            yield True, None
-    else:
-        # A power raises the height too. The logarithms only propose: `power` decides.
-        ratio = Fraction(math.log(height(goal)) / math.log(height(known)))
-        size = ratio.limit_denominator(height(known).bit_length())
-        yield from ((True, times) for times in (size, -size) if power(known, times) == goal)
-
-
-def _root(number: int, degree: int) -> int | None:
-    """The exact root, if there is one, by Newton's method from above."""
-    if degree == 1 or number == 1:
-        return number
-    if degree >= number.bit_length():
-        return None
-    root = 1 << -(-number.bit_length() // degree)
-    while (better := ((degree - 1) * root + number // root ** (degree - 1)) // degree) < root:
-        root = better
-    return root if root**degree == number else None
+_kept = lru_cache(maxsize=64)(Arithmetic)

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
 from typing import SupportsIndex, TypeAlias
 
 from make24_engine.errors import InputError
 
-Hand: TypeAlias = tuple[int, ...]
-"""A multiset of cards, ascending."""
+Number: TypeAlias = int | Fraction
+"""A whole number is always an `int`."""
 
-Cards: TypeAlias = str | Iterable[SupportsIndex | float | str]
+Hand: TypeAlias = tuple[Number, ...]
+"""Cards: ascending, or as they were dealt where the rules are `ordered`."""
+
+Cards: TypeAlias = str | Iterable[SupportsIndex | Fraction | float | str]
 """A hand as a user gives it."""
 
 MAX_NUMBER = 10**18
@@ -18,7 +22,10 @@ LETTERS = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13}
 
 _NARROW = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)} | {ord("−"): ord("-")}
 _SEPARATORS = re.compile(r"""[\s,;、\[\](){}【】'"♠♥♦♣♤♡♢♧\ufe0e\ufe0f]+""")
-_CARD = re.compile(r"(?:([0-9]+)(?:\.0+)?|([ATJQK]))[SHDC]?", re.IGNORECASE | re.ASCII)
+_CARD = re.compile(
+    r"(?:-?([0-9]+)(?:\.0+)?|([ATJQK]))[SHDC]?|(-?[0-9]{1,19}(?:\.|/(?=0*[1-9]))[0-9]{1,19})",
+    re.IGNORECASE | re.ASCII,
+)
 _INTEGER = re.compile(r"([+-]?[0-9]+)(?:\.0+)?")
 
 
@@ -31,7 +38,7 @@ def parse_hand(cards: Cards) -> Hand:
     return tuple(sorted(parse_cards(cards)))
 
 
-def parse_cards(cards: Cards) -> tuple[int, ...]:
+def parse_cards(cards: Cards) -> Hand:
     """The cards that a user means, in the order given."""
     if isinstance(cards, int):
         cards = str(cards)
@@ -39,7 +46,7 @@ def parse_cards(cards: Cards) -> tuple[int, ...]:
         cards = _words(cards)
     if isinstance(cards, bytes | Mapping) or not isinstance(cards, Iterable):
         raise InputError(f"{_shown(cards)} is not a hand: give text or a list, like [3, 3, 8, 8].")
-    hand: list[int] = []
+    hand: list[Number] = []
     for card in cards:
         hand.append(card if type(card) is int and 0 <= card <= MAX_NUMBER else parse_card(card))
         if len(hand) > MAX_CARDS:
@@ -49,21 +56,27 @@ def parse_cards(cards: Cards) -> tuple[int, ...]:
     return tuple(hand)
 
 
-def parse_card(card: object) -> int:
-    """One card: a whole number, or a letter, with or without a suit."""
+def parse_card(card: object) -> Number:
+    """One card: a number or a letter, with or without a suit.
+
+    >>> parse_card("-3"), parse_card("8/3"), parse_card(0.5), parse_card("4/2")
+    (-3, Fraction(8, 3), Fraction(1, 2), 2)
+    """
+    if isinstance(card, float) and not card.is_integer():
+        card = repr(float(card))
     if isinstance(card, str):
         match = _CARD.fullmatch(_SEPARATORS.sub(" ", narrowed(card)).strip())
         if not match:
             raise _not_a_card(card)
         if match[2]:
             return LETTERS[match[2].upper()]
-        if len(match[1]) > 2 and match[1].startswith("0"):
+        if match[1] and len(match[1]) > 2 and match[1].startswith("0"):
             raise InputError(f"{_shown(card)} is not a card. Write 1000 with no comma or space.")
-        card = match[1]
-    value = parse_integer(card, "card")
-    if value < 0:
-        raise _not_a_card(card)
-    return value
+        card = Fraction(match[3]) if match[3] else match[0].rstrip("SHDCshdc")
+    if isinstance(card, Fraction):
+        top, bottom = (parse_integer(part, "card") for part in card.as_integer_ratio())
+        return top if bottom == 1 else card
+    return parse_integer(card, "card")
 
 
 def parse_integer(value: object, role: str = "target") -> int:
@@ -93,7 +106,7 @@ def narrowed(text: str) -> str:
     return text if text.isascii() else text.translate(_NARROW)
 
 
-def hand_text(cards: Iterable[int]) -> str:
+def hand_text(cards: Iterable[Number]) -> str:
     return " ".join(map(str, cards))
 
 
@@ -107,21 +120,9 @@ def picks(hand: Hand, size: int) -> Iterator[tuple[Hand, Hand]]:
         yield (), hand
         return
     for i in range(len(hand) - size + 1):
-        if i == 0 or hand[i] != hand[i - 1]:
+        if hand[i] not in hand[:i]:
             for taken, left in picks(hand[i + 1 :], size - 1):
                 yield (hand[i], *taken), hand[:i] + left
-
-
-def splits(hand: Hand, widest: int = MAX_CARDS) -> Iterator[tuple[Hand, Hand]]:
-    """Each way to cut a hand in two: the smaller side, of at most `widest` cards, comes first.
-
-    >>> list(splits((3, 3, 8, 8)))
-    [((3,), (3, 8, 8)), ((8,), (3, 3, 8)), ((3, 3), (8, 8)), ((3, 8), (3, 8))]
-    """
-    for size in range(1, min(widest, len(hand) // 2) + 1):
-        for small, large in picks(hand, size):
-            if size < len(large) or small <= large:
-                yield small, large
 
 
 def _words(text: str) -> list[str]:
@@ -137,8 +138,8 @@ def _words(text: str) -> list[str]:
 
 def _not_a_card(card: object) -> InputError:
     return InputError(
-        f"{_shown(card)} is not a card. Cards are whole numbers from 0 up, or A, T, J, Q, K, "
-        "with spaces or commas between them."
+        f"{_shown(card)} is not a card. Cards are numbers, like 3, -3, 8/3 or 0.5, or "
+        "A, T, J, Q, K, with spaces or commas between them."
     )
 
 

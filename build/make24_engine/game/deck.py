@@ -1,11 +1,11 @@
 """The cards that hands are drawn from, and the numbering of those hands."""
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby
 
 from make24_engine.game.cards import Hand
@@ -39,11 +39,12 @@ class Deck:
         copies = self.copies or (self.size,) * len(self.values)
         return tuple(min(count, self.size) for count in copies)
 
-    @property
-    def highest(self) -> Hand:
-        """The hand of the largest cards."""
-        top = zip(self.values[-self.size :], self.limits[-self.size :], strict=True)
-        return tuple(value for value, limit in top for _ in range(limit))[-self.size :]
+    @cached_property
+    def highest(self) -> tuple[int, ...]:
+        """The hand of the cards that are farthest from 0."""
+        stock = sorted(zip(self.values, self.limits, strict=True), key=lambda each: abs(each[0]))
+        cards = [value for value, limit in stock[-self.size :] for _ in range(limit)]
+        return tuple(sorted(cards[-self.size :]))
 
     def hand_id(self, hand: Hand) -> int | None:
         """The number of a hand, or None if this deck cannot deal it."""
@@ -103,3 +104,80 @@ class Deck:
                 counts[index] = counts[index + 1] + sum(row[index + 1] for row in smaller)
             table.append(counts)
         return table
+
+
+class OrderedDeck(Deck):
+    """Sequences of `size` cards, numbered from 0 in `itertools.product` order.
+
+    >>> deck = OrderedDeck(size=2, values=(1, 5), copies=(2, 1))
+    >>> list(deck.hands(range(deck.count))), deck.hand_id((5, 1)), deck.deals((1, 5))
+    ([(1, 1), (1, 5), (5, 1)], 2, 2)
+    """
+
+    def count_of_size(self, size: int) -> int:
+        return _sequences(self._stock, size)
+
+    def hand_id(self, hand: Hand) -> int | None:
+        if Deck.hand_id(self, tuple(sorted(hand))) is None:
+            return None
+        indexes = [bisect_left(self.values, card) for card in hand]
+        return sum(self._before(indexes[:at], index) for at, index in enumerate(indexes))
+
+    def hand(self, hand_id: int) -> Hand:
+        drawn: list[int] = []
+        for _ in range(self.size):
+            before = partial(self._before, drawn)
+            index = bisect_right(range(len(self.values)), hand_id, key=before) - 1
+            hand_id -= before(index)
+            drawn.append(index)
+        return tuple(self.values[index] for index in drawn)
+
+    def deals(self, hand: Hand) -> int:
+        """In how many ways the cards are drawn from the deck in this order. For a range, 1."""
+        if self.copies is None:
+            return 1
+        return super().deals(hand) * math.prod(map(math.factorial, Counter(hand).values()))
+
+    def _before(self, drawn: list[int], index: int) -> int:
+        """How many hands begin with the values `drawn`, and go on with one below `index`."""
+        left = self.size - len(drawn) - 1
+        if self.copies is None:
+            return int(index * len(self.values) ** left)
+        stock, below = list(self._stock), [bisect_left(each, index) for each in self._by_limit]
+        for value, count in Counter(drawn).items():
+            for counts in (stock, below) if value < index else (stock,):
+                counts[self.limits[value]] -= 1
+                counts[self.limits[value] - count] += 1
+        return sum(
+            count * _sequences(_after_drawing(stock, copies), left)
+            for copies, count in enumerate(below)
+            if copies and count
+        )
+
+    @cached_property
+    def _by_limit(self) -> list[list[int]]:
+        """At [k], the indexes of the values that a hand may hold k times."""
+        return [
+            [index for index, limit in enumerate(self.limits) if limit == copies]
+            for copies in range(self.size + 1)
+        ]
+
+    @cached_property
+    def _stock(self) -> tuple[int, ...]:
+        return tuple(map(len, self._by_limit))
+
+
+def _after_drawing(stock: Sequence[int], copies: int) -> tuple[int, ...]:
+    return tuple(count - (k == copies) + (k == copies - 1) for k, count in enumerate(stock))
+
+
+@cache
+def _sequences(stock: tuple[int, ...], length: int) -> int:
+    """How many sequences can be drawn where `stock[k]` values have k copies left."""
+    if length == 0:
+        return 1
+    return sum(
+        count * _sequences(_after_drawing(stock, copies), length - 1)
+        for copies, count in enumerate(stock)
+        if copies and count
+    )

@@ -8,9 +8,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from make24_engine.game.arithmetic import Number, magnitude
-from make24_engine.game.cards import Hand
+from make24_engine.game.cards import Hand, Number
 from make24_engine.game.expression import Expression
+from make24_engine.game.operators import magnitude
 
 
 class StepTerms(NamedTuple):
@@ -91,7 +91,7 @@ def puzzle_terms(hand: Hand, effort: float) -> PuzzleTerms:
         base=1,
         effort=effort,
         different_cards=len(set(hand)),
-        trivial_cards=sum(card <= 1 for card in hand),
+        trivial_cards=sum(magnitude(card) in (0, 1) for card in hand),
     )
 
 
@@ -116,7 +116,7 @@ def solution_terms(solution: Expression) -> list[StepTerms]:
 def step_terms(step: Expression, target: Number) -> StepTerms:
     value = magnitude(step.value)
     fraction = value.denominator > 1
-    worked = [each for each in step.operands if each.op and not is_trivial(each)]
+    worked = [each for each in step.operands if each.is_step and not is_trivial(each)]
     largest = max(1, value, magnitude(step.left.value), magnitude(step.right.value))
     counts = not is_trivial(step)
     return StepTerms(
@@ -124,7 +124,7 @@ def step_terms(step: Expression, target: Number) -> StepTerms:
         non_factor=fraction or (value != 0 and target % value != 0),
         fraction=fraction,
         switches=sum(_scales(each) != _scales(step) for each in worked) if counts else 0,
-        hidden_factor=counts and step.op == "*" and step.left.op != "",
+        hidden_factor=counts and step.op == "*" and step.left.is_step,
         size=math.log10(min(largest, SIZE_LIMIT)) if counts and _scales(step) else 0,
     )
 
@@ -140,12 +140,12 @@ def is_trivial(step: Expression) -> bool:
     return (
         0 in (left, right)
         or (_scales(step) and right == 1)
-        or (step.op in "-/" and step.left.value == step.right.value)
+        or (step.op in ("-", "/") and step.left.value == step.right.value)
     )
 
 
 def _scales(step: Expression) -> bool:
-    return step.op in "*/"
+    return step.op in ("*", "/")
 
 
 def _weighted(terms: Sequence[float], weights: Sequence[float]) -> float:

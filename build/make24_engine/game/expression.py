@@ -1,25 +1,25 @@
-"""Expressions as binary trees, and their text."""
+"""Expressions as trees, their text, and whether one is a fair use of some cards."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from make24_engine.errors import InputError
-from make24_engine.game.arithmetic import Number, calculate, magnitude
-from make24_engine.game.cards import Hand
+from make24_engine.game.cards import Hand, Number
+from make24_engine.game.operators import ATOM, OPERATORS, POWER, calculate, magnitude
 from make24_engine.game.rules import Rules
 
-PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3, "": 4}
-
-_TOKEN = re.compile(r"[0-9]{1,19}|.", re.DOTALL)
+_TOKEN = re.compile(r"[0-9]{1,2000}|[a-z]+\(|.", re.DOTALL)
+_BY_PATTERN = {row.pattern: row for row in OPERATORS.values()}
+_ANY_OPS = ",".join(OPERATORS)
 
 
 class Expression(NamedTuple):
-    """A card, which has no `op`, or a step on two operands.
+    """A card, which has no `op`, or an operator with its operands.
 
     >>> solution = parse("8/(3-8/3)")
     >>> solution.value, solution.cards, solution.uses_fraction, solution.peak
-    (24, (3, 3, 8, 8), True, 24)
+    (24, (8, 3, 8, 3), True, 24)
     >>> [str(step) for step in solution.steps()]
     ['8/3', '3-8/3', '8/(3-8/3)']
     """
@@ -34,13 +34,17 @@ class Expression(NamedTuple):
 
     @property
     def right(self) -> "Expression":
-        return self.operands[1]
+        return self.operands[-1]
+
+    @property
+    def is_step(self) -> bool:
+        """False for a card, and for a number that cards are joined into."""
+        return self.op not in ("", "join")
 
     @property
     def cards(self) -> Hand:
-        if not self.op:
-            return (self.value.numerator,)
-        return tuple(sorted(self.left.cards + self.right.cards))
+        """In the order of the text."""
+        return sum((each.cards for each in self.operands), ()) if self.op else (self.value,)
 
     @property
     def uses_fraction(self) -> bool:
@@ -49,13 +53,13 @@ class Expression(NamedTuple):
     @property
     def peak(self) -> Number:
         """The largest absolute value of any step; of the card itself, where there is no step."""
-        return max((magnitude(step.value) for step in self.steps()), default=self.value)
+        return max(magnitude(step.value) for step in (self, *self.steps()))
 
     def steps(self) -> Iterator["Expression"]:
         """The steps, in the order in which a reader works them out."""
-        if self.op:
-            yield from self.left.steps()
-            yield from self.right.steps()
+        if self.is_step:
+            for operand in self.operands:
+                yield from operand.steps()
             yield self
 
     def worked_steps(self) -> list[str]:
@@ -63,73 +67,173 @@ class Expression(NamedTuple):
 
         >>> parse("8/(3-8/3)").worked_steps()
         ['8 / 3 = 8/3', '3 - (8/3) = 1/3', '8 / (1/3) = 24']
+        >>> parse("sqrt(1/4)*4!").worked_steps()
+        ['1 / 4 = 1/4', 'sqrt(1/4) = 1/2', '4! = 24', '(1/2) * 24 = 12']
         """
         return [
-            f"{_operand(step.left.value)} {step.op} {_operand(step.right.value)} = {step.value}"
+            f"{step_text(step.op, *(each.value for each in step.operands))} = {step.value}"
             for step in self.steps()
         ]
 
     def __str__(self) -> str:
-        if not self.op:
-            return str(self.value)
-        left, right = map(str, self.operands)
-        level, to_the_right = PRECEDENCE[self.op], self.op == "^"
-        if PRECEDENCE[self.left.op] < level + to_the_right:
-            left = f"({left})"
-        if PRECEDENCE[self.right.op] <= level - to_the_right:
-            right = f"({right})"
-        return left + self.op + right
+        if not self.is_step:
+            return card_text(self.value)
+        texts = [
+            f"({operand})" if _precedence(operand) < least else str(operand)
+            for operand, least in zip(self.operands, loosest_operands(self.op), strict=True)
+        ]
+        return OPERATORS[self.op].pattern.format(*texts)
 
 
-def combine(op: str, left: Expression, right: Expression) -> Expression:
-    """The step `left op right`, just as it stands."""
-    value = calculate(op, left.value, right.value)
-    if value is None:
-        raise InputError(f"{_operand(left.value)}{op}{_operand(right.value)} is not defined.")
-    return Expression(value, op, (left, right))
+def loosest_operands(op: str) -> tuple[int, ...]:
+    """For each operand, the loosest precedence that stands there with no brackets."""
+    row = OPERATORS[op]
+    if row.arity == 1:
+        return (0 if row.precedence == ATOM else row.precedence + 1,)
+    to_the_right = row.precedence == POWER
+    return row.precedence + to_the_right, row.precedence + (not to_the_right)
 
 
-def parse(text: str) -> Expression:
-    """Read a solution in make24's own notation."""
+def card_text(value: Number) -> str:
+    """A number as an operand: a negative one or a fraction stands in brackets."""
+    return str(value) if value >= 0 and value.denominator == 1 else f"({value})"
+
+
+def step_text(op: str, *values: Number) -> str:
+    row = OPERATORS[op]
+    texts = map(str if row.precedence == ATOM else card_text, values)
+    return f" {op} ".join(texts) if row.arity == 2 else row.pattern.format(*texts)
+
+
+def combine(op: str, *operands: Expression) -> Expression:
+    """A step, just as it stands."""
+    values = [operand.value for operand in operands]
+    if (value := calculate(op, *values)) is None:
+        raise InputError(f"{step_text(op, *values)} is not defined.")
+    return Expression(value, op, operands)
+
+
+def parse(text: str, hand: Hand = ()) -> Expression:
+    """Read a solution in make24's own notation. The hand tells the card (8/3) from the step.
+
+    >>> from fractions import Fraction
+    >>> parse("(8/3)*9", (Fraction(8, 3), 9)).worked_steps()
+    ['(8/3) * 9 = 24']
+    """
     tokens = ["", *reversed(_TOKEN.findall(text))]
+
+    def bracketed() -> Expression:
+        inner = above(0)
+        if tokens.pop() != ")":
+            raise InputError(f"{text!r} is not an expression.")
+        return inner
 
     def operand() -> Expression:
         token = tokens.pop()
         if token.isascii() and token.isdigit():
             return Expression(int(token))
         if token == "(":
-            inner = above(0)
-            if tokens.pop() == ")":
-                return inner
+            return bracketed()
+        if row := _BY_PATTERN.get(token + "{})"):
+            return combine(row.symbol, bracketed())
+        if token and (row := _BY_PATTERN.get(token + "{}")):
+            return combine(row.symbol, above(row.precedence))
         raise InputError(f"{text!r} is not an expression.")
 
     def above(level: int) -> Expression:
         left = operand()
-        while tokens[-1] and PRECEDENCE.get(tokens[-1], 0) > level:
-            op = tokens.pop()
-            left = combine(op, left, above(PRECEDENCE[op] - (op == "^")))
+        while row := _BY_PATTERN.get(f"{{}}{tokens[-1]}{{}}") or _BY_PATTERN.get("{}" + tokens[-1]):
+            if row.precedence <= level:
+                break
+            tokens.pop()
+            rest = [above(least - 1) for least in loosest_operands(row.symbol)[1:]]
+            left = combine(row.symbol, left, *rest)
         return left
 
     expression = above(0)
     if tokens != [""]:
         raise InputError(f"{text!r} is not an expression.")
-    return expression
+    if all(map(is_natural, hand)):
+        return expression
+    loose = Rules(ops=_ANY_OPS)
+    return (
+        as_played(expression, hand, loose)
+        or as_played(expression, hand, loose.changed(subsets=True))
+        or expression
+    )
 
 
 def solves(expression: Expression, hand: Hand, target: int, rules: Rules) -> bool:
     """Whether an expression makes the target from the hand, within the rules."""
-    unused, pending = list(hand), [expression]
-    for value, op, operands in pending:
-        if op not in rules.ops or (rules.whole and (value < 0 or value.denominator > 1)):
-            return False
-        if op:
-            pending += operands
-        elif value in unused:
-            unused.remove(value.numerator)
-        else:
-            return False
-    return expression.value == target and (rules.subsets or not unused)
+    return expression.value == target and as_played(expression, hand, rules) is not None
 
 
-def _operand(value: Number) -> str:
-    return str(value) if value >= 0 and value.denominator == 1 else f"({value})"
+def as_played(expression: Expression, hand: Hand, rules: Rules) -> Expression | None:
+    """The expression with each number tied to its cards, if some reading of it obeys the rules.
+
+    >>> as_played(parse("44/4"), (4, 4, 4), Rules(ops="/,join")).cards
+    (4, 4, 4)
+    >>> as_played(parse("2*1"), (1, 2), Rules(ordered=True)) is None
+    True
+    """
+    readings = _readings(expression, hand, rules)
+    return next((each for each, left in readings if rules.subsets or not left), None)
+
+
+def joins(number: Number, hand: Hand, rules: Rules) -> Iterator[tuple[Expression, Hand]]:
+    """Each way to join two or more cards into a number, with the cards that it leaves."""
+
+    def spellings(digits: str, hand: Hand) -> Iterator[tuple[tuple[Expression, ...], Hand]]:
+        if not digits:
+            yield (), hand
+        for card in dict.fromkeys(hand):
+            if is_natural(card) and digits.startswith(str(card)):
+                for left in _without(card, hand, rules):
+                    for rest, unused in spellings(digits.removeprefix(str(card)), left):
+                        yield (Expression(card), *rest), unused
+
+    if "join" in rules.operators and is_natural(number):
+        for cards, left in spellings(str(number), hand):
+            if len(cards) > 1:
+                yield Expression(number, "join", cards), left
+
+
+def is_natural(number: Number) -> bool:
+    return number.denominator == 1 and number >= 0
+
+
+def _readings(
+    expression: Expression, hand: Hand, rules: Rules
+) -> Iterator[tuple[Expression, Hand]]:
+    """Each way to read an expression as cards and steps, with the cards that it leaves."""
+    value, op, operands = expression
+    if value in hand and _is_literal(expression):
+        yield from ((Expression(value), left) for left in _without(value, hand, rules))
+    if not expression.is_step:
+        yield from joins(value, hand, rules)
+    elif op in rules.operators and (is_natural(value) or not rules.whole):
+        for first, left in _readings(operands[0], hand, rules):
+            if len(operands) == 1:
+                yield Expression(value, op, (first,)), left
+                continue
+            for second, unused in _readings(operands[1], left, rules):
+                yield Expression(value, op, (first, second)), unused
+
+
+def _is_literal(expression: Expression) -> bool:
+    """Whether it is just how its value is written, as -3 and 8/3 are and 6/3 is not."""
+    if not expression.is_step:
+        return True
+    return expression.op in ("neg", "/") and str(expression) == str(expression.value)
+
+
+def _without(card: Number, hand: Hand, rules: Rules) -> list[Hand]:
+    """The hand once a card is played, if it can be. In order, the cards before it are lost."""
+    at = hand.index(card)
+    if not rules.ordered:
+        return [hand[:at] + hand[at + 1 :]]
+    return [hand[at + 1 :]] if at == 0 or rules.subsets else []
+
+
+def _precedence(expression: Expression) -> int:
+    return OPERATORS[expression.op].precedence if expression.op else ATOM

@@ -3,12 +3,14 @@
 A *run* is a chain of + and −, or of × and ÷, and is named by its forward operator, + or *.
 """
 
+from collections.abc import Collection
 from functools import reduce
 from itertools import compress, product
 from typing import NamedTuple
 
-from make24_engine.game.arithmetic import Number
+from make24_engine.game.cards import Number
 from make24_engine.game.expression import Expression, combine
+from make24_engine.game.operators import magnitude
 
 RUN = {"+": "+", "-": "+", "*": "*", "/": "*"}
 INVERSE = {"+": "-", "*": "/"}
@@ -41,11 +43,11 @@ def chain(run: str, parts: list[Member]) -> Expression:
     )
 
 
-def join(op: str, left: Expression, right: Expression, ops: str) -> Expression:
+def merged(op: str, left: Expression, right: Expression, ops: Collection[str]) -> Expression:
     """`left op right` as one run in standard order, so far as the operators allow.
 
     >>> from make24_engine.game.expression import parse
-    >>> [str(join("/", parse("3"), parse("2/4"), ops)) for ops in ("*/", "/")]
+    >>> [str(merged("/", parse("3"), parse("2/4"), ops)) for ops in ("*/", "/")]
     ['4*3/2', '3/(2/4)']
     """
     run = RUN.get(op)
@@ -56,13 +58,13 @@ def join(op: str, left: Expression, right: Expression, ops: str) -> Expression:
     return chain(run, parts)
 
 
-def in_order(op: str, left: Expression, right: Expression, ops: str) -> bool:
+def in_order(op: str, left: Expression, right: Expression, ops: Collection[str]) -> bool:
     """Whether `left op right` is in standard order: forward members first, then larger first.
 
     Every form can be written so, which spares the solver all other orders and groupings.
     """
-    run = RUN[op]
-    if run not in ops:
+    run = RUN.get(op)
+    if run is None or run not in ops:
         return True
     if RUN.get(right.op) == run:
         return False
@@ -72,10 +74,30 @@ def in_order(op: str, left: Expression, right: Expression, ops: str) -> bool:
     return left.op != op or left.right.value >= right.value
 
 
+def signless(expression: Expression) -> Expression:
+    """An expression with the size of each step for its value, and its sums turned round to fit.
+
+    >>> from make24_engine.game.expression import parse
+    >>> str(signless(parse("-(3-5)*(1-13)")))
+    '(5-3)*(13-1)'
+    """
+    value, op, operands = expression
+    if not expression.is_step:
+        return Expression(magnitude(value))
+    if op == "neg":
+        return signless(expression.left)
+    operands = tuple(map(signless, operands))
+    if RUN.get(op) == "+":
+        same_signs = (expression.left.value < 0) == (expression.right.value < 0)
+        op = "+" if same_signs == (op == "+") else "-"
+        operands = operands if operands[0].value >= operands[1].value else operands[::-1]
+    return Expression(magnitude(value), op, operands)
+
+
 def form(expression: Expression) -> Expression:
-    """What is left of an expression with no negative step, once order and grouping are gone."""
-    if not expression.op:
-        return expression
+    """What is left of a signless expression, once order and grouping are gone."""
+    if expression.op not in RUN:
+        return expression._replace(operands=tuple(map(form, expression.operands)))
     run = RUN[expression.op]
     parts = [Member(forward, form(operand)) for forward, operand in members(run, expression)]
     readings = [parts]
@@ -93,6 +115,10 @@ def core(expression: Expression) -> Expression:
     """
     if not expression.op or expression.value in (0, 1):
         return Expression(expression.value)
+    if expression.op not in RUN:
+        operands = tuple(map(core, expression.operands))
+        padded = operands[0].value == expression.value  # As in x^1.
+        return operands[0] if padded else expression._replace(operands=operands)
     run = RUN[expression.op]
     parts = [
         part
@@ -102,7 +128,7 @@ def core(expression: Expression) -> Expression:
     return chain(run, _fewest_cards(run, sorted(parts, reverse=True), expression.value))
 
 
-def negated(expression: Expression, ops: str) -> Expression:
+def negated(expression: Expression, ops: Collection[str]) -> Expression:
     """The negative of an expression that holds a subtraction: its first one is turned round.
 
     >>> from make24_engine.game.expression import parse
@@ -111,38 +137,17 @@ def negated(expression: Expression, ops: str) -> Expression:
     """
     left, right = expression.operands
     if expression.op == "-":
-        return join("-", right, left, ops)
+        return merged("-", right, left, ops)
     if expression.op == "+":
         turned, other = (left, right) if subtracts(left) else (right, left)
-        return join("-", negated(turned, ops), other, ops)
+        return merged("-", negated(turned, ops), other, ops)
     if subtracts(left):
-        return join(expression.op, negated(left, ops), right, ops)
-    return join(expression.op, left, negated(right, ops), ops)
-
-
-def absolute(expression: Expression, ops: str) -> Expression:
-    """An expression with each step turned round so that it is not negative."""
-    if not expression.op:
-        return expression
-    op = expression.op
-    left, right = (absolute(operand, ops) for operand in expression.operands)
-    if RUN[op] == "+":
-        same_signs = (expression.left.value < 0) == (expression.right.value < 0)
-        op = "+" if same_signs == (op == "+") else "-"
-        if left.value < right.value:
-            left, right = right, left
-    return join(op, left, right, ops)
+        return merged(expression.op, negated(left, ops), right, ops)
+    return merged(expression.op, left, negated(right, ops), ops)
 
 
 def subtracts(expression: Expression) -> bool:
     return any(step.op == "-" for step in expression.steps())
-
-
-def simplicity(expression: Expression) -> tuple[bool, int, int, int, int, str]:
-    """The order of solutions: no fraction, then fewest cards, divisions, subtractions, letters."""
-    text = str(expression)
-    cards = len(expression.cards)
-    return expression.uses_fraction, cards, text.count("/"), text.count("-"), len(text), text
 
 
 def _fewest_cards(run: str, parts: list[Member], value: Number) -> list[Member]:

@@ -2,22 +2,34 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, lru_cache
+from typing import Any, TypedDict, Unpack
 
 from make24_engine.errors import InputError
-from make24_engine.game.cards import Hand, picks
+from make24_engine.game.cards import Hand, Number, picks
+from make24_engine.game.operators import OPERATORS
 
-OPERATORS = "+-*/^"
-_SPELLINGS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "pow": "^", "**": "^"}
-_SPELLINGS |= {"−": "-", "×": "*", "x": "*", "÷": "/"} | {op: op for op in OPERATORS}
+PLAIN_OPS = ("+", "-", "*", "/")
+
+_SPELLINGS = {word: op for op, row in OPERATORS.items() for word in (op, *row.spellings)}
+
+
+class RuleFlags(TypedDict, total=False):
+    """The fields of `Rules`, as options. Each overrides a preset's, unless it is None."""
+
+    ops: str | None
+    whole: bool | None
+    subsets: bool | None
+    ordered: bool | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
     """What a solution may do.
 
-    >>> Rules(ops="div,add")
-    Rules(ops='+/', whole=False, subsets=False)
+    >>> Rules(ops="div,add,!")
+    Rules(ops='+/,fact', whole=False, subsets=False, ordered=False)
     """
 
     ops: str = "+-*/"
@@ -26,31 +38,51 @@ class Rules:
     """Every step is a whole number, 0 or more."""
     subsets: bool = False
     """Cards may go unused."""
+    ordered: bool = False
+    """The cards appear in the order given."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "ops", _parse_ops(self.ops))
+        object.__setattr__(self, "ops", ops_text(_parse_ops(str(self.ops))))
 
-    @property
+    @cached_property
+    def operators(self) -> tuple[str, ...]:
+        """The symbols of the operators allowed, in the order of their table."""
+        return _parse_ops(self.ops)
+
+    @cached_property
     def signed(self) -> bool:
         """Whether a negative step can be needed, as in `13-(1-1-11)` or `2^(1-2)`."""
-        return "^" in self.ops or ("-" in self.ops and "+" not in self.ops)
+        ops = self.operators
+        return self.ordered or bool({*ops} - {*PLAIN_OPS}) or ("-" in ops and "+" not in ops)
 
     @property
     def fractions(self) -> bool:
-        """Whether a step can be a fraction."""
-        return not self.whole and ("/" in self.ops or "^" in self.ops)
+        """Whether a step on whole cards can be a fraction."""
+        return not self.whole and ("/" in self.operators or "^" in self.operators)
 
-    def changed(
-        self, *, ops: str | None = None, whole: bool | None = None, subsets: bool | None = None
-    ) -> "Rules":
+    def changed(self, **flags: Unpack[RuleFlags]) -> "Rules":
         """These rules, with the flags that were given in place of theirs."""
-        if ops is None and whole is None and subsets is None:
-            return self
-        return Rules(
-            ops=self.ops if ops is None else ops,
-            whole=self.whole if whole is None else bool(whole),
-            subsets=self.subsets if subsets is None else bool(subsets),
-        )
+        if unknown := flags.keys() - RULE_NAMES:
+            raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+        given: dict[str, Any] = {
+            name: value if name == "ops" else bool(value)
+            for name, value in flags.items()
+            if value is not None
+        }
+        return replace(self, **given) if given else self
+
+    def flags(self) -> dict[str, Any]:
+        """The rules as files record them: those newer than format 1 only where they are on.
+
+        >>> Rules().flags()
+        {'ops': '+-*/', 'whole': False, 'subsets': False}
+        """
+        values = {name: getattr(self, name) for name in RULE_NAMES}
+        return {name: value for name, value in values.items() if value or name in FIRST_RULES}
+
+    def hand(self, cards: Iterable[Number]) -> Hand:
+        """The hand that cards make: their order counts only under `ordered`."""
+        return tuple(cards if self.ordered else sorted(cards))
 
     def playable(self, hand: Hand) -> Iterable[Hand]:
         """The sets of cards that a solution may use, smallest first."""
@@ -59,24 +91,37 @@ class Rules:
         return (taken for size in range(1, len(hand) + 1) for taken, _ in picks(hand, size))
 
     def require_unsigned(self) -> None:
-        """Refuse a request for all solutions where "distinct" has no meaning."""
+        """Raise if a negative step can be needed."""
         if self.signed:
-            raise InputError(
-                f"--ops '{self.ops}' makes the rules signed (they have ^, or - without +): a "
-                "negative step cannot always be turned round, so distinct solutions are not "
-                "defined. Ask for one solution a puzzle "
-                "(build: --solutions one; solve: no --all or --forms)."
-            )
+            raise InputError(f"Under {self}, a negative step can be needed.")
 
     def __str__(self) -> str:
-        return f"--ops '{self.ops}'" + " --whole" * self.whole + " --subsets" * self.subsets
+        switches = [f" --{name}" for name, value in self.flags().items() if value is True]
+        return f"--ops '{self.ops}'" + "".join(switches)
 
 
-def _parse_ops(text: str) -> str:
-    words = re.findall(r"\*\*|[a-wyz]+|[^\s,]", str(text).lower())
+RULE_NAMES = tuple(field.name for field in fields(Rules))
+FIRST_RULES = ("ops", "whole", "subsets")
+"""The rules that every manifest and export has had from the start."""
+
+
+def ops_text(ops: Iterable[str]) -> str:
+    """
+    >>> ops_text(["+", "-", "sqrt", "join"])
+    '+-,sqrt,join'
+    """
+    signs, words = [op for op in ops if len(op) == 1], [op for op in ops if len(op) > 1]
+    return ",".join(filter(None, ["".join(signs), *words]))
+
+
+@lru_cache(maxsize=256)
+def _parse_ops(text: str) -> tuple[str, ...]:
+    words = re.findall(r"\*\*|[a-wyz]+|[^\s,]", text.lower())
     unknown = [word for word in words if word not in _SPELLINGS]
     if unknown or not words:
         fault = f"{unknown[0]!r} is not an operator" if unknown else "No operator given"
-        raise InputError(f"{fault}. --ops takes any of '+-*/^', or add,sub,mul,div,pow.")
+        signs = "".join(op for op in OPERATORS if len(op) == 1)
+        names = ",".join(row.spellings[0] for row in OPERATORS.values())
+        raise InputError(f"{fault}. --ops takes any of '{signs}', or {names}.")
     chosen = {_SPELLINGS[word] for word in words}
-    return "".join(op for op in OPERATORS if op in chosen)
+    return tuple(op for op in OPERATORS if op in chosen)

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from make24_engine.game.arithmetic import Arithmetic, Need, Number, height, magnitude
-from make24_engine.game.cards import Hand, splits
+from make24_engine.game.arithmetic import Arithmetic, Need, arithmetic_for, is_plain
+from make24_engine.game.cards import Hand, Number
 from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression
-from make24_engine.game.forms import absolute, join, negated
+from make24_engine.game.forms import negated, signless
+from make24_engine.game.operators import height
 from make24_engine.game.rules import Rules
 
-# Up to here, listing all that a hand makes takes about a second.
-_LISTABLE_CARDS = 6
+LISTABLE_CARDS = 6
+"""Up to here, listing all that a hand makes takes about a second."""
+
 # Goals below this are all about as easy to make.
 _SMALL_GOAL = 32
 
@@ -26,8 +28,8 @@ class Search:
     >>> search = Search(Rules())
     >>> str(search.solution((3, 3, 8, 8), 24)), search.solution((1, 1, 1, 1), 24)
     ('8/(3-8/3)', None)
-    >>> str(search.closest((1, 1, 1, 1), 24))
-    '1+1+1+1'
+    >>> sorted(search.made((2, 3)))
+    [-1, 1, 5, 6]
     """
 
     def __init__(self, rules: Rules, *, clock: Clock | None = None, table_size: int = 3) -> None:
@@ -35,49 +37,49 @@ class Search:
         self._rules = rules
         self._clock = clock or Clock()
         self._table_size = table_size
-        self._reaches: dict[Arithmetic, _Reach] = {}
+        self._values: dict[Arithmetic, _Values] = {}
 
     def solution(self, hand: Hand, target: int) -> Expression | None:
         rules = self._rules
-        if target < 0 and (rules.whole or "-" not in rules.ops):
+        if target < 0 and is_plain(hand, rules) and (rules.whole or "-" not in rules.operators):
             return None
-        for fractions in (False, True) if self._rules.fractions else (False,):
-            reach = self._reach(fractions, target)
+        for values in self._layers(hand, below_zero=target < 0):
             for _, group in groupby(rules.playable(hand), key=len):
-                if found := reach.first(group, target):
-                    return self._written(found)
+                if found := values.first(group, target):
+                    return self._written(found, hand, values.arithmetic)
         return None
 
-    def closest(self, hand: Hand, target: int) -> Expression | None:
-        """A solution for the nearest integer that can be made; the lower one, in a tie."""
-        # A large hand makes nearly every number that is not huge, and cannot list them all.
-        for distance in range(int(4 ** (len(hand) - _LISTABLE_CARDS - 1))):
-            for nearby in sorted({target - distance, target + distance}):
-                self._clock.check()
-                if found := self.solution(hand, nearby):
-                    return found
-        reach = self._reach(self._rules.fractions, target)
-        made = (
-            value.numerator
-            for cards in self._rules.playable(hand)
-            for value in reach.table(cards)
-            if value.denominator == 1
-        )
-        nearest = min(made, key=lambda value: (abs(value - target), value), default=None)
-        return None if nearest is None else self.solution(hand, nearest)
+    def made(self, hand: Hand) -> dict[int, Expression]:
+        """Each integer that the hand makes, with a solution."""
+        made: dict[int, Expression] = {}
+        for values in self._layers(hand, below_zero=True):
+            for cards in self._rules.playable(hand):
+                for value, found in values.table(cards).items():
+                    if value.denominator == 1 and value not in made:
+                        self._clock.check()
+                        made[value.numerator] = self._written(found, hand, values.arithmetic)
+        return made
 
-    def _reach(self, fractions: bool, target: int) -> "_Reach":
-        negatives = not self._rules.whole and (self._rules.signed or target < 0)
-        arithmetic = Arithmetic(self._rules.ops, fractions, negatives)
-        if arithmetic not in self._reaches:
-            self._reaches[arithmetic] = _Reach(arithmetic, self._clock, self._table_size)
-        return self._reaches[arithmetic]
+    def _layers(self, hand: Hand, *, below_zero: bool) -> Iterator["_Values"]:
+        """Whole numbers alone first, and then fractions too."""
+        rules = self._rules
+        negatives = not rules.whole and (below_zero or not is_plain(hand, rules))
+        for fractions in (False, True) if has_fractions(hand, rules) else (False,):
+            arithmetic = arithmetic_for(hand, rules, fractions=fractions, negatives=negatives)
+            if arithmetic not in self._values:
+                self._values[arithmetic] = _Values(arithmetic, self._clock, self._table_size)
+            yield self._values[arithmetic]
 
-    def _written(self, found: Expression) -> Expression:
-        ops = self._rules.ops
-        if self._rules.signed:
-            return _tidied(found, ops)
-        return absolute(found, ops) if found.value >= 0 else negated(absolute(found, ops), ops)
+    def _written(self, found: Expression, hand: Hand, arithmetic: Arithmetic) -> Expression:
+        if not is_plain(hand, self._rules):
+            return arithmetic.tidied(found)
+        tidy = arithmetic.tidied(signless(found))
+        return tidy if found.value >= 0 else negated(tidy, self._rules.operators)
+
+
+def has_fractions(hand: Hand, rules: Rules) -> bool:
+    """Whether a step can be a fraction."""
+    return rules.fractions or (not rules.whole and any(card.denominator > 1 for card in hand))
 
 
 class _Pass(NamedTuple):
@@ -92,17 +94,17 @@ class _Pass(NamedTuple):
 
 def _passes(hand: Hand, goal: Number) -> Iterator[_Pass]:
     """Most goals fall to a card at a time and modest numbers. The last pass tries everything."""
-    if len(hand) > _LISTABLE_CARDS:
-        yield _Pass(1, 2 * max(*hand, height(goal)), set())
+    if len(hand) > LISTABLE_CARDS:
+        yield _Pass(1, 2 * max(map(height, (*hand, goal))), set())
     for widest in range(1, max(len(hand) // 2, 1) + 1):
         yield _Pass(widest, math.inf, set())
 
 
-class _Reach:
+class _Values:
     """What hands can make with one arithmetic, and one way to make it."""
 
     def __init__(self, arithmetic: Arithmetic, clock: Clock, table_size: int) -> None:
-        self._arithmetic = arithmetic
+        self.arithmetic = arithmetic
         self._clock = clock
         self._table_size = table_size
         self._tables: dict[Hand, dict[Number, Expression]] = {}
@@ -123,10 +125,16 @@ class _Reach:
     def table(self, hand: Hand) -> dict[Number, Expression]:
         if hand not in self._tables:
             table: dict[Number, Expression] = {}
-            for expression in self._expressions(hand):
-                table.setdefault(expression.value, expression)
+            bare = list(self._firsts(self._bare(hand), table))
+            # Unary steps come last, so that they are taken only for values that need them.
+            list(self._firsts(self._stacked(bare), table))
             self._tables[hand] = table
         return self._tables[hand]
+
+    def _firsts(
+        self, expressions: Iterable[Expression], table: dict[Number, Expression]
+    ) -> Iterator[Expression]:
+        return (each for each in expressions if table.setdefault(each.value, each) is each)
 
     def _find(self, hand: Hand, goal: Number, effort: _Pass) -> Expression | None:
         if len(hand) <= self._table_size:
@@ -134,66 +142,60 @@ class _Reach:
         if (
             (hand, goal) in effort.failed
             or height(goal) > effort.highest
-            or self._too_large(hand, goal)
+            or self.arithmetic.is_beyond(hand, goal)
         ):
             return None
         self._clock.check()
+        for inner in self.arithmetic.unstacked(hand, goal):
+            for found in self._stacked(self._last_steps(hand, inner, effort)):
+                if found.value == goal:
+                    return found
+        effort.failed.add((hand, goal))
+        return None
+
+    def _last_steps(self, hand: Hand, goal: Number, effort: _Pass) -> Iterator[Expression]:
+        yield from self.arithmetic.numbers(hand, goal)
         for known, (op, known_first, needed), rest in self._moves(hand, goal, effort.widest):
             if needed is None:
-                others = self._expressions(rest, eagerly=False)
+                others = self._any(rest)
             else:
                 others = filter(None, [self._find(rest, needed, effort)])
             for other in others:
-                left, right = (known, other) if known_first else (other, known)
-                if (value := self._arithmetic.step(op, left.value, right.value)) == goal:
-                    return Expression(value or 0, op, (left, right))
-        effort.failed.add((hand, goal))
-        return None
+                pair = (known, other) if known_first else (other, known)
+                if (step := self.arithmetic.step(op, *pair)) and step.value == goal:
+                    yield step
 
     def _moves(self, hand: Hand, goal: Number, widest: int) -> list[tuple[Expression, Need, Hand]]:
         """The last steps that could give the goal. Small needs are likelier, so they go first."""
         moves = []
-        for small, large in splits(hand, widest):
+        for split in self.arithmetic.splits(hand, widest):
             self._clock.check()
-            for value, known in self.table(small).items():
-                moves += [(known, need, large) for need in self._arithmetic.needs(goal, value)]
+            for value, known in self.table(split.known).items():
+                needs = self.arithmetic.needs(goal, value, split, every=False)
+                moves += [(known, need, split.other) for need in needs]
         if len(hand) > self._table_size + 1:
             # A large card is the hardest to be rid of later.
             moves.reverse()
             moves.sort(key=lambda move: height(move[1].other or 0) // _SMALL_GOAL)
         return moves
 
-    def _expressions(self, hand: Hand, *, eagerly: bool = True) -> Iterator[Expression]:
-        """Expressions for every value of a hand. Not `eagerly`, the first few come at once."""
-        if len(hand) == 1:
-            yield Expression(hand[0])
-        for small, large in splits(hand):
-            listed = eagerly or len(large) <= self._table_size
-            others = (
-                self.table(large).values() if listed else self._expressions(large, eagerly=False)
-            )
-            known = self.table(small).values()
-            for b in others:
+    def _any(self, hand: Hand) -> Iterator[Expression]:
+        """Expressions for every value of a hand, of which the first few come at once."""
+        if len(hand) <= self._table_size:
+            return iter(self.table(hand).values())
+        return self._stacked(self._bare(hand, eagerly=False))
+
+    def _bare(self, hand: Hand, *, eagerly: bool = True) -> Iterator[Expression]:
+        """The expressions whose last step is not a unary one."""
+        for number in self.arithmetic.numbers(hand):
+            self._clock.check()
+            yield number
+        for split in self.arithmetic.splits(hand):
+            knowns = self.table(split.known).values()
+            for other in self.table(split.other).values() if eagerly else self._any(split.other):
                 self._clock.check()
-                for a in known:
-                    yield from self._steps(a, b)
+                for known in knowns:
+                    yield from self.arithmetic.steps(known, other, split, every=False)
 
-    def _steps(self, a: Expression, b: Expression) -> Iterator[Expression]:
-        for op in self._arithmetic.ops:
-            for left, right in ((b, a),) if op in "+*" else ((b, a), (a, b)):
-                if (value := self._arithmetic.step(op, left.value, right.value)) is not None:
-                    yield Expression(value, op, (left, right))
-
-    def _too_large(self, hand: Hand, goal: Number) -> bool:
-        if "^" in self._arithmetic.ops:
-            return False
-        if self._arithmetic.fractions:
-            # No step takes |numerator| + denominator past the product of its operands' own.
-            return height(goal) >= math.prod(card + 1 for card in hand)
-        return magnitude(goal) > math.prod(max(card, 2) for card in hand)
-
-
-def _tidied(expression: Expression, ops: str) -> Expression:
-    if not expression.op:
-        return expression
-    return join(expression.op, _tidied(expression.left, ops), _tidied(expression.right, ops), ops)
+    def _stacked(self, expressions: Iterable[Expression]) -> Iterator[Expression]:
+        return (each for bare in expressions for each in self.arithmetic.stacked(bare))

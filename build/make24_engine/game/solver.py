@@ -1,14 +1,14 @@
 """Every solution of a puzzle. This is the definition that the kernels are held to."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, product
 
-from make24_engine.game.arithmetic import Arithmetic, Number
-from make24_engine.game.cards import Hand, splits
+from make24_engine.game.arithmetic import Arithmetic, arithmetic_for, is_plain
+from make24_engine.game.cards import Hand, Number
 from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression
-from make24_engine.game.forms import core, form, in_order, negated, simplicity, subtracts
+from make24_engine.game.forms import core, form, negated, signless, subtracts
 from make24_engine.game.rules import Rules
 
 
@@ -20,16 +20,16 @@ class Solver:
     ['4*3*2*1', '(3+2+1)*4', '(4+2)*(3+1)']
     >>> len(solver.forms((4, 5, 5, 6), 24)), len(solver.distinct((4, 5, 5, 6), 24))
     (4, 1)
+    >>> [str(solution) for solution in Solver(Rules(ops="+*,fact")).distinct((1, 3, 4), 25)]
+    ['3!*4+1']
     """
 
     def __init__(self, rules: Rules, *, clock: Clock | None = None, table_size: int = 3) -> None:
         """Hands of up to `table_size` cards are worked out whole, which pays for many targets."""
-        rules.require_unsigned()
         self._rules = rules
-        self._arithmetic = Arithmetic(rules.ops, fractions=not rules.whole, negatives=False)
         self._clock = clock or Clock()
         self._table_size = table_size
-        self._tables: dict[Hand, dict[Number, list[Expression]]] = {}
+        self._ways: dict[Arithmetic, _Ways] = {}
 
     def distinct(self, hand: Hand, target: int) -> list[Expression]:
         """The simplest solution of each class."""
@@ -42,58 +42,72 @@ class Solver:
     def _simplest_of_each(
         self, kind: Callable[[Expression], Expression], hand: Hand, target: int
     ) -> list[Expression]:
-        if target < 0 and self._rules.whole:
-            return []
-        simplest: dict[Expression, Expression] = {}
-        for cards in self._rules.playable(hand):
+        rules, plain = self._rules, is_plain(hand, self._rules)
+        turned = plain and target < 0 and not rules.whole
+        negatives = not plain and not rules.whole
+        arithmetic = arithmetic_for(hand, rules, fractions=not rules.whole, negatives=negatives)
+        if arithmetic not in self._ways:
+            self._ways[arithmetic] = _Ways(arithmetic, self._clock, self._table_size)
+        simplest: dict[Expression, tuple[tuple[int | str, ...], Expression]] = {}
+        for cards in rules.playable(hand):
             self._clock.check()
-            for solution in self._ways(cards, abs(target)):
+            for solution in self._ways[arithmetic].to(-target if turned else target, cards):
                 self._clock.check()
-                if target >= 0 or subtracts(solution):
-                    key = kind(solution)
-                    rival = simplest.get(key)
-                    simplest[key] = min(rival, solution, key=simplicity) if rival else solution
-        ranked = sorted(simplest.values(), key=simplicity)
-        return ranked if target >= 0 else [negated(each, self._rules.ops) for each in ranked]
+                if not turned or subtracts(solution):
+                    key = kind(solution if plain else signless(solution))
+                    entry = arithmetic.simplicity(solution), solution
+                    simplest[key] = min(simplest.get(key, entry), entry)
+        ranked = [solution for _, solution in sorted(simplest.values())]
+        return [negated(each, rules.operators) for each in ranked] if turned else ranked
 
-    def _ways(self, hand: Hand, goal: Number | None) -> Iterator[Expression]:
-        """The expressions in standard order that use all the cards and are worth `goal`."""
+
+class _Ways:
+    """The expressions that hands make with one arithmetic, but for needless spellings."""
+
+    def __init__(self, arithmetic: Arithmetic, clock: Clock, table_size: int) -> None:
+        self._arithmetic = arithmetic
+        self._clock = clock
+        self._table_size = table_size
+        self._tables: dict[Hand, dict[Number, list[Expression]]] = {}
+
+    def to(self, goal: Number | None, hand: Hand) -> Iterator[Expression]:
+        """Those that use all the cards and are worth `goal`, or anything if that is None."""
         if goal is None:
             yield from chain.from_iterable(self._table(hand).values())
         elif len(hand) <= self._table_size:
             yield from self._table(hand).get(goal, ())
         else:
-            for small, large in splits(hand):
-                for value, known in self._table(small).items():
-                    self._clock.check()
-                    for op, known_first, needed in self._arithmetic.needs(goal, value):
-                        for other in self._ways(large, needed):
-                            if known_first or op in "+*":
-                                yield from self._steps(op, known, [other])
-                            if not known_first:
-                                yield from self._steps(op, [other], known)
+            for inner in dict.fromkeys(self._arithmetic.unstacked(hand, goal)):
+                for bare in self._bare(inner, hand):
+                    yield from (e for e in self._arithmetic.stacked(bare) if e.value == goal)
+
+    def _bare(self, goal: Number, hand: Hand) -> Iterator[Expression]:
+        """The ways to a goal whose last step is not a unary one."""
+        arithmetic = self._arithmetic
+        yield from arithmetic.numbers(hand, goal)
+        for split in arithmetic.splits(hand):
+            for value, knowns in self._table(split.known).items():
+                self._clock.check()
+                for op, known_first, needed in arithmetic.needs(goal, value, split, every=True):
+                    for other in self.to(needed, split.other):
+                        for known in knowns:
+                            pair = (known, other) if known_first else (other, known)
+                            step = arithmetic.is_needed(op, *pair) and arithmetic.step(op, *pair)
+                            if step and step.value == goal:
+                                yield step
 
     def _table(self, hand: Hand) -> dict[Number, list[Expression]]:
-        """Every expression in standard order that uses all the cards, by value."""
-        if len(hand) == 1:
-            return {hand[0]: [Expression(hand[0])]}
+        """Every expression that uses all the cards, by value."""
         if hand not in self._tables:
             table = defaultdict(list)
-            for small, large in splits(hand):
-                for a, b in product(self._table(small).values(), self._table(large).values()):
-                    self._clock.check()
-                    for op in self._rules.ops:
-                        for lefts, rights in ((a, b), (b, a))[: 1 + (small != large)]:
-                            for step in self._steps(op, lefts, rights):
-                                table[step.value].append(step)
+            for bare in chain(self._arithmetic.numbers(hand), self._steps(hand)):
+                for expression in self._arithmetic.stacked(bare):
+                    table[expression.value].append(expression)
             self._tables[hand] = dict(table)
         return self._tables[hand]
 
-    def _steps(
-        self, op: str, lefts: Iterable[Expression], rights: Iterable[Expression]
-    ) -> Iterator[Expression]:
-        for left, right in product(lefts, rights):
-            if in_order(op, left, right, self._rules.ops):
-                value = self._arithmetic.step(op, left.value, right.value)
-                if value is not None:
-                    yield Expression(value, op, (left, right))
+    def _steps(self, hand: Hand) -> Iterator[Expression]:
+        for split in self._arithmetic.splits(hand):
+            for known, other in product(self.to(None, split.known), self.to(None, split.other)):
+                self._clock.check()
+                yield from self._arithmetic.steps(known, other, split, every=True)

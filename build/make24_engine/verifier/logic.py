@@ -9,7 +9,7 @@ import numpy as np
 from make24_engine.builder.python_rows import puzzle_cells, solution_cells
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, hand_text
-from make24_engine.game.expression import Expression, parse, solves
+from make24_engine.game.expression import Expression, as_played, parse
 from make24_engine.game.search import Search
 from make24_engine.game.solver import Solver
 from make24_engine.spec import deck_of
@@ -113,4 +113,4 @@ class _HandChecker:
             solution = parse(text)
         except InputError:
             return None
-        return solution if solves(solution, self._hand, target, self._rules) else None
+        return as_played(solution, self._hand, self._rules) if solution.value == target else None

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,6 +12,7 @@ _COUNTS = ("rows", "invalid", "unsolvable", "duplicates", "leaked", "undecided")
 _LISTED = ("row", "kind", "cards", "target", "same_as", "problem")
 
 
+@options.spliced(options.RULE_FLAGS, after="rules")
 def command(
     file: Annotated[str, Argument(metavar="FILE", help=f"The dataset: {file_options.FORMATS}")],
     against: Annotated[
@@ -21,14 +22,12 @@ def command(
     listed: Annotated[bool, Option("--list", help="List the rows, in place of counts.")] = False,
     target: options.Target = None,
     rules: options.Preset = None,
-    ops: options.Ops = None,
-    whole: options.Whole = None,
-    subsets: options.Subsets = None,
     db: options.OptionalDb = None,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
     cards_column: file_options.CardsColumn = None,
     target_column: file_options.TargetColumn = None,
     format: options.OutputFormat = "table",
+    **flags: Any,
 ) -> int:
     """Find a dataset's bad, unsolvable, repeated and leaked rows.
 
@@ -42,9 +41,7 @@ def command(
         against=against,
         target=target,
         rules=rules,
-        ops=ops,
-        whole=whole,
-        subsets=subsets,
+        **flags,
         db=db,
         timeout=timeout,
         cards_column=cards_column,

@@ -1,40 +1,18 @@
 import time
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-from make24.building import BuildOptions, build, write_database
+from make24.building import build, write_database
 from make24.cli import options
 from make24.cli.output import print_object, say
 from make24_engine.builder.estimate import Estimate
 from make24_engine.sizes import bytes_text
-from make24_engine.spec import PRESETS
 
 
+@options.spliced(options.SPEC_FLAGS, after="preset")
 def command(
-    preset: Annotated[
-        str | None,
-        Argument(
-            metavar="[PRESET]", autocompletion=options.preset_names, help=", ".join(PRESETS) + "."
-        ),
-    ] = None,
-    size: Annotated[int | None, Option(metavar="N", help="Cards in a hand, 1 to 8.")] = None,
-    range: Annotated[
-        str | None, Option(metavar="LIST", help="Cards that repeat freely, like 1..13.")
-    ] = None,
-    deck: Annotated[
-        str | None, Option(metavar="LIST", help="Cards with their copies, like 1..10x2,25,50.")
-    ] = None,
-    targets: Annotated[
-        str | None, Option(metavar="LIST", help="The numbers to make, like 24 or 1..100.")
-    ] = None,
-    ops: options.Ops = None,
-    whole: options.Whole = None,
-    subsets: options.Subsets = None,
-    solutions: Annotated[
-        Literal["all", "one"] | None,
-        Option(help="Store all distinct solutions of a puzzle (the default), or one."),
-    ] = None,
+    preset: options.PresetArgument = None,
     out: Annotated[
         str | None, Option(metavar="DIR", help="Default: a folder in the data folder.")
     ] = None,
@@ -47,6 +25,7 @@ def command(
         str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
     ] = None,
     format: options.OutputFormat = "table",
+    **flags: Any,
 ) -> None:
     """Solve every hand of a game, and store the answers.
 
@@ -55,9 +34,8 @@ def command(
 
     Example: make24 build --size 3 --range 1..10 --targets 1..20
     """
-    given = BuildOptions(size=size, range=range, deck=deck, targets=targets, solutions=solutions)
-    given |= BuildOptions(ops=ops, whole=whole, subsets=subsets)
-    given |= BuildOptions(out=out, jobs=jobs, force=force, scheduler=scheduler)
+    given: dict[str, Any] = {"out": out, "jobs": jobs, "force": force, "scheduler": scheduler}
+    given |= flags
     if dry_run:
         planned = build(preset, dry_run=True, **given)
         print_object(_estimate_fields(planned, format), format)

@@ -6,8 +6,8 @@ from typer import Argument, Option
 from make24.cli import file_options, options
 from make24.cli.output import Row, print_object, print_rows, say
 from make24.cli.status import Status
+from make24.files.source import STANDARD_INPUT, read_bytes, text_of
 from make24.grading import FileVerdict, RowVerdict, Verdict, check, check_file
-from make24.reading.source import STANDARD_INPUT, read_bytes, text_of
 from make24_engine.errors import InputError
 from make24_engine.game.cards import parse_hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT
@@ -16,6 +16,7 @@ _COLUMNS = ("row", "cards", "target", "correct", "reason", "answer", "message")
 _UNTRUSTED = ("answer", "message")
 
 
+@options.spliced(options.RULE_FLAGS, after="rules")
 def command(
     cards: Annotated[
         list[str] | None, Argument(metavar="CARDS", help="Like 3 3 8 8, or A J Q K.")
@@ -31,9 +32,6 @@ def command(
     ] = None,
     target: options.Target = None,
     rules: options.Preset = None,
-    ops: options.Ops = None,
-    whole: options.Whole = None,
-    subsets: options.Subsets = None,
     allow_negation: Annotated[
         bool, Option("--allow-negation", help="Accept unary minus, as in -3*-8.")
     ] = False,
@@ -43,6 +41,7 @@ def command(
     answer_column: file_options.AnswerColumn = None,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
     format: options.OutputFormat = "table",
+    **flags: Any,
 ) -> int:
     """Grade an answer, or a file of answers, exactly.
 
@@ -51,8 +50,8 @@ def command(
 
     Example: make24 check 3 3 8 8 --answer "8/(3-8/3)"
     """
-    game: dict[str, Any] = {"target": target, "rules": rules, "ops": ops, "whole": whole}
-    game |= {"subsets": subsets, "allow_negation": allow_negation, "timeout": timeout}
+    game: dict[str, Any] = {"target": target, "rules": rules, **flags}
+    game |= {"allow_negation": allow_negation, "timeout": timeout}
     if file is not None:
         if cards or answer is not None:
             raise InputError("--file brings its own cards and answers. Give it, or them, not both.")

@@ -5,7 +5,7 @@ from typer import Argument, Option
 import make24
 from make24.cli import file_options, options
 from make24.cli.output import say
-from make24.locations import DEFAULT_DATABASE
+from make24.storage.locations import DEFAULT_DATABASE
 
 
 def command(

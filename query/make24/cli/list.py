@@ -4,10 +4,10 @@ from typing import Annotated
 from typer import Argument
 
 import make24
-from make24.catalog import DatabaseInfo
 from make24.cli import options
 from make24.cli.output import print_object, print_rows, say
-from make24.views import VIEWS
+from make24.storage.catalog import DatabaseInfo
+from make24.storage.views import VIEWS
 from make24_engine.sizes import bytes_text
 
 

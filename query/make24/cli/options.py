@@ -1,14 +1,19 @@
 """The options that commands share, so that each means the same everywhere."""
 
-from typing import Annotated, Literal, TypeAlias
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
-from typer import Option
+from typer import Argument, Option
 
-from make24.locations import database_folders
+from make24.storage.locations import database_folders
 from make24_engine.errors import InputError
+from make24_engine.game.operators import OPERATORS
+from make24_engine.game.rules import ops_text
 from make24_engine.spec import PRESETS
 
 Format: TypeAlias = Literal["table", "csv", "json", "jsonl", "markdown"]
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def database_names() -> list[str]:
@@ -46,19 +51,9 @@ Preset: TypeAlias = Annotated[
         help=f"Take the rules of a preset: {', '.join(PRESETS)}.",
     ),
 ]
-Ops: TypeAlias = Annotated[
+PresetArgument: TypeAlias = Annotated[
     str | None,
-    Option(
-        "--ops",
-        metavar="OPS",
-        help="The operators allowed: any of '+-*/^', or add,sub,mul,div,pow. Default: '+-*/'.",
-    ),
-]
-Whole: TypeAlias = Annotated[
-    bool | None, Option("--whole/--no-whole", help="Every step is a whole number, 0 or more.")
-]
-Subsets: TypeAlias = Annotated[
-    bool | None, Option("--subsets/--no-subsets", help="Cards may go unused.")
+    Argument(metavar="[PRESET]", autocompletion=preset_names, help=", ".join(PRESETS) + "."),
 ]
 Timeout: TypeAlias = Annotated[
     float, Option("--timeout", metavar="SECONDS", help="When to give up a search as undecided.")
@@ -81,6 +76,55 @@ Attach: TypeAlias = Annotated[
         help="Add another database as a schema, or a CSV, JSON or Parquet file as a view.",
     ),
 ]
+
+_OPS_HELP = f"The operators allowed: any of '{ops_text(OPERATORS)}'. Default: '+-*/'."
+
+RULE_FLAGS = {
+    "ops": Annotated[str | None, Option("--ops", metavar="OPS", help=_OPS_HELP)],
+    "whole": Annotated[
+        bool | None, Option("--whole/--no-whole", help="Every step is a whole number, 0 or more.")
+    ],
+    "subsets": Annotated[
+        bool | None, Option("--subsets/--no-subsets", help="Cards may go unused.")
+    ],
+    "ordered": Annotated[
+        bool | None, Option("--ordered/--no-ordered", help="The cards stay in the order given.")
+    ],
+}
+SPEC_FLAGS = {
+    "size": Annotated[int | None, Option(metavar="N", help="Cards in a hand, 1 to 8.")],
+    "range": Annotated[
+        str | None, Option(metavar="LIST", help="Cards that repeat freely, like 1..13.")
+    ],
+    "deck": Annotated[
+        str | None, Option(metavar="LIST", help="Cards with their copies, like 1..10x2,25,50.")
+    ],
+    "targets": Annotated[
+        str | None, Option(metavar="LIST", help="The numbers to make, like 24 or 1..100.")
+    ],
+    **RULE_FLAGS,
+    "solutions": Annotated[
+        Literal["all", "one"] | None,
+        Option(help="Store all distinct solutions of a puzzle, or one."),
+    ],
+}
+
+
+def spliced(flags: Mapping[str, Any], *, after: str) -> Callable[[Command], Command]:
+    """Give a command a group of options. They reach it in `**flags`, as None where not given."""
+
+    def splice(command: Command) -> Command:
+        own = inspect.signature(command).parameters
+        named = [each for each in own.values() if each.kind != each.VAR_KEYWORD]
+        kind, at = inspect.Parameter.POSITIONAL_OR_KEYWORD, list(own).index(after) + 1
+        named[at:at] = [
+            inspect.Parameter(name, kind, default=None, annotation=annotation)
+            for name, annotation in flags.items()
+        ]
+        vars(command)["__signature__"] = inspect.Signature(named)
+        return command
+
+    return splice
 
 
 def attachments(pairs: list[str] | None) -> dict[str, str]:

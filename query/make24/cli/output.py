@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from make24.cli.options import Format
-from make24.spreadsheets import defused
+from make24.files.spreadsheets import defused
 
 Row: TypeAlias = Sequence[Any]
 

@@ -7,22 +7,20 @@ import make24
 from make24.cli import file_options, options
 from make24.cli.output import print_object, print_rows, say
 from make24.cli.status import Status
-from make24.solving import Result, solve
+from make24.solving.hand import Result, solve
 from make24_engine.errors import InputError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.game.expression import parse
 
 
+@options.spliced(options.RULE_FLAGS, after="rules")
 def command(
     cards: Annotated[
         list[str] | None, Argument(metavar="CARDS", help="Like 3 3 8 8, or A J Q K.")
     ] = None,
     target: options.Target = None,
     rules: options.Preset = None,
-    ops: options.Ops = None,
-    whole: options.Whole = None,
-    subsets: options.Subsets = None,
     db: options.OptionalDb = None,
     all: Annotated[bool, Option("--all", help="List each distinct solution.")] = False,
     forms: Annotated[bool, Option("--forms", help="List each form, padded ones too.")] = False,
@@ -36,6 +34,7 @@ def command(
     cards_column: file_options.CardsColumn = None,
     target_column: file_options.TargetColumn = None,
     format: options.OutputFormat = "table",
+    **flags: Any,
 ) -> int:
     """Solve a hand: from a database if one holds it, and else live.
 
@@ -45,7 +44,7 @@ def command(
     Example: make24 solve 3 3 8 8 --steps
     """
     game: dict[str, Any] = {"target": target, "rules": rules, "db": db, "timeout": timeout}
-    game |= {"ops": ops, "whole": whole, "subsets": subsets}
+    game |= flags
     if file is not None:
         if cards or all or forms or steps or hint or closest:
             raise InputError(

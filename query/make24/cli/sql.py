@@ -5,9 +5,9 @@ from typer import Argument
 
 from make24.cli import options
 from make24.cli.output import print_rows
-from make24.locations import DEFAULT_DATABASE, locate
-from make24.session import Session
-from make24.store import Store
+from make24.storage.locations import DEFAULT_DATABASE, locate
+from make24.storage.session import Session
+from make24.storage.store import Store
 from make24_engine.errors import InputError
 
 

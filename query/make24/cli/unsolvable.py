@@ -4,10 +4,10 @@ from typer import Option
 
 from make24.cli import options
 from make24.cli.output import print_rows
-from make24.locations import DEFAULT_DATABASE, locate
-from make24.session import BOUNDED_MEMORY, Session
 from make24.statistics import unsolvable_sql
-from make24.store import Store
+from make24.storage.locations import DEFAULT_DATABASE, locate
+from make24.storage.session import BOUNDED_MEMORY, Session
+from make24.storage.store import Store
 
 
 def command(

@@ -7,7 +7,7 @@ import make24
 from make24.cli import options
 from make24.cli.output import print_object, say
 from make24.cli.status import Status
-from make24.locations import DEFAULT_DATABASE
+from make24.storage.locations import DEFAULT_DATABASE
 
 
 def command(

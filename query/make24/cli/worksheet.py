@@ -5,8 +5,8 @@ from typer import Argument, Option
 import make24
 from make24.cli import options
 from make24.cli.output import say
-from make24.locations import DEFAULT_DATABASE
 from make24.pages.worksheet import DEFAULT_COUNT, MAX_COUNT
+from make24.storage.locations import DEFAULT_DATABASE
 
 
 def command(

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from make24.views import literal
+from make24.storage.views import literal
 
 _DIGITS = 16
 

@@ -1,13 +1,13 @@
 """The columns of an export: the source's own, or those that training libraries expect."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import pyarrow as pa
 
 from make24.exporting.prompts import completion, prompts
 from make24.exporting.request import Request
 from make24.exporting.source import Source
-from make24.views import identifier
+from make24.storage.views import identifier
 from make24_engine.errors import InputError
 from make24_engine.game.rules import Rules
 
@@ -77,7 +77,7 @@ class Layout:
 
     def _rule_columns(self, rows: int) -> dict[str, pa.Array]:
         """With these, a reward function grades each row under its own rules."""
-        return {flag: pa.repeat(value, rows) for flag, value in asdict(self.rules).items()}
+        return {flag: pa.repeat(value, rows) for flag, value in self.rules.flags().items()}
 
 
 def _chosen(source: Source, names: list[str]) -> list[str]:

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from make24.locations import PathText
-from make24.session import Attachments
-from make24.views import VIEWS
+from make24.storage.locations import PathText
+from make24.storage.session import Attachments
+from make24.storage.views import VIEWS
 from make24_engine.errors import InputError
 from make24_engine.game.cards import parse_integer
 

@@ -15,8 +15,8 @@ from make24.exporting.prompts import DEFAULT_PROMPT, rules_text
 from make24.exporting.request import Request
 from make24.exporting.selection import Selection
 from make24.exporting.source import BATCH_ROWS, open_source
-from make24.session import BOUNDED_MEMORY, Session
-from make24.store import Store
+from make24.storage.session import BOUNDED_MEMORY, Session
+from make24.storage.store import Store
 from make24_engine import __version__
 from make24_engine.progress import Progress
 from make24_engine.spec import spec_flags

@@ -14,8 +14,8 @@ from make24.exporting.exclusion import exclusion_test
 from make24.exporting.quotas import Stratum, quotas
 from make24.exporting.request import Request
 from make24.exporting.source import BAR_DELAY, Source, ViewSource, execute, tables
-from make24.session import guarded
-from make24.views import identifier
+from make24.storage.session import guarded
+from make24.storage.views import identifier
 from make24_engine.errors import InputError, QueryError
 from make24_engine.game.difficulty import LEVEL_BOUNDS, SCORED_SIZE
 from make24_engine.progress import Progress

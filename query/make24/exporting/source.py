@@ -10,9 +10,9 @@ from operator import attrgetter
 import pyarrow as pa
 
 from make24.exporting.request import Request
-from make24.session import Session, guarded
-from make24.store import Store
-from make24.views import VIEWS, identifier, view_statements
+from make24.storage.session import Session, guarded
+from make24.storage.store import Store
+from make24.storage.views import VIEWS, identifier, view_statements
 from make24_engine.errors import InputError, QueryError
 from make24_engine.progress import Progress
 

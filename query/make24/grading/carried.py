@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from make24.reading.cells import is_empty, unwrapped
-from make24.reading.columns import RULE_COLUMNS
+from make24.files.cells import is_empty, unwrapped
+from make24.files.columns import RULE_COLUMNS
 from make24_engine.errors import InputError
 from make24_engine.game.rules import Rules
 
@@ -15,7 +15,7 @@ def carried_rules(record: Mapping[str, object]) -> Rules:
     """A rule that the row does not give is the default.
 
     >>> carried_rules({"ops": "+*", "whole": "TRUE", "subsets": None})
-    Rules(ops='+*', whole=True, subsets=False)
+    Rules(ops='+*', whole=True, subsets=False, ordered=False)
     """
     cells = map(record.get, RULE_COLUMNS)
     return _rules(*(None if is_empty(cell) else unwrapped(str(cell).strip()) for cell in cells))

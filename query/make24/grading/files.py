@@ -3,18 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, get_args
+from typing import NamedTuple, Unpack, get_args
 
-from make24.games import rules_and_target
+from make24.files.columns import RULE_COLUMNS
+from make24.files.puzzles import PuzzleRow, read_puzzles
 from make24.grading.carried import carried_rules
 from make24.grading.judge import grade
 from make24.grading.verdict import Puzzle, Reason, Verdict
-from make24.locations import PathText
-from make24.reading import PuzzleRow, read_puzzles
-from make24.reading.columns import RULE_COLUMNS
+from make24.options import rules_and_target
+from make24.storage.locations import PathText
 from make24_engine.errors import InputError, TimeLimitError
+from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
-from make24_engine.game.rules import Rules
+from make24_engine.game.rules import RuleFlags, Rules
 from make24_engine.progress import Progress
 
 
@@ -23,7 +24,7 @@ class RowVerdict(NamedTuple):
 
     number: int
     """Its line in a text file, its row in a sheet, and else its place, from 1."""
-    cards: tuple[int, ...] | None
+    cards: Hand | None
     """Ascending."""
     target: int | None
     verdict: Verdict | None
@@ -52,22 +53,20 @@ def check_file(
     *,
     target: int | None = None,
     rules: str | Rules | None = None,
-    ops: str | None = None,
-    whole: bool | None = None,
-    subsets: bool | None = None,
     allow_negation: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     cards_column: str | None = None,
     target_column: str | None = None,
     answer_column: str | None = None,
     progress: bool = True,
+    **flags: Unpack[RuleFlags],
 ) -> FileVerdict:
     """Grade each row of a file, or of standard input for `-`, as `check` would.
 
     `target` is for the rows that have none, and `timeout` is for each puzzle. Unless `rules` is
     given, a file with the columns `ops`, `whole` and `subsets` brings its own.
     """
-    game, goal = rules_and_target(rules, target=target, ops=ops, whole=whole, subsets=subsets)
+    game, goal = rules_and_target(rules, target=target, **flags)
     Clock(timeout)
     read = read_puzzles(
         file,
@@ -85,7 +84,7 @@ def check_file(
         hand = tuple(sorted(row.cards))
         try:
             own = carried_rules(cells[row.number]) if row.number in cells else game
-            own = own.changed(ops=ops, whole=whole, subsets=subsets)
+            own = own.changed(**flags)
             verdict = grade(row.answer, Puzzle(hand, row.target, own, allow_negation), timeout)
         except InputError as error:
             return RowVerdict(row.number, None, None, None, str(error))

@@ -11,8 +11,7 @@ from make24.grading import marks
 from make24.grading.parser import evaluate, numbers_in, parse
 from make24.grading.statements import Formula, statements
 from make24.grading.verdict import Puzzle, Rejection
-from make24_engine.game.arithmetic import Number
-from make24_engine.game.cards import MAX_CARDS
+from make24_engine.game.cards import MAX_CARDS, Number
 
 _OPENING_MARKS = (marks.TAG, marks.BOX, marks.LABEL)
 

@@ -1,9 +1,8 @@
 """The verdict on a final answer."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, Unpack
 
-from make24.games import rules_and_target
 from make24.grading.final import final_answer
 from make24.grading.parser import numbers_in
 from make24.grading.replies import reply_in
@@ -11,9 +10,10 @@ from make24.grading.solvability import is_solvable
 from make24.grading.statements import Formula
 from make24.grading.steps import value_of
 from make24.grading.verdict import Puzzle, Reason, Rejection, Verdict, shortened
+from make24.options import rules_and_target
 from make24_engine.game.cards import Cards, hand_text, parse_hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
-from make24_engine.game.rules import Rules
+from make24_engine.game.rules import RuleFlags, Rules
 
 Answer: TypeAlias = str | Iterable[Mapping[str, object]]
 """Text, or chat messages."""
@@ -27,11 +27,9 @@ def check(
     *,
     target: int | None = None,
     rules: str | Rules | None = None,
-    ops: str | None = None,
-    whole: bool | None = None,
-    subsets: bool | None = None,
     allow_negation: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
+    **flags: Unpack[RuleFlags],
 ) -> Verdict:
     """Grade the final answer in a text, or in the assistant's last message of a chat.
 
@@ -44,7 +42,7 @@ def check(
     >>> verdict.reason, verdict.message
     ('wrong_value', 'It makes 22, not 24.')
     """
-    game, goal = rules_and_target(rules, target=target, ops=ops, whole=whole, subsets=subsets)
+    game, goal = rules_and_target(rules, target=target, **flags)
     Clock(timeout)  # A bad timeout is an error whether or not this answer needs a search.
     return grade(answer, Puzzle(parse_hand(cards), goal, game, bool(allow_negation)), timeout)
 

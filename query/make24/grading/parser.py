@@ -6,9 +6,10 @@ from typing import TypeAlias
 
 from make24.grading.marks import CUT
 from make24.grading.verdict import Rejection, shortened
-from make24_engine.game.arithmetic import Number, calculate
-from make24_engine.game.cards import LETTERS, MAX_CARDS, MAX_NUMBER
-from make24_engine.game.rules import OPERATORS
+from make24_engine.game.cards import LETTERS, MAX_CARDS, MAX_NUMBER, Number
+from make24_engine.game.operators import calculate
+
+OPERATORS = "+-*/^"
 
 Postfix: TypeAlias = list[Number | str]
 """Numbers and operators, each operator after its operands."""

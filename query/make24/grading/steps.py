@@ -8,7 +8,7 @@ from contextlib import suppress
 from make24.grading.parser import NEGATE, Postfix, evaluate, parse
 from make24.grading.statements import Formula, is_result
 from make24.grading.verdict import Puzzle, Rejection, shortened
-from make24_engine.game.arithmetic import Number
+from make24_engine.game.cards import Number
 
 # How a negative or fractional result is written when a later step uses it. `#` is a number.
 _WRITTEN_RESULTS = ("#~#/", "##/~", "##/", "#~")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from make24.pages.puzzles import LEVEL_CONDITIONS, Puzzle, solved_puzzles
-from make24.session import Session
-from make24.store import Store
+from make24.storage.session import Session
+from make24.storage.store import Store
 from make24_engine.spec import Spec, deck_of
 
 DIFFICULTY_BIN = 2.5

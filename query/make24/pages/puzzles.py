@@ -3,9 +3,9 @@
 from contextlib import closing
 from typing import NamedTuple
 
-from make24.lookup import Lookup
-from make24.session import Session
-from make24.store import Store
+from make24.storage.lookup import Lookup
+from make24.storage.session import Session
+from make24.storage.store import Store
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.difficulty import LEVEL_BOUNDS, SCORED_SIZE, level
 

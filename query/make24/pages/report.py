@@ -5,14 +5,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from make24.locations import PathText
 from make24.pages import findings
 from make24.pages.page import page_path, write_page
 from make24.pages.puzzles import lacks_difficulty
 from make24.pages.wording import rules_in_words
-from make24.session import BOUNDED_MEMORY, Session
 from make24.statistics import stats
-from make24.store import Store
+from make24.storage.locations import PathText
+from make24.storage.session import BOUNDED_MEMORY, Session
+from make24.storage.store import Store
 from make24_engine.errors import MissingExtraError
 
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from make24.locations import PathText
 from make24.pages.page import page_path, write_page
 from make24.pages.puzzles import LEVEL_CONDITIONS, lacks_difficulty, solved_puzzles
 from make24.pages.wording import counted, printed, rules_in_words
-from make24.session import BOUNDED_MEMORY, Session, guarded
-from make24.store import Store
-from make24.views import VIEWS
+from make24.storage.locations import PathText
+from make24.storage.session import BOUNDED_MEMORY, Session, guarded
+from make24.storage.store import Store
+from make24.storage.views import VIEWS
 from make24_engine.errors import InputError, QueryError
 from make24_engine.game.cards import parse_integer
 

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Unpack
 
-from make24.bulk import RowResult, game_of, puzzles_of, solve_rows
-from make24.locations import PathText, absolute
-from make24.reading import PuzzleFile, read_puzzles
-from make24.reading.puzzles import collector_paused
-from make24.reading.source import STANDARD_INPUT
-from make24_engine.builder.loose import Puzzle
+from make24.files.puzzles import PuzzleFile, collector_paused, read_puzzles
+from make24.files.source import STANDARD_INPUT
+from make24.solving.bulk import RowResult, game_of, puzzles_of, solve_rows
+from make24.storage.locations import PathText, absolute
 from make24_engine.errors import InputError
+from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT
-from make24_engine.game.rules import Rules
+from make24_engine.game.rules import RuleFlags, Rules
 from make24_engine.progress import Progress
+from make24_engine.solve import Puzzle
 
 
 class Finding(NamedTuple):
@@ -24,7 +24,7 @@ class Finding(NamedTuple):
     number: int
     """The row's line in a text file, its row in a sheet, and else its place, from 1."""
     kind: Literal["invalid", "unsolvable", "duplicate", "leaked", "undecided"]
-    cards: tuple[int, ...] | None
+    cards: Hand | None
     """Ascending. None in an invalid row, as the target is."""
     target: int | None
     same_as: int | None = None
@@ -66,14 +66,12 @@ def audit(
     against: PathText | None = None,
     target: int | None = None,
     rules: str | Rules | None = None,
-    ops: str | None = None,
-    whole: bool | None = None,
-    subsets: bool | None = None,
     db: PathText | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     cards_column: str | None = None,
     target_column: str | None = None,
     progress: bool = True,
+    **flags: Unpack[RuleFlags],
 ) -> Audit:
     """Find a file's invalid, unsolvable and repeated rows, and those that are in `against` too.
 
@@ -82,7 +80,7 @@ def audit(
     """
     if file == against == STANDARD_INPUT:
         raise InputError("Standard input can be only one of the two files. Name the other.")
-    game = game_of(rules, db, timeout, target=target, ops=ops, whole=whole, subsets=subsets)
+    game = game_of(rules, db, timeout, target=target, **flags)
     with collector_paused():
         own = read_puzzles(
             file, cards_column=cards_column, target_column=target_column, target=game.target

@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from make24.reading.cells import cards_in, count_cards, target_in
-from make24.reading.columns import (
+from make24.files.cells import cards_in, count_cards, target_in
+from make24.files.columns import (
     Columns,
     Entry,
     Wanted,
@@ -17,8 +17,9 @@ from make24.reading.columns import (
     names_cards,
     unknown_column,
 )
-from make24.reading.source import check_rows
+from make24.files.source import check_rows
 from make24_engine.errors import InputError
+from make24_engine.game.cards import Hand
 
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _BETWEEN_INDENTED_OBJECTS = re.compile(r"^\}\s+^\{", re.MULTILINE)
@@ -27,7 +28,7 @@ _MAX_DEPTH = 4
 _decode = json.JSONDecoder().raw_decode
 
 
-def puzzle_of(record: Mapping[str, object]) -> tuple[tuple[int, ...], int | None]:
+def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     """The cards of one record, in the order given, and its target if it has one.
 
     >>> puzzle_of({"reward_model": {"ground_truth": {"numbers": [79, 17, 60], "target": 36}}})

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from make24.reading.columns import Entry, Wanted
-from make24.reading.grids import OPENING_ROWS, Cells, grid_entries, header_place, holds_hand
-from make24.reading.source import check_size
+from make24.files.columns import Entry, Wanted
+from make24.files.grids import OPENING_ROWS, Cells, grid_entries, header_place, holds_hand
+from make24.files.source import check_size
 from make24_engine.errors import InputError
 
 

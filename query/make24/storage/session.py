@@ -13,9 +13,9 @@ from typing import Any, Self, TypeAlias, TypeVar
 
 import duckdb
 
-from make24.locations import PathText, absolute, locate
-from make24.store import Store
-from make24.views import (
+from make24.storage.locations import PathText, absolute, locate
+from make24.storage.store import Store
+from make24.storage.views import (
     TO_HAND,
     VIEWS,
     identifier,

@@ -3,24 +3,24 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, Unpack
 
 import duckdb
 
-from make24.games import require_rules_of, rules_and_target
-from make24.locations import PathText, database_folders, locate
-from make24.reading import PuzzleRow, read_puzzles
-from make24.reading.puzzles import collector_paused
-from make24.session import bare_connection, interruptibly
-from make24.solving import LIVE
-from make24.store import Store
-from make24.views import parquet
-from make24_engine.builder.loose import Puzzle, first_solutions
+from make24.files.puzzles import PuzzleRow, collector_paused, read_puzzles
+from make24.options import require_rules_of, rules_and_target
+from make24.solving.hand import LIVE
+from make24.storage.locations import PathText, database_folders, locate
+from make24.storage.session import bare_connection, interruptibly
+from make24.storage.store import Store
+from make24.storage.views import parquet
 from make24_engine.errors import DatabaseError
 from make24_engine.format.manifest import Part
+from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
-from make24_engine.game.rules import Rules
+from make24_engine.game.rules import RuleFlags, Rules
 from make24_engine.progress import Progress
+from make24_engine.solve import Puzzle, first_solutions
 from make24_engine.spec import deck_of
 
 Outcome: TypeAlias = tuple[bool | None, str | None, str]
@@ -36,7 +36,7 @@ class RowResult(NamedTuple):
 
     number: int
     """Its line in a text file, its row in a sheet, and else its place, from 1."""
-    cards: tuple[int, ...] | None
+    cards: Hand | None
     """Ascending."""
     target: int | None
     solvable: bool | None
@@ -77,20 +77,18 @@ def solve_file(
     *,
     target: int | None = None,
     rules: str | Rules | None = None,
-    ops: str | None = None,
-    whole: bool | None = None,
-    subsets: bool | None = None,
     db: PathText | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     cards_column: str | None = None,
     target_column: str | None = None,
     progress: bool = True,
+    **flags: Unpack[RuleFlags],
 ) -> FileResult:
     """Solve each row of a file, or of standard input for `-`, as `solve` would.
 
     `target` is for the rows that have none, and `timeout` is for each puzzle.
     """
-    game = game_of(rules, db, timeout, target=target, ops=ops, whole=whole, subsets=subsets)
+    game = game_of(rules, db, timeout, target=target, **flags)
     with collector_paused():
         read = read_puzzles(
             file, cards_column=cards_column, target_column=target_column, target=game.target

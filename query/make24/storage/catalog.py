@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from make24.locations import database_folders
-from make24.store import Store
+from make24.storage.locations import database_folders
+from make24.storage.store import Store
 from make24_engine.errors import DatabaseError
 from make24_engine.format.manifest import unfinished_spec
 from make24_engine.spec import Spec

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from make24.spreadsheets import defused
+from make24.files.spreadsheets import defused
 from make24_engine.errors import InputError
-from make24_engine.game.cards import MAX_CARDS, parse_card, parse_cards, parse_integer
+from make24_engine.game.cards import MAX_CARDS, Hand, parse_card, parse_cards, parse_integer
 
 _MOMENTS = (datetime.date, datetime.time, datetime.timedelta)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -31,7 +31,7 @@ class Spread(tuple[object, ...]):
     """The cells of a hand that has a column for each card."""
 
 
-def cards_in(cell: Any) -> tuple[int, ...]:
+def cards_in(cell: Any) -> Hand:
     """
     >>> cards_in('="8 3 K"'), cards_in([8.0, 3]), cards_in(Spread(["8", "3,0", ""]))
     ((8, 3, 13), (8, 3), (8, 3))
@@ -103,7 +103,7 @@ def unwrapped(text: str) -> str:
     return "".join(chr(int(code)) if code else piece.replace('""', '"') for piece, code in pieces)
 
 
-def _unusual_cards(cell: object) -> tuple[int, ...]:
+def _unusual_cards(cell: object) -> Hand:
     if is_empty(cell):
         raise InputError("It has no cards.")
     hand = _plain(cell)
@@ -114,7 +114,7 @@ def _unusual_cards(cell: object) -> tuple[int, ...]:
     return parse_cards(hand)
 
 
-def _spread_cards(cells: Sequence[object]) -> tuple[int, ...]:
+def _spread_cards(cells: Sequence[object]) -> Hand:
     """A shorter hand leaves its last columns empty."""
     cells = list(cells)
     while cells and is_empty(cells[-1]):

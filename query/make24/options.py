@@ -1,9 +1,11 @@
 """The rules and target that a call means, from its preset and flags."""
 
-from make24.store import Store
+from typing import Unpack
+
+from make24.storage.store import Store
 from make24_engine.errors import InputError
 from make24_engine.game.cards import parse_integer
-from make24_engine.game.rules import Rules
+from make24_engine.game.rules import RuleFlags, Rules
 from make24_engine.spec import Spec, default_target, preset_spec
 
 _DEFAULT_RULES = Rules()
@@ -13,14 +15,12 @@ def rules_and_target(
     base: str | Rules | Spec | None,
     *,
     target: int | str | None = None,
-    ops: str | None = None,
-    whole: bool | None = None,
-    subsets: bool | None = None,
+    **flags: Unpack[RuleFlags],
 ) -> tuple[Rules, int]:
     """`base` is a preset's name, a spec or plain rules. The flags that are given override it.
 
     >>> rules_and_target("make10", whole=True)
-    (Rules(ops='+-*/', whole=True, subsets=False), 10)
+    (Rules(ops='+-*/', whole=True, subsets=False, ordered=False), 10)
     """
     if base is None or isinstance(base, Rules):
         spec, rules = None, base or _DEFAULT_RULES
@@ -28,7 +28,7 @@ def rules_and_target(
         spec = base if isinstance(base, Spec) else preset_spec(base)
         rules = spec.rules
     chosen = default_target(spec) if target is None else parse_integer(target)
-    return rules.changed(ops=ops, whole=whole, subsets=subsets), chosen
+    return rules.changed(**flags), chosen
 
 
 def require_rules_of(store: Store, rules: Rules) -> None:

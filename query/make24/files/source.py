@@ -10,7 +10,7 @@ import zlib
 from itertools import takewhile
 from typing import BinaryIO
 
-from make24.locations import PathText, absolute
+from make24.storage.locations import PathText, absolute
 from make24_engine.errors import InputError
 from make24_engine.sizes import bytes_text
 

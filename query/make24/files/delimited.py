@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from make24.reading.cells import count_cards, unwrapped
-from make24.reading.columns import Entry, Wanted
-from make24.reading.grids import OPENING_ROWS, Cells, Row, grid_entries, header_place, holds_hand
-from make24.reading.source import MAX_BYTES
+from make24.files.cells import count_cards, unwrapped
+from make24.files.columns import Entry, Wanted
+from make24.files.grids import OPENING_ROWS, Cells, Row, grid_entries, header_place, holds_hand
+from make24.files.source import MAX_BYTES
 from make24_engine.errors import InputError
 
 _DELIMITERS = "\t;|,"

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, starmap, takewhile
 from typing import Any, TypeAlias
 
-from make24.reading.cells import Spread, count_cards, is_empty, is_integer
-from make24.reading.columns import (
+from make24.files.cells import Spread, count_cards, is_empty, is_integer
+from make24.files.columns import (
     Columns,
     Entry,
     Wanted,

@@ -7,9 +7,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from make24.reading.cells import Spread
-from make24.reading.columns import Entry, Wanted, find_columns, unknown_column
-from make24.reading.source import check_rows
+from make24.files.cells import Spread
+from make24.files.columns import Entry, Wanted, find_columns, unknown_column
+from make24.files.source import check_rows
 from make24_engine.errors import InputError
 
 _BATCH_ROWS = 65_536

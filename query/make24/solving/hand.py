@@ -1,23 +1,22 @@
 """One puzzle: from a database if one holds it, and else live."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
-from make24.games import require_rules_of, rules_and_target
-from make24.locations import PathText, database_folders, locate
-from make24.lookup import Lookup
-from make24.store import Store
+from make24.options import require_rules_of, rules_and_target
+from make24.storage.locations import PathText, database_folders, locate
+from make24.storage.lookup import Lookup
+from make24.storage.store import Store
 from make24_engine.errors import DatabaseError, TimeLimitError
 from make24_engine.format.manifest import MANIFEST
-from make24_engine.game.cards import Cards, Hand, parse_hand
+from make24_engine.game.cards import Cards, Hand, parse_cards
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
-from make24_engine.game.difficulty import SCORED_SIZE, difficulty, level
-from make24_engine.game.expression import Expression, parse
-from make24_engine.game.rules import Rules
+from make24_engine.game.difficulty import level
+from make24_engine.game.expression import parse
+from make24_engine.game.rules import RuleFlags, Rules
 
 LIVE = "live"
 
@@ -29,7 +28,7 @@ _ALWAYS_LISTED_CARDS = 5
 class Result:
     """The answer to a puzzle."""
 
-    cards: tuple[int, ...]
+    cards: Hand
     """Ascending."""
     target: int
     solvable: bool | None
@@ -60,7 +59,7 @@ class Result:
     def steps(self) -> tuple[str, ...]:
         """The solution, or else the closest one, as lines of arithmetic."""
         text = self.solution or self.closest_solution
-        return tuple(parse(text).worked_steps()) if text else ()
+        return tuple(parse(text, self.cards).worked_steps()) if text else ()
 
     @property
     def hint(self) -> str | None:
@@ -83,14 +82,12 @@ def solve(
     *,
     target: int | None = None,
     rules: str | Rules | None = None,
-    ops: str | None = None,
-    whole: bool | None = None,
-    subsets: bool | None = None,
     db: PathText | None = None,
     all: bool = False,
     forms: bool = False,
     closest: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
+    **flags: Unpack[RuleFlags],
 ) -> Result:
     """Solve a hand. `rules` names a preset, and `ops`, `whole` and `subsets` override it.
 
@@ -102,11 +99,11 @@ def solve(
     >>> solve([1, 1, 1, 1], closest=True).closest
     4
     """
-    hand = parse_hand(cards)
+    dealt = parse_cards(cards)
     chosen = None if db is None else _lookup(locate(db))
     base = chosen.store.spec if chosen and rules is None else rules
-    game, goal = rules_and_target(base, target=target, ops=ops, whole=whole, subsets=subsets)
-    question = Question(hand, goal, game, all, forms, closest, Clock(timeout))
+    game, goal = rules_and_target(base, target=target, **flags)
+    question = Question(game.hand(dealt), goal, game, all, forms, closest, Clock(timeout))
     if chosen:
         require_rules_of(chosen.store, game)
         return answer(question, chosen)
@@ -161,41 +158,32 @@ def _stored(question: Question, lookup: Lookup) -> Result | None:
 
 
 def _live(question: Question) -> Result:
-    from make24_engine.game.search import Search
-    from make24_engine.game.solver import Solver
+    from make24_engine import solve
 
-    hand, target, rules, clock = question.hand, question.target, question.rules, question.clock
+    puzzle = question.hand, question.target, question.rules, question.clock
     listing = question.all or question.forms
-    if listing:
-        rules.require_unsigned()
-    result = Result(cards=hand, target=target, solvable=None)
+    small = len(question.hand) <= _ALWAYS_LISTED_CARDS and not question.rules.signed
+    result = Result(cards=question.hand, target=question.target, solvable=None)
     try:
-        small = len(hand) <= _ALWAYS_LISTED_CARDS and not rules.signed
         if not small:
-            found = Search(rules, clock=clock).solution(hand, target)
-            result = replace(result, solvable=bool(found), solution=str(found) if found else None)
+            found = solve.one_solution(*puzzle)
+            result = replace(result, solvable=bool(found), solution=found)
         if small or listing:
-            solver = Solver(rules, clock=clock)
-            distinct = solver.distinct(hand, target) if result.solvable is not False else []
-            shown = solver.forms(hand, target) if question.forms and distinct else distinct
-            result = _with_list(result, distinct, shown if listing else None)
+            distinct, score = (
+                ([], None) if result.solvable is False else solve.distinct_solutions(*puzzle)
+            )
+            shown = solve.all_forms(*puzzle) if question.forms and distinct else distinct
+            result = replace(
+                result,
+                solvable=bool(distinct),
+                solution=next(iter(distinct), None),
+                solutions=tuple(shown) if listing else None,
+                n_solutions=len(distinct),
+                difficulty=score,
+            )
     except TimeLimitError:
         return replace(result, timed_out=True)
     return result
-
-
-def _with_list(
-    result: Result, distinct: Sequence[Expression], shown: Sequence[Expression] | None
-) -> Result:
-    scored = distinct and len(result.cards) == SCORED_SIZE
-    return replace(
-        result,
-        solvable=bool(distinct),
-        solution=str(distinct[0]) if distinct else None,
-        solutions=None if shown is None else tuple(map(str, shown)),
-        n_solutions=len(distinct),
-        difficulty=difficulty(result.cards, distinct) if scored else None,
-    )
 
 
 def _with_closest(question: Question, result: Result) -> Result:
@@ -203,12 +191,10 @@ def _with_closest(question: Question, result: Result) -> Result:
         return result
     if result.solvable:
         return replace(result, closest=result.target, closest_solution=result.solution)
-    from make24_engine.game.search import Search
+    from make24_engine.solve import closest
 
     try:
-        found = Search(question.rules, clock=question.clock).closest(question.hand, question.target)
+        found = closest(question.hand, question.target, question.rules, question.clock)
     except TimeLimitError:
         return replace(result, timed_out=True)
-    if found is None:
-        return result
-    return replace(result, closest=found.value.numerator, closest_solution=str(found))
+    return replace(result, closest=found[0], closest_solution=found[1]) if found else result

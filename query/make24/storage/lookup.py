@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from make24.session import bare_connection
-from make24.store import Store
-from make24.views import parquet
+from make24.storage.session import bare_connection
+from make24.storage.store import Store
+from make24.storage.views import parquet
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.spec import deck_of, target_index
 

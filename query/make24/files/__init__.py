@@ -3,8 +3,3 @@
 A format's module turns bytes into entries, `columns` says which cells those take, and `cells` reads
 the cells. Libraries for Parquet and workbooks are loaded only for such a file.
 """
-
-from make24.reading.puzzles import PuzzleFile, PuzzleRow, read_puzzles
-from make24.reading.records import puzzle_of
-
-__all__ = ["PuzzleFile", "PuzzleRow", "puzzle_of", "read_puzzles"]

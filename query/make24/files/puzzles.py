@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from make24.locations import PathText
-from make24.reading.cells import answer_in, cards_in, target_in
-from make24.reading.columns import RULE_COLUMNS, Entry, Wanted
-from make24.reading.delimited import delimited_entries
-from make24.reading.records import is_json, json_entries
-from make24.reading.source import STANDARD_INPUT, check_rows, lines_of, read_bytes
+from make24.files.cells import answer_in, cards_in, target_in
+from make24.files.columns import RULE_COLUMNS, Entry, Wanted
+from make24.files.delimited import delimited_entries
+from make24.files.records import is_json, json_entries
+from make24.files.source import STANDARD_INPUT, check_rows, lines_of, read_bytes
+from make24.storage.locations import PathText
 from make24_engine.errors import InputError
+from make24_engine.game.cards import Hand
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -20,7 +21,7 @@ _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 class PuzzleRow(NamedTuple):
     number: int
     """Its line in a text file, its row in a sheet, and else its place, from 1."""
-    cards: tuple[int, ...] | None
+    cards: Hand | None
     """In the order given. None in a bad row, as the target is."""
     target: int | None
     answer: object
@@ -81,11 +82,11 @@ def collector_paused() -> Iterator[None]:
 
 def _entries(data: bytes, wanted: Wanted, notes: list[str]) -> Iterable[Entry]:
     if data.startswith(b"PAR1"):
-        from make24.reading.parquet import parquet_entries
+        from make24.files.parquet import parquet_entries
 
         return parquet_entries(data, wanted)
     if data.startswith(_WORKBOOK_MARKS):
-        from make24.reading.workbooks import workbook_entries
+        from make24.files.workbooks import workbook_entries
 
         return workbook_entries(data, wanted, notes)
     lines = lines_of(data)

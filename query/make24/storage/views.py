@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from make24.store import Store
+from make24.storage.store import Store
 from make24_engine.format.schema import COLUMNS, stored_columns
 
 _SQL_TYPES = {

@@ -9,8 +9,9 @@ from itertools import takewhile
 from string import ascii_lowercase
 from typing import Any, NamedTuple, TypeAlias
 
-from make24.reading.cells import Spread, cards_in
+from make24.files.cells import Spread, cards_in
 from make24_engine.errors import InputError
+from make24_engine.game.cards import Hand
 
 Entry: TypeAlias = tuple[int, object, object, object, Sequence[object]]
 """A row's number, and its cells for the cards, the target, the answer and any `RULE_COLUMNS`."""
@@ -130,7 +131,7 @@ def _rule_places(names: Sequence[str]) -> tuple[int, ...]:
 def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, ...]:
     """The first candidate that holds a hand, so long as no other holds a different one."""
     candidates = list(_card_candidates(names))
-    hands: dict[tuple[int, ...], tuple[int, ...]] = {}
+    hands: dict[tuple[int, ...], Hand] = {}
     for places in candidates:
         with suppress(InputError, IndexError):
             cards = cards_in(Columns(places, None, None).entry(0, sample)[1])

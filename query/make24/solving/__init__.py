@@ -1,0 +1,1 @@
+"""One hand, a file of them, all that a hand makes, and audits."""
