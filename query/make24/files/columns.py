@@ -131,7 +131,7 @@ def _rule_places(names: Sequence[str]) -> tuple[int, ...]:
 def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, ...]:
     """The first candidate that holds a hand, so long as no other holds a different one."""
     candidates = list(_card_candidates(names))
-    hands: dict[tuple[int, ...], Hand] = {}
+    hands: dict[Hand, tuple[int, ...]] = {}
     for places in candidates:
         with suppress(InputError, IndexError):
             cards = cards_in(Columns(places, None, None).entry(0, sample)[1])

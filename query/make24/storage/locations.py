@@ -27,7 +27,7 @@ def data_folder() -> Path:
 
 def shipped_classic() -> Path:
     """Inside the package once installed; in a checkout, at the top."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     installed = package / "data" / DEFAULT_DATABASE
     return installed if installed.exists() else package.parents[1] / "data" / DEFAULT_DATABASE
 
