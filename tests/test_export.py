@@ -17,7 +17,7 @@ import pytest
 import make24
 from commands import MAKE24, error_of, run
 from make24 import DatabaseError, InputError, QueryError
-from make24.files.spreadsheets import as_text, defused
+from make24.files.cells import as_text, defused
 from make24_engine.builder.plan import Plan
 
 READERS = {

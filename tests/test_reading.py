@@ -14,12 +14,20 @@ import pyarrow.parquet as pq
 import pytest
 
 from make24 import InputError
-from make24.files.records import puzzle_of, read_puzzles, source
-from make24.files.spreadsheets import as_text, defused
+from make24.files import source
+from make24.files.cells import as_text, defused
+from make24.files.puzzles import PuzzleFile
+from make24.files.records import puzzle_of
 
 TWO = [((8, 3, 8, 3), 24), ((1, 2, 13), 10)]
 TWO_FOR_24 = [(cards, 24) for cards, _ in TWO]
 CSV = "cards,target\n8 3 8 3,24\n1 2 K,10\n"
+
+
+def read_puzzles(path, **options):
+    file = PuzzleFile(path, **options)
+    file.rows = list(file)
+    return file
 
 
 @pytest.fixture
@@ -100,7 +108,7 @@ def test_hands_alone_take_the_given_target(read, text):
 )
 def test_encodings(read, encoding):
     file = read("cards;answer\n3 8;3×8\n".encode(encoding), answers=True)
-    assert file.rows == [(2, (3, 8), 24, "3×8", None)]
+    assert file.rows == [(2, (3, 8), 24, None, ("3×8",), (), None)]
 
 
 def test_gzip(read):
@@ -249,7 +257,7 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 def test_limits_hold_for_what_is_packed_too(read, monkeypatch):
     monkeypatch.setattr(source, "MAX_BYTES", 1000)
     monkeypatch.setattr(source, "MAX_ROWS", 5)
-    for content in gzip.compress(b" " * 2000), "3 8\n" * 6, json.dumps([[3, 8]] * 6):
+    for content in gzip.compress(b" " * 2000), "3 8\n" * 7, json.dumps([[3, 8]] * 6):
         with pytest.raises(InputError, match="too large"):
             read(content)
     assert len(read(json.dumps([[3, 8]] * 5, indent=1)).rows) == 5
@@ -258,7 +266,7 @@ def test_limits_hold_for_what_is_packed_too(read, monkeypatch):
 def test_answers_are_kept_as_given(read):
     chat = [{"role": "assistant", "content": "3*8"}]
     records = [{"cards": [3, 8], "completion": answer} for answer in (" 3*8\n", chat, None)]
-    assert [row.answer for row in read(json.dumps(records), answers=True).rows] == [
+    assert [row.answers[0] for row in read(json.dumps(records), answers=True).rows] == [
         " 3*8\n",
         chat,
         "",
@@ -269,7 +277,7 @@ def test_answers_are_kept_as_given(read):
 def test_answers_come_back_from_a_spreadsheet_as_they_were(read, protect):
     answers = ["12/4", "=3*8", 'say "24"\r\nand stop', "'tis", "-" + "long " * 50_000]
     frame = pd.DataFrame({"cards": "3 8", "answer": map(protect, answers)})
-    assert [row.answer for row in read(frame.to_csv(), answers=True).rows] == answers
+    assert [row.answers[0] for row in read(frame.to_csv(), answers=True).rows] == answers
 
 
 def test_no_line_is_dropped_in_silence(read):
@@ -290,7 +298,7 @@ def test_one_record():
 
 
 def test_reading_text_loads_nothing_heavy():
-    code = "import sys, make24.files as r; r.read_puzzles('-'); print(*sys.modules)"
+    code = "import sys, make24.files.puzzles as p; list(p.PuzzleFile('-')); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], input=CSV, text=True).split()
     assert not {"duckdb", "numba", "numpy", "pyarrow", "python_calamine"} & set(loaded)
 

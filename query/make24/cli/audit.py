@@ -12,6 +12,7 @@ _COUNTS = ("rows", "invalid", "unsolvable", "duplicates", "leaked", "undecided")
 _LISTED = ("row", "kind", "cards", "target", "same_as", "problem")
 
 
+@options.spliced(file_options.FILE_FLAGS, after="timeout")
 @options.spliced(options.RULE_FLAGS, after="rules")
 def command(
     file: Annotated[str, Argument(metavar="FILE", help=f"The dataset: {file_options.FORMATS}")],
@@ -24,8 +25,6 @@ def command(
     rules: options.Preset = None,
     db: options.OptionalDb = None,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
-    cards_column: file_options.CardsColumn = None,
-    target_column: file_options.TargetColumn = None,
     format: options.OutputFormat = "table",
     **flags: Any,
 ) -> int:
@@ -44,8 +43,6 @@ def command(
         **flags,
         db=db,
         timeout=timeout,
-        cards_column=cards_column,
-        target_column=target_column,
     )
     for note in found.notes:
         say(note)

@@ -26,6 +26,12 @@ TargetColumn: TypeAlias = Annotated[
 AnswerColumn: TypeAlias = Annotated[
     str | None, Option("--answer-column", metavar="NAME", help="The file's column of answers.")
 ]
+Encoding: TypeAlias = Annotated[
+    str | None,
+    Option("--encoding", metavar="NAME", help="The file's encoding, like gbk. Default: detected."),
+]
+FILE_FLAGS = {"cards_column": CardsColumn, "target_column": TargetColumn, "encoding": Encoding}
+"""The API's `FileFlags`, for `options.spliced`."""
 
 
 class Numbered(Protocol):

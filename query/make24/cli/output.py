@@ -7,11 +7,12 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from make24.cli.options import Format
-from make24.files.spreadsheets import defused
+from make24.files.cells import defused
 
 Row: TypeAlias = Sequence[Any]
 
@@ -94,7 +95,7 @@ def _print_table(columns: Sequence[str], head: list[Row], rows: Iterable[Row]) -
 
 def _print_csv(columns: Sequence[str], rows: Iterable[Row], untrusted: list[bool]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(columns)
+    writer.writerow(map(defused, columns))
     for batch in _batches(rows):
         cells = (
             _defused(column) if risky else _texts(column)
@@ -141,7 +142,7 @@ def _print_markdown(columns: Sequence[str], rows: Iterable[Row]) -> None:
 def _is_numeric(cell: object) -> bool:
     if isinstance(cell, str):
         return bool(re.fullmatch(r"[0-9.]+%|[0-9]{1,3}(,[0-9]{3})*", cell))
-    return isinstance(cell, int | float | Decimal) and not isinstance(cell, bool)
+    return isinstance(cell, int | float | Decimal | Fraction) and not isinstance(cell, bool)
 
 
 def _text(value: object) -> str:
@@ -149,6 +150,8 @@ def _text(value: object) -> str:
         return ""
     if isinstance(value, bool):
         return _TRUTHS[value]
+    if isinstance(value, list | tuple) and Fraction in map(type, value):
+        return f"[{', '.join(map(_text, value))}]"
     return _json(value) if isinstance(value, (list, tuple, dict)) else str(value)
 
 
@@ -170,7 +173,7 @@ def _json(value: object) -> str:
 
 
 def _plain(value: object) -> object:
-    """What JSON can hold."""
+    """What JSON can hold. A fraction is text, like "8/3"."""
     if value is None or isinstance(value, int | str):
         return value
     if isinstance(value, float | Decimal):

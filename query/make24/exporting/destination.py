@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from make24.exporting.request import SPLIT, Request
-from make24.files.outputs import require_free
+from make24.files.writing import require_free
 from make24.storage.locations import absolute
 from make24_engine.builder.disk import put_in_place, sync_folder, temporary_beside
 from make24_engine.errors import InputError

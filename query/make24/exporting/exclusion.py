@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from make24.exporting.request import Request
 from make24.exporting.source import Source
-from make24.files.puzzles import PuzzleFile, read_puzzles
+from make24.files.puzzles import PuzzleFile, PuzzleRow
 from make24.storage.locations import PathText
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_NUMBER, hand_text, parse_integer
@@ -35,24 +35,25 @@ def exclusion_test(source: Source, request: Request, progress: Progress) -> str:
 
 
 def _puzzles(file: PathText, request: Request, progress: Progress) -> pa.Table:
-    found = read_puzzles(
+    found = PuzzleFile(
         file,
         cards_column=request.cards_column,
         target_column=request.target_column,
         target=_ANY_TARGET if request.target is None else parse_integer(request.target),
     )
+    rows = list(found)
     for note in found.notes:
         progress.say(note.replace(str(_ANY_TARGET), "any number"))
-    if report := "\n".join(_bad_rows(found)):
+    if report := "\n".join(_bad_rows(found, rows)):
         raise InputError(report)
-    if not found.rows:
+    if not rows:
         raise InputError(f"{found.name} holds no puzzles to exclude. Is it the right file?")
-    hands = [hand_text(sorted(row.cards or ())) for row in found.rows]
-    return pa.table([hands, [row.target for row in found.rows]], schema=_SCHEMA)
+    hands = [hand_text(sorted(row.cards or ())) for row in rows]
+    return pa.table([hands, [row.target for row in rows]], schema=_SCHEMA)
 
 
-def _bad_rows(found: PuzzleFile) -> Iterator[str]:
-    if bad := [row for row in found.rows if row.problem]:
+def _bad_rows(found: PuzzleFile, rows: list[PuzzleRow]) -> Iterator[str]:
+    if bad := [row for row in rows if row.problem]:
         yield (
             f"{found.name} has rows that cannot be read, so their puzzles could leak. "
             "Correct or remove them, and export again."

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from make24.exporting.request import Request
-from make24.files.spreadsheets import EXACT_DIGITS, MAX_ROWS, as_text
+from make24.files.cells import EXACT_DIGITS, MAX_ROWS, as_text
 from make24.storage.session import bare_connection, interruptibly
 from make24.storage.views import identifier, literal
 from make24_engine.errors import InputError

@@ -1,15 +1,27 @@
 """The cards, target or answer in a cell, whatever a spreadsheet or a data frame has made of it."""
 
 import datetime
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
-from make24.files.spreadsheets import defused
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_CARDS, Hand, parse_card, parse_cards, parse_integer
+from make24_engine.game.rules import RULE_NAMES, Rules
 
+MAX_ROWS = 2**20
+"""Of a spreadsheet."""
+EXACT_DIGITS = 15
+"""A spreadsheet rounds a number that has more."""
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Excel's limits are 8,192 characters a formula and 255 a string, where an emoji counts as two.
+_LONGEST_FORMULA = 4000
+_PIECES = re.compile(r"[^\r\n]{1,120}|[\r\n]")
 _MOMENTS = (datetime.date, datetime.time, datetime.timedelta)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
@@ -21,6 +33,9 @@ _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([,\s'’][0-9]{3})+")
 _EXPONENT = re.compile(r"-?[0-9](\.[0-9]{1,20})?e\+?[01]?[0-9]", re.IGNORECASE)
 _PIECE = re.compile(r'"((?:[^"]|"")*+)"|CHAR\((1[03])\)')
 _TEXT_FORMULA = re.compile(rf"=(?:{_PIECE.pattern})(?:&(?:{_PIECE.pattern}))*")
+_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""", re.DOTALL)
+_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED.pattern})[,\s]*+)++\]", re.DOTALL)
+_TRUTHS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 _NOTHING = {"", "na", "n/a", "nan", "null", "none", r"\n"}
 # Nearly every word in a large file is one of these, and a look-up is far quicker than parsing.
 _USUAL = {str(number): number for number in range(1000)}
@@ -61,13 +76,29 @@ def target_in(cell: object) -> int | None:
     return parse_integer(number)
 
 
-def answer_in(cell: object) -> object:
-    """Text, or chat messages."""
-    if isinstance(cell, _MOMENTS):
-        raise _turned_into_date(cell)
-    if isinstance(cell, str | list | Mapping):
-        return cell
-    return "" if is_empty(cell) else str(_whole(cell))
+def answers_in(cell: object) -> tuple[object, ...]:
+    """Each is text, or chat messages. A list of answers may have been saved as its printed form.
+
+    >>> answers_in("4*6"), answers_in(["4*6", "6*4"]), answers_in("['4*6', '6*4']")
+    (('4*6',), ('4*6', '6*4'), ('4*6', '6*4'))
+    """
+    if isinstance(cell, str):
+        if _PRINTED_LIST.fullmatch(cell.strip()):
+            return tuple(map(_unquoted, _QUOTED.findall(cell)))
+        return (cell,)
+    if isinstance(cell, list) and not any(isinstance(item, Mapping) for item in cell):
+        return tuple(map(_answer, cell)) or ("",)
+    return (_answer(cell),)
+
+
+def carried_rules(record: Mapping[str, object]) -> Rules:
+    """The rules in a row of an export. One that the row does not give has its default.
+
+    >>> carried_rules({"ops": "+*", "whole": "TRUE", "subsets": None})
+    Rules(ops='+*', whole=True, subsets=False, ordered=False)
+    """
+    cells = map(record.get, RULE_NAMES)
+    return _rules(*(None if is_empty(cell) else unwrapped(str(cell).strip()) for cell in cells))
 
 
 def is_empty(cell: object) -> bool:
@@ -89,6 +120,29 @@ def is_integer(cell: object) -> bool:
         return target_in(cell) is not None
     except InputError:
         return False
+
+
+def defused(text: str) -> str:
+    """Text that a spreadsheet cannot take for a formula.
+
+    >>> defused("=1+2"), defused("1+2")
+    ("'=1+2", '1+2')
+    """
+    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
+
+
+def as_text(text: str) -> str:
+    """A cell that shows just this text: never a date, a number or the result of a formula.
+
+    >>> print(as_text("12/4"), as_text("two\\nlines"))
+    ="12/4" ="two"&CHAR(10)&"lines"
+    """
+    pieces = (
+        f"CHAR({ord(piece)})" if piece in "\r\n" else '"' + piece.replace('"', '""') + '"'
+        for piece in _PIECES.findall(text)
+    )
+    formula = "=" + ("&".join(pieces) or '""')
+    return formula if len(formula) <= _LONGEST_FORMULA else defused(text)
 
 
 def unwrapped(text: str) -> str:
@@ -155,3 +209,30 @@ def _turned_into_date(cell: object) -> InputError:
         f"{cell} is a date, which a spreadsheet may have made of what was typed. "
         "Format the column as text, and type it again."
     )
+
+
+def _answer(cell: object) -> object:
+    if isinstance(cell, _MOMENTS):
+        raise _turned_into_date(cell)
+    if isinstance(cell, str | list | Mapping):
+        return cell
+    return "" if is_empty(cell) else str(_whole(cell))
+
+
+def _unquoted(text: str) -> str:
+    """A string as JSON or Python prints it."""
+    with suppress(ValueError):
+        return str(json.loads(text))
+    with suppress(UnicodeError):
+        return text[1:-1].encode("latin-1", "backslashreplace").decode("unicode_escape")
+    return text[1:-1]
+
+
+@lru_cache(maxsize=256)
+def _rules(*texts: str | None) -> Rules:
+    flags: dict[str, Any] = {}
+    for name, text in zip(RULE_NAMES, texts, strict=True):
+        if text is not None and name != "ops" and text.lower() not in _TRUTHS:
+            raise InputError(f"The column {name} must hold true or false, not {text[:40]!r}.")
+        flags[name] = text if text is None or name == "ops" else _TRUTHS[text.lower()]
+    return Rules().changed(**flags)

@@ -2,29 +2,54 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
 from string import ascii_lowercase
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypedDict, cast
 
 from make24.files.cells import Spread, cards_in
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
+from make24_engine.game.rules import FIRST_RULES, RULE_NAMES, RuleFlags
 
-Entry: TypeAlias = tuple[int, object, object, object, Sequence[object]]
-"""A row's number, and its cells for the cards, the target, the answer and any `RULE_COLUMNS`."""
+Entry: TypeAlias = tuple[int, object, object, object, Any]
+"""A row's number, and its cells for the cards, the target, the answer and the rest, by name."""
 
-RULE_COLUMNS = ("ops", "whole", "subsets")
+RULE_COLUMNS = RULE_NAMES
 
 # Each in order of preference.
 _CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
 _TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "output")
 # Beside a model's completion, `answer` is often the key, and to grade that would give full marks.
-_ANSWER = ("completion", "answer")
+_ANSWER = ("completion", "response", "answer")
+_MAYBE_ANSWER = ("prediction", "generation", "modeloutput", "reply", "solution", "expression")
 _ONE_CARD = re.compile(r"(card(?=$)|(?:cards?|number|num|c|n)(?=[0-9]))[0-9]{0,3}")
 _NAMES_SHOWN = 12
+
+
+class FileFlags(TypedDict, total=False):
+    """The options that say how to read a file of puzzles."""
+
+    cards_column: str | None
+    """A name or a number from 1, or a comma list of columns that hold a card each."""
+    target_column: str | None
+    encoding: str | None
+
+
+class PuzzleFlags(FileFlags, RuleFlags, total=False):
+    """The options of a function that plays the puzzles in a file."""
+
+
+def parted(flags: Mapping[str, object]) -> tuple[FileFlags, RuleFlags]:
+    """
+    >>> parted({"whole": True, "encoding": "gbk"})
+    ({'encoding': 'gbk'}, {'whole': True})
+    """
+    reading = {name: flags[name] for name in flags if name in FileFlags.__annotations__}
+    rest = {name: flags[name] for name in flags if name not in reading}
+    return cast(FileFlags, reading), cast(RuleFlags, rest)
 
 
 class Wanted(NamedTuple):
@@ -34,6 +59,8 @@ class Wanted(NamedTuple):
     target: str | None = None
     answer: str | None = None
     answers: bool = False
+    keep: tuple[str, ...] = ()
+    carried: bool = False
 
 
 class Columns(NamedTuple):
@@ -42,16 +69,18 @@ class Columns(NamedTuple):
     cards: tuple[int, ...]
     target: int | None
     answer: int | None
-    rules: tuple[int, ...] = ()
+    rules: tuple[tuple[str, int], ...] = ()
+    kept: tuple[int, ...] = ()
+    names: Sequence[str] = ()
 
     def entry(self, number: int, cells: Sequence[Any]) -> Entry:
-        cards, target, answer, rules = self
+        cards, target, answer, *_ = self
         return (
             number,
             cells[cards[0]] if len(cards) == 1 else Spread([cells[place] for place in cards]),
             None if target is None else cells[target],
             None if answer is None else cells[answer],
-            rules and [cells[place] for place in rules],
+            (self, cells),
         )
 
 
@@ -63,8 +92,8 @@ def broken_entry(number: int, fault: InputError) -> Entry:
 def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] = ()) -> Columns:
     """A nested column's name is its path, with dots. `sample` is a row, to settle doubts.
 
-    >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted())
-    Columns(cards=(1, 2), target=3, answer=None, rules=())
+    >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted())[:3]
+    ((1, 2), 3, None)
     """
     cards = _places(names, wanted.cards, "--cards-column") if wanted.cards else ()
     target = place_of(names, wanted.target, "--target-column") if wanted.target else None
@@ -77,7 +106,14 @@ def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] 
         target = _usual(free, _TARGET, "target")
     if answer is None and wanted.answers:
         answer = _usual(free, _ANSWER, "answer")
-    return Columns(cards, target, answer, _rule_places(free) if wanted.answers else ())
+    kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
+    return Columns(cards, target, answer, _rule_places(free) if wanted.carried else (), kept, names)
+
+
+def rival_answers(columns: Columns) -> tuple[str, ...]:
+    """The other columns that could have been meant as the answers."""
+    places = (at for key in (*_ANSWER, *_MAYBE_ANSWER) for at in _matches(columns.names, key))
+    return tuple(columns.names[at] for at in places if at != columns.answer)
 
 
 def names_cards(names: Sequence[str], wanted: Wanted) -> bool:
@@ -122,10 +158,10 @@ def _usual(names: Sequence[str], usual: Sequence[str], role: str) -> int | None:
     return None
 
 
-def _rule_places(names: Sequence[str]) -> tuple[int, ...]:
-    """One of these names alone could mean anything, so it takes all three."""
-    found = [_matches(names, key) for key in RULE_COLUMNS]
-    return tuple(places[0] for places in found) if all(found) else ()
+def _rule_places(names: Sequence[str]) -> tuple[tuple[str, int], ...]:
+    """One such name alone could mean anything, so it takes all that every export has."""
+    found = {rule: places[0] for rule in RULE_NAMES if (places := _matches(names, rule))}
+    return tuple(found.items()) if found.keys() >= {*FIRST_RULES} else ()
 
 
 def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, ...]:

@@ -96,7 +96,9 @@ def _headless_entries(
     if names and not wanted.cards:
         raise unknown_column(names, "cards")
     rows: Iterable[Row] = chain(head, rest)
-    if wanted == Wanted() and 2 * sum(map(_is_loose, filled)) >= len(filled):
+    if wanted._replace(carried=False) == Wanted() and 2 * sum(map(_is_loose, filled)) >= len(
+        filled
+    ):
         if any(len(cells) > 4 for cells in filled):
             notes.append("It has no header, so each number in a row is taken for a card.")
         margin = min(_margin(cells) for _, cells in head)
@@ -131,18 +133,19 @@ def _number_of(names: list[str], head: list[Row]) -> int:
 def _numbered_columns(
     names: list[str], head: Sequence[Cells], wanted: Wanted, notes: list[str]
 ) -> Columns:
+    kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
     if wanted.answers and not wanted.answer:
         raise unknown_column(names, "answer")
     if wanted.cards:
         return find_columns(names, wanted)
     target = place_of(names, wanted.target, "--target-column") if wanted.target else None
     answer = place_of(names, wanted.answer, "--answer-column") if wanted.answer else None
-    free = [place for place in range(len(names)) if place not in (target, answer)]
+    free = [place for place in range(len(names)) if place not in (target, answer, *kept)]
     samples = {at: [row[at] for row in head if at < len(row) and row[at] != ""] for at in free}
     used = [place for place in free if samples[place]]
     hands = [at for at in used if _mostly(count_cards(cell) > 1 for cell in samples[at])]
     if not hands and used and (wanted.target or wanted.answer):
-        return Columns(tuple(used), target, answer)
+        return Columns(tuple(used), target, answer, (), kept, names)
     if len(hands) != 1:
         raise unknown_column(names, "cards")
     note = f"It has no header, so the cards are taken from column {hands[0] + 1}"
@@ -151,7 +154,7 @@ def _numbered_columns(
         notes.append(f"{note}, and the target from column {target + 1}.")
     elif target is None and used != hands:
         notes.append(f"{note}, and no target. If a column has it, give --target-column NUMBER.")
-    return Columns((hands[0],), target, answer)
+    return Columns((hands[0],), target, answer, (), kept, names)
 
 
 def _mostly(truths: Iterable[bool]) -> bool:

@@ -1,13 +1,12 @@
 """Parquet, of which only the columns that are needed are read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import count, repeat
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from make24.files.cells import Spread
 from make24.files.columns import Entry, Wanted, find_columns, unknown_column
 from make24.files.source import check_rows
 from make24_engine.errors import InputError
@@ -33,21 +32,18 @@ def _entries(file: Any, wanted: Wanted) -> Iterator[Entry]:
     columns = find_columns(names, wanted, [column[0].as_py() for column in sample.columns])
     if wanted.answers and columns.answer is None:
         raise unknown_column(names, "answer")
-    needed = (*columns.cards, columns.target, columns.answer, *columns.rules)
-    places = [at for at in needed if at is not None]
+    rules = [place for _, place in columns.rules]
+    needed = (*columns.cards, columns.target, columns.answer, *rules, *columns.kept)
+    places = {at for at in needed if at is not None}
     numbers = count(1)
     for batch in file.iter_batches(_BATCH_ROWS, columns=[names[at] for at in places]):
         table = _flattened(batch)
-        cells: dict[int | None, Iterable[object]] = {None: repeat(None)}
-        cells |= {at: table[names[at]].to_pylist() for at in places}
-        cards = [cells[at] for at in columns.cards]
-        hands = cards[0] if len(cards) == 1 else map(Spread, zip(*cards, strict=True))
-        numbered = (next(numbers) for _ in range(len(table)))
-        targets, answers = cells[columns.target], cells[columns.answer]
-        rules = (
-            zip(*(cells[at] for at in columns.rules), strict=True) if columns.rules else repeat(())
-        )
-        yield from zip(numbered, hands, targets, answers, rules, strict=False)
+        cells = [
+            table[name].to_pylist() if at in places else repeat(None)
+            for at, name in enumerate(names)
+        ]
+        for row in zip(*cells, strict=False):
+            yield columns.entry(next(numbers), row)
 
 
 def _flattened(batch: Any) -> Any:

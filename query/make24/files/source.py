@@ -44,18 +44,18 @@ def read_bytes(file: PathText) -> bytes:
         raise InputError(f"{getattr(error, 'strerror', None) or error}.") from None
 
 
-def text_of(data: bytes) -> str:
+def text_of(data: bytes, encoding: str | None = None) -> str:
     """In any usual encoding."""
-    return data.decode(_encoding(data), "replace")
+    return data.decode(encoding or _encoding(data), "replace")
 
 
-def lines_of(data: bytes) -> list[str]:
+def lines_of(data: bytes, encoding: str | None = None) -> list[str]:
     r"""The lines of text in any usual encoding, each with its ending. Wrapping is left blank.
 
     >>> lines_of("3♠ 8♥\r4 6".encode("utf-16"))
     ['3♠ 8♥\r', '4 6']
     """
-    encoding = _encoding(data)
+    encoding = encoding or _encoding(data)
     if encoding in ("utf-8-sig", "cp1252") and data[:1000].count(0) > 2:
         raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
     # Indented JSON spends many lines on a row, and is counted once it is parsed.
@@ -65,6 +65,11 @@ def lines_of(data: bytes) -> list[str]:
         for place in takewhile(lambda place: _WRAPPING.fullmatch(lines[place].strip()), edge):
             lines[place] = "\n"
     return lines
+
+
+def read_text(file: PathText, encoding: str | None = None) -> str:
+    """All of a text file, or of standard input for `-`."""
+    return text_of(read_bytes(file), encoding)
 
 
 def check_size(size: int) -> None:

@@ -5,9 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Unpack, get_args
 
-from make24.files.columns import RULE_COLUMNS
-from make24.files.puzzles import PuzzleRow, read_puzzles
-from make24.grading.carried import carried_rules
+from make24.files.puzzles import PuzzleFile, PuzzleRow
 from make24.grading.judge import grade
 from make24.grading.verdict import Puzzle, Reason, Verdict
 from make24.options import rules_and_target
@@ -68,37 +66,35 @@ def check_file(
     """
     game, goal = rules_and_target(rules, target=target, **flags)
     Clock(timeout)
-    read = read_puzzles(
+    read = PuzzleFile(
         file,
         cards_column=cards_column,
         target_column=target_column,
         answer_column=answer_column,
         answers=True,
         target=goal,
+        carried=rules is None,
     )
-    cells = read.rule_cells if rules is None else {}
 
-    def graded(row: PuzzleRow) -> RowVerdict:
+    def graded(row: PuzzleRow, answer: object) -> RowVerdict:
         if row.cards is None or row.target is None:
             return RowVerdict(row.number, None, None, None, row.problem)
         hand = tuple(sorted(row.cards))
         try:
-            own = carried_rules(cells[row.number]) if row.number in cells else game
-            own = own.changed(**flags)
-            verdict = grade(row.answer, Puzzle(hand, row.target, own, allow_negation), timeout)
+            own = (row.rules or game).changed(**flags)
+            verdict = grade(answer, Puzzle(hand, row.target, own, allow_negation), timeout)
         except InputError as error:
             return RowVerdict(row.number, None, None, None, str(error))
         except TimeLimitError:
             verdict = None
         return RowVerdict(row.number, hand, row.target, verdict, None)
 
-    rows = []
-    with Progress(progress).bar(len(read.rows), "answers", delay=2) as bar:
-        for row in read.rows:
-            rows.append(graded(row))
+    rows: list[RowVerdict] = []
+    with Progress(progress).bar(None, "answers", delay=2) as bar:
+        for row in read:
+            rows += [graded(row, answer) for answer in row.answers or [None]]
             bar.update()
-    note = f"{read.name}: The rules are taken from its columns {', '.join(RULE_COLUMNS)}."
-    return _summed(rows, read.notes + (note,) * bool(cells))
+    return _summed(rows, tuple(read.notes))
 
 
 def _summed(rows: list[RowVerdict], notes: tuple[str, ...]) -> FileVerdict:

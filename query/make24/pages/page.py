@@ -4,7 +4,7 @@ from pathlib import Path
 
 import jinja2
 
-from make24.files.outputs import require_free
+from make24.files.writing import require_free
 from make24.pages.wording import counted, percent, printed
 from make24.storage.locations import PathText, absolute
 from make24_engine.builder.disk import write_atomically

@@ -6,14 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Unpack
 
-from make24.files.puzzles import PuzzleFile, collector_paused, read_puzzles
+from make24.files.columns import FileFlags, PuzzleFlags, parted
+from make24.files.puzzles import PuzzleFile, PuzzleRow, collector_paused
 from make24.files.source import STANDARD_INPUT
 from make24.solving.bulk import RowResult, game_of, puzzles_of, solve_rows
 from make24.storage.locations import PathText, absolute
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT
-from make24_engine.game.rules import RuleFlags, Rules
+from make24_engine.game.rules import Rules
 from make24_engine.progress import Progress
 from make24_engine.solve import Puzzle
 
@@ -68,10 +69,8 @@ def audit(
     rules: str | Rules | None = None,
     db: PathText | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
-    cards_column: str | None = None,
-    target_column: str | None = None,
     progress: bool = True,
-    **flags: Unpack[RuleFlags],
+    **flags: Unpack[PuzzleFlags],
 ) -> Audit:
     """Find a file's invalid, unsolvable and repeated rows, and those that are in `against` too.
 
@@ -80,15 +79,14 @@ def audit(
     """
     if file == against == STANDARD_INPUT:
         raise InputError("Standard input can be only one of the two files. Name the other.")
-    game = game_of(rules, db, timeout, target=target, **flags)
+    reading, playing = parted(flags)
+    game = game_of(rules, db, timeout, target=target, **playing)
     with collector_paused():
-        own = read_puzzles(
-            file, cards_column=cards_column, target_column=target_column, target=game.target
-        )
-        other = _other_file(against, cards_column, target_column, game.target)
-        bad = [f"{other.name}, row {r.number}: {r.problem}" for r in other.rows if r.problem]
-        notes = [*own.notes, *other.notes, *bad]
-        rows = solve_rows(own.rows, game, notes, Progress(progress))
+        own, notes = _read(file, game.target, reading)
+        other, other_notes = _other_file(against, game.target, reading)
+        bad = [f"{against}, row {r.number}: {r.problem}" for r in other if r.problem]
+        notes += [*other_notes, *bad]
+        rows = solve_rows(own, game, notes, Progress(progress))
         findings = tuple(_findings(rows, _first_rows(other)))
     counts = Counter(finding.kind for finding in findings)
     return Audit(
@@ -104,25 +102,28 @@ def audit(
     )
 
 
+def _read(file: PathText, target: int, flags: FileFlags) -> tuple[list[PuzzleRow], list[str]]:
+    read = PuzzleFile(file, target=target, **flags)
+    return list(read), read.notes
+
+
 def _other_file(
-    file: PathText | None, cards_column: str | None, target_column: str | None, target: int
-) -> PuzzleFile:
+    file: PathText | None, target: int, flags: FileFlags
+) -> tuple[list[PuzzleRow], list[str]]:
     if file is None:
-        return PuzzleFile("", [], ())
+        return [], []
     try:
-        return read_puzzles(
-            file, cards_column=cards_column, target_column=target_column, target=target
-        )
+        return _read(file, target, flags)
     except InputError:
         # A pipe that is read a second time seems empty, and an empty file hides every leak.
-        if (cards_column or target_column) and absolute(file).is_file():
+        if any(flags.values()) and absolute(file).is_file():
             with suppress(InputError):
-                return read_puzzles(file, target=target)
+                return _read(file, target, {})
         raise
 
 
-def _first_rows(file: PuzzleFile) -> dict[Puzzle | None, int]:
-    backward = file.rows[::-1]
+def _first_rows(rows: list[PuzzleRow]) -> dict[Puzzle | None, int]:
+    backward = rows[::-1]
     return dict(zip(puzzles_of(backward), (row.number for row in backward), strict=True))
 
 

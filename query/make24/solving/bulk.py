@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, TypeAlias, Unpack
 
 import duckdb
 
-from make24.files.puzzles import PuzzleRow, collector_paused, read_puzzles
+from make24.files.columns import PuzzleFlags, parted
+from make24.files.puzzles import PuzzleFile, PuzzleRow, collector_paused
 from make24.options import require_rules_of, rules_and_target
 from make24.solving.hand import LIVE
 from make24.storage.locations import PathText, database_folders, locate
@@ -18,7 +19,7 @@ from make24_engine.errors import DatabaseError
 from make24_engine.format.manifest import Part
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
-from make24_engine.game.rules import RuleFlags, Rules
+from make24_engine.game.rules import Rules
 from make24_engine.progress import Progress
 from make24_engine.solve import Puzzle, first_solutions
 from make24_engine.spec import deck_of
@@ -79,22 +80,20 @@ def solve_file(
     rules: str | Rules | None = None,
     db: PathText | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
-    cards_column: str | None = None,
-    target_column: str | None = None,
     progress: bool = True,
-    **flags: Unpack[RuleFlags],
+    **flags: Unpack[PuzzleFlags],
 ) -> FileResult:
     """Solve each row of a file, or of standard input for `-`, as `solve` would.
 
     `target` is for the rows that have none, and `timeout` is for each puzzle.
     """
-    game = game_of(rules, db, timeout, target=target, **flags)
+    reading, playing = parted(flags)
+    game = game_of(rules, db, timeout, target=target, **playing)
     with collector_paused():
-        read = read_puzzles(
-            file, cards_column=cards_column, target_column=target_column, target=game.target
-        )
+        read = PuzzleFile(file, target=game.target, **reading)
+        puzzles = list(read)
         notes = list(read.notes)
-        rows = solve_rows(read.rows, game, notes, Progress(progress))
+        rows = solve_rows(puzzles, game, notes, Progress(progress))
     unanswered = [row for row in rows if row.solvable is None]
     invalid = sum(row.problem is not None for row in unanswered)
     return FileResult(
@@ -118,7 +117,7 @@ def puzzles_of(rows: Iterable[PuzzleRow]) -> list[Puzzle | None]:
     """Each row's puzzle, which is the same in any order of its cards. None for a bad row."""
     return [
         None if cards is None or target is None else (tuple(sorted(cards)), target)
-        for _, cards, target, _, _ in rows
+        for _, cards, target, *_ in rows
     ]
 
 
