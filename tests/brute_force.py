@@ -1,22 +1,45 @@
-"""The game done the slow and obvious way, with no code from make24. For hands of up to four."""
+"""The game done the slow and obvious way, with no code from make24. For hands of up to four.
+
+A tree is (value, op, left, right). A card has no op, and a step on one operand has no right. A
+joined number has the op "join", and its cards for a left.
+"""
 
 import ast
+import re
+from collections import defaultdict
 from fractions import Fraction
-from functools import cache
-from itertools import combinations, permutations
-from math import prod
+from functools import lru_cache
+from itertools import combinations, permutations, product
+from math import factorial, prod
+
+LIMIT = 10**18
+BINARY = ("+", "-", "*", "/", "^")
+UNARY = ("fact", "sqrt", "neg")
 
 _OPS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
+_BRACKETED_CARD = re.compile(r"(?<!sqrt)(\((?:-\d+|-?\d+/\d+)\))")
 
 
-def apply(op, a, b):
-    if a is None or b is None:
+def apply(op, a, b=None):
+    if a is None or (b is None and op in BINARY):
         return None
-    if op == "^":
-        return _power(a, b)
-    if op == "/":
-        return a / b if b else None
-    return {"+": a + b, "-": a - b, "*": a * b}[op]
+    match op:
+        case "+":
+            return a + b
+        case "-":
+            return a - b
+        case "*":
+            return a * b
+        case "/":
+            return a / b if b else None
+        case "^":
+            return _power(a, b)
+        case "neg":
+            return -a
+        case "fact":
+            return Fraction(factorial(int(a))) if _is_whole(a) and a <= 19 else None
+    roots = [_root(part, 2) for part in a.as_integer_ratio()] if a >= 0 else [None]
+    return None if None in roots else Fraction(*roots)
 
 
 def _power(base, exponent):
@@ -32,7 +55,7 @@ def _power(base, exponent):
     if None in roots:
         return None
     value = Fraction(*roots) ** exponent.numerator
-    return value if max(abs(value.numerator), value.denominator) <= 10**18 else None
+    return value if max(abs(value.numerator), value.denominator) <= LIMIT else None
 
 
 def _root(number, degree):
@@ -45,46 +68,159 @@ def _root(number, degree):
     return low if low**degree == number else None
 
 
-@cache
-def _trees(cards, ops, whole):
-    """Each bracketing of cards in a fixed order, as (value, op, left, right)."""
+def _is_whole(number):
+    return number >= 0 and number.denominator == 1
+
+
+def _height(number):
+    return max(abs(number.numerator), number.denominator)
+
+
+def _ops(rules):
+    return re.findall(r"[a-z]+|[^,]", rules.ops)
+
+
+def _joined(cards):
+    if len(cards) > 1 and cards[0] != 0 and all(map(_is_whole, cards)):
+        return Fraction("".join(map(str, cards)))
+    return None
+
+
+def _cuts(cards, rules):
+    """Each way to deal the cards to a left and a right operand."""
+    orders = [cards] if rules.ordered else permutations(cards)
+    cuts = {(order[:cut], order[cut:]) for order in orders for cut in range(1, len(cards))}
+    return cuts if rules.ordered else {(tuple(sorted(a)), tuple(sorted(b))) for a, b in cuts}
+
+
+@lru_cache(maxsize=256)
+def _last_steps(cards, rules, fractions):
+    """For each value of all the cards, each (op, left, right). An operand is (cards, value).
+
+    Under ^ or !, steps past the limit are left out, as a solver may leave them out.
+    """
+    ops, table = _ops(rules), defaultdict(list)
+    bounded = "^" in ops or "fact" in ops
+
+    def allowed(value):
+        if value is None or (bounded and _height(value) > LIMIT):
+            return False
+        return _is_whole(value) if rules.whole else fractions or value.denominator == 1
+
     if len(cards) == 1:
-        return [(Fraction(cards[0]), None, None, None)]
-    return [
-        (value, op, left, right)
-        for cut in range(1, len(cards))
-        for left in _trees(cards[:cut], ops, whole)
-        for right in _trees(cards[cut:], ops, whole)
-        for op in ops
-        if (value := apply(op, left[0], right[0])) is not None
-        and not (whole and (value < 0 or value.denominator > 1))
-    ]
+        table[Fraction(cards[0])].append((None, None, None))
+    for order in ({cards} if rules.ordered else set(permutations(cards))) if "join" in ops else ():
+        if allowed(value := _joined(order)):
+            table[value].append(("join", order, None))
+    for left, right in _cuts(cards, rules):
+        pairs = product(_last_steps(left, rules, fractions), _last_steps(right, rules, fractions))
+        for (a, b), op in product(pairs, [op for op in ops if op in BINARY]):
+            if allowed(value := apply(op, a, b)):
+                table[value].append((op, (left, a), (right, b)))
+    waiting = list(table)
+    for a in waiting:
+        for op in [op for op in ops if op in UNARY]:
+            if allowed(value := apply(op, a)) and value != a:
+                waiting += [] if value in table else [value]
+                table[value].append((op, (cards, a), None))
+    return dict(table)
+
+
+def _trees(cards, value, rules, above=None):
+    """Every tree, but for the endless ones with a step that changes nothing, or with -(-x)."""
+    for op, left, right in _last_steps(cards, rules, True).get(value, ()):
+        if op in (None, "join"):
+            yield (value, op, left, None)
+        elif op in BINARY:
+            pairs = product(_trees(*left, rules), _trees(*right, rules))
+            yield from ((value, op, *pair) for pair in pairs)
+        elif not op == above == "neg":
+            yield from ((value, op, inner, None) for inner in _trees(*left, rules, op))
+
+
+def _playable(hand, rules):
+    hand = tuple(hand if rules.ordered else sorted(hand))
+    sizes = range(1 if rules.subsets else len(hand), len(hand) + 1)
+    return dict.fromkeys(cards for size in sizes for cards in combinations(hand, size))
 
 
 def solutions(hand, target, rules):
-    sizes = range(1 if rules.subsets else len(hand), len(hand) + 1)
-    orders = {order for size in sizes for order in permutations(hand, size)}
-    return [t for order in orders for t in _trees(order, rules.ops, rules.whole) if t[0] == target]
+    playable = _playable(hand, rules)
+    return [tree for cards in playable for tree in _trees(cards, Fraction(target), rules)]
+
+
+def made(hand, rules):
+    """Each integer that the hand makes, with the best `merit` of its solutions."""
+    merits = {}
+    for fractions, cards in product((False, True), _playable(hand, rules)):
+        for value in _last_steps(cards, rules, fractions):
+            if value.denominator == 1:
+                merits.setdefault(int(value), (fractions, len(cards)))
+    return merits
 
 
 def read(text):
-    """A solution's tree, by way of Python's own parser."""
+    """A solution's tree, by way of Python's own parser. Each number is taken for one card."""
+    return next(_parsed(text, joins=False))
 
-    def tree(node):
-        if isinstance(node, ast.Constant):
-            return (Fraction(node.value), None, None, None)
-        op, left, right = _OPS[type(node.op)], tree(node.left), tree(node.right)
-        return (apply(op, left[0], right[0]), op, left, right)
 
-    return tree(ast.parse(text.replace("^", "**"), mode="eval").body)
+def readings(text, hand, target, rules):
+    """Each tree that a text can stand for and that solves the puzzle. 12 may be 1 and 2."""
+    # A bracket such as (8/3) holds a card or a step.
+    pieces = [
+        (piece, f"card('{piece[1:-1]}')") if at % 2 else (piece,)
+        for at, piece in enumerate(_BRACKETED_CARD.split(text))
+    ]
+    joins = "join" in _ops(rules)
+    trees = (tree for chosen in product(*pieces) for tree in _parsed("".join(chosen), joins))
+    return [tree for tree in trees if obeys(tree, hand, target, rules)]
+
+
+def _parsed(text, joins):
+    def trees(node):
+        match node:
+            case ast.Constant(int(number)):
+                yield (Fraction(number), None, None, None)
+                for cards in _spellings(str(number)) if joins else ():
+                    if _joined(cards) == number:
+                        yield (Fraction(number), "join", cards, None)
+            case ast.Call(ast.Name("card"), [ast.Constant(card)]):
+                yield (Fraction(card), None, None, None)
+            case ast.Call(ast.Name("sqrt"), [inner]):
+                yield from unary("sqrt", inner)
+            case ast.Attribute(inner, "fact"):
+                yield from unary("fact", inner)
+            case ast.UnaryOp(ast.USub(), inner):
+                yield from unary("neg", inner)
+            case _:
+                op = _OPS[type(node.op)]
+                for left, right in product(trees(node.left), trees(node.right)):
+                    yield (apply(op, left[0], right[0]), op, left, right)
+
+    def unary(op, node):
+        return ((apply(op, inner[0]), op, inner, None) for inner in trees(node))
+
+    assert not re.search(r"!!|[-+*/^]-|\*\*", text), f"{text} lacks a bracket"
+    return trees(ast.parse(text.replace("^", "**").replace("!", " .fact"), mode="eval").body)
+
+
+def _spellings(digits):
+    yield (int(digits),)
+    for cut in range(1, len(digits)):
+        yield from ((int(digits[:cut]), *rest) for rest in _spellings(digits[cut:]))
 
 
 def cards_of(tree):
-    return [tree[0]] if tree[1] is None else cards_of(tree[2]) + cards_of(tree[3])
+    value, op, left, right = tree
+    if op in (None, "join"):
+        return list(left) if op else [value]
+    return cards_of(left) + (cards_of(right) if right else [])
 
 
 def steps_of(tree):
-    return [] if tree[1] is None else [*steps_of(tree[2]), *steps_of(tree[3]), tree]
+    if tree is None or tree[1] in (None, "join"):
+        return []
+    return [*steps_of(tree[2]), *steps_of(tree[3]), tree]
 
 
 def merit(tree):
@@ -92,24 +228,31 @@ def merit(tree):
     return any(step[0].denominator > 1 for step in steps_of(tree)), len(cards_of(tree))
 
 
+def passes_the_limit(tree):
+    return any(_height(step[0]) > LIMIT for step in [tree, *steps_of(tree)])
+
+
 def obeys(tree, hand, target, rules):
     used, steps = cards_of(tree), steps_of(tree)
     return (
         tree[0] == target
-        and all(used.count(card) <= hand.count(card) for card in used)
-        and (rules.subsets or len(used) == len(hand))
-        and all(step[1] in rules.ops for step in steps)
-        and not (rules.whole and any(s[0] < 0 or s[0].denominator > 1 for s in steps))
+        and tuple(used if rules.ordered else sorted(used)) in _playable(hand, rules)
+        and all(step[1] in _ops(rules) for step in steps)
+        and not (rules.whole and not all(_is_whole(step[0]) for step in steps))
     )
 
 
-# A form is (value, kind, members), where a member is (+1 or -1, form), and a card has no kind.
+# A form is (value, kind, members), where a member is (+1 or -1, form), and a number has no kind.
 
 
 def form(tree):
     value, op, left, right = tree
-    if op is None:
-        return (value, "", ())
+    if op in (None, "join"):
+        return (abs(value), "", ())
+    if op == "neg":
+        return form(left)
+    if op in ("^", "fact", "sqrt"):
+        return (abs(value), op, tuple((1, form(side)) for side in (left, right) if side))
     if op in "*/":
         members = _members("*", form(left), 1) + _members("*", form(right), 1 if op == "*" else -1)
         return _run(abs(value), "*", members)
@@ -134,16 +277,21 @@ def reversal_free(node):
     """A form in which each sum worth 0 reads one fixed way."""
     value, kind, members = node
     members = [(sign, reversal_free(member)) for sign, member in members]
-    readings = [members]
+    if kind not in ("+", "*"):
+        return (value, kind, tuple(members))
+    ways = [members]
     if kind == "+" and value == 0 and len({sign for sign, _ in members}) == 2:
-        readings.append([(-sign, member) for sign, member in members])
-    return min(_run(value, kind, reading) for reading in readings)
+        ways.append([(-sign, member) for sign, member in members])
+    return min(_run(value, kind, way) for way in ways)
 
 
 def class_of(node):
     value, kind, members = node
     if not kind or value in (0, 1):
         return (value, "", ())
+    if kind not in ("+", "*"):
+        members = tuple((sign, class_of(member)) for sign, member in members)
+        return members[0][1] if members[0][1][0] == value else (value, kind, members)
     members = [m for sign, each in members for m in _members(kind, class_of(each), sign)]
     for size in range(1, len(members) + 1):
         kept = [group for group in combinations(members, size) if _net(kind, group) == value]

@@ -25,6 +25,10 @@ class TimeLimitError(Make24Error):
     """A search ran out of time, so the answer is not known."""
 
 
+class MemoryLimitError(TimeLimitError):
+    """A search would take more memory than it may, so the answer is not known."""
+
+
 class MissingExtraError(Make24Error, ImportError):
     """A feature needs packages that are not installed."""
 

@@ -1,10 +1,15 @@
 """Messages and progress bars, on standard error."""
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 if TYPE_CHECKING:
     from tqdm import tqdm
+
+_LONG_SECONDS = 1
 
 
 class Progress(NamedTuple):
@@ -31,3 +36,18 @@ class Progress(NamedTuple):
             delay=delay,
             disable=not self.shown or total == 0,
         )
+
+    @contextmanager
+    def if_long(self, total: int | None, unit: str) -> Iterator[Callable[[int], None]]:
+        """Gives a function to tell how much is done. Short work shows no bar, nor loads tqdm."""
+        start, bar = monotonic(), None
+
+        def show(done: int) -> None:
+            nonlocal bar
+            if bar is not None:
+                bar.update(done - bar.n)
+            elif self.shown and monotonic() - start > _LONG_SECONDS:
+                bar = stack.enter_context(self.bar(total, unit, done=done))
+
+        with ExitStack() as stack:
+            yield show

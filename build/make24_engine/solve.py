@@ -1,28 +1,52 @@
 """The one door to the solvers, and the only place that chooses between them.
 
-A hand is as `Rules.hand` gives it. A function that takes a clock raises `TimeLimitError` when that
-runs out. One that takes a `timeout` has many puzzles, and leaves the slow ones undecided.
+The kernels do all that they can do exactly, and the Python solver does the rest. A hand is as
+`Rules.hand` gives it. A function that takes a clock raises `TimeLimitError` when that runs out. One
+that takes a `timeout` has many puzzles, and leaves the slow ones undecided.
 """
 
-from collections.abc import Iterator, Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from make24_engine.errors import TimeLimitError
+from make24_engine.errors import InputError, TimeLimitError
+from make24_engine.format.rows import Cells, puzzle_cells, solution_cells
+from make24_engine.format.schema import COLUMNS
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import Clock
-from make24_engine.game.difficulty import SCORED_SIZE, difficulty
+from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.game.rules import Rules
 from make24_engine.game.search import LISTABLE_CARDS, Search
 from make24_engine.game.solver import Solver
+from make24_engine.kernels.driver.engine import Engine, Kind, kind_for
+from make24_engine.kernels.driver.reaching import MARKED_AT_ONCE, HandKernels
+from make24_engine.kernels.driver.sizing import Deal, Method, Sizing
+from make24_engine.kernels.every import solve_every
+from make24_engine.kernels.native import library
+from make24_engine.kernels.one import solve_one
 from make24_engine.progress import Progress
+from make24_engine.sizes import core_count
 
 if TYPE_CHECKING:
-    import pyarrow as pa
+    from make24_engine.kernels.driver.columns import Columns, Numbers
 
 Puzzle: TypeAlias = tuple[Hand, int]
 Answer: TypeAlias = tuple[bool | None, str | None]
 """Whether a puzzle is solvable, or None if that is undecided, and a solution."""
+
+NO_KERNELS = (
+    "The kernels were not compiled for this install, so the far slower Python solver serves. "
+    "Install make24 again, and `pip install -v` shows why."
+)
+
+_MOST_TABLE_NODES = 30_000_000
+_MOST_MARKED = 64 * MARKED_AT_ONCE
+# The Python solver remembers sub-hands, so it is replaced now and then to bound its memory.
+_PYTHON_HANDS_AT_ONCE = 200
 
 
 class Listing(NamedTuple):
@@ -31,16 +55,39 @@ class Listing(NamedTuple):
     difficulty: float | None
 
 
+class Solved(NamedTuple):
+    """The stored columns for some hands, but for their keys. The next batch overwrites them."""
+
+    hands: int
+    puzzles: "Columns"
+    solutions: "Columns"
+
+
+def has_kernels() -> bool:
+    return library() is not None
+
+
 def one_solution(hand: Hand, target: int, rules: Rules, clock: Clock) -> str | None:
     """A solution with no fraction if there is one, and then with the fewest cards."""
-    found = Search(rules, clock=clock).solution(hand, target)
-    return str(found) if found else None
+    if not (kind := kind_for(hand, abs(target), rules)):
+        return next(_HandInPython(hand, rules, clock).solutions([target]))
+    engine = Engine(rules, kind, len(hand))
+    engine.load_hand(hand, [target])
+    engine.run(solve_one, clock.check)
+    return engine.texts(1)[0]
 
 
 def distinct_solutions(hand: Hand, target: int, rules: Rules, clock: Clock) -> Listing:
+    if kind := kind_for(hand, abs(target), rules):
+        engine = Engine(rules, kind, len(hand), every=True)
+        engine.load_hand(hand, [target])
+        engine.run(solve_every, clock.check)
+        if not engine.work.declined:
+            texts = list(filter(None, engine.texts(engine.work.solutions.complete, "solutions")))
+            score = engine.view("answers.difficulty", 1).cast("d")[0]
+            return Listing(texts, score if texts and len(hand) == SCORED_SIZE else None)
     found = Solver(rules, clock=clock).distinct(hand, target)
-    scored = found and len(hand) == SCORED_SIZE
-    return Listing(list(map(str, found)), difficulty(hand, found) if scored else None)
+    return Listing(list(map(str, found)), puzzle_cells(hand, found)["difficulty"])
 
 
 def all_forms(hand: Hand, target: int, rules: Rules, clock: Clock) -> list[str]:
@@ -49,54 +96,24 @@ def all_forms(hand: Hand, target: int, rules: Rules, clock: Clock) -> list[str]:
 
 def closest(hand: Hand, target: int, rules: Rules, clock: Clock) -> tuple[int, str] | None:
     """The nearest integer that can be made, the lower one in a tie, and its solution."""
-    search = Search(rules, clock=clock)
-    for distance in range(int(4 ** (len(hand) - LISTABLE_CARDS - 1))):
-        for nearby in sorted({target - distance, target + distance}):
-            if found := search.solution(hand, nearby):
-                return nearby, str(found)
-    made = search.made(hand)
-    nearest = min(made, key=lambda value: (abs(value - target), value), default=None)
-    return None if nearest is None else (nearest, str(made[nearest]))
+    solver = _hand_solver(hand, 2 * abs(target) + 2**16, rules, clock, below_zero=False)
+    nearby = _outward(target)
+    for _ in range(2 * 4 ** max(len(hand) - LISTABLE_CARDS - 1, 1) - 1):
+        if found := one_solution(hand, value := next(nearby), rules, clock):
+            return value, found
+    try:
+        made = solver.made()
+        if rules.signed or min(hand) < 0 or min(made, default=target + 1) > target:
+            made = _hand_solver(hand, 0, rules, clock, below_zero=True).made()
+        nearby = iter(sorted(made, key=lambda value: (abs(value - target), value)))
+    except InputError:
+        pass  # There are too many to list, so the search goes on outward.
+    found_values = ((value, one_solution(hand, value, rules, clock)) for value in nearby)
+    return next(((value, found) for value, found in found_values if found), None)
 
 
-def first_solutions(
-    puzzles: Sequence[Puzzle], rules: Rules, *, timeout: float | None, progress: Progress
-) -> list[Answer]:
-    """An answer for each puzzle, in order, on every core."""
-    from make24_engine.builder import loose
-
-    return loose.first_solutions(puzzles, rules, timeout=timeout, progress=progress)
-
-
-def solve_columns(
-    hands: Any, targets: Any, rules: Rules, *, every: bool = False, timeout: float | None = None
-) -> "pa.Table":
-    """Many puzzles with whole cards, from NumPy arrays of int64 to an Arrow table, on one core.
-
-    `hands` has a row of cards for each hand, and `targets` a row of ascending targets for each, or
-    one row for all. The table has a row for each hand and target, hand by hand: `solvable` (null
-    if undecided), `solution`, `needs_fraction` and, with `every`, `n_solutions` and `difficulty`.
-    Other threads run meanwhile.
-    """
-    import pyarrow as pa
-
-    from make24_engine.builder.python_rows import puzzle_cells
-    from make24_engine.format.schema import stored_columns
-
-    rows: list[dict[str, Any]] = []
-    for index, cards in enumerate(hands.tolist()):
-        for target in targets[index % len(targets)].tolist():
-            hand, clock = tuple(cards), Clock(timeout)
-            try:
-                if every:
-                    found = Solver(rules, clock=clock).distinct(hand, target)
-                else:
-                    found = list(filter(None, [Search(rules, clock=clock).solution(hand, target)]))
-                rows.append(puzzle_cells(hand, found))
-            except TimeLimitError:
-                rows.append({})
-    columns = list(stored_columns("all" if every else "one")["puzzles"].items())[2:]
-    return pa.Table.from_pylist(rows, pa.schema(columns))
+def _outward(target: int) -> Iterator[int]:
+    return (value for far in count() for value in sorted({target - far, target + far}))
 
 
 def reach(
@@ -107,20 +124,191 @@ def reach(
     With no targets, each positive integer that the hand makes, or else `TimeLimitError`. Work that
     memory cannot hold is an `InputError`, which says what would fit.
     """
-    search = Search(rules, clock=clock)
-    if targets is None:
-        made = sorted(search.made(hand).items())
-        yield from ((value, True, str(found)) for value, found in made if value > 0)
-        return
-    for target in targets:
-        try:
-            found = search.solution(hand, target)
-            yield target, bool(found), str(found) if found else None
-        except TimeLimitError:
-            yield target, None, None
+    if listing := targets is None:
+        solver = _hand_solver(hand, 0, rules, clock, below_zero=False)
+        with progress.if_long(None, "table entries") as show:
+            solver.tick = lambda: show(solver.entries)
+            targets = sorted(value for value in solver.made() if value > 0)
+    else:
+        farthest = max(-targets[0], targets[-1])
+        solver = _hand_solver(hand, farthest, rules, clock, below_zero=targets[0] < 0)
+    done = 0
+    with progress.if_long(len(targets), "targets") as show, suppress(*[TimeLimitError] * (not listing)):
+        solver.tick = lambda: show(done)
+        for found in solver.solutions(targets):
+            yield targets[done], found is not None, found
+            done += 1
+        show(done)
+    yield from ((target, None, None) for target in targets[done:])
 
 
 def least_missing(hand: Hand, rules: Rules, clock: Clock, progress: Progress) -> int:
     """The least positive integer that the hand cannot make."""
-    search = Search(rules, clock=clock)
-    return next(target for target in count(1) if not search.solution(hand, target))
+    with progress.if_long(None, "targets made") as show:
+        return _hand_solver(hand, _MOST_MARKED, rules, clock, below_zero=False).least_missing(show)
+
+
+class _HandInPython:
+    """The twin of `HandKernels`."""
+
+    def __init__(self, hand: Hand, rules: Rules, clock: Clock) -> None:
+        self._hand, self._search = hand, Search(rules, clock=clock)
+        self.tick: Callable[[], None] = lambda: None
+        self.entries = 0
+
+    def solutions(self, targets: Sequence[int]) -> Iterator[str | None]:
+        for target in targets:
+            self.tick()
+            found = self._search.solution(self._hand, target)
+            yield str(found) if found else None
+
+    def made(self) -> set[int]:
+        if len(self._hand) > LISTABLE_CARDS + 1:
+            raise InputError(
+                f"All that these {len(self._hand)} cards make would not fit in memory. "
+                f"Use --targets, --least-missing, or at most {LISTABLE_CARDS + 1} cards."
+            )
+        return self._search.made(self._hand)
+
+    def least_missing(self, show: Callable[[int], None]) -> int:
+        target = 1
+        while self._search.solution(self._hand, target):
+            show(target)
+            target += 1
+        return target
+
+
+def _hand_solver(
+    hand: Hand, farthest: int, rules: Rules, clock: Clock, *, below_zero: bool
+) -> HandKernels | _HandInPython:
+    if kind := kind_for(hand, farthest, rules):
+        return HandKernels(hand, rules, kind, clock, below_zero=below_zero)
+    return _HandInPython(hand, rules, clock)
+
+
+def first_solutions(
+    puzzles: Sequence[Puzzle], rules: Rules, *, timeout: float | None, progress: Progress
+) -> list[Answer]:
+    """An answer for each puzzle, in order, on every core."""
+    groups: dict[tuple[Kind | None, int, bool], list[int]] = defaultdict(list)
+    for row, (hand, target) in enumerate(puzzles):
+        groups[kind_for(hand, abs(target), rules), len(hand), target < 0].append(row)
+    batches = [
+        (kind, rows[start : start + width])
+        for (kind, size, _), rows in groups.items()
+        for width in [max(2**14 >> 2 * max(size - 4, 0), 4) if kind else 1]
+        for start in range(0, len(rows), width)
+    ]
+    answers: list[Answer] = [(None, None)] * len(puzzles)
+    done, cancelled = 0, False
+
+    def watch() -> None:
+        if cancelled:
+            raise CancelledError
+
+    def on_kernels(kind: Kind, rows: list[int]) -> None:
+        cards = [card for row in rows for card in puzzles[row][0]]
+        nums = array("q", [card.numerator for card in cards] if kind.wide else cards)  # type: ignore[arg-type]
+        dens = array("q", [card.denominator for card in cards] if kind.wide else [])
+        engine = Engine(rules, kind, len(cards) // len(rows))
+        engine.load(nums, array("q", [puzzles[row][1] for row in rows]), 1, dens=dens)
+        undecided = {rows[at] for at in engine.solve_rows(timeout, watch)}
+        for row, text in zip(rows, engine.texts(len(rows)), strict=True):
+            answers[row] = None if row in undecided else text is not None, text
+
+    # The kernels let go of the interpreter's lock, so threads are enough to use every core.
+    with progress.if_long(len(puzzles), "puzzles") as show, ThreadPoolExecutor(core_count()) as pool:
+        try:
+            running = [kind and pool.submit(on_kernels, kind, rows) for kind, rows in batches]
+            for task, (_, rows) in zip(running, batches, strict=True):
+                if task:
+                    task.result()
+                else:
+                    with suppress(TimeLimitError):
+                        text = one_solution(*puzzles[rows[0]], rules, Clock(timeout))
+                        answers[rows[0]] = text is not None, text
+                show(done := done + len(rows))
+        finally:
+            cancelled = True
+            pool.shutdown(cancel_futures=True)
+    return answers
+
+
+def method_for(
+    sample: Sequence[Hand],
+    extremes: Sequence[Hand],
+    targets: Sequence[int],
+    rules: Rules,
+    *,
+    every: bool,
+    hands: int,
+    deal: Deal | None = None,
+) -> Method | None:
+    """How the kernels would solve many hands, none of which is beyond the extremes; if they can."""
+    kinds = [kind_for(hand, max(-targets[0], targets[-1]), rules) for hand in extremes]
+    if None in kinds:
+        return None
+    below_zero = min(targets[0], *map(min, extremes)) < 0
+    sizing = Sizing(sample, rules, max(filter(None, kinds)), every=every, below_zero=below_zero)
+    return sizing.best(hands, len(targets), _MOST_TABLE_NODES, deal)
+
+
+def solve_hands(
+    hands: "Numbers",
+    targets: "Numbers",
+    rules: Rules,
+    engine: Engine | None,
+    *,
+    every: bool,
+    indexes: Any = b"",
+    timeout: float | None = None,
+) -> Iterator[Solved]:
+    """Solve a row of whole cards for each hand, on one core, with the engine that a `Method` made.
+
+    `targets` has an ascending row for each hand, or one row for all.
+    """
+    from make24_engine.kernels.driver.columns import answer_columns, solution_columns
+
+    def in_python(start: int, end: int) -> Solved:
+        rows = targets[start:end] if len(targets) > 1 else targets
+        return _python_columns(hands[start:end].tolist(), rows.tolist(), rules, every, timeout)
+
+    if engine is None:
+        starts = range(0, len(hands), _PYTHON_HANDS_AT_ONCE)
+        yield from (in_python(start, start + _PYTHON_HANDS_AT_ONCE) for start in starts)
+        return
+    engine.load(hands, targets, targets.shape[1], indexes=indexes)
+    while (start := engine.work.row) < len(hands):
+        engine.start_at(start)
+        undecided = engine.solve_rows(timeout, lambda: None)
+        if (end := engine.work.row) > start:
+            solutions = solution_columns(engine) if every else {}
+            yield Solved(end - start, answer_columns(engine, start, undecided), solutions)
+        if engine.work.declined:
+            yield in_python(end, end + 1)
+            engine.pass_over_row()
+
+
+def _python_columns(
+    hands: list[list[int]], targets: list[list[int]], rules: Rules, every: bool, timeout: float | None
+) -> Solved:
+    import pyarrow as pa
+
+    clock, table_size = Clock(timeout), 4 if len(targets[0]) > 20 else 3
+    search, solver = (kind(rules, clock=clock, table_size=table_size) for kind in (Search, Solver))
+    rows: dict[str, list[Cells]] = {"puzzles": [], "solutions": []}
+    for index, hand in enumerate(map(tuple, hands)):
+        for target in targets[index % len(targets)]:
+            clock.restart()
+            try:
+                found = solver.distinct(hand, target) if every else [*filter(None, [search.solution(hand, target)])]  # type: ignore[attr-defined]
+            except TimeLimitError:
+                rows["puzzles"].append({})
+                continue
+            rows["puzzles"].append(puzzle_cells(hand, found))
+            rows["solutions"] += map(solution_cells, found if every else ())
+    puzzles, solutions = (
+        {name: pa.array([row.get(name) for row in rows[dataset]], kind) for name, kind in COLUMNS[dataset].items()}
+        for dataset in rows
+    )
+    return Solved(len(hands), puzzles, solutions)

@@ -81,7 +81,7 @@ def local_pool(jobs: int) -> Iterator[Workers]:
     )
     try:
         with warnings.catch_warnings():
-            # Loky replaces a worker that has grown, as one that compiles does. No task is lost.
+            # Loky replaces a worker that has grown. No task is lost.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             yield Workers(executor, jobs)
     except loky.BrokenProcessPool:

@@ -1,30 +1,30 @@
 """What a build will take, and whether this machine has that much."""
 
 import math
-import random
+import os
 import shutil
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic, process_time
+from typing import NamedTuple
 
-import psutil
+from make24_engine.builder.plan import Plan, sample_hands
+from make24_engine.errors import BuildError
+from make24_engine.kernels.driver.engine import NODE_BYTES
+from make24_engine.sizes import bytes_text, machine_memory
+from make24_engine.spec import MAX_SIZE, Spec, deck_of
 
-from make24_engine.builder.plan import Plan
-from make24_engine.errors import BuildError, TimeLimitError
-from make24_engine.game.cards import Hand
-from make24_engine.game.clock import Clock
-from make24_engine.game.search import Search
-from make24_engine.game.solver import Solver
-from make24_engine.sizes import bytes_text
-from make24_engine.spec import MAX_SIZE, Spec, deck_of, target_index
-
-_SAMPLE_CARDS, _SAMPLE_PUZZLES, _SAMPLE_SECONDS = 5, 1000, 0.6
+_SAMPLE_HANDS, _SAMPLE_TARGETS, _SAMPLE_SECONDS, _LONGEST_HAND_SECONDS = 400, 2000, 0.8, 5
 _GROWTH_PER_CARD = 20  # Of the number of solutions, where the cards all differ.
 
-_NODE_BYTES, _INDEX_BYTES, _PLACE_BYTES = 32, 8, 40
-_WORKER_BYTES, _TARGET_BYTES = 250e6, 400
-_SEARCH_BYTES, _ZERO_SEARCH_BYTES = 300e6, 1e9  # For the solutions of one hand of eight cards.
-_START_SECONDS = 1
+_WORKER_BYTES, _TARGET_BYTES = 150e6, 400
+_SEARCH_BYTES = 300e6  # For the solutions of one hand of eight cards.
+_START_SECONDS, _ROW_SECONDS = 0.7, 150e-9
+
+
+class _Sample(NamedTuple):
+    solutions_per_puzzle: float
+    seconds_per_hand: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,14 +43,16 @@ class Estimate:
     memory_bytes: int
     """For all processes together."""
     seconds: float
-    """Of wall time, without the first compilation."""
+    """Of wall time."""
     jobs: int
     refusal: str | None
     """Why this machine could not do it, and what to change."""
 
 
 def estimate(plan: Plan, jobs: int, folder: Path, *, local: bool) -> Estimate:
-    spec, jobs, per_puzzle = plan.spec, min(jobs, plan.shards), _solutions_per_puzzle(plan.spec)
+    spec, jobs, (per_puzzle, per_hand) = plan.spec, min(jobs, plan.shards), _sample(plan)
+    rows = spec.puzzles * (1 + per_puzzle * (spec.solutions == "all"))
+    solving = (per_hand * spec.hands + _ROW_SECONDS * rows) / jobs
     disk = _disk_bytes(plan, per_puzzle)
     return Estimate(
         spec=spec,
@@ -61,7 +63,7 @@ def estimate(plan: Plan, jobs: int, folder: Path, *, local: bool) -> Estimate:
         solutions=round(per_puzzle * spec.puzzles) if spec.solutions == "all" else None,
         disk_bytes=round(disk),
         memory_bytes=round(_memory_bytes(plan, jobs)),
-        seconds=round(_START_SECONDS + plan.table_seconds + plan.seconds / jobs, 1),
+        seconds=round(_START_SECONDS + (plan.method.table_seconds if plan.method else 0) + solving, 1),
         jobs=jobs,
         refusal=_memory_refusal(plan, jobs * local) or _disk_refusal(spec, disk, folder),
     )
@@ -71,9 +73,9 @@ def require_room(plan: Plan, local_jobs: int, folder: Path, share_left: float) -
     """Refuse a build that cannot fit. A cluster's memory is its own affair."""
     spec, refusal = plan.spec, _memory_refusal(plan, local_jobs)
     # Sampling takes a moment, so a generous guess goes first.
-    generous = _disk_bytes(plan, _GROWTH_PER_CARD ** (spec.size - 3.0))
+    generous = _disk_bytes(plan, (_GROWTH_PER_CARD * (1 + 4 * spec.rules.signed)) ** (spec.size - 3.0))
     if not refusal and _disk_refusal(spec, generous, folder):
-        disk = _disk_bytes(plan, _solutions_per_puzzle(spec)) * share_left
+        disk = _disk_bytes(plan, _sample(plan).solutions_per_puzzle) * share_left
         refusal = _disk_refusal(spec, disk, folder)
     if refusal:
         raise BuildError(refusal)
@@ -91,12 +93,12 @@ def _disk_refusal(spec: Spec, needed: float, folder: Path) -> str | None:
 
 
 def _memory_refusal(plan: Plan, jobs: int) -> str | None:
-    if not jobs or (needed := _memory_bytes(plan, jobs)) <= _memory():
+    if not jobs or (needed := _memory_bytes(plan, jobs)) <= machine_memory():
         return None
     fewer = "fewer --jobs, " if jobs > 1 else ""
     return (
         f"This build needs about {bytes_text(needed)} of memory, and there is "
-        f"{bytes_text(_memory())}. Use {fewer}a narrower range or a smaller --size."
+        f"{bytes_text(machine_memory())}. Use {fewer}a narrower range or a smaller --size."
     )
 
 
@@ -113,55 +115,45 @@ def _memory_bytes(plan: Plan, jobs: int) -> float:
     spec = plan.spec
     worker = _WORKER_BYTES + _TARGET_BYTES * len(spec.target_values)
     if spec.solutions == "all":
-        # Nearly every expression that holds a 0 can be made worth 0, and each is looked at.
-        zeros = any(target_index(spec, target) is not None for target in (-1, 0, 1))
-        worker += (_ZERO_SEARCH_BYTES if zeros else _SEARCH_BYTES) / _GROWTH_PER_CARD ** (
-            MAX_SIZE - spec.size
-        )
-    return _table_bytes(plan) + jobs * worker
+        worker += _SEARCH_BYTES / _GROWTH_PER_CARD ** (MAX_SIZE - spec.size)
+    tables = plan.method.nodes * NODE_BYTES if plan.method else 0
+    # Windows charges a copy-on-write map in full to each process.
+    shared = plan.method and plan.method.shared and os.name != "nt"
+    return tables * (1 if shared else jobs) + jobs * worker
 
 
 def _table_bytes(plan: Plan) -> float:
-    places = math.comb(len(deck_of(plan.spec).values) + plan.table_size, plan.table_size)
-    nodes = plan.table_nodes * (_NODE_BYTES + _INDEX_BYTES * plan.searches)
-    return nodes + _PLACE_BYTES * places if plan.compiled else 0
+    return plan.method.nodes * NODE_BYTES if plan.method and plan.method.shared else 0
 
 
-def _solutions_per_puzzle(spec: Spec) -> float:
-    """From a seeded sample."""
-    deck, chance, clock = deck_of(spec), random.Random(0), Clock(_SAMPLE_SECONDS)
-    search = Search(spec.rules, clock=clock)
-    solver = None if spec.rules.signed else Solver(spec.rules, clock=clock)
-    counts: list[float] = []
-    with suppress(TimeLimitError):
-        while len(counts) < _SAMPLE_PUZZLES:
-            hand, target = (
-                deck.hand(chance.randrange(spec.hands)),
-                chance.choice(spec.target_values),
-            )
-            cards, goal, scale = _cut_down(hand, target, spec, chance)
-            found = solver.distinct(cards, goal) if solver else [search.solution(cards, goal)]
-            counts.append(sum(map(bool, found)) * scale)
-    return sum(counts) / max(len(counts), 1)
+def _sample(plan: Plan) -> _Sample:
+    """Solve some seeded hands, as the build would."""
+    import numpy as np
 
+    from make24_engine.builder.shards import new_engine
+    from make24_engine.solve import solve_hands
 
-def _cut_down(
-    hand: Hand, target: int, spec: Spec, chance: random.Random
-) -> tuple[Hand, int, float]:
-    """A puzzle that is small enough to solve at once, and what to multiply its solutions by."""
-    kept = min(len(hand), _SAMPLE_CARDS)
-    cards = tuple(sorted(chance.sample(hand, kept)))
-    if abs(target) <= 1:
-        return cards, target, 1
-    # Fewer cards reach less far, and their values lie closer together.
-    goal = max(round(abs(target) ** (kept / len(hand))), 2) * (1 if target > 0 else -1)
-    growth = _GROWTH_PER_CARD * (len(set(hand)) / len(hand)) ** 1.5 * (len(spec.ops) / 4) ** 2
-    return cards, goal, max(growth, 1) ** (len(hand) - kept) * goal / target
+    spec, method, start = plan.spec, plan.method, monotonic()
+    engine = new_engine(plan._replace(method=method and method._replace(shared=False)))
+    every, step = spec.solutions == "all", -(-len(spec.target_values) // _SAMPLE_TARGETS)
+    targets = np.array([spec.target_values[:: step * (1 + 40 * every * (spec.size > 5))]])
+    share = targets.size / len(spec.target_values)
 
+    def timed(hand: tuple[object, ...], copies: int) -> tuple[float, float]:
+        hands, before, counts = np.array([hand] * copies), process_time(), []
+        for solved in solve_hands(hands, targets, spec.rules, engine, every=every, timeout=_LONGEST_HAND_SECONDS):
+            counts += solved.puzzles["n_solutions"].to_pylist()
+        return process_time() - before, sum(filter(None, counts)) / len(counts)
 
-def _memory() -> int:
-    """The machine's memory, or a container's share of it."""
-    with suppress(OSError, ValueError):
-        limit = int(Path("/sys/fs/cgroup/memory.max").read_text())
-        return min(limit, psutil.virtual_memory().total)
-    return psutil.virtual_memory().total
+    results = []
+    for hand in sample_hands(spec, _SAMPLE_HANDS):
+        seconds, solutions = timed(hand, 1)
+        if engine and seconds < 0.1:
+            # A hand's further copies find its tables made, as they are when a deck shares them.
+            copies = max(min(int(0.003 / max(seconds, 1e-5)), 2**16 // targets.size), 1) * 4
+            seconds = max(timed(hand, 1 + copies)[0] - seconds, 0) / copies
+            seconds += 0 if method and method.shared else plan.seconds_per_hand * share / 2
+        results.append((solutions, seconds / share))
+        if monotonic() - start > _SAMPLE_SECONDS * (1 + 4 * (len(results) < 8)):
+            break
+    return _Sample(*(sum(each) / len(results) for each in zip(*results, strict=True)))

@@ -67,6 +67,7 @@ def _writer(file: object, schema: pa.Schema) -> pq.ParquetWriter:
         column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
         # Readers skip row groups by these two. Other statistics would only cost time.
         write_statistics=["hand_id", "target"],
+        data_page_version="1.0",
         write_page_checksum=True,
         write_batch_size=2**14,
         store_schema=False,

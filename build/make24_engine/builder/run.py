@@ -16,8 +16,11 @@ from make24_engine.errors import BuildError
 from make24_engine.format.manifest import Manifest, Part, shard_count, unfinished_spec
 from make24_engine.format.schema import RESULTS_VERSION, format_of
 from make24_engine.progress import Progress
+from make24_engine.solve import NO_KERNELS, has_kernels
 from make24_engine.spec import Spec
 from make24_engine.workers import Workers, job_count, local_pool
+
+_LONG_SECONDS = 5
 
 
 def build(
@@ -65,6 +68,8 @@ def _build(
     wanted = [shard for shard in range(shards) if shard not in finished]
     jobs = min(jobs, len(wanted))
     require_room(plan, 0 if scheduler else jobs, site.folder, len(wanted) / shards)
+    if not has_kernels() and plan.seconds > _LONG_SECONDS:
+        progress.say(NO_KERNELS)
     if finished:
         progress.say(f"Resuming: {len(finished):,} of {shards:,} shards are finished.")
     with site.scratch(identity, chain.from_iterable(resumed.values())) as scratch:
@@ -99,12 +104,7 @@ def _workers(jobs: int, scheduler: str | None, scratch: Path) -> AbstractContext
 def _solve(
     job: tasks.Job, shards: list[int], workers: Workers, progress: Progress
 ) -> dict[int, list[Part]]:
-    if job.plan.compiled:
-        # All workers load the kernels now, so that none waits until the tables are made.
-        loads = [workers.submit(tasks.load, False) for _ in range(workers.slots)]
-        if not workers.result(loads[0]):
-            progress.say("Compiling the solver. This takes about a minute, and happens only once.")
-            workers.call(tasks.load, True)
+    if job.plan.method and job.plan.method.shared:
         workers.call(tasks.make_tables, job)
     spec, finished = job.plan.spec, {}
     targets = len(spec.target_values)

@@ -1,6 +1,5 @@
 """What a worker is asked to do. The same tasks run in a local pool and on a Dask cluster."""
 
-import gc
 import json
 from pathlib import Path
 from typing import NamedTuple
@@ -46,26 +45,8 @@ def check_worker(version: str, folder: str) -> None:
         )
 
 
-def load(compile: bool) -> bool:
-    """Load the kernels, and say whether that could be done."""
-    # Numba makes a great many lasting objects, and looking them over doubles its start-up.
-    if not compile:
-        gc.disable()
-    from make24_engine.builder.kernel_rows import load_kernels
-    from make24_engine.kernels.jit import NotCompiledError
-
-    try:
-        load_kernels(compile=compile)
-    except NotCompiledError:
-        return False
-    finally:
-        gc.freeze()
-        gc.enable()
-    return True
-
-
 def make_tables(job: Job) -> None:
-    from make24_engine.builder.table_files import write_tables
+    from make24_engine.builder.shards import write_tables
 
     write_tables(job.plan, job.scratch)
 
@@ -73,16 +54,10 @@ def make_tables(job: Job) -> None:
 def build_shard(job: Job, version: str, shard: int) -> list[Part]:
     """Solve a shard into the work folder, and leave a receipt that says it is complete."""
     from make24_engine.builder.parquet import write_shard
+    from make24_engine.builder.shards import shard_rows
 
     check_worker(version, str(job.scratch))
-    if job.plan.compiled:
-        from make24_engine.builder.kernel_rows import KernelRows
-
-        batches = KernelRows(job.plan, job.scratch).batches(job.hand_ids(shard))
-    else:
-        from make24_engine.builder.python_rows import python_batches
-
-        batches = python_batches(job.plan, job.hand_ids(shard))
+    batches = shard_rows(job.plan, job.scratch, job.hand_ids(shard))
     parts = write_shard(batches, job.plan.spec.solutions, shard, job.work)
     receipt = json.dumps({"identity": job.identity, "parts": parts})
     write_atomically(job.work / "receipts" / f"{shard}.json", receipt)

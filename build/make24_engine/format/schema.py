@@ -5,7 +5,7 @@ from make24_engine.spec import Spec, deck_of
 
 FORMAT_VERSION = 2
 """Rises when files change so that an older make24 could not read them."""
-RESULTS_VERSION = 1
+RESULTS_VERSION = 2
 """Rises when the solvers give other rows for some spec."""
 
 # The types are Arrow's names. A hand's cards are stored once, as its text.

@@ -15,6 +15,9 @@ class Clock:
         if timeout is not None and not timeout > 0:
             raise InputError(f"--timeout must be more than 0 seconds, not {timeout:g}.")
         self._timeout = math.inf if timeout is None else timeout
+        self.restart()
+
+    def restart(self) -> None:
         self._deadline = monotonic() + self._timeout
 
     def check(self) -> None:

@@ -49,16 +49,11 @@ class Search:
                     return self._written(found, hand, values.arithmetic)
         return None
 
-    def made(self, hand: Hand) -> dict[int, Expression]:
-        """Each integer that the hand makes, with a solution."""
-        made: dict[int, Expression] = {}
-        for values in self._layers(hand, below_zero=True):
-            for cards in self._rules.playable(hand):
-                for value, found in values.table(cards).items():
-                    if value.denominator == 1 and value not in made:
-                        self._clock.check()
-                        made[value.numerator] = self._written(found, hand, values.arithmetic)
-        return made
+    def made(self, hand: Hand) -> set[int]:
+        """Each integer that the hand makes."""
+        *_, values = self._layers(hand, below_zero=True)
+        tables = map(values.table, self._rules.playable(hand))
+        return {value.numerator for table in tables for value in table if value.denominator == 1}
 
     def _layers(self, hand: Hand, *, below_zero: bool) -> Iterator["_Values"]:
         """Whole numbers alone first, and then fractions too."""

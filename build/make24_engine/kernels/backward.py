@@ -1,255 +1,280 @@
-"""Work back from a target: for each value of a split's smaller side, what must the rest make?
+"""Work back from a target: for each value of a split's known side, what must the rest make?
 
-What the rest must make is a *goal*. A goal for a tabled sub-hand is looked up; any other waits in
-a queue to be split in turn. The goal 0/0 stands for "anything", as in `0*anything = 0`: the
-arithmetic gives it unasked, passes it on, and finds it equal to every value.
+That is a *goal*. A goal for a tabled sub-hand is looked up, and any other is split in turn.
 """
 
-from typing import NamedTuple
-
-import numpy as np
-
-from make24_engine.kernels.exact import ADD, DIV, MUL, SUB, Fraction, calculate, compare
-from make24_engine.kernels.forms import (
-    Arithmetic,
-    allows,
-    attach,
-    has,
-    in_order,
-    may_follow,
-    may_lead,
-    new_members,
+from make24_engine.kernels.exact import (
+    ADD,
+    DIV,
+    FACT,
+    JOIN,
+    MUL,
+    NEG,
+    POW,
+    SUB,
+    Fraction,
+    Integer,
+    calculate,
+    compare,
+    hashed,
+    is_anything,
+    is_unary,
+    reduced,
 )
-from make24_engine.kernels.hands import SubHands, is_first, is_smaller, is_tabled
-from make24_engine.kernels.jit import (
-    NONE,
-    Array,
-    Record,
-    counter,
-    inline,
-    routine,
-    signed,
-    take,
-    unsigned,
-)
-from make24_engine.kernels.nodes import Nodes, add_step, value_of
-from make24_engine.kernels.tables import Tables, first_match, may_hold, next_match, table_of
+from make24_engine.kernels.forms import allows, has, may_follow, may_lead, step
+from make24_engine.kernels.hands import is_beyond, list_joined, may_stand, splits_of
+from make24_engine.kernels.index import may_hold, next_match
+from make24_engine.kernels.native import NONE, WIDE, bit_count, inline, reserve, routine, scatter, wide_routine
+from make24_engine.kernels.nodes import add_number, value_of
+from make24_engine.kernels.powers import undo
+from make24_engine.kernels.ranking import offer
+from make24_engine.kernels.tables import indexed_table, is_tabled, table_of
+from make24_engine.kernels.work import Failure, Split, Table, Work, heed
 
-GOAL = np.dtype(
-    [
-        ("num", np.float64),
-        ("den", np.float64),
-        # The parent's goal is met by `known op this`, or by `this op known`.
-        ("parent", np.int32),
-        ("known", np.int32),
-        ("op", np.int8),
-        ("known_first", np.bool_),
-        ("mask", np.int16),
-    ],
-    align=True,
-)
-HIT = np.dtype([("goal", np.int32), ("node", np.int32)])
-_MOVE_CODES = 8
+KNOWNS_AT_ONCE = 256
+MOVES = 8
+"""A proposal is a known node's number times this, plus one of the moves below."""
+_PLUS_KNOWN, _KNOWN_MINUS, _MINUS_KNOWN, _TIMES_KNOWN, _OVER_KNOWN, _KNOWN_OVER = range(6)
 
-
-class Search(NamedTuple):
-    proposals: Array
-    """The known nodes and moves of one split that have passed the filter."""
-    goals: Array
-    goal_count: Array
-    hits: Array
-    """Where every expression is wanted: the nodes that meet goals."""
-    hit_count: Array
-    parts: Array
-
-
-def new_search(room: int) -> Search:
-    goals, hits = np.empty(room, GOAL), np.empty(room, HIT)
-    return Search(np.empty(2**16, np.int64), goals, counter(), hits, counter(), new_members())
+# To search fewer cards again costs less than to remember that it failed.
+_REMEMBERED_FROM = 5
 
 
 @inline
-def search(
-    tables: Tables,
-    arithmetic: Arithmetic,
-    sub_hands: SubHands,
-    mask: int,
-    target: int,
-    work: Search,
-) -> int:
-    """Look for the target's absolute value among what the cards of `mask` make.
+def search(work: Work, mask: int, target: int) -> int:
+    """A way for the cards of `mask` to make the target, or NONE.
 
-    Returns one solution or NONE. Where every solution is wanted, it adds them to the hits instead.
+    Where every solution is wanted, it offers them all for ranking instead.
     """
-    at = take(work.goal_count, len(work.goals))
-    root = work.goals[at]
-    root.num, root.den, root.parent, root.mask = float(abs(target)), 1.0, NONE, mask
-    if is_tabled(sub_hands, mask):
-        table = table_of(tables, arithmetic, sub_hands, mask)
-        return _meet(tables, arithmetic, table, at, target < 0, work)
-    while at < work.goal_count[0]:
-        mask = work.goals[at].mask
-        small = 0 if is_tabled(sub_hands, mask) else mask & -mask
-        while small & mask and small != mask:
-            if is_first(sub_hands, small, mask) and is_smaller(sub_hands, small, mask ^ small):
-                found = _split(tables, arithmetic, sub_hands, at, small, target < 0, work)
-                if found != NONE:
-                    return found
-            small = (small - mask) & mask
-        at += 1
-    return NONE
+    goal = Integer(target), Integer(1)
+    work.search.goals.used, work.search.found = 0, NONE
+    if allows(work.arithmetic, goal) or bit_count(mask) == 1:
+        _add_goal(work, NONE, mask, goal, 0, NONE, False)
+        _follow(work, 0)
+    return work.search.found
 
 
-@inline
-def climb(nodes: Nodes, arithmetic: Arithmetic, goal_index: int, node: int, work: Search) -> int:
-    """The solution that a hit stands for, or NONE if a step on the way up is not allowed."""
-    goal = work.goals[goal_index]
-    while goal.parent != NONE:
-        op, known = signed(goal.op), signed(goal.known)
-        left, right = (known, node) if goal.known_first else (node, known)
-        value = calculate(op, value_of(nodes, left), value_of(nodes, right))
-        if not allows(arithmetic, value):
-            return NONE
-        if not arithmetic.every:
-            node = attach(nodes, arithmetic, op, left, right, work.parts)
-        elif in_order(nodes, arithmetic, op, left, right):
-            node = add_step(nodes, nodes, op, left, right, value)
+@routine
+def _follow(work: Work, at: int) -> bool:
+    """Try every way to meet a goal. True once the search is over."""
+    goals = work.search.goals
+    mask, value, first_child = goals[at].mask, (goals[at].num, goals[at].den), goals.used
+    if is_tabled(work, mask):
+        return _look_up(work, at)
+    if is_beyond(work, mask, value) or _has_failed(work, mask, value):
+        return False
+    start, end = splits_of(work, mask)
+    first = start
+    while first < end and not is_tabled(work, work.hand.splits[first].other):
+        first += 1
+    # Splits with two tabled sides are the quickest, so they go first. Unary steps go last.
+    for turn in range(first, first + end - start + WIDE):
+        if not WIDE or turn < first + end - start:
+            _add_goals(work, at, work.hand.splits[turn if turn < end else turn - end + start])
+        elif _meet_by_joining(work, at):
+            return True
         else:
-            return NONE
-        goal = work.goals[goal.parent]
-    return node
+            _add_unary_goals(work, at)
+        for child in range(first_child, goals.used):
+            if _follow(work, child):
+                return True
+        goals.used = first_child
+    _note_failure(work, mask, value)
+    return False
 
 
 @inline
-def _split(
-    tables: Tables,
-    arithmetic: Arithmetic,
-    sub_hands: SubHands,
-    parent: int,
-    small: int,
-    must_subtract: bool,
-    work: Search,
-) -> int:
-    """Follow up each goal that one split of the parent's cards leaves for its larger side."""
-    wanted, large = (
-        (work.goals[parent].num, work.goals[parent].den),
-        work.goals[parent].mask ^ small,
-    )
-    knowns, tabled = table_of(tables, arithmetic, sub_hands, small), is_tabled(sub_hands, large)
-    table = table_of(tables, arithmetic, sub_hands, large if tabled else small)
-    for i in range(_propose(tables, wanted, knowns, table, tabled, work.proposals)):
-        known, move = divmod(work.proposals[unsigned(i)], _MOVE_CODES)
-        op, known_first, needed = _undo(move, wanted, value_of(tables.nodes, known))
-        for turned in range(1 + (arithmetic.every and op in (ADD, MUL))):
-            if not _can_stand(tables.nodes, arithmetic, op, known, known_first or turned, needed):
-                continue
-            at = take(work.goal_count, len(work.goals))
-            goal = work.goals[unsigned(at)]
-            goal.num, goal.den, goal.parent, goal.mask = needed[0], needed[1], parent, large
-            goal.known, goal.op, goal.known_first = known, op, known_first or turned
-            found = _meet(tables, arithmetic, table, at, must_subtract, work) if tabled else NONE
-            if found != NONE:
-                return found
-    return NONE
+def _look_up(work: Work, at: int) -> bool:
+    goal = work.search.goals[at]
+    table, value = indexed_table(work, goal.mask), (goal.num, goal.den)
+    node = next_match(work, table, value, NONE)
+    while node != NONE:
+        if _climb(work, at, node):
+            return True
+        node = next_match(work, table, value, node)
+    return False
+
+
+@wide_routine
+def _meet_by_joining(work: Work, at: int) -> bool:
+    goal = work.search.goals[at]
+    wanted = NONE if goal.den == 0 else int(goal.num)
+    for i in range(list_joined(work, goal.mask, wanted) if goal.den <= 1 and goal.num >= 0 else 0):
+        value = Integer(work.hand.joined[i]), Integer(1)
+        if _climb(work, at, add_number(work.nodes, value, bit_count(goal.mask))):
+            return True
+    return False
+
+
+@routine
+def _climb(work: Work, at: int, node: int) -> bool:
+    """Build the solution in which a node meets a goal, if every step on the way up may be taken."""
+    nodes, goal = work.nodes, work.search.goals[at]
+    heed(work)
+    if goal.parent == NONE:
+        if work.arithmetic.every:
+            offer(work, node)
+            return False
+        work.search.found = node
+        return True
+    used, kept = nodes.steps.used, work.ranking.text.used
+    if WIDE and goal.den == 0 and not is_tabled(work, goal.mask):
+        for op in range(FACT, JOIN):
+            stacked = step(work, op, node, node) if has(work.arithmetic, op) else NONE
+            if stacked != NONE and _climb(work, at, stacked):
+                return True
+    other, parent = node if is_unary(goal.op) else goal.known, work.search.goals[goal.parent]
+    left, right = (other, node) if goal.known_first else (node, other)
+    node = step(work, goal.op, left, right)
+    meets = node != NONE and compare(value_of(nodes, node), (parent.num, parent.den)) == 0
+    if meets and _climb(work, goal.parent, node):
+        return True
+    if work.ranking.text.used == kept:
+        nodes.steps.used = used
+    return False
+
+
+@inline
+def _add_goals(work: Work, parent: int, split: Split) -> None:
+    """Add the goals that one split of the parent's cards leaves for its other side."""
+    if bit_count(split.known) > work.search.widest:
+        return
+    goal = work.search.goals[parent].num, work.search.goals[parent].den
+    knowns, tabled = table_of(work, split.known), is_tabled(work, split.other)
+    table = indexed_table(work, split.other if tabled else split.known & -split.known)
+    for first in range(knowns.start, knowns.end, KNOWNS_AT_ONCE):
+        heed(work)
+        end = min(first + KNOWNS_AT_ONCE, knowns.end)
+        for i in range(_propose(work, goal, first, end, table, tabled)):
+            known, move = first + work.search.proposals[i] // MOVES, work.search.proposals[i] % MOVES
+            op, known_first, needed = _undo(move, goal, value_of(work.nodes, known))
+            _consider(work, parent, split, needed, op, known, known_first)
+            if op in (ADD, MUL):
+                _consider(work, parent, split, needed, op, known, True)
+        if WIDE and has(work.arithmetic, POW):
+            _add_power_goals(work, parent, split, first, end)
+
+
+@wide_routine
+def _add_power_goals(work: Work, parent: int, split: Split, first: int, end: int) -> None:
+    goal = work.search.goals[parent].num, work.search.goals[parent].den
+    for known in range(first, end):
+        for known_first in (False, True):
+            for needed in undo(POW, goal, value_of(work.nodes, known), known_first):
+                _consider(work, parent, split, needed, POW, known, known_first)
 
 
 @inline
 def _undo(move: int, goal: Fraction, known: Fraction) -> tuple[int, bool, Fraction]:
     """A move's operator, whether the known operand stands first, and what the other must be."""
-    if move == 0:
-        gap = calculate(SUB, goal, known)
-        return SUB if gap[0] < 0 else ADD, gap[0] < 0, (abs(gap[0]), gap[1])
-    if move == 1:
+    if move == _PLUS_KNOWN:
+        return ADD, False, calculate(SUB, goal, known)
+    if move == _KNOWN_MINUS:
+        return SUB, True, calculate(SUB, known, goal)
+    if move == _MINUS_KNOWN:
         return SUB, False, calculate(ADD, goal, known)
-    if move == 2:
+    if move == _TIMES_KNOWN:
         return MUL, False, calculate(DIV, goal, known)
-    if move == 3:
+    if move == _OVER_KNOWN:
         return DIV, False, calculate(MUL, goal, known)
-    if move == 4:
-        return DIV, True, calculate(DIV, known, goal)
-    # Only where the known operand is the goal: move 0 has `0+known`, and this is `known-0`.
-    return SUB, True, calculate(SUB, known, goal)
+    return DIV, True, calculate(DIV, known, goal)
 
 
 @inline
-def _propose(
-    tables: Tables, goal: Fraction, knowns: Record, table: Record, tabled: bool, proposals: Array
-) -> int:
+def _propose(work: Work, goal: Fraction, first: int, end: int, table: Table, tabled: bool) -> int:
     """List the known nodes and moves whose goals the table's filter does not rule out.
 
     This is the hot loop. Each is written, and counted only if it passes: no branch is taken.
     """
-    count = 0
-    for known in range(knowns.start, knowns.end):
-        value = value_of(tables.nodes, known)
-        passes = not tabled or goal[0] + value[0] == 0 or goal[1] == 0
-        # Spelled out, so that the five divisions overlap.
+    tables, count = work.tables, 0
+    for known in range(first, end):
+        value = value_of(work.nodes, known)
+        passes = (not tabled) | (goal[1] == 0) | ((goal[0] == 0) & (value[0] == 0))
+        # Spelled out, so that the divisions overlap. The first two goals differ only in sign.
+        gap = may_hold(tables, table, _undo(_PLUS_KNOWN, goal, value)[2])
         moves = (
-            may_hold(tables, table, _undo(0, goal, value)[2]),
-            may_hold(tables, table, _undo(1, goal, value)[2]),
-            may_hold(tables, table, _undo(2, goal, value)[2]),
-            may_hold(tables, table, _undo(3, goal, value)[2]),
-            may_hold(tables, table, _undo(4, goal, value)[2]),
+            gap,
+            gap,
+            may_hold(tables, table, _undo(_MINUS_KNOWN, goal, value)[2]),
+            may_hold(tables, table, _undo(_TIMES_KNOWN, goal, value)[2]),
+            may_hold(tables, table, _undo(_OVER_KNOWN, goal, value)[2]),
+            may_hold(tables, table, _undo(_KNOWN_OVER, goal, value)[2]),
         )
         for move in range(len(moves)):
-            proposals[unsigned(count)] = known * _MOVE_CODES + move
+            work.search.proposals[count] = (known - first) * MOVES + move
             count += passes | moves[move]
-        proposals[unsigned(count)] = known * _MOVE_CODES + 5
-        count += calculate(SUB, value, goal)[0] == 0
     return count
 
 
 @inline
-def _can_stand(
-    nodes: Nodes, arithmetic: Arithmetic, op: int, known: int, known_first: int, needed: Fraction
-) -> bool:
-    """Whether something worth `needed` could make an allowed step with the known operand."""
-    value, anything = value_of(nodes, known), needed[0] == 0 and needed[1] == 0
-    if not has(arithmetic, op) or not (anything or allows(arithmetic, needed)):
-        return False
-    if op == DIV and (needed[0] == 0 and not anything if known_first else value[0] == 0):
-        return False
-    if not arithmetic.every:
-        return True
-    if known_first:
-        return may_lead(nodes, arithmetic, op, known, needed)
-    # The last member of a run is its smallest, so what leads up to it is no smaller.
-    grows = op == ADD or (op == MUL and value[0] >= value[1])
-    return may_follow(nodes, arithmetic, op, known) and not (grows and compare(needed, value) < 0)
+def _consider(
+    work: Work, parent: int, split: Split, needed: Fraction, op: int, known: int, known_first: bool
+) -> None:
+    """Add a goal, if something worth `needed` could take a step with the known operand."""
+    arithmetic, value = work.arithmetic, value_of(work.nodes, known)
+    if not (arithmetic.ops & ~work.search.spared) >> op & 1:
+        return
+    # A card is no step, so it need not be a value that a step could have.
+    possible = needed[1] > 0 if bit_count(split.other) == 1 else allows(arithmetic, needed)
+    if not (possible or is_anything(needed)) or not may_stand(work, split, known_first, op in (ADD, MUL)):
+        return
+    if op == DIV and (needed[0] == 0 and needed[1] != 0 if known_first else value[0] == 0):
+        return
+    if arithmetic.every and arithmetic.plain:
+        # The last member of a run is its smallest, so what leads up to it is no smaller.
+        grows = op == ADD or (op == MUL and value[0] >= value[1])
+        if known_first and not may_lead(work, op, known, needed):
+            return
+        if not known_first and (not may_follow(work, op, known) or (grows and compare(needed, value) < 0)):
+            return
+    _add_goal(work, parent, split.other, needed, op, known, known_first)
+
+
+@wide_routine
+def _add_unary_goals(work: Work, parent: int) -> None:
+    goal = work.search.goals[parent]
+    value = goal.num, goal.den
+    for op in range(FACT, JOIN):
+        if has(work.arithmetic, op) and goal.den != 0 and not (op == goal.op and op == NEG):
+            for inner in undo(op, value, value, False):
+                if allows(work.arithmetic, inner) and compare(inner, value) != 0:
+                    _add_goal(work, parent, goal.mask, inner, op, NONE, False)
 
 
 @inline
-def _meet(
-    tables: Tables,
-    arithmetic: Arithmetic,
-    table: Record,
-    goal_index: int,
-    must_subtract: bool,
-    work: Search,
-) -> int:
-    """Go through the nodes of a table that meet a goal."""
-    value = work.goals[unsigned(goal_index)].num, work.goals[unsigned(goal_index)].den
-    entry = first_match(tables, table, value)
-    while entry:
-        node = table.start + entry - 1
-        if arithmetic.every:
-            hit = work.hits[unsigned(take(work.hit_count, len(work.hits)))]
-            hit.goal, hit.node = goal_index, node
-        else:
-            solution = _accepted(tables.nodes, arithmetic, goal_index, node, must_subtract, work)
-            if solution != NONE:
-                return solution
-        entry = next_match(tables, table, value, entry)
-    return NONE
+def _add_goal(
+    work: Work, parent: int, mask: int, value: Fraction, op: int, known: int, known_first: bool
+) -> None:
+    goal = work.search.goals[reserve(work.search.goals, 1)]
+    goal.num, goal.den = reduced(value) if WIDE else value
+    goal.parent, goal.mask, goal.op, goal.known, goal.known_first = parent, mask, op, known, known_first
 
 
-@routine
-def _accepted(
-    nodes: Nodes, arithmetic: Arithmetic, goal: int, node: int, must_subtract: bool, work: Search
-) -> int:
-    used = nodes.used[0]
-    solution = climb(nodes, arithmetic, goal, node, work)
-    if solution != NONE and (nodes.steps[solution].subs > 0 or not must_subtract):
-        return solution
-    nodes.used[0] = used
-    return NONE
+@inline
+def _has_failed(work: Work, mask: int, value: Fraction) -> bool:
+    if not _is_remembered(work, mask, value):
+        return False
+    failure = _failure(work, mask, value)
+    return failure.tag == _tag(work, mask) and compare((failure.num, failure.den), value) == 0
+
+
+@inline
+def _note_failure(work: Work, mask: int, value: Fraction) -> None:
+    if _is_remembered(work, mask, value):
+        failure = _failure(work, mask, value)
+        failure.num, failure.den, failure.tag = value[0], value[1], _tag(work, mask)
+
+
+@inline
+def _is_remembered(work: Work, mask: int, value: Fraction) -> bool:
+    return bit_count(mask) >= _REMEMBERED_FROM and value[1] != 0 and not work.arithmetic.every
+
+
+@inline
+def _failure(work: Work, mask: int, value: Fraction) -> Failure:
+    return work.search.failures[(hashed(value) ^ scatter(mask)) & (work.search.failures.room - 1)]
+
+
+@inline
+def _tag(work: Work, mask: int) -> int:
+    return work.hand.serial << 24 | work.arithmetic.fractions << 20 | work.search.widest << 16 | mask

@@ -4,6 +4,7 @@ Numba turns each kernel into LLVM code with a C entry point. llvmlite joins thos
 they do not reach, and makes machine code, which needs nothing but the C library at run time.
 """
 
+import dis
 import os
 import platform
 import re
@@ -89,6 +90,8 @@ def _entry_points(wide: bool) -> dict[str, Any]:
     kernels = []
 
     def compile_with(function: Any, role: str) -> Any:
+        if role == "wide_routine" and not wide:
+            return function
         # Under NumPy's error model a division needs no test for zero, so loops can be vectorised.
         options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
         compiled = numba.njit(**options, forceinline=role == "inline")(function)
@@ -99,7 +102,7 @@ def _entry_points(wide: bool) -> dict[str, Any]:
     @cache
     def compile_as_annotated(compiled: Any) -> None:
         function = compiled.py_func
-        for name in function.__code__.co_names:
+        for name in (op.argval for op in dis.get_instructions(function) if op.opname == "LOAD_GLOBAL"):
             if name != function.__name__ and is_jitted(callee := function.__globals__.get(name)):
                 compile_as_annotated(callee)
         compiled.compile(signature_of(function))
@@ -119,7 +122,8 @@ def _entry_points(wide: bool) -> dict[str, Any]:
     for function in native.PRIMITIVES:
         add_primitive(function)
     native.WIDE, native.compile_with = wide, compile_with
-    import_module("make24_engine.kernels.engine")
+    for name in ("dealing", "every", "one"):
+        import_module(f"make24_engine.kernels.{name}")
     return {kernel.__name__: entry_point(kernel) for kernel in kernels}
 
 

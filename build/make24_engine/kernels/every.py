@@ -1,132 +1,181 @@
-"""The distinct solutions of each puzzle: the twin of `game.solver`."""
+"""The distinct solutions of each puzzle, and its difficulty: the twin of `game.solver` and
+`game.difficulty`."""
 
-from typing import NamedTuple
+import math
 
-from make24_engine.game.difficulty import SCORED_SIZE
-from make24_engine.kernels.backward import Search, climb, search
-from make24_engine.kernels.cores import Cores, core, forget
-from make24_engine.kernels.difficulty import ease, score
-from make24_engine.kernels.forms import Arithmetic, negated, sparing
-from make24_engine.kernels.hands import SIZES, SubHands, is_first, pick_up
-from make24_engine.kernels.jit import NONE, Array, inline, kernel, take
-from make24_engine.kernels.nodes import Nodes, peak, write
-from make24_engine.kernels.output import PuzzleColumns, SolutionColumns
-from make24_engine.kernels.ranking import Ranking, finish, offer, spares
-from make24_engine.kernels.tables import Tables
-
-
-class EveryWork(NamedTuple):
-    values: Array
-    sub_hands: SubHands
-    search: Search
-    cores: Cores
-    ranking: Ranking
-    outline: Array
+from make24_engine.game.difficulty import PUZZLE_WEIGHTS, SCORED_SIZE, SIZE_LIMIT, STEP_WEIGHTS
+from make24_engine.kernels.backward import search
+from make24_engine.kernels.cores import forget
+from make24_engine.kernels.exact import (
+    ADD,
+    CARD,
+    DIV,
+    EXACT_BELOW,
+    MUL,
+    ONE,
+    SUB,
+    Integer,
+    compare,
+    height,
+    is_unary,
+    is_whole,
+    magnitude,
+    reduced,
+    run_of,
+)
+from make24_engine.kernels.forms import negated
+from make24_engine.kernels.hands import (
+    allow_fractions,
+    card_at,
+    fewest_cards,
+    next_sub_hand,
+    pick_up,
+    target_at,
+)
+from make24_engine.kernels.native import WIDE, Array, Byte, floor, inline, kernel, reserve, routine
+from make24_engine.kernels.nodes import append, op_of, value_of
+from make24_engine.kernels.ranking import is_unbeatable, put_in_order
+from make24_engine.kernels.work import MOST_CARDS, Facts, Nodes, Work
 
 
 @kernel
-def solve_every(
-    tables: Tables,
-    arithmetic: Arithmetic,
-    hands: Array,
-    targets: Array,
-    subsets: bool,
-    work: EveryWork,
-    puzzles: PuzzleColumns,
-    solutions: SolutionColumns,
-) -> int:
-    """Solve hands until the solutions' columns are half full, and return how many were solved."""
-    for row in range(len(hands)):
-        if 2 * solutions.rows[0] > len(solutions.peak):
-            return row
-        everything = pick_up(work.sub_hands, hands[row])
-        for index in range(len(targets)):
-            target, puzzle = targets[index], row * len(targets) + index
-            first = solutions.rows[0]
-            if target >= 0 or arithmetic.subtracting:
-                _find_classes(tables, arithmetic, everything, subsets, target, work)
-            if work.ranking.classes[0]:
-                scored = hands.shape[1] == SCORED_SIZE
-                total = _write_solutions(tables.nodes, arithmetic, target, scored, work, solutions)
-                puzzles.difficulty[puzzle] = score(work.values, hands[row], total) if total else 0
-            _write_puzzle(solutions, first, puzzles, puzzle)
-    return len(hands)
+def solve_every(work: Work) -> None:
+    """Solve hands until there are enough solutions, or one is declined."""
+    solutions, per_row = work.solutions, work.puzzles.per_row
+    work.search.widest, work.declined = MOST_CARDS, False
+    while work.row < work.puzzles.rows and solutions.complete < solutions.enough:
+        pick_up(work)
+        allow_fractions(work, not work.arithmetic.whole)
+        solutions.facts.used, solutions.text.used = solutions.complete, solutions.offsets[solutions.complete]
+        work.answers.text.used = work.answers.offsets[work.row * per_row]
+        for index in range(per_row):
+            _find_classes(work, target_at(work, index))
+            _write_puzzle(work, work.row * per_row + index)
+            if work.declined:
+                return
+        solutions.complete = solutions.facts.used
+        work.row += 1
 
 
 @inline
-def _find_classes(
-    tables: Tables,
-    arithmetic: Arithmetic,
-    everything: int,
-    subsets: bool,
-    target: int,
-    work: EveryWork,
-) -> None:
-    """Targets 0 and 1 have one class but hosts of solutions, so the simplest kinds go first."""
+def _find_classes(work: Work, target: int) -> None:
+    """Targets 0 and ±1 have one class but hosts of solutions, so the simplest kinds go first."""
+    ranking, one_class = work.ranking, abs(target) <= 1
     forget(work.cores)
-    work.search.goal_count[0] = work.search.hit_count[0] = 0
-    one_class, size = target == 0 or target == 1, SIZES[everything]
-    for cards in range(1 if subsets else size, size + 1):
-        for spared in range(2 * one_class, -1, -1):
-            first_hit, steps = work.search.hit_count[0], sparing(arithmetic, spared)
-            for mask in range((1 << cards) - 1, everything + 1):
-                if SIZES[mask] == cards and is_first(work.sub_hands, mask, everything):
-                    search(tables, steps, work.sub_hands, mask, target, work.search)
-            _classify(tables.nodes, arithmetic, target, first_hit, work)
-            if one_class and spares(work.ranking, spared):
+    work.nodes.steps.used, ranking.entries.used, ranking.text.used = work.nodes.scratch, 0, 0
+    ranking.must_subtract = target < 0 and work.arithmetic.plain and not work.arithmetic.whole
+    for cards in range(fewest_cards(work), work.puzzles.size + 1):
+        for spared in (1 << DIV | 1 << SUB, 1 << DIV, 0):
+            work.search.spared = spared
+            mask = next_sub_hand(work.hand, cards, 0) if one_class or spared == 0 else 0
+            while mask:
+                search(work, mask, -target if ranking.must_subtract else target)
+                mask = next_sub_hand(work.hand, cards, mask)
+            if one_class and is_unbeatable(ranking, spared):
                 return
 
 
 @inline
-def _classify(
-    nodes: Nodes, arithmetic: Arithmetic, target: int, first_hit: int, work: EveryWork
-) -> None:
-    tabled_nodes = nodes.used[0]
-    for i in range(first_hit, work.search.hit_count[0]):
-        hit = work.search.hits[i]
-        solution = climb(nodes, arithmetic, hit.goal, hit.node, work.search)
-        if solution != NONE and (target >= 0 or nodes.steps[solution].subs > 0):
-            offer(work.ranking, nodes, solution, core(nodes, solution, work.cores), i, work.outline)
-        nodes.used[0] = tabled_nodes
+def _write_puzzle(work: Work, puzzle: int) -> None:
+    ranking, solutions, answers = work.ranking, work.solutions, work.answers
+    first, count, ease = solutions.facts.used, ranking.entries.used, 0.0
+    put_in_order(work)
+    for rank in range(count):
+        entry = ranking.entries[ranking.order[rank]]
+        node, row = entry.node, reserve(solutions.facts, 1)
+        if ranking.must_subtract:
+            node = negated(work, node)
+            append(work.nodes, node, solutions.text)
+        else:
+            _copy(ranking.text, entry.text, work.nodes.steps[node].length, solutions.text)
+        solutions.offsets[row + 1] = solutions.text.used
+        _describe(work, node, solutions.facts[row])
+        if work.puzzles.size == SCORED_SIZE:
+            ease += math.exp(-_cost(work.nodes, node, int(abs(reduced(value_of(work.nodes, node))[0]))))
+    answers.counts[puzzle] = count
+    answers.needs_fraction[puzzle] = count > 0 and solutions.facts[first].uses_fraction
+    answers.difficulty[puzzle] = _score(work, ease) if ease else 0.0
+    if count:
+        start = solutions.offsets[first]
+        _copy(solutions.text, start, solutions.offsets[first + 1] - start, answers.text)
+    answers.offsets[puzzle + 1] = answers.text.used
 
 
 @inline
-def _write_solutions(
-    nodes: Nodes,
-    arithmetic: Arithmetic,
-    target: int,
-    scored: bool,
-    work: EveryWork,
-    out: SolutionColumns,
-) -> float:
-    """Write a puzzle's solutions in order. Returns their total ease, if `scored`."""
-    tabled_nodes, total_ease = nodes.used[0], 0.0
-    for rank in range(finish(work.ranking)):
-        hit = work.search.hits[work.ranking.entries[work.ranking.order[rank]].hit]
-        solution = climb(nodes, arithmetic, hit.goal, hit.node, work.search)
-        if target < 0:
-            solution = negated(nodes, arithmetic, solution, work.search.parts)
-        row, step = take(out.rows, len(out.peak)), nodes.steps[solution]
-        out.offsets[row + 1] = write(nodes, solution, out.text, out.offsets[row], work.outline)
-        out.peak[row] = peak(nodes, solution, work.outline)
-        out.uses_fraction[row] = step.fractions > 0
-        muls = step.cards - 1 - step.adds - step.subs - step.divs
-        out.operators[0, row], out.operators[1, row] = step.adds, step.subs
-        out.operators[2, row], out.operators[3, row] = muls, step.divs
-        if scored:
-            total_ease += ease(nodes, solution, target, work.outline)
-        nodes.used[0] = tabled_nodes
-    return total_ease
+def _copy(source: Array[Byte], start: int, length: int, text: Array[Byte]) -> None:
+    at = reserve(text, length)
+    for i in range(length):
+        text[at + i] = source[start + i]
 
 
 @inline
-def _write_puzzle(solutions: SolutionColumns, first: int, out: PuzzleColumns, row: int) -> None:
-    """Fill a puzzle's row from its solutions, which run from `first` to the last."""
-    at, solvable = out.offsets[row], solutions.rows[0] > first
-    out.n_solutions[row] = solutions.rows[0] - first
-    out.needs_fraction[row] = solvable and solutions.uses_fraction[first]
-    if solvable:
-        for letter in solutions.text[solutions.offsets[first] : solutions.offsets[first + 1]]:
-            out.text[at] = letter
-            at += 1
-    out.offsets[row + 1] = at
+def _describe(work: Work, node: int, facts: Facts) -> None:
+    whole = work.nodes.steps[node]
+    facts.uses_fraction, facts.n_sub, facts.n_div = whole.fractions > 0, whole.subs, whole.divs
+    facts.peak, facts.n_add, facts.n_mul = _size(work.nodes, node), 0, 0
+    _add_facts(work, node, facts)
+
+
+@routine
+def _add_facts(work: Work, node: int, facts: Facts) -> None:
+    last = work.nodes.steps[node]
+    while last.op != CARD:
+        value = value_of(work.nodes, node)
+        # To divide numbers that a double cannot hold would round twice.
+        work.declined |= WIDE and value[1] > 1 and height(value) >= EXACT_BELOW and abs(value[0]) > value[1]
+        facts.peak = max(facts.peak, _size(work.nodes, node))
+        facts.n_add += last.op == ADD
+        facts.n_mul += last.op == MUL
+        if not is_unary(last.op) and op_of(work.nodes, last.right) != CARD:
+            _add_facts(work, last.right, facts)
+        node, last = last.left, work.nodes.steps[last.left]
+
+
+@inline
+def _score(work: Work, ease: float) -> float:
+    points = PUZZLE_WEIGHTS.base - PUZZLE_WEIGHTS.effort * math.log(ease)
+    for i in range(SCORED_SIZE):
+        card, new = card_at(work, i), True
+        for earlier in range(i):
+            new &= card != card_at(work, earlier)
+        points += PUZZLE_WEIGHTS.different_cards * new + PUZZLE_WEIGHTS.trivial_cards * (height(card) == 1)
+    return floor(1000 / (1 + math.exp(-points)) + 0.5) / 10
+
+
+@routine
+def _cost(nodes: Nodes, node: int, target: int) -> float:
+    last, value = nodes.steps[node], magnitude(reduced(value_of(nodes, node)))
+    if last.op == CARD:
+        return 0.0
+    fraction, counts, scales = not is_whole(value), not _is_trivial(nodes, node), run_of(last.op) == MUL
+    cost = STEP_WEIGHTS.off_target * (value != (Integer(target), Integer(1)))
+    cost += STEP_WEIGHTS.non_factor * (fraction or (value[0] != 0 and target % int(value[0]) != 0))
+    cost += STEP_WEIGHTS.fraction * fraction
+    for side in range(1 if is_unary(last.op) else 2):
+        operand = last.right if side else last.left
+        if op_of(nodes, operand) != CARD:
+            switches = (run_of(op_of(nodes, operand)) == MUL) != scales
+            cost += STEP_WEIGHTS.switches * (counts and switches and not _is_trivial(nodes, operand))
+            cost += _cost(nodes, operand, target)
+    if counts and scales:
+        cost += STEP_WEIGHTS.hidden_factor * (last.op == MUL and op_of(nodes, last.left) != CARD)
+        largest = max(1.0, _size(nodes, node), _size(nodes, last.left), _size(nodes, last.right))
+        cost += STEP_WEIGHTS.size * math.log10(min(largest, SIZE_LIMIT))
+    return cost
+
+
+@inline
+def _is_trivial(nodes: Nodes, node: int) -> bool:
+    last = nodes.steps[node]
+    left, right = value_of(nodes, last.left), value_of(nodes, last.right)
+    return (
+        left[0] == 0
+        or right[0] == 0
+        or (run_of(last.op) == MUL and compare(magnitude(right), ONE) == 0)
+        or (last.op in (SUB, DIV) and compare(left, right) == 0)
+    )
+
+
+@inline
+def _size(nodes: Nodes, node: int) -> float:
+    return abs(nodes.nums[node] / nodes.dens[node])

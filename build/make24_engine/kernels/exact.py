@@ -1,73 +1,160 @@
-"""Exact fractions, as two whole numbers held in doubles and never reduced.
+"""Exact fractions, as two whole numbers that are reduced only when they must be.
 
-Why nothing is rounded: call |num| + den the size of a fraction. A card's size is card + 1, and a
-step's size is at most the product of its operands' sizes. So every value, and every goal worked
-back from a target, is no larger than (|target| + 1) × ∏(card + 1). The plan sends a spec here only
-if that is below 2^52, where doubles hold every whole number. Then `num / den` is correctly
-rounded, so equal fractions give the same double, and it is whole only if the fraction is: any
-other fraction is at least 1/den from a whole number, which is more than the rounding.
+Plain kernels hold them in doubles, and nothing is rounded. Call |num| + den the size of a fraction.
+A step's size is at most the product of its operands' sizes. So every value, and every goal worked
+back from a target, is no larger than (|target| + 1) × ∏(card + 1), which must be below 2^52. Then
+`num / den` is correctly rounded, so equal fractions give the same double, and it is whole only if
+the fraction is: any other is at least 1/den from a whole number, which is more than the rounding.
+
+Wide kernels hold them in 64-bit integers, and multiply in 128 bits. A fraction that reaches 2^52 is
+reduced, so it has one spelling, and one that is still past 10^18 is left out.
 """
 
-import numpy as np
+from typing import TYPE_CHECKING, TypeAlias
 
-from make24_engine.kernels.jit import inline, signed, unsigned
+from make24_engine.kernels.native import (
+    WIDE,
+    dot,
+    dot_divided,
+    float_bits,
+    floor,
+    inline,
+    lowest_bit,
+    scatter,
+    wide_routine,
+)
 
-# Operators are their ASCII codes, so that they sort as in `game` and are written as they are.
-CARD, MUL, ADD, SUB, DIV = 0, ord("*"), ord("+"), ord("-"), ord("/")
+if TYPE_CHECKING or WIDE:
+    Integer: TypeAlias = int
+else:
+    Integer = float
+Fraction: TypeAlias = tuple[Integer, Integer]
 
-Fraction = tuple[float, float]
+EXACT_BELOW = 2**52
+LIMIT = 10**18
 
-_SCATTER = unsigned(0x9E3779B97F4A7C15)
+ZERO, ONE = (Integer(0), Integer(1)), (Integer(1), Integer(1))
+NOTHING = Integer(1), Integer(0)
+"""The value of a step that is not defined."""
+ANYTHING = Integer(0), Integer(0)
+"""The goal that `0*x = 0` leaves for x. Arithmetic gives it unasked, and passes it on."""
+
+SYMBOLS = ("", "*", "+", "-", "/", "^", "fact", "neg", "sqrt", "join")
+"""The operators that the kernels know. Their codes sort as their symbols do."""
+CARD, MUL, ADD, SUB, DIV, POW, FACT, NEG, SQRT, JOIN = range(len(SYMBOLS))
 
 
 @inline
 def calculate(op: int, a: Fraction, b: Fraction) -> Fraction:
-    """`a op b`. A division by zero gives a `den` of 0."""
-    if op == ADD:
-        return a[0] * b[1] + b[0] * a[1], a[1] * b[1]
+    """`a op b` for + - * /. A division by zero gives a denominator of 0."""
     if op == SUB:
-        return a[0] * b[1] - b[0] * a[1], a[1] * b[1]
-    if op == MUL:
-        return a[0] * b[0], a[1] * b[1]
-    return a[0] * b[1], a[1] * b[0]
+        b = -b[0], b[1]
+    elif op == DIV:
+        b = -b[1] if b[0] < 0 else b[1], abs(b[0])
+    adds = run_of(op) == ADD
+    if not WIDE:
+        return a[0] * b[1] + b[0] * a[1] if adds else a[0] * b[0], a[1] * b[1]
+    num = dot(a[0], b[1], b[0], a[1]) if adds else dot(a[0], b[0], 0, 0)
+    den = dot(a[1], b[1], 0, 0)
+    if abs(num) | den < EXACT_BELOW or den == 0:
+        return num, den
+    a, b = reduced(a), reduced(b)
+    value = _large_sum(a, b) if adds else _large_product(a, b)
+    return value if height(value) <= LIMIT else NOTHING
 
 
 @inline
-def compare(a: Fraction, b: Fraction) -> float:
-    """Has the sign of a - b. Anything compares equal to 0/0."""
-    difference = a[0] * b[1] - b[0] * a[1]
-    if difference != 0 or a[0] * b[1] < 2.0**53:
-        return difference
-    # The products rounded to one double, so they differ by less than 2^52: wrapping is harmless.
-    left, right = unsigned(a[0]) * unsigned(b[1]), unsigned(b[0]) * unsigned(a[1])
-    return float(signed(left - right))
+def compare(a: Fraction, b: Fraction) -> int:
+    """Has the sign of a - b. Every value compares equal to `ANYTHING`."""
+    if not WIDE:
+        left, right = a[0] * b[1], b[0] * a[1]
+        if left != right or abs(left) < EXACT_BELOW:
+            return int(left > right) - int(left < right)
+    return dot(int(a[0]), int(b[1]), -int(b[0]), int(a[1]))
 
 
 @inline
 def is_whole(value: Fraction) -> bool:
+    if WIDE and (value[1] == 1 or height(value) >= EXACT_BELOW):
+        return value[1] == 1
     quotient = value[0] / value[1]
-    return quotient == np.floor(quotient)
+    return quotient == floor(quotient)
+
+
+@inline
+def is_anything(value: Fraction) -> bool:
+    return value[1] == 0 and value[0] == 0
 
 
 @inline
 def hashed(value: Fraction) -> int:
-    """The same 40 bits for equal fractions."""
-    bits = np.float64(value[0] / value[1]).view(np.int64)
-    return scatter(signed(bits ^ (bits >> 32)))
+    """The same 40 bits for fractions of equal size, whatever their signs."""
+    bits = float_bits(abs(value[0] / value[1]))
+    return scatter(bits ^ (bits >> 32))
 
 
 @inline
-def scatter(key: int) -> int:
-    """Multiplying by 2^64 over the golden ratio mixes the upper bits."""
-    return signed((unsigned(key) * _SCATTER) >> unsigned(24))
+def magnitude(value: Fraction) -> Fraction:
+    return abs(value[0]), value[1]
+
+
+@inline
+def height(value: Fraction) -> Integer:
+    return max(abs(value[0]), value[1])
+
+
+@inline
+def reduced(value: Fraction) -> Fraction:
+    """In lowest terms. Plain kernels need that only of whole numbers."""
+    if not WIDE:
+        return (Integer(value[0] / value[1]), Integer(1)) if is_whole(value) else value
+    if value[1] <= 1:
+        return value
+    divisor = _gcd(abs(value[0]), value[1])
+    return value if divisor == 1 else (value[0] // divisor, value[1] // divisor)
 
 
 @inline
 def run_of(op: int) -> int:
-    """The run that an operator belongs to: ADD, MUL, or CARD for none."""
+    """The run that an operator belongs to: ADD or MUL. Any other is a run of its own."""
     return ADD if op == SUB else MUL if op == DIV else op
 
 
 @inline
 def inverse(run: int) -> int:
     return SUB if run == ADD else DIV
+
+
+@inline
+def is_unary(op: int) -> bool:
+    return WIDE and op >= FACT
+
+
+@wide_routine
+def _gcd(a: int, b: int) -> int:
+    """Stein's method, which needs no division."""
+    if a == 0 or b == 0:
+        return a | b
+    twos = lowest_bit(a | b)
+    a >>= lowest_bit(a)
+    while b and a > 1:
+        b >>= lowest_bit(b)
+        a, b = min(a, b), abs(a - b)
+    return a << twos
+
+
+@wide_routine
+def _large_sum(a: Fraction, b: Fraction) -> Fraction:
+    """The reduced sum of reduced fractions, by Knuth's method (TAOCP 4.5.1)."""
+    shared = _gcd(a[1], b[1])
+    a_rest, b_rest = a[1] // shared, b[1] // shared
+    divisor = _gcd(dot_divided(a[0], b_rest, b[0], a_rest, shared)[1], shared)
+    num = dot_divided(a[0], b_rest, b[0], a_rest, divisor)[0]
+    negative = dot(a[0], b_rest, b[0], a_rest) < 0
+    return -num if negative else num, dot(a_rest, b[1] // divisor, 0, 0) if num else 1
+
+
+@wide_routine
+def _large_product(a: Fraction, b: Fraction) -> Fraction:
+    one, other = _gcd(abs(a[0]), b[1]), _gcd(abs(b[0]), a[1])
+    return dot(a[0] // one, b[0] // other, 0, 0), dot(a[1] // other, b[1] // one, 0, 0)

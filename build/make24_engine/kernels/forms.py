@@ -1,64 +1,27 @@
-"""Runs and their standard order: the twin of `game.forms`, but for `core`."""
+"""The steps that may be taken, and the standard order of runs: the twin of `game.arithmetic` and
+`game.forms`."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from make24_engine.game.rules import Rules
 from make24_engine.kernels.exact import (
     ADD,
-    DIV,
+    CARD,
+    FACT,
     MUL,
+    NEG,
+    POW,
     SUB,
     Fraction,
     calculate,
     compare,
     inverse,
+    is_unary,
     is_whole,
+    magnitude,
     run_of,
 )
-from make24_engine.kernels.jit import Array, Record, inline, routine, signed, unsigned
-from make24_engine.kernels.nodes import Nodes, add_step, op_of, value_of
-
-MEMBER = np.dtype([("node", np.int32), ("forward", np.bool_)], align=True)
-
-
-class Arithmetic(NamedTuple):
-    """The steps that may be taken. None is ever negative."""
-
-    ops: int
-    """A bit for each operator's code."""
-    fractions: bool
-    every: bool
-    """Whether every expression in standard order is wanted, or one for each value."""
-    fewest: bool
-    """Whether only the fewest cards that make a value matter: at depth `one`, with subsets."""
-    subtracting: bool
-    """Whether a negative target can be made, so that it matters which expressions subtract."""
-
-
-def new_arithmetic(rules: Rules, *, every: bool, negative_targets: bool) -> Arithmetic:
-    ops = sum(1 << ord(op) for op in rules.ops)
-    fewest, subtracting = rules.subsets and not every, negative_targets and not rules.whole
-    return Arithmetic(ops, rules.fractions, every, fewest, subtracting)
-
-
-@inline
-def with_fractions(arithmetic: Arithmetic, fractions: int) -> Arithmetic:
-    ops, _, every, fewest, subtracting = arithmetic
-    return Arithmetic(ops, fractions == 1, every, fewest, subtracting)
-
-
-@inline
-def sparing(arithmetic: Arithmetic, spared: int) -> Arithmetic:
-    """Without / if `spared` is 1, and without - too if it is 2."""
-    ops, fractions, every, fewest, subtracting = arithmetic
-    ops &= ~((spared >= 1) << DIV | (spared >= 2) << SUB)
-    return Arithmetic(ops, fractions, every, fewest, subtracting)
-
-
-def new_members() -> Array:
-    return np.empty(32, MEMBER)
+from make24_engine.kernels.native import NONE, WIDE, Array, inline, reserve, routine, wide_routine
+from make24_engine.kernels.nodes import add_number, add_step, op_of, value_of
+from make24_engine.kernels.powers import apply
+from make24_engine.kernels.work import Arithmetic, Member, Nodes, Work
 
 
 @inline
@@ -68,124 +31,190 @@ def has(arithmetic: Arithmetic, op: int) -> bool:
 
 @inline
 def allows(arithmetic: Arithmetic, value: Fraction) -> bool:
-    return value[0] >= 0 and value[1] > 0 and (arithmetic.fractions or is_whole(value))
-
-
-@inline
-def may_lead(nodes: Nodes, arithmetic: Arithmetic, op: int, left: int, right: Fraction) -> bool:
-    """Whether standard order lets `left` be followed by `op` and an operand of this value."""
-    run, step = run_of(op), nodes.steps[unsigned(left)]
-    if not has(arithmetic, run):
-        return True
-    if step.op == op:
-        return compare(value_of(nodes, step.right), right) >= 0
-    return op != run or (step.op != inverse(run) and compare(value_of(nodes, left), right) >= 0)
-
-
-@inline
-def may_follow(nodes: Nodes, arithmetic: Arithmetic, op: int, right: int) -> bool:
-    """Whether standard order lets `right` stand after `op`."""
-    return run_of(op_of(nodes, right)) != run_of(op) or not has(arithmetic, run_of(op))
-
-
-@inline
-def in_order(nodes: Nodes, arithmetic: Arithmetic, op: int, left: int, right: int) -> bool:
-    return may_follow(nodes, arithmetic, op, right) and may_lead(
-        nodes, arithmetic, op, left, value_of(nodes, right)
+    return (
+        value[1] > 0
+        and (value[0] >= 0 or arithmetic.negatives)
+        and (arithmetic.fractions or is_whole(value))
     )
 
 
 @inline
-def combine(nodes: Nodes, op: int, left: int, right: int) -> int:
-    """The step `left op right`, just as it stands."""
-    value = calculate(op, value_of(nodes, left), value_of(nodes, right))
-    if value[1] < 0:
-        value = -value[0], -value[1]
-    return add_step(nodes, nodes, op, left, right, value)
+def may_take(work: Work, op: int, left: int, right: int, value: Fraction) -> bool:
+    """Whether a step is allowed, gets somewhere, and has no better spelling."""
+    if not allows(work.arithmetic, value):
+        return False
+    if is_unary(op):
+        undoes = op == NEG and op_of(work.nodes, left) == NEG
+        return not undoes and compare(value, value_of(work.nodes, left)) != 0
+    return not work.arithmetic.every or _is_needed(work, op, left, right)
 
 
 @inline
-def put(member: Record, node: int, forward: bool) -> None:
+def step(work: Work, op: int, left: int, right: int) -> int:
+    """The node for a step, or NONE if it may not be taken."""
+    value = apply(op, value_of(work.nodes, left), value_of(work.nodes, right))
+    if not may_take(work, op, left, right, value):
+        return NONE
+    return add_step(work.nodes, op, left, right, value)
+
+
+@inline
+def may_lead(work: Work, op: int, left: int, right: Fraction) -> bool:
+    """Whether standard order lets `left` be followed by `op` and an operand of this value."""
+    nodes, run = work.nodes, run_of(op)
+    last = nodes.steps[left]
+    if not has(work.arithmetic, run):
+        return True
+    if last.op == op:
+        return compare(value_of(nodes, last.right), right) >= 0
+    return op != run or (last.op != inverse(run) and compare(value_of(nodes, left), right) >= 0)
+
+
+@inline
+def may_follow(work: Work, op: int, right: int) -> bool:
+    """Whether standard order lets `right` stand after `op`."""
+    return run_of(op_of(work.nodes, right)) != run_of(op) or not has(work.arithmetic, run_of(op))
+
+
+@inline
+def in_order(work: Work, op: int, left: int, right: int) -> bool:
+    if WIDE and (op >= POW or work.arithmetic.ordered):
+        return True
+    return may_follow(work, op, right) and may_lead(work, op, left, value_of(work.nodes, right))
+
+
+@inline
+def _is_needed(work: Work, op: int, left: int, right: int) -> bool:
+    if not WIDE:
+        return in_order(work, op, left, right)
+    on_left, on_right = op_of(work.nodes, left) == NEG, op_of(work.nodes, right) == NEG
+    if (on_left or on_right) and op < POW and not work.arithmetic.whole:
+        turnable = on_right and has(work.arithmetic, SUB if op == ADD else ADD)
+        if run_of(op) == MUL or turnable:
+            return False
+    return in_order(work, op, left, right) or _is_rigid(work, left) or _is_rigid(work, right)
+
+
+@wide_routine
+def _is_rigid(work: Work, node: int) -> bool:
+    last, (num, den) = work.nodes.steps[node], value_of(work.nodes, node)
+    if last.op == CARD:
+        return den != 1 or (num < 0 and work.arithmetic.whole)
+    if last.op in (POW, FACT) or _is_rigid(work, last.left):
+        return True
+    return not is_unary(last.op) and _is_rigid(work, last.right)
+
+
+@inline
+def add_member(members: Array[Member], node: int, forward: bool) -> None:
+    member = members[reserve(members, 1)]
     member.node, member.forward = node, forward
 
 
-@inline
-def add_members(nodes: Nodes, run: int, node: int, forward: bool, parts: Array, end: int) -> int:
-    """Add what an expression brings to a run at `parts[end:]`, and return the new end."""
-    put(parts[end], node, forward)
-    at, end = end, end + 1
-    while at < end:
-        step = nodes.steps[unsigned(parts[at].node)]
-        if run_of(step.op) != run:
-            at += 1
-            continue
-        for i in range(end, at + 1, -1):
-            parts[i] = parts[i - 1]
-        put(parts[at + 1], step.right, parts[at].forward == (step.op == run))
-        parts[at].node = step.left
-        end += 1
-    return end
+@routine
+def add_members(nodes: Nodes, members: Array[Member], run: int, node: int, forward: bool) -> None:
+    """Add what an expression brings to a run: its own members if it is such a run, else itself."""
+    last = nodes.steps[node]
+    if run_of(last.op) != run:
+        add_member(members, node, forward)
+        return
+    add_members(nodes, members, run, last.left, forward)
+    add_members(nodes, members, run, last.right, forward == (last.op == run))
 
 
 @routine
-def join(nodes: Nodes, arithmetic: Arithmetic, op: int, left: int, right: int, parts: Array) -> int:
-    """`left op right` as one run in standard order, so far as the operators allow."""
-    run = run_of(op)
-    if not has(arithmetic, run):
-        return combine(nodes, op, left, right)
-    count = add_members(nodes, run, left, True, parts, 0)
-    count = add_members(nodes, run, right, op == run, parts, count)
-    for i in range(1, count):
-        node, forward, at = parts[i].node, parts[i].forward, i
-        while at and _goes_before(nodes, node, forward, parts[at - 1]):
-            parts[at] = parts[at - 1]
+def merged(work: Work, op: int, left: int, right: int, checked: bool) -> int:
+    """`left op right` as one run in standard order. If `checked`, NONE unless that is allowed."""
+    nodes, members, run, first = work.nodes, work.members, run_of(op), work.members.used
+    if has(work.arithmetic, run):
+        add_members(nodes, members, run, left, True)
+        add_members(nodes, members, run, right, op == run)
+        if not work.arithmetic.ordered:
+            _sort(nodes, members, first)
+    else:
+        add_member(members, left, True)
+        add_member(members, right, op == run)
+    result, end, members.used = members[first].node, members.used, first
+    for i in range(first + 1, end):
+        op, right = run if members[i].forward else inverse(run), members[i].node
+        value = calculate(op, value_of(nodes, result), value_of(nodes, right))
+        if checked and not allows(work.arithmetic, value):
+            return NONE
+        result = add_step(nodes, op, result, right, value)
+    return result
+
+
+@inline
+def _sort(nodes: Nodes, members: Array[Member], first: int) -> None:
+    for i in range(first + 1, members.used):
+        node, forward, at = members[i].node, members[i].forward, i
+        while at > first:
+            before = members[at - 1]
+            larger = compare(value_of(nodes, node), value_of(nodes, before.node)) > 0
+            if not (larger if forward == before.forward else forward):
+                break
+            members[at].node, members[at].forward = before.node, before.forward
             at -= 1
-        put(parts[at], node, forward)
-    result = signed(parts[0].node)
-    for i in range(1, count):
-        result = combine(nodes, run if parts[i].forward else inverse(run), result, parts[i].node)
-    return result
-
-
-@inline
-def attach(
-    nodes: Nodes, arithmetic: Arithmetic, op: int, left: int, right: int, parts: Array
-) -> int:
-    """Like `join`, but sorts a run only if it would have a spare bracket or a misplaced sign."""
-    misplaced = op == run_of(op) and op_of(nodes, left) == inverse(op)
-    if misplaced or not may_follow(nodes, arithmetic, op, right):
-        return join(nodes, arithmetic, op, left, right, parts)
-    return combine(nodes, op, left, right)
+        members[at].node, members[at].forward = node, forward
 
 
 @routine
-def negated(nodes: Nodes, arithmetic: Arithmetic, root: int, parts: Array) -> int:
+def tidied(work: Work, node: int) -> int:
+    """The same solution with its runs in standard order, wherever that stays allowed."""
+    last = work.nodes.steps[node]
+    if last.op == CARD:
+        return node
+    left = tidied(work, last.left)
+    right = left if is_unary(last.op) else tidied(work, last.right)
+    tidy = NONE if in_order(work, last.op, left, right) and not _regroups(work, last.op, right) else merged(work, last.op, left, right, True)
+    if tidy != NONE or (left == last.left and right == last.right):
+        return node if tidy == NONE else tidy
+    return add_step(work.nodes, last.op, left, right, value_of(work.nodes, node))
+
+
+@inline
+def _regroups(work: Work, op: int, right: int) -> bool:
+    """Even where order counts, a-(b-c) is written a-b+c."""
+    return op < POW and not may_follow(work, op, right)
+
+
+@routine
+def signless(nodes: Nodes, node: int) -> int:
+    """An expression with the size of each step for its value, and its sums turned round to fit."""
+    last, value = nodes.steps[node], value_of(nodes, node)
+    op = last.op
+    if op == CARD:
+        return node if value[0] >= 0 else add_number(nodes, magnitude(value), 1)
+    left = signless(nodes, last.left)
+    if WIDE and op == NEG:
+        return left
+    right = left if is_unary(op) else signless(nodes, last.right)
+    if run_of(op) == ADD:
+        same_signs = (nodes.nums[last.left] < 0) == (nodes.nums[last.right] < 0)
+        op = ADD if same_signs == (op == ADD) else SUB
+        if compare(value_of(nodes, left), value_of(nodes, right)) < 0:
+            left, right = right, left
+    return add_step(nodes, op, left, right, magnitude(value))
+
+
+@routine
+def negated(work: Work, node: int) -> int:
     """The negative of an expression that holds a subtraction: its first one is turned round."""
-    depth = 0
-    while op_of(nodes, _toward_subtraction(nodes, root, depth)) != SUB:
-        depth += 1
-    step = nodes.steps[_toward_subtraction(nodes, root, depth)]
-    result = join(nodes, arithmetic, SUB, signed(step.right), signed(step.left), parts)
-    for level in range(depth - 1, -1, -1):
-        step = nodes.steps[_toward_subtraction(nodes, root, level)]
-        on_the_left = nodes.steps[step.left].subs > 0
-        other = signed(step.right if on_the_left else step.left)
-        op = SUB if step.op == ADD else MUL if step.op == MUL else DIV
-        left, right = (result, other) if on_the_left or op == SUB else (other, result)
-        result = join(nodes, arithmetic, op, left, right, parts)
-    return result
+    last = work.nodes.steps[node]
+    op, left, right = last.op, last.left, last.right
+    if op == SUB:
+        return merged(work, SUB, right, left, False)
+    if work.nodes.steps[left].subs:
+        return merged(work, SUB if op == ADD else op, negated(work, left), right, False)
+    if op == ADD:
+        return merged(work, SUB, negated(work, right), left, False)
+    return merged(work, op, left, negated(work, right), False)
 
 
-@inline
-def _toward_subtraction(nodes: Nodes, node: int, depth: int) -> int:
-    for _ in range(depth):
-        step = nodes.steps[node]
-        node = step.left if nodes.steps[step.left].subs else step.right
-    return node
-
-
-@inline
-def _goes_before(nodes: Nodes, node: int, forward: bool, other: Record) -> bool:
-    if forward != other.forward:
-        return forward
-    return compare(value_of(nodes, node), value_of(nodes, other.node)) > 0
+@routine
+def written(work: Work, node: int) -> int:
+    """One solution as it is shown. A plain hand takes a negative step only to a negative target."""
+    if not (work.arithmetic.plain and work.arithmetic.negatives):
+        return tidied(work, node)
+    tidy = tidied(work, signless(work.nodes, node))
+    return negated(work, tidy) if work.nodes.nums[node] < 0 else tidy

@@ -1,111 +1,76 @@
 """Work forward to many targets at once: try every last step, and see which targets it lands on."""
 
-from typing import NamedTuple
+from make24_engine.kernels.exact import (
+    ADD,
+    CARD,
+    DIV,
+    FACT,
+    MUL,
+    SUB,
+    Fraction,
+    inverse,
+    is_whole,
+)
+from make24_engine.kernels.forms import has, may_follow, merged, step, written
+from make24_engine.kernels.hands import may_stand, splits_of
+from make24_engine.kernels.native import NONE, WIDE, floor, inline, routine, small_int
+from make24_engine.kernels.nodes import op_of, value_of
+from make24_engine.kernels.powers import apply
+from make24_engine.kernels.tables import OP_ORDER, is_tabled, table_of
+from make24_engine.kernels.work import Split, Table, Work, heed
 
-import numpy as np
+LANDINGS = 1024
 
-from make24_engine.kernels.exact import ADD, DIV, MUL, SUB, Fraction
-from make24_engine.kernels.filling import OP_ORDER
-from make24_engine.kernels.forms import Arithmetic, attach, has, new_members
-from make24_engine.kernels.hands import SubHands, is_smaller, is_tabled, list_rights
-from make24_engine.kernels.jit import NONE, Array, Record, counter, inline, signed, unsigned
-from make24_engine.kernels.nodes import Nodes, value_of
-from make24_engine.kernels.tables import Tables, table_of
-
-Move = tuple[float, float, float, float]
-"""(a, b, c, d) takes p/q to (a·p + b·q) / (c·p + d·q). A step with one operand fixed is a move."""
-
-_STAY = (1.0, 0.0, 0.0, 1.0)
-
-
-class Sweep(NamedTuple):
-    waiting: Array
-    """At [target], its index while it is unsolved, else NONE. The last entry is always NONE."""
-    lowest: int
-    unsolved: Array
-    answers: Array
-    """At [index], that target's solution or NONE."""
-    landings: Array
-    rights: Array
-    parts: Array
-
-
-def new_sweep(targets: Array, *, active: bool) -> Sweep:
-    waiting = np.full(max(int(targets[-1]), 0) + 2 if active else 0, NONE, np.int32)
-    answers, landings = np.empty(len(targets), np.int32), np.empty(2**16, np.int32)
-    lowest, rights = max(int(targets[0]), 0), np.empty(256, np.int64)
-    return Sweep(waiting, lowest, counter(), answers, landings, rights, new_members())
+# To look one target up costs about as much as to sweep so many values.
+_VALUES_PER_LOOKUP = 2 if WIDE else 6
 
 
 @inline
-def start(work: Sweep, targets: Array) -> None:
-    work.unsolved[0] = len(targets)
-    for index in range(len(targets)):
-        work.answers[index] = NONE
-        if 0 <= targets[index] < len(work.waiting):
-            work.waiting[targets[index]] = index
+def sweep(work: Work, mask: int) -> bool:
+    """Answer the targets that `mask` makes by itself, or from two tabled sides.
+
+    It leaves out what costs more than a search for the few targets left, and says if it did all.
+    """
+    if is_tabled(work, mask):
+        table = table_of(work, mask)
+        if not _is_worth_it(work, table):
+            return False
+        _try_span(work, CARD, NONE, False, table.start, table.middle)
+        return True
+    start, end = splits_of(work, mask)
+    complete = work.arithmetic.ops >> FACT == 0
+    for i in range(start, end):
+        split = work.hand.splits[i]
+        if is_tabled(work, split.other) and _is_worth_it(work, table_of(work, split.other)):
+            sweep_split(work, split)
+        else:
+            complete = False
+    return complete
 
 
 @inline
-def answer(work: Sweep, index: int, target: int, solution: int) -> None:
-    work.answers[index] = solution
-    work.unsolved[0] -= 1
-    if 0 <= target < len(work.waiting):
-        work.waiting[target] = NONE
+def _is_worth_it(work: Work, table: Table) -> bool:
+    return work.sweep.marking or table.end - table.start < _VALUES_PER_LOOKUP * work.sweep.unsolved
 
 
-@inline
-def sweep(
-    tables: Tables, arithmetic: Arithmetic, sub_hands: SubHands, mask: int, work: Sweep
-) -> None:
-    """Answer the targets, 0 or more, that `mask` makes by itself or from two tabled sides."""
-    if is_tabled(sub_hands, mask):
-        table = table_of(tables, arithmetic, sub_hands, mask)
-        for i in range(_land(tables.nodes, _STAY, table.start, table.middle, work)):
-            index = work.waiting[unsigned(work.landings[i])]
-            if index != NONE:
-                answer(work, index, work.landings[i], table.start + i)
-        return
-    splits = list_rights(sub_hands, mask, work.rights)
+@routine
+def sweep_split(work: Work, split: Split) -> None:
+    knowns, others = table_of(work, split.known), table_of(work, split.other)
     for op in OP_ORDER:
-        for right in work.rights[: splits * has(arithmetic, op)]:
-            left = mask ^ right
-            if work.unsolved[0] == 0:
-                return
-            if (
-                is_tabled(sub_hands, left)
-                and is_tabled(sub_hands, right)
-                and (op in (SUB, DIV) or is_smaller(sub_hands, right, left))
-            ):
-                lefts = table_of(tables, arithmetic, sub_hands, left)
-                rights = table_of(tables, arithmetic, sub_hands, right)
-                _try_steps(tables.nodes, arithmetic, op, lefts, rights, work)
+        for known_first in (False, True):
+            if has(work.arithmetic, op) and may_stand(work, split, known_first, op in (ADD, MUL)):
+                for known in range(knowns.start, knowns.end):
+                    heed(work)
+                    first, end = _promising(work, op, known_first, known, others)
+                    _try_span(work, op, known, known_first, first, end)
 
 
 @inline
-def _try_steps(
-    nodes: Nodes, arithmetic: Arithmetic, op: int, lefts: Record, rights: Record, work: Sweep
-) -> None:
-    known_first = lefts.end - lefts.start < rights.end - rights.start
-    knowns, others = (lefts, rights) if known_first else (rights, lefts)
-    for known in range(knowns.start, knowns.end):
-        value = value_of(nodes, known)
-        first, end = _promising(op, known_first, value, others, work.lowest)
-        for i in range(_land(nodes, _move(op, known_first, value), first, end, work)):
-            index = work.waiting[unsigned(work.landings[i])]
-            if index != NONE:
-                other = first + i
-                left, right = (signed(known), other) if known_first else (other, signed(known))
-                solution = attach(nodes, arithmetic, op, left, right, work.parts)
-                answer(work, index, work.landings[i], solution)
-
-
-@inline
-def _promising(
-    op: int, known_first: bool, known: Fraction, others: Record, lowest: int
-) -> tuple[int, int]:
+def _promising(work: Work, op: int, known_first: bool, known: int, others: Table) -> tuple[int, int]:
     """The span of a table that could make a target with the known operand."""
-    whole, too_small = known[1] == 1, known[0] < lowest * known[1]
+    num, den = value_of(work.nodes, known)
+    whole = den == 1
+    too_small = work.arithmetic.plain and not work.arithmetic.negatives and num < work.sweep.lowest * 1.0 * den
     if op in (ADD, SUB):
         with_wholes, with_fractions = whole, not whole
         if op == SUB and known_first and too_small:
@@ -113,35 +78,85 @@ def _promising(
     elif op == DIV and known_first:
         with_wholes, with_fractions = whole and not too_small, True
     else:
-        with_wholes, with_fractions = True, op == MUL or not whole
-    first = others.start if with_wholes else others.middle
-    return signed(first), signed(others.end if with_fractions else others.middle)
+        with_wholes, with_fractions = True, op != DIV or not whole
+    return others.start if with_wholes else others.middle, others.end if with_fractions else others.middle
 
 
 @inline
-def _move(op: int, known_first: bool, known: Fraction) -> Move:
-    num, den = known
+def _try_span(work: Work, op: int, known: int, known_first: bool, start: int, end: int) -> None:
+    waiting = work.sweep
+    for first in range(start, end, LANDINGS):
+        count = min(end - first, LANDINGS)
+        _land(work, op, known, known_first, first, count)
+        if waiting.marking:
+            for i in range(count):
+                waiting.made[waiting.landings[i]] = 1
+            continue
+        for i in range(count):
+            if waiting.made[waiting.landings[i]] == 0:
+                left, right = (known, first + i) if known_first else (first + i, known)
+                _arrive(work, waiting.landings[i], op, left, right)
+
+
+@inline
+def _arrive(work: Work, landing: int, op: int, left: int, right: int) -> None:
+    node = left if op == CARD else step(work, op, left, right)
+    if node == NONE:
+        return
+    if work.arithmetic.negatives or not work.arithmetic.plain:
+        node = written(work, node)
+    elif op != CARD and _is_untidy(work, op, left, right):
+        node = merged(work, op, left, right, False)
+    answer(work, work.sweep.indexes[landing], landing + work.sweep.lowest, node)
+
+
+@inline
+def _is_untidy(work: Work, op: int, left: int, right: int) -> bool:
+    """Whether a step would have a spare bracket or a misplaced sign."""
+    misplaced = op in (ADD, MUL) and op_of(work.nodes, left) == inverse(op)
+    return misplaced or not may_follow(work, op, right)
+
+
+@inline
+def answer(work: Work, index: int, target: int, node: int) -> None:
+    work.sweep.answers[index] = node
+    work.sweep.unsolved -= 1
+    if work.sweep.made.used:
+        work.sweep.made[target - work.sweep.lowest] = 1
+
+
+@inline
+def _land(work: Work, op: int, known: int, known_first: bool, first: int, count: int) -> None:
+    """Note where a step takes each value of a span. One that misses lands on the last entry."""
+    nodes, landings, lowest, nowhere = work.nodes, work.sweep.landings, work.sweep.lowest, work.sweep.made.used - 1
+    operand = value_of(nodes, first if op == CARD else known)
+    if WIDE:
+        for i in range(count):
+            value = value_of(nodes, first + i)
+            if op != CARD:
+                value = apply(op, operand, value) if known_first else apply(op, value, operand)
+            at = (value[0] if value[1] == 1 else int(value[0] / value[1])) - lowest if value[1] > 0 and is_whole(value) else NONE
+            landings[i] = at if 0 <= at < nowhere else nowhere
+        return
+    # This is the hot loop. It has no branch, so it runs on several values at once.
+    a, b, c, d = _move(op, known_first, operand)
+    for i in range(count):
+        num, den = value_of(nodes, first + i)
+        result = (a * num + b * den) / (c * num + d * den)
+        lands = (result == floor(result)) & (result >= lowest) & (result < lowest + nowhere)
+        landings[i] = small_int(result - lowest if lands else float(nowhere))
+
+
+@inline
+def _move(op: int, known_first: bool, known: Fraction) -> tuple[float, float, float, float]:
+    """With one operand fixed, a step takes p/q to (a·p + b·q) / (c·p + d·q)."""
+    num, den = float(known[0]), float(known[1])
     if op == ADD:
         return den, num, 0.0, den
     if op == MUL:
         return num, 0.0, 0.0, den
     if op == SUB:
         return (-den, num, 0.0, den) if known_first else (den, -num, 0.0, den)
-    return (0.0, num, den, 0.0) if known_first else (den, 0.0, 0.0, num)
-
-
-@inline
-def _land(nodes: Nodes, move: Move, first: int, end: int, work: Sweep) -> int:
-    """Note where a move takes each value of a span, and return how many values there are.
-
-    This is the hot loop. It has no branch, so it runs on several values at once: a value that is
-    no whole number in the targets' range lands on the last entry of `waiting`.
-    """
-    a, b, c, d = move
-    nums, dens = nodes.num[first:end], nodes.den[first:end]
-    nowhere = float(len(work.waiting) - 1)
-    for i in range(len(nums)):
-        result = (a * nums[i] + b * dens[i]) / (c * nums[i] + d * dens[i])
-        lands = (result == np.floor(result)) & (result >= 0) & (result < nowhere)
-        work.landings[i] = np.int32(result if lands else nowhere)
-    return len(nums)
+    if op == DIV:
+        return (0.0, num, den, 0.0) if known_first else (den, 0.0, 0.0, num)
+    return 1.0, 0.0, 0.0, 1.0

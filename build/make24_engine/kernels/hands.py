@@ -1,157 +1,177 @@
-"""Hands as rows of indexes into the deck's values, and sub-hands as bit masks over a hand."""
+"""The hand in play: its cards, its sub-hands, and the ways to split them.
 
-import math
-from typing import NamedTuple
+Equal cards are taken leftmost first, so each different sub-hand has just one mask.
+"""
 
-import numpy as np
-
-from make24_engine.game.deck import Deck
-from make24_engine.kernels.jit import Array, counter, inline, kernel, unsigned
-from make24_engine.kernels.nodes import write_number
-
-SIZES = np.array([mask.bit_count() for mask in range(256)])
-_LOWEST = np.array([(mask & -mask).bit_length() - 1 for mask in range(256)])
-
-
-class Pile(NamedTuple):
-    """A deck, for dealing."""
-
-    values: Array
-    digits: Array
-    cards: Array
-    """Each value's index, as many times as a hand may hold it."""
-    starts: Array
-    """Where each value begins in `cards`."""
-    weights: Array
-    """At [index, k], what k of a value multiply a hand's deals by, or divide its orderings by."""
-    orderings: int
-    """The orderings of a hand of different cards, or 0 if deals are drawn from a deck."""
-
-
-class SubHands(NamedTuple):
-    """Where the sub-hands of the hand in play stand in the tables."""
-
-    ranks: Array
-    """At [k, index], what a value adds to the place of a sub-hand of k cards that it leads."""
-    places: Array
-    repeats: Array
-    """A bit for each card that equals the one before it."""
-
-
-def new_pile(deck: Deck) -> Pile:
-    counts = range(deck.size + 1)
-    if deck.copies is None:
-        weights = np.tile([math.factorial(k) for k in counts], (len(deck.values), 1))
-    else:
-        weights = np.array([[math.comb(copies, k) for k in counts] for copies in deck.copies])
-    return Pile(
-        values=np.array(deck.values, np.int64),
-        digits=np.array([len(str(value)) for value in deck.values], np.int64),
-        cards=np.repeat(np.arange(len(deck.values)), deck.limits),
-        starts=np.cumsum([0, *deck.limits]),
-        weights=weights,
-        orderings=math.factorial(deck.size) if deck.copies is None else 0,
-    )
-
-
-def new_sub_hands(values: int, table_size: int) -> SubHands:
-    """Multisets are numbered by size, and then in the combinatorial number system."""
-    ranks = np.zeros((table_size + 1, values), np.int64)
-    for size in range(1, table_size + 1):
-        smaller = place_count(values, size - 1) - place_count(values, size - 2)
-        ranks[size] = [smaller + math.comb(values - i + size - 2, size) for i in range(values)]
-    return SubHands(ranks, np.zeros(256, np.int64), counter())
-
-
-def place_count(values: int, size: int) -> int:
-    """How many multisets there are of at most `size` cards."""
-    return math.comb(values + size, size) if size >= 0 else 0
-
-
-@kernel
-def deal(pile: Pile, hand: Array, hands: Array) -> None:
-    """Fill `hands` with `hand` and those that follow it, and leave `hand` as the next."""
-    size = len(hand)
-    for row in range(len(hands)):
-        for i in range(size):
-            hands[row, i] = hand[i]
-        for raised in range(size - 1, -1, -1):
-            start = pile.starts[hand[raised] + 1]
-            if start + size - raised <= len(pile.cards):
-                for i in range(raised, size):
-                    hand[i] = pile.cards[start + i - raised]
-                break
-
-
-@kernel
-def describe(pile: Pile, hands: Array, deals: Array, text: Array, offsets: Array) -> None:
-    """Give each hand its deals and its text."""
-    at = offsets[0] = 0
-    size = hands.shape[1]
-    for row in range(len(hands)):
-        weight, copies = 1, 0
-        for i in range(size):
-            index = hands[row, i]
-            write_number(pile.values[index], text, at, pile.digits[index])
-            at += pile.digits[index] + 1
-            text[at - 1] = ord(" ")
-            copies += 1
-            if i == size - 1 or hands[row, i + 1] != index:
-                weight *= pile.weights[index, copies]
-                copies = 0
-        at -= 1
-        offsets[row + 1] = at
-        deals[row] = pile.orderings // weight if pile.orderings else weight
+from make24_engine.kernels.exact import DIV, FACT, JOIN, POW, Fraction, Integer
+from make24_engine.kernels.forms import has
+from make24_engine.kernels.native import (
+    NONE,
+    WIDE,
+    bit_count,
+    inline,
+    lowest_bit,
+    reserve,
+    routine,
+    wide_routine,
+)
+from make24_engine.kernels.work import Hand, Split, Work, heed
 
 
 @inline
-def pick_up(sub_hands: SubHands, hand: Array) -> int:
-    """Make `hand` the hand in play, and return the mask of all its cards."""
-    for mask in range(1, 1 << len(hand)):
-        if SIZES[mask] < len(sub_hands.ranks):
-            rank = sub_hands.ranks[SIZES[mask], hand[_LOWEST[mask]]]
-            sub_hands.places[mask] = sub_hands.places[mask & (mask - 1)] + rank
-    return note_repeats(sub_hands, hand)
+def pick_up(work: Work) -> None:
+    """Make the hand of `work.row` the hand in play."""
+    hand, size, arithmetic, tables = work.hand, work.puzzles.size, work.arithmetic, work.tables
+    heed(work)
+    again = hand.serial > 0 and hand.first_card == (work.row - 1) * size >= 0
+    hand.first_card, repeats, natural, whole = work.row * size, 0, True, True
+    hand.serial += 1
+    for i in range(size):
+        card = card_at(work, i)
+        repeats |= (i > 0 and not arithmetic.ordered and card == card_at(work, i - 1)) << i
+        again = again and card == card_at(work, i - size)
+        natural, whole = natural and card[0] >= 0 and card[1] == 1, whole and card[1] == 1
+    if repeats != hand.repeats or hand.everything != (1 << size) - 1:
+        hand.repeats, hand.everything, hand.splits.used = repeats, (1 << size) - 1, 0
+        for mask in range(1 << size):
+            hand.spans[mask].end = 0
+    divides = has(arithmetic, DIV) or has(arithmetic, POW) or not whole
+    hand.has_fractions = divides and not arithmetic.whole
+    arithmetic.plain = natural and not arithmetic.signed
+    arithmetic.negatives = not arithmetic.whole and (arithmetic.below_zero or not arithmetic.plain)
+    work.nodes.steps.used, work.members.used = work.nodes.scratch, 0
+    if work.puzzles.indexes.used:
+        _find_places(work)
+    if not (tables.lasting or again):
+        tables.stamp += 1
+        tables.taken[0] = tables.taken[1] = 0
+        work.cores.epoch += 1 << 32
 
 
 @inline
-def note_repeats(sub_hands: SubHands, hand: Array) -> int:
-    sub_hands.repeats[0] = 0
-    for i in range(1, len(hand)):
-        sub_hands.repeats[0] |= (hand[i] == hand[i - 1]) << i
-    return (1 << len(hand)) - 1
+def _find_places(work: Work) -> None:
+    hand, largest = work.hand, max(work.tables.whole_size, work.tables.fraction_size)
+    for mask in range(1, hand.everything + 1):
+        if bit_count(mask) <= largest:
+            index = work.puzzles.indexes[hand.first_card + lowest_bit(mask)]
+            rank = hand.ranks[bit_count(mask) * hand.values + index]
+            hand.places[mask] = hand.places[mask & (mask - 1)] + rank
 
 
 @inline
-def is_tabled(sub_hands: SubHands, mask: int) -> bool:
-    return SIZES[unsigned(mask)] < len(sub_hands.ranks)
+def allow_fractions(work: Work, fractions: bool) -> None:
+    work.arithmetic.fractions = fractions
+    work.tables.size = work.tables.fraction_size if fractions else work.tables.whole_size
 
 
 @inline
-def is_first(sub_hands: SubHands, part: int, mask: int) -> bool:
-    """Whether `part` takes the first of any equal cards in `mask`, as one of its twins must."""
-    return ((part & sub_hands.repeats[0]) >> 1) & mask & ~part == 0
+def card_at(work: Work, i: int) -> Fraction:
+    puzzles, at = work.puzzles, work.hand.first_card + i
+    return Integer(puzzles.nums[at]), Integer(puzzles.dens[at] if WIDE and puzzles.dens.used else 1)
 
 
 @inline
-def is_smaller(sub_hands: SubHands, part: int, rest: int) -> bool:
-    """Picks one of the two orders of a split, where the order does not matter."""
-    size, other = SIZES[unsigned(part)], SIZES[unsigned(rest)]
-    return size < other or (size == other and sub_hands.places[part] <= sub_hands.places[rest])
+def target_at(work: Work, i: int) -> int:
+    return work.puzzles.targets[work.row * work.puzzles.stride + i]
 
 
 @inline
-def list_rights(sub_hands: SubHands, mask: int, rights: Array) -> int:
-    """List each different right operand's cards for a sub-hand, smallest first."""
-    count = 0
-    part = mask & -mask
-    while part != mask:
-        if is_first(sub_hands, part, mask):
-            at = count
-            while at and SIZES[rights[at - 1]] > SIZES[part]:
-                rights[at] = rights[at - 1]
-                at -= 1
-            rights[at] = part
-            count += 1
-        part = (part - mask) & mask
-    return count
+def fewest_cards(work: Work) -> int:
+    return 1 if work.arithmetic.subsets else work.puzzles.size
+
+
+@inline
+def next_sub_hand(hand: Hand, cards: int, after: int) -> int:
+    """The next sub-hand of so many cards, or 0 when there are no more. Start after 0."""
+    for mask in range(max(after + 1, (1 << cards) - 1), hand.everything + 1):
+        if bit_count(mask) == cards and _movable(hand, mask) == 0:
+            return mask
+    return 0
+
+
+@inline
+def splits_of(work: Work, mask: int) -> tuple[int, int]:
+    """Where a sub-hand's splits begin and end. Those with small known sides come first."""
+    span = work.hand.spans[mask]
+    if span.end == 0 and mask & (mask - 1):
+        _list_splits(work, mask)
+    return span.start if span.end else 0, span.end
+
+
+@inline
+def may_stand(work: Work, split: Split, known_first: bool, commutes: bool) -> bool:
+    """Whether the known side is tried in a place. For one solution, a+b stands for b+a too."""
+    if not known_first:
+        return split.known_second
+    return split.known_first and not (commutes and split.known_second and not work.arithmetic.every)
+
+
+@routine
+def _list_splits(work: Work, mask: int) -> None:
+    hand, start, size = work.hand, work.hand.splits.used, bit_count(mask)
+    for cards in range(1, size // 2 + 1):
+        known = mask & -mask
+        while known != mask:
+            if bit_count(known) == cards and _movable(hand, known) == 0:
+                other = _leftmost(hand, mask ^ known)
+                first, second = known != other, True
+                if work.arithmetic.ordered:
+                    first, second = known < other & -other, other < known & -known
+                if (first or second) and (2 * cards < size or known >= other):
+                    split = hand.splits[reserve(hand.splits, 1)]
+                    split.known, split.other = known, other
+                    split.known_first, split.known_second = first, second
+            known = (known - mask) & mask
+    hand.spans[mask].start, hand.spans[mask].end = start, hand.splits.used
+
+
+@inline
+def _movable(hand: Hand, mask: int) -> int:
+    """The cards that a mask leaves out, though it takes an equal one just after."""
+    return ((mask & hand.repeats) >> 1) & ~mask
+
+
+@inline
+def _leftmost(hand: Hand, mask: int) -> int:
+    while _movable(hand, mask):
+        mask ^= _movable(hand, mask) * 3
+    return mask
+
+
+@inline
+def is_beyond(work: Work, mask: int, goal: Fraction) -> bool:
+    """Whether a goal is plainly too large for the cards: see `game.arithmetic.reach_of`."""
+    if WIDE and work.arithmetic.ops & (1 << POW | 1 << FACT | 1 << JOIN):
+        return False
+    reach = 1.001  # This leaves room for rounding.
+    while mask:
+        num, den = card_at(work, lowest_bit(mask))
+        reach, mask = reach * (abs(num) + den), mask & (mask - 1)
+    return abs(goal[0]) > reach * goal[1]
+
+
+@inline
+def list_joined(work: Work, mask: int, wanted: int) -> int:
+    """List the numbers that all of a sub-hand's cards join into: all, or only one that is wanted."""
+    work.hand.joined.used = 0
+    if WIDE and has(work.arithmetic, JOIN) and mask & (mask - 1):
+        _join(work, mask, wanted, 0, 1)
+    return work.hand.joined.used
+
+
+@wide_routine
+def _join(work: Work, mask: int, wanted: int, tail: int, scale: int) -> None:
+    """Put the cards of `mask` in front of the digits so far, which are `tail` modulo `scale`."""
+    heed(work)
+    for i in range(work.puzzles.size):
+        (num, den), rest, later = card_at(work, i), mask ^ 1 << i, mask >> i + 1
+        twin_follows = later & (work.hand.repeats >> i + 1) & 1
+        if rest > mask or twin_follows or (later and work.arithmetic.ordered) or num < 0 or den != 1:
+            continue
+        number, wider = tail + int(num) * scale, scale * 10
+        while wider <= int(num) * scale:
+            wider *= 10
+        if rest and (wanted == NONE or wanted % wider == number):
+            _join(work, rest, wanted, number, wider)
+        elif rest == 0 and num > 0 and wanted in (NONE, number):
+            work.hand.joined[reserve(work.hand.joined, 1)] = number

@@ -10,9 +10,9 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core.typing.templates import AttributeTemplate
 
-from make24_engine.kernels.native import Array, Byte, c_type
+from make24_engine.kernels.native import SCATTER, Array, c_type
 
-_BYTE, _WORD, _DOUBLE = ir.IntType(8), ir.IntType(64), ir.DoubleType()
+_BYTE, _INDEX, _WORD, _DOUBLE = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
 _ADDRESS = _BYTE.as_pointer()
 
 
@@ -171,13 +171,13 @@ def _dot_divided(builder: Any, a: Any, b: Any, c: Any, d: Any, divisor: Any) -> 
     return builder.insert_value(pair, rest, 1)
 
 
-def _copy_16(builder: Any, source: Any, start: Any, target: Any, at: Any) -> None:
-    text, block = numba_type(Array[Byte]), ir.VectorType(_BYTE, 16).as_pointer()
-    read, written = _item(builder, text, source, start), _item(builder, text, target, at)
-    value = builder.load(builder.bitcast(read.address, block), align=1)
-    store = builder.store(value, builder.bitcast(written.address, block), align=1)
-    for access in (value, store):
-        access.set_metadata("tbaa", read.tag)
+def _add_shared(builder: Any, array: Any, index: Any, amount: Any) -> Any:
+    address = _item(builder, numba_type(Array[int]), array, index).address
+    return builder.atomic_rmw("add", builder.bitcast(address, _WORD.as_pointer()), amount, "monotonic")
+
+
+def _floor(builder: Any, number: Any) -> Any:
+    return builder.call(builder.module.declare_intrinsic("llvm.floor", [_DOUBLE]), [number])
 
 
 _PRIMITIVES: dict[str, Callable[..., Any]] = {
@@ -186,11 +186,18 @@ _PRIMITIVES: dict[str, Callable[..., Any]] = {
     "float_bits": lambda builder, number: builder.bitcast(number, _WORD),
     "dot": lambda builder, *factors: _held(builder, _dot(builder, 128, *factors)),
     "dot_divided": _dot_divided,
-    "copy_16": _copy_16,
+    "floor": _floor,
+    "small_int": lambda builder, number: builder.sext(builder.fptosi(number, _INDEX), _WORD),
+    "scatter": lambda builder, key: builder.lshr(builder.mul(key, _WORD(SCATTER)), _WORD(24)),
+    "add_shared": _add_shared,
 }
 
 
 def add_primitive(function: Any) -> None:
+    if function.__name__ not in _PRIMITIVES:
+        # Its own Python serves, compiled for each kind of array.
+        extending.register_jitable(forceinline=True)(function)
+        return
     signature, lower = signature_of(function), _PRIMITIVES[function.__name__]
     extending.type_callable(function)(lambda context: wraps(function)(lambda *given: signature))
     extending.lower_builtin(function, *signature.args)(

@@ -5,6 +5,7 @@ before it imports the kernels, and so compiles the same source for two kinds of 
 """
 
 import ctypes
+import math
 import mmap
 import sys
 import zlib
@@ -32,6 +33,9 @@ WIDE = False
 compile_with: Callable[[Any, str], Any] | None = None
 
 _PLAIN_TYPES = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
+SCATTER = 0x9E3779B97F4A7C15
+
+_TWINS = ("difficulty", "expression", "operators")
 _MAPPED_FROM = 2**16
 _HUGE_PAGES_FROM = 2**24
 
@@ -44,14 +48,24 @@ class Array(Structure, Generic[Item]):
     """Room for items, of which the first `used` count. A kernel's indexes are not checked."""
 
     _fields_ = (
-        ("data", ctypes.POINTER(ctypes.c_char)),
+        ("data", ctypes.c_void_p),
         ("used", ctypes.c_int64),
         ("room", ctypes.c_int64),
     )
 
+    @staticmethod
+    def on(buffer: Any, item_size: int) -> "Array[Any]":
+        """The items of a writable buffer, which is not copied."""
+        size = memoryview(buffer).nbytes
+        address = ctypes.addressof(ctypes.c_char.from_buffer(buffer)) if size else None
+        items: Array[Any] = Array(address, size // item_size, size // item_size)
+        items.buffer = buffer
+        return items
+
     if TYPE_CHECKING:
         used: int
         room: int
+        buffer: Any
 
         def __getitem__(self, index: int) -> Item: ...
         def __setitem__(self, index: int, item: Item) -> None: ...
@@ -73,28 +87,35 @@ def c_type(hint: Any) -> Any:
 def new_array(item: Any, room: int) -> Array[Any]:
     """Of zeros. A large one takes memory only as far as it is used."""
     size = max(room, 1) * ctypes.sizeof(c_type(item))
-    if size < _MAPPED_FROM:
-        return Array(ctypes.create_string_buffer(size), 0, room)
     try:
-        memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+        small = size < _MAPPED_FROM
+        memory = bytearray(size) if small else mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
     except OSError:
         raise MemoryError from None
-    if size >= _HUGE_PAGES_FROM and sys.platform == "linux":
+    if isinstance(memory, mmap.mmap) and size >= _HUGE_PAGES_FROM and sys.platform == "linux":
         with suppress(OSError):
             memory.madvise(mmap.MADV_HUGEPAGE)
-    return Array((ctypes.c_char * size).from_buffer(memory), 0, room)
+    items = Array.on(memory, 1)
+    items.used, items.room = 0, room
+    return items
 
 
-def array_on(item: Any, buffer: Any) -> Array[Any]:
-    """The items of a writable buffer, which is not copied."""
-    size = memoryview(buffer).nbytes
-    count = size // ctypes.sizeof(c_type(item))
-    return Array((ctypes.c_char * size).from_buffer(buffer), count, count)
+@cache
+def item_of(kind: Any, path: str) -> Any:
+    """The type of the items of an array, such as `item_of(Work, "nodes.steps")`."""
+    for name in path.split("."):
+        kind = kind.__annotations__[name]
+    return get_args(kind)[0]
+
+
+@cache
+def size_of(kind: Any, path: str) -> int:
+    return ctypes.sizeof(c_type(item_of(kind, path)))
 
 
 def bytes_of(array: Array[Any], size: int) -> memoryview:
-    """The first bytes of an array, not copied. They last as long as the array does."""
-    return memoryview(ctypes.cast(array.data, ctypes.POINTER(ctypes.c_char * size))[0]).cast("B")
+    """The first bytes of an array, not copied."""
+    return memoryview(array.buffer).cast("B")[:size]
 
 
 def _decorator(role: str) -> Callable[[Function], Function]:
@@ -105,6 +126,8 @@ inline = _decorator("inline")
 """A piece of a kernel, copied into its callers."""
 routine = _decorator("routine")
 """A piece of a kernel that is recursive, or too large or too rarely run to be worth copying."""
+wide_routine = _decorator("wide_routine")
+"""A routine that is called only `if WIDE`."""
 kernel = _decorator("kernel")
 """A function that Python calls, with one structure."""
 
@@ -147,16 +170,43 @@ def dot_divided(a: int, b: int, c: int, d: int, divisor: int) -> tuple[int, int]
 
 
 @primitive
-def copy_16(source: Array[Byte], start: int, target: Array[Byte], at: int) -> None:
-    """Copy sixteen bytes at once."""
-    bytes_of(target, at + 16)[at:] = bytes_of(source, start + 16)[start:]
+def floor(number: float) -> float:
+    return float(math.floor(number))
+
+
+@primitive
+def small_int(number: float) -> int:
+    """For a number below 2^31, which vector instructions can convert."""
+    return int(number)
+
+
+@primitive
+def scatter(key: int) -> int:
+    """40 well-mixed bits: multiplying by 2^64 over the golden ratio mixes the upper ones."""
+    return key * SCATTER % 2**64 >> 24
+
+
+@primitive
+def reserve(array: Array[Any], count: int) -> int:
+    """Take room for so many items, and return where it begins. Halts if the array is full."""
+    array.used += count
+    if array.used > array.room:
+        raise HaltError
+    return array.used - count
+
+
+@primitive
+def add_shared(array: Array[int], index: int, amount: int) -> int:
+    """Add to an item that other threads add to as well, and return what it was."""
+    array[index] += amount
+    return array[index] - amount
 
 
 def sources() -> Iterator[Path]:
     """Every file that the machine code depends on."""
     here = Path(__file__).parent
-    yield from sorted(path for path in here.glob("*.py") if path.name != "engine.py")
-    yield here.parent / "game" / "difficulty.py"
+    yield from sorted(here.glob("*.py"))
+    yield from (here.parent / "game" / f"{name}.py" for name in _TWINS)
 
 
 def library_path() -> Path:

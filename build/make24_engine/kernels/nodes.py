@@ -1,154 +1,174 @@
-"""Expressions as numbered nodes, which share their operands, and their text."""
+"""Making expressions, and writing their text."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from make24_engine.kernels.exact import ADD, CARD, DIV, MUL, SUB, Fraction, is_whole, run_of
-from make24_engine.kernels.jit import NONE, Array, counter, inline, signed, take, unsigned
-
-STEP = np.dtype(
-    [
-        ("left", np.int32),
-        ("right", np.int32),
-        ("op", np.int8),
-        # The rest describe the whole expression.
-        ("cards", np.int8),
-        ("adds", np.int8),
-        ("subs", np.int8),
-        ("divs", np.int8),
-        ("fractions", np.int8),
-        ("length", np.int16),
-    ],
-    align=True,
+from make24_engine.game.expression import loosest_operands
+from make24_engine.game.operators import ATOM, OPERATORS
+from make24_engine.kernels.exact import (
+    CARD,
+    DIV,
+    FACT,
+    JOIN,
+    NEG,
+    POW,
+    SQRT,
+    SUB,
+    SYMBOLS,
+    Fraction,
+    is_unary,
+    is_whole,
+    reduced,
 )
+from make24_engine.kernels.native import NONE, WIDE, Array, Byte, inline, reserve, routine
+from make24_engine.kernels.work import Nodes
 
-NODES_PER_SOLUTION = 128
-"""Eight cards take seven steps, and each may be rewritten as its run is sorted or negated."""
-
-_OPEN, _CLOSE, _ZERO = ord("("), ord(")"), ord("0")
-
-
-class Nodes(NamedTuple):
-    """Values stand apart from steps, so that a loop over values reads nothing else."""
-
-    num: Array
-    den: Array
-    steps: Array
-    used: Array
+_OPEN, _CLOSE, _MINUS, _SLASH, _BANG, _ZERO = b"()-/!0"
+_SQRT = int.from_bytes(b"sqrt(", "little")
+_SIGNS = int.from_bytes(" ".join(SYMBOLS[:2]).encode() + "".join(SYMBOLS[2:FACT]).encode(), "little")
 
 
-def new_nodes(capacity: int) -> Nodes:
-    return Nodes(np.empty(capacity), np.empty(capacity), np.empty(capacity, STEP), counter())
+def _packed(numbers: list[int]) -> int:
+    """A table by operator code, at four bits an entry, which a kernel keeps in a register."""
+    return sum(number << 4 * op for op, number in enumerate(numbers))
 
 
-def new_outline() -> Array:
-    """Room for the nodes of one expression, and where each stands in its text."""
-    return np.empty(32, np.dtype([("node", np.int64), ("at", np.int64)]))
+_PRECEDENCE = _packed([ATOM, *(OPERATORS[op].precedence for op in SYMBOLS[1:JOIN])])
+_LOOSEST_LEFT = _packed([0, *(loosest_operands(op)[0] for op in SYMBOLS[1:JOIN])])
+_LOOSEST_RIGHT = _packed([0, *(loosest_operands(op)[-1] for op in SYMBOLS[1:JOIN])])
 
 
 @inline
 def value_of(nodes: Nodes, node: int) -> Fraction:
-    return nodes.num[unsigned(node)], nodes.den[unsigned(node)]
+    return nodes.nums[node], nodes.dens[node]
 
 
 @inline
 def op_of(nodes: Nodes, node: int) -> int:
-    return signed(nodes.steps[unsigned(node)].op)
+    return nodes.steps[node].op
 
 
 @inline
-def add_card(nodes: Nodes, card: float) -> int:
-    node = take(nodes.used, len(nodes.num))
-    nodes.num[node], nodes.den[node] = card, 1.0
+def add_number(nodes: Nodes, value: Fraction, cards: int) -> int:
+    return put_number(nodes, reserve(nodes.steps, 1), value, cards)
+
+
+@inline
+def add_step(nodes: Nodes, op: int, left: int, right: int, value: Fraction) -> int:
+    return put_step(nodes, reserve(nodes.steps, 1), op, left, right, reduced(value) if WIDE else value)
+
+
+@routine
+def put_number(nodes: Nodes, node: int, value: Fraction, cards: int) -> int:
+    """A card, or several joined."""
+    nodes.nums[node], nodes.dens[node] = value
     step = nodes.steps[node]
-    step.left, step.right, step.op, step.length, step.cards = NONE, NONE, CARD, 1, 1
-    step.adds = step.subs = step.divs = step.fractions = 0
-    while card >= 10.0**step.length:
-        step.length += 1
+    step.left, step.right, step.op, step.cards = NONE, NONE, CARD, cards
+    step.subs = step.divs = step.fractions = step.others = 0
+    step.length = integer_length(int(value[0])) + 2 * _is_bracketed(value)
+    if value[1] != 1:
+        step.length += 1 + integer_length(int(value[1]))
     return node
 
 
 @inline
-def add_step(out: Nodes, nodes: Nodes, op: int, left: int, right: int, value: Fraction) -> int:
-    """Put `left op right` in `out`. The operands are in `nodes`."""
-    node = take(out.used, len(out.num))
-    at = unsigned(node)
-    out.num[at], out.den[at] = value
-    step, a, b = out.steps[at], nodes.steps[unsigned(left)], nodes.steps[unsigned(right)]
+def put_step(nodes: Nodes, node: int, op: int, left: int, right: int, value: Fraction) -> int:
+    """A unary step has its operand on both sides."""
+    nodes.nums[node], nodes.dens[node] = value
+    step, a, b = nodes.steps[node], nodes.steps[left], nodes.steps[right]
+    both = not is_unary(op)
+    length = a.length + 2 * _wraps(_LOOSEST_LEFT, op, a.op) + (6 if WIDE and op == SQRT else 1)
+    step.length = length + both * (b.length + 2 * _wraps(_LOOSEST_RIGHT, op, b.op))
     step.left, step.right, step.op = left, right, op
-    step.length = a.length + b.length + 1 + 2 * (_wraps_left(op, a.op) + _wraps_right(op, b.op))
-    step.cards = a.cards + b.cards
-    step.adds = a.adds + b.adds + (op == ADD)
-    step.subs = a.subs + b.subs + (op == SUB)
-    step.divs = a.divs + b.divs + (op == DIV)
-    step.fractions = a.fractions + b.fractions + (not is_whole(value))
+    step.cards = a.cards + both * b.cards
+    step.subs = a.subs + both * b.subs + (op == SUB)
+    step.divs = a.divs + both * b.divs + (op == DIV)
+    step.fractions = a.fractions + both * b.fractions + (value[1] != 1 and not is_whole(value))
+    step.others = a.others + both * b.others + (op >= POW)
     return node
 
 
 @inline
-def write(nodes: Nodes, root: int, text: Array, at: int, outline: Array) -> int:
-    """Write an expression at `at`, and return where it ends.
+def append(nodes: Nodes, node: int, text: Array[Byte]) -> int:
+    """Add an expression's text, and return where it begins."""
+    at = reserve(text, nodes.steps[node].length)
+    _write(nodes, node, text, at)
+    return at
 
-    Lengths are known, so each part goes straight to its place, with no branch to mispredict.
-    The first `cards - 1` entries of `outline` are left holding the steps, the last step first.
+
+@routine
+def _write(nodes: Nodes, node: int, text: Array[Byte], at: int) -> None:
+    """Lengths are known, so each part goes straight to its place.
+
+    Brackets that are not wanted are written too, and then covered: that saves a branch.
     """
-    cards = signed(nodes.steps[root].cards)
-    steps, leaves = 0, cards - 1
-    steps, leaves = _enlist(nodes, root, at, outline, steps, leaves)
-    for i in range(cards - 1):
-        step, start = nodes.steps[unsigned(outline[i].node)], outline[i].at
-        a, b = nodes.steps[unsigned(step.left)], nodes.steps[unsigned(step.right)]
-        wrap_a, wrap_b = _wraps_left(step.op, a.op), _wraps_right(step.op, b.op)
-        middle = start + a.length + 2 * wrap_a
-        # Brackets that are not wanted are written too, and then covered by the operands.
-        text[unsigned(start)] = text[unsigned(middle + 1)] = _OPEN
-        text[unsigned(middle - 1)] = text[unsigned(start + step.length - 1)] = _CLOSE
-        text[unsigned(middle)] = step.op
-        steps, leaves = _enlist(nodes, step.left, start + wrap_a, outline, steps, leaves)
-        steps, leaves = _enlist(nodes, step.right, middle + 1 + wrap_b, outline, steps, leaves)
-    for i in range(cards - 1, 2 * cards - 1):
-        card = unsigned(outline[i].node)
-        write_number(int(nodes.num[card]), text, outline[i].at, nodes.steps[card].length)
-    return at + nodes.steps[root].length
+    step = nodes.steps[node]
+    while step.op != CARD:
+        op, end, a = step.op, at + step.length, nodes.steps[step.left]
+        wraps = _wraps(_LOOSEST_LEFT, op, a.op)
+        if is_unary(op):
+            at += 5 if op == SQRT else op == NEG
+            text[at], text[end - 1 - (op == FACT)] = _OPEN, _CLOSE
+            _write_unary(op, text, end - step.length, end)
+        else:
+            middle = at + a.length + 2 * wraps
+            text[at] = text[middle + 1] = _OPEN
+            text[middle - 1] = text[end - 1] = _CLOSE
+            text[middle] = _SIGNS >> 8 * op
+            b = nodes.steps[step.right]
+            if b.op == CARD:
+                _write_number(value_of(nodes, step.right), text, middle + 1, b.length)
+            else:
+                _write(nodes, step.right, text, middle + 1 + _wraps(_LOOSEST_RIGHT, op, b.op))
+        node, step, at = step.left, a, at + wraps
+    _write_number(value_of(nodes, node), text, at, step.length)
 
 
 @inline
-def write_number(number: int, text: Array, at: int, digits: int) -> None:
-    rest, ten = unsigned(number), unsigned(10)
-    while digits > 2:
-        digits -= 1
-        text[unsigned(at + digits)] = unsigned(_ZERO) + rest % ten
-        rest //= ten
-    text[unsigned(at)] = unsigned(_ZERO) + rest // ten
-    text[unsigned(at + digits - 1)] = unsigned(_ZERO) + rest % ten
+def _write_unary(op: int, text: Array[Byte], at: int, end: int) -> None:
+    if op == FACT:
+        text[end - 1] = _BANG
+    elif op == NEG:
+        text[at] = _MINUS
+    else:
+        for i in range(5):
+            text[at + i] = _SQRT >> 8 * i
 
 
 @inline
-def peak(nodes: Nodes, root: int, outline: Array) -> float:
-    """The largest absolute value of any step of the expression just written."""
-    largest = abs(nodes.num[root] / nodes.den[root])
-    for i in range(1, nodes.steps[root].cards - 1):
-        num, den = value_of(nodes, outline[i].node)
-        largest = max(largest, abs(num / den))
-    return largest
+def _write_number(value: Fraction, text: Array[Byte], at: int, length: int) -> None:
+    if not _is_bracketed(value):
+        write_integer(int(value[0]), text, at, length)
+        return
+    middle = at + 1 + integer_length(int(value[0]))
+    write_integer(int(value[0]), text, at + 1, middle - at - 1)
+    if value[1] != 1:
+        text[middle] = _SLASH
+        write_integer(int(value[1]), text, middle + 1, at + length - middle - 2)
+    text[at], text[at + length - 1] = _OPEN, _CLOSE
 
 
 @inline
-def _enlist(
-    nodes: Nodes, node: int, at: int, outline: Array, steps: int, leaves: int
-) -> tuple[int, int]:
-    is_card = op_of(nodes, node) == CARD
-    entry = outline[unsigned(leaves if is_card else steps)]
-    entry.node, entry.at = node, at
-    return steps + (not is_card), leaves + is_card
+def write_integer(number: int, text: Array[Byte], at: int, length: int) -> None:
+    rest = abs(number)
+    while length > 2:
+        length -= 1
+        text[at + length] = _ZERO + rest % 10
+        rest //= 10
+    text[at] = _MINUS if number < 0 else _ZERO + rest // 10
+    text[at + length - 1] = _ZERO + rest % 10
 
 
 @inline
-def _wraps_left(op: int, inner: int) -> int:
-    return int((run_of(op) == MUL) & (run_of(inner) == ADD))
+def integer_length(number: int) -> int:
+    length, rest = 1 + (number < 0), abs(number)
+    while rest >= 10:
+        length, rest = length + 1, rest // 10
+    return length
 
 
 @inline
-def _wraps_right(op: int, inner: int) -> int:
-    return _wraps_left(op, inner) | int((op == DIV) & (inner == DIV))
+def _is_bracketed(value: Fraction) -> bool:
+    return WIDE and (value[0] < 0 or value[1] != 1)
+
+
+@inline
+def _wraps(loosest: int, op: int, inner: int) -> int:
+    return int((_PRECEDENCE >> 4 * inner) & 15 < (loosest >> 4 * op) & 15)

@@ -1,93 +1,127 @@
-"""One solution for each puzzle: the twin of `game.search`."""
+"""One solution for each puzzle, and the least target that has none: the twin of `game.search`."""
 
-from typing import NamedTuple
-
-from make24_engine.kernels.backward import Search, search
-from make24_engine.kernels.forms import Arithmetic, negated, with_fractions
-from make24_engine.kernels.forward import Sweep, answer, start, sweep
-from make24_engine.kernels.hands import SIZES, SubHands, is_first, is_tabled, pick_up
-from make24_engine.kernels.jit import NONE, Array, inline, kernel, routine
-from make24_engine.kernels.nodes import Nodes, write
-from make24_engine.kernels.output import PuzzleColumns
-from make24_engine.kernels.tables import Tables
-
-
-class OneWork(NamedTuple):
-    sub_hands: SubHands
-    sweep: Sweep
-    search: Search
-    outline: Array
+from make24_engine.kernels.backward import search
+from make24_engine.kernels.forms import written
+from make24_engine.kernels.forward import answer, sweep, sweep_split
+from make24_engine.kernels.hands import (
+    allow_fractions,
+    fewest_cards,
+    next_sub_hand,
+    pick_up,
+    splits_of,
+    target_at,
+)
+from make24_engine.kernels.native import NONE, bit_count, inline, kernel, routine
+from make24_engine.kernels.nodes import append
+from make24_engine.kernels.tables import is_tabled
+from make24_engine.kernels.work import MOST_CARDS, Work
 
 
 @kernel
-def solve_one(
-    tables: Tables,
-    arithmetic: Arithmetic,
-    hands: Array,
-    targets: Array,
-    work: OneWork,
-    out: PuzzleColumns,
-) -> None:
+def solve_one(work: Work) -> None:
     """Answer each puzzle without fractions if it can be, and then with the fewest cards."""
-    tabled_nodes = tables.nodes.used[0]
-    for row in range(len(hands)):
-        everything = pick_up(work.sub_hands, hands[row])
-        start(work.sweep, targets)
-        for fractions in range(1 + arithmetic.fractions):
-            answer_with(tables, with_fractions(arithmetic, fractions), everything, targets, work)
-        write_answers(tables.nodes, work, row * len(targets), out)
-        tables.nodes.used[0] = tabled_nodes
+    work.search.widest = MOST_CARDS
+    while work.row < work.puzzles.rows:
+        pick_up(work)
+        _start(work)
+        for fractions in range(1 + work.hand.has_fractions):
+            allow_fractions(work, fractions == 1)
+            for cards in range(fewest_cards(work), work.puzzles.size + 1):
+                mask = next_sub_hand(work.hand, cards, 0)
+                while mask and work.sweep.unsolved:
+                    _answer_from(work, mask)
+                    mask = next_sub_hand(work.hand, cards, mask)
+        _write_answers(work)
+        work.row += 1
+
+
+@inline
+def _start(work: Work) -> None:
+    waiting = work.sweep
+    waiting.unsolved = work.puzzles.per_row
+    for index in range(work.puzzles.per_row):
+        waiting.answers[index] = NONE
+        if waiting.made.used:
+            at = target_at(work, index) - waiting.lowest
+            waiting.made[at], waiting.indexes[at] = 0, index
 
 
 @routine
-def answer_with(
-    tables: Tables, arithmetic: Arithmetic, everything: int, targets: Array, work: OneWork
-) -> None:
-    """Answer what can be answered with one arithmetic, trying small sub-hands first."""
-    size = SIZES[everything]
-    for cards in range(1 if arithmetic.fewest else size, size + 1):
-        for mask in range((1 << cards) - 1, everything + 1):
-            wanted = SIZES[mask] == cards and work.sweep.unsolved[0] > 0
-            if wanted and is_first(work.sub_hands, mask, everything):
-                _answer_from(tables, arithmetic, mask, targets, work)
+def _answer_from(work: Work, mask: int) -> None:
+    if work.sweep.made.used and sweep(work, mask):
+        return
+    for index in range(work.puzzles.per_row):
+        if work.sweep.answers[index] == NONE:
+            target = target_at(work, index)
+            found = search(work, mask, target)
+            if found != NONE:
+                answer(work, index, target, written(work, found))
 
 
 @inline
-def _answer_from(
-    tables: Tables, arithmetic: Arithmetic, mask: int, targets: Array, work: OneWork
-) -> None:
-    sweeping = len(work.sweep.waiting) > 0
-    if sweeping:
-        sweep(tables, arithmetic, work.sub_hands, mask, work.sweep)
-    # If every split of these cards is tabled, the sweep has left only negative targets.
-    complete = sweeping and is_tabled(work.sub_hands, mask & (mask - 1))
-    for index in range(len(targets)):
-        target = targets[index]
-        if target >= 0 and complete:
-            return
-        if work.sweep.answers[index] == NONE and (target >= 0 or arithmetic.subtracting):
-            _look_for(tables, arithmetic, mask, index, target, work)
+def _write_answers(work: Work) -> None:
+    out, first = work.answers, work.row * work.puzzles.per_row
+    out.text.used = out.offsets[first]
+    for index in range(work.puzzles.per_row):
+        puzzle, node = first + index, work.sweep.answers[index]
+        out.counts[puzzle] = node != NONE
+        out.needs_fraction[puzzle] = node != NONE and work.nodes.steps[node].fractions > 0
+        if node != NONE:
+            append(work.nodes, node, out.text)
+        out.offsets[puzzle + 1] = out.text.used
+
+
+@kernel
+def mark(work: Work) -> None:
+    """Mark what one hand makes in whole numbers from tabled sides. Threads take turns."""
+    pick_up(work)
+    allow_fractions(work, False)
+    turn = work.thread
+    for cards in range(fewest_cards(work), work.puzzles.size + 1):
+        mask = next_sub_hand(work.hand, cards, 0)
+        while mask:
+            start, end = splits_of(work, mask)
+            if is_tabled(work, mask):
+                end = start
+                if work.thread == 0:
+                    sweep(work, mask)
+            for i in range(start, end):
+                split = work.hand.splits[i]
+                if work.sweep.marked_size < bit_count(split.other) <= work.tables.size:
+                    turn += 1
+                    if turn % work.threads == 0:
+                        sweep_split(work, split)
+            mask = next_sub_hand(work.hand, cards, mask)
+
+
+@kernel
+def find_missing(work: Work) -> None:
+    """Search for each target of one hand that is not marked, up to the least that it cannot make."""
+    pick_up(work)
+    made, least = work.sweep.made, work.sweep.least_missing
+    for at in range(work.thread, made.used - 1, work.threads):
+        if made[at] == 0:
+            for thread in range(work.threads):
+                if least[thread] < at:
+                    return
+            if not _makes(work, work.sweep.lowest + at):
+                least[work.thread] = at
+                return
+            made[at] = 1
 
 
 @inline
-def _look_for(
-    tables: Tables, arithmetic: Arithmetic, mask: int, index: int, target: int, work: OneWork
-) -> None:
-    work.search.goal_count[0] = 0
-    solution = search(tables, arithmetic, work.sub_hands, mask, target, work.search)
-    if solution != NONE:
-        if target < 0:
-            solution = negated(tables.nodes, arithmetic, solution, work.search.parts)
-        answer(work.sweep, index, target, solution)
-
-
-@inline
-def write_answers(nodes: Nodes, work: OneWork, first_row: int, out: PuzzleColumns) -> None:
-    at = int(out.offsets[first_row])
-    for index in range(len(work.sweep.answers)):
-        row, solution = first_row + index, work.sweep.answers[index]
-        out.n_solutions[row] = solution != NONE
-        out.needs_fraction[row] = solution != NONE and nodes.steps[solution].fractions > 0
-        if solution != NONE:
-            at = write(nodes, solution, out.text, at, work.outline)
-        out.offsets[row + 1] = at
+def _makes(work: Work, target: int) -> bool:
+    """Most targets fall to many cards, taken a few at a time. The last pass tries everything."""
+    work.nodes.steps.used = work.nodes.scratch
+    for fractions in range(1 + work.hand.has_fractions):
+        allow_fractions(work, fractions == 1)
+        for widest in (1, 2, 3, MOST_CARDS):
+            work.search.widest = widest
+            for cards in range(work.puzzles.size, fewest_cards(work) - 1, -1):
+                mask = next_sub_hand(work.hand, cards, 0)
+                while mask:
+                    if search(work, mask, target) != NONE:
+                        return True
+                    mask = next_sub_hand(work.hand, cards, mask)
+    return False

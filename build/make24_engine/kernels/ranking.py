@@ -1,116 +1,94 @@
 """Keep the simplest solution of each class, and put the classes in order."""
 
-from typing import NamedTuple
+from make24_engine.kernels.cores import core
+from make24_engine.kernels.exact import CARD, DIV, SUB, is_unary
+from make24_engine.kernels.forms import in_order, signless
+from make24_engine.kernels.native import NONE, WIDE, inline, reserve, routine
+from make24_engine.kernels.nodes import append
+from make24_engine.kernels.work import Entry, Ranking, Work, heed
 
-import numpy as np
-
-from make24_engine.kernels.jit import NONE, Array, OutOfRoomError, counter, inline, unsigned
-from make24_engine.kernels.nodes import Nodes, write
-
-_ENTRY = np.dtype([("key", np.int64), ("hit", np.int32), ("core", np.int32)])
-_KEY_LETTERS = 5
-# Where each count stands in a key, above its letters.
-_FRACTION, _CARDS, _DIVS, _SUBS = 1 << 20, 16, 12, 8
-# Ciura's gaps for Shellsort, carried on by a factor of 2.25.
-_GAPS = (
-    460_444,
-    204_642,
-    90_952,
-    40_423,
-    17_966,
-    7985,
-    3549,
-    1577,
-    701,
-    301,
-    132,
-    57,
-    23,
-    10,
-    4,
-    1,
-)
+# Where each count of `Arithmetic.simplicity` stands in a key. The text's length is lowest.
+_FRACTION, _CARDS, _OTHERS, _DIVS, _SUBS, _DISORDER = 56, 48, 40, 32, 24, 16
+_LETTERS = 8
 
 
-class Ranking(NamedTuple):
-    entries: Array
-    """A solution for each class so far. The one after them is the candidate."""
-    texts: Array
-    classes: Array
-    entry_of: Array
-    """At [core], its entry or NONE."""
-    order: Array
-
-
-def new_ranking(room: int, longest: int) -> Ranking:
-    texts = np.empty((room, max(longest, _KEY_LETTERS)), np.uint8)
-    entry_of, order = np.full(room, NONE, np.int32), np.empty(room, np.int32)
-    return Ranking(np.empty(room, _ENTRY), texts, counter(), entry_of, order)
-
-
-@inline
-def offer(
-    ranking: Ranking, nodes: Nodes, solution: int, core: int, hit: int, outline: Array
-) -> None:
+@routine
+def offer(work: Work, node: int) -> None:
     """Keep a solution if it is the first or the simplest of its class."""
-    new, old = ranking.classes[0], ranking.entry_of[core]
-    if new >= len(ranking.entries):
-        raise OutOfRoomError
-    step = nodes.steps[solution]
-    # The order of `game.forms.simplicity`, as far as 63 bits can hold it.
-    key = (step.fractions > 0) * _FRACTION | step.cards << _CARDS
-    key |= step.divs << _DIVS | step.subs << _SUBS | step.length
-    if old != NONE and key > ranking.entries[old].key >> 8 * _KEY_LETTERS:
+    ranking, nodes, whole = work.ranking, work.nodes, work.nodes.steps[node]
+    if work.declined or (ranking.must_subtract and whole.subs == 0):
         return
-    text = ranking.texts[new]
-    write(nodes, solution, text, 0, outline)
-    for i in range(_KEY_LETTERS):
-        key = key << 8 | (text[i] if i < step.length else 0)
+    used = nodes.steps.used
+    kind = core(work, node if work.arithmetic.plain else signless(nodes, node))
+    nodes.steps.used = used
+    key = (whole.fractions > 0) << _FRACTION | whole.cards << _CARDS | whole.others << _OTHERS
+    key |= whole.divs << _DIVS | whole.subs << _SUBS | whole.length
+    if WIDE and not work.arithmetic.plain:
+        key |= _disorder(work, node) << _DISORDER
+    old = ranking.entry_of[kind]
+    if old >= ranking.entries.used or ranking.entries[old].core != kind:
+        old = NONE
+    elif key > ranking.entries[old].key:
+        return
+    new = reserve(ranking.entries, 1)
     entry = ranking.entries[new]
-    entry.key, entry.hit, entry.core = key, hit, core
+    entry.key, entry.node, entry.core, entry.start = key, node, kind, 0
+    entry.text = append(nodes, node, ranking.text)
+    for i in range(_LETTERS):
+        entry.start = entry.start << 7 | (ranking.text[entry.text + i] if i < whole.length else 0)
     if old == NONE:
-        ranking.entry_of[core] = new
-        ranking.classes[0] += 1
-    elif _simpler(ranking, new, old):
-        ranking.entries[old] = entry
-        for i in range(step.length):
-            ranking.texts[old, i] = text[i]
+        ranking.entry_of[kind] = new
+        return
+    ranking.entries.used, kept = new, ranking.entries[old]
+    if _simpler(ranking, entry, kept):
+        kept.key, kept.start, kept.text, kept.node = key, entry.start, entry.text, node
+    else:
+        ranking.text.used = entry.text
+
+
+@routine
+def _disorder(work: Work, node: int) -> int:
+    """How many steps are negative, or out of standard order."""
+    last = work.nodes.steps[node]
+    if last.op == CARD:
+        return 0
+    count = int(work.nodes.nums[node] < 0 or not in_order(work, last.op, last.left, last.right))
+    count += _disorder(work, last.left)
+    return count if is_unary(last.op) else count + _disorder(work, last.right)
 
 
 @inline
-def spares(ranking: Ranking, spared: int) -> bool:
-    """Whether the first class has a solution with no fraction, nor what `forms.sparing` spares."""
-    unwanted = _FRACTION | (spared >= 1) * 15 << _DIVS | (spared >= 2) * 15 << _SUBS
-    return ranking.classes[0] > 0 and (ranking.entries[0].key >> 8 * _KEY_LETTERS) & unwanted == 0
+def is_unbeatable(ranking: Ranking, spared: int) -> bool:
+    """Whether no solution with one of the spared operators could be simpler than the first."""
+    unwanted = 1 << _FRACTION
+    if spared:
+        unwanted |= 255 << _OTHERS | (spared >> DIV & 1) * 255 << _DIVS | (spared >> SUB & 1) * 255 << _SUBS
+    return ranking.entries.used > 0 and ranking.entries[0].key & unwanted == 0
 
 
 @inline
-def finish(ranking: Ranking) -> int:
-    """List the entries in `order`, simplest first, and return how many there are.
-
-    The next offer starts a new puzzle.
-    """
-    count, order = ranking.classes[0], ranking.order
-    ranking.classes[0] = 0
+def put_in_order(work: Work) -> None:
+    """List the entries in `order`, simplest first, by Shellsort."""
+    ranking, order, count = work.ranking, work.ranking.order, work.ranking.entries.used
     for i in range(count):
         order[i] = i
-        ranking.entry_of[ranking.entries[i].core] = NONE
-    for gap in _GAPS:
+    gap = count
+    while gap > 1:
+        heed(work)
+        gap = max(gap * 4 // 11, 1)
         for i in range(gap, count):
             entry, at = order[i], i
-            while at >= gap and _simpler(ranking, entry, order[at - gap]):
+            while at >= gap and _simpler(ranking, ranking.entries[entry], ranking.entries[order[at - gap]]):
                 order[at] = order[at - gap]
                 at -= gap
             order[at] = entry
-    return count
 
 
 @inline
-def _simpler(ranking: Ranking, a: int, b: int) -> bool:
-    key, other = ranking.entries[unsigned(a)].key, ranking.entries[unsigned(b)].key
-    if key != other:
-        return key < other
-    for i in range(_KEY_LETTERS, (key >> 8 * _KEY_LETTERS) & 255):
-        if ranking.texts[a, i] != ranking.texts[b, i]:
-            return ranking.texts[a, i] < ranking.texts[b, i]
+def _simpler(ranking: Ranking, a: Entry, b: Entry) -> bool:
+    if a.key != b.key or a.start != b.start:
+        return a.key < b.key if a.key != b.key else a.start < b.start
+    for i in range(_LETTERS, a.key & ((1 << _DISORDER) - 1)):
+        if ranking.text[a.text + i] != ranking.text[b.text + i]:
+            return ranking.text[a.text + i] < ranking.text[b.text + i]
     return False

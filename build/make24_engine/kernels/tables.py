@@ -1,115 +1,243 @@
-"""The shared tables: what each small sub-hand can make, with a hash index by value."""
+"""What a sub-hand can make. Its table is filled from those of its parts, when it is first needed."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from make24_engine.kernels.exact import Fraction, compare, hashed
-from make24_engine.kernels.forms import Arithmetic
-from make24_engine.kernels.hands import SubHands
-from make24_engine.kernels.jit import Array, Record, inline, signed, unsigned
-from make24_engine.kernels.nodes import Nodes, new_nodes, value_of
-
-TABLE = np.dtype(
-    [
-        # Its nodes: whole numbers from `start` to `middle`, then fractions.
-        ("start", np.int32),
-        ("middle", np.int32),
-        ("end", np.int32),
-        # Its words of the filter, a power of two of them.
-        ("first_word", np.int32),
-        ("word_mask", np.int32),
-    ]
+from make24_engine.kernels.exact import (
+    ADD,
+    CARD,
+    DIV,
+    FACT,
+    JOIN,
+    MUL,
+    NEG,
+    POW,
+    SUB,
+    Fraction,
+    Integer,
+    compare,
+    hashed,
+    is_unary,
+    is_whole,
+    reduced,
 )
+from make24_engine.kernels.forms import allows, has, may_take
+from make24_engine.kernels.hands import (
+    allow_fractions,
+    card_at,
+    list_joined,
+    may_stand,
+    next_sub_hand,
+    pick_up,
+    splits_of,
+)
+from make24_engine.kernels.index import add_index
+from make24_engine.kernels.native import (
+    NONE,
+    WIDE,
+    HaltError,
+    add_shared,
+    bit_count,
+    inline,
+    kernel,
+    lowest_bit,
+    reserve,
+    routine,
+)
+from make24_engine.kernels.nodes import put_number, put_step, value_of
+from make24_engine.kernels.powers import apply
+from make24_engine.kernels.work import Table, Work, heed
 
-BUCKETS_PER_WORD = 4
-_NODES_PER_WORD = 4
-
-
-class Tables(NamedTuple):
-    nodes: Nodes
-    directory: Array
-    """A TABLE at [fractions, place]."""
-    words: Array
-    """A Bloom filter. Most lookups miss, and it turns them away at the cost of one small read."""
-    heads: Array
-    """For each bucket, its newest node, counted from 1 within the table; 0 if it is empty."""
-    older: Array
-    """For each node, the one before it in its bucket, counted likewise."""
-
-
-def new_tables(nodes: int, places: int, *, indexed: bool) -> Tables:
-    """Empty, with room for so many nodes in all."""
-    room = nodes if indexed else 0
-    heads, older = np.empty(room * BUCKETS_PER_WORD, np.uint16), np.empty(room, np.uint16)
-    directory = np.zeros((2, places), TABLE)
-    return Tables(new_nodes(nodes), directory, np.empty(room, np.int64), heads, older)
-
-
-@inline
-def table_of(tables: Tables, arithmetic: Arithmetic, sub_hands: SubHands, mask: int) -> Record:
-    place = sub_hands.places[unsigned(mask)]
-    return tables.directory[unsigned(arithmetic.fractions), unsigned(place)]
-
-
-@inline
-def may_hold(tables: Tables, table: Record, value: Fraction) -> bool:
-    code = hashed(value)
-    return tables.words[_word(table, code)] & _bits(code) == _bits(code)
+# The first way to a value is kept. Trying - before + and / before *, with small right operands
+# first, means that it needs no rearranging: had it the shape a-(b+c) or (a-b)+c, then (a-b)-c or
+# (a+c)-b would have come sooner.
+OP_ORDER = (SUB, ADD, DIV, MUL, POW)
 
 
-@inline
-def first_match(tables: Tables, table: Record, value: Fraction) -> int:
-    """The first node that has the value, counted from 1 within the table; 0 if none has."""
-    if value[1] == 0:
-        return signed(table.end - table.start)
-    return _match_from(tables, table, value, tables.heads[_bucket(table, hashed(value))])
+@kernel
+def fill(work: Work) -> None:
+    """Fill and index, for each row, the tables of exactly `whole_size` and `fraction_size` cards.
 
-
-@inline
-def next_match(tables: Tables, table: Record, value: Fraction, entry: int) -> int:
-    if value[1] == 0:
-        return entry - 1
-    return _match_from(tables, table, value, tables.older[unsigned(table.start + entry - 1)])
-
-
-@inline
-def add_index(tables: Tables, table: Record, first_word: int) -> int:
-    """Index a table whose nodes are in place, and return the next free word."""
-    words = 1
-    while words * _NODES_PER_WORD < table.end - table.start:
-        words *= 2
-    table.first_word, table.word_mask = first_word, words - 1
-    for word in range(first_word, first_word + words):
-        tables.words[unsigned(word)] = 0
-        for bucket in range(word * BUCKETS_PER_WORD, (word + 1) * BUCKETS_PER_WORD):
-            tables.heads[unsigned(bucket)] = 0
-    for node in range(table.start, table.end):
-        code = hashed(value_of(tables.nodes, node))
-        tables.words[_word(table, code)] |= _bits(code)
-        tables.older[unsigned(node)] = tables.heads[_bucket(table, code)]
-        tables.heads[_bucket(table, code)] = node - table.start + 1
-    return first_word + words
+    Threads can share the work of one size, once the smaller ones are done.
+    """
+    while work.row < work.puzzles.rows:
+        pick_up(work)
+        for fractions in (False, True):
+            allow_fractions(work, fractions)
+            mask, turn = next_sub_hand(work.hand, work.tables.size, 0), work.thread
+            while mask:
+                if turn % work.threads == 0:
+                    indexed_table(work, mask)
+                mask, turn = next_sub_hand(work.hand, work.tables.size, mask), turn + 1
+        work.row += 1
 
 
 @inline
-def _match_from(tables: Tables, table: Record, value: Fraction, head: int) -> int:
-    entry = signed(head)
-    while entry and compare(value_of(tables.nodes, table.start + entry - 1), value) != 0:
-        entry = signed(tables.older[unsigned(table.start + entry - 1)])
-    return entry
+def is_tabled(work: Work, mask: int) -> bool:
+    return bit_count(mask) <= work.tables.size
 
 
 @inline
-def _word(table: Record, code: int) -> int:
-    return unsigned(table.first_word + ((code >> 20) & table.word_mask))
+def table_of(work: Work, mask: int) -> Table:
+    table = _entry(work, mask)
+    if table.stamp != work.tables.stamp:
+        _fill(work, mask)
+    return table
 
 
 @inline
-def _bucket(table: Record, code: int) -> int:
-    return unsigned(signed(_word(table, code)) * BUCKETS_PER_WORD + ((code >> 18) & 3))
+def indexed_table(work: Work, mask: int) -> Table:
+    table = table_of(work, mask)
+    if table.words == 0:
+        add_index(work, table)
+    return table
 
 
 @inline
-def _bits(code: int) -> int:
-    return 1 << (code & 63) | 1 << ((code >> 6) & 63) | 1 << ((code >> 12) & 63)
+def _entry(work: Work, mask: int) -> Table:
+    layer = work.arithmetic.fractions + 2 * work.arithmetic.negatives
+    place = work.hand.places[mask] if work.puzzles.indexes.used else mask
+    return work.tables.directory[layer * work.tables.places + place]
+
+
+@routine
+def _fill(work: Work, mask: int) -> None:
+    start, end = splits_of(work, mask)
+    pairs = 1
+    for i in range(start, end):
+        split = work.hand.splits[i]
+        for part in (split.known, split.other):
+            if _entry(work, part).stamp != work.tables.stamp:
+                _fill(work, part)
+        a, b = _entry(work, split.known), _entry(work, split.other)
+        pairs += (a.end - a.start + 1) * (b.end - b.start + 1)
+    work.finds.used = 0
+    if not work.arithmetic.every:
+        _rehash(work, min(4 * pairs, work.slots.room))
+    if work.arithmetic.subsets and not work.arithmetic.every:
+        _note_parts(work, start, end)
+    first = work.finds.used
+    _find_numbers(work, mask)
+    _find_steps(work, mask)
+    if WIDE:
+        _find_unary_steps(work, first)
+    _store(work, mask, first)
+
+
+@inline
+def _note_parts(work: Work, start: int, end: int) -> None:
+    """What fewer cards make is of no use here. Noting it as found keeps it out of the table."""
+    for i in range(start, end):
+        for part in (work.hand.splits[i].known, work.hand.splits[i].other):
+            table = _entry(work, part)
+            for node in range(table.start, table.end):
+                _note(work, value_of(work.nodes, node), CARD, NONE, NONE)
+
+
+@inline
+def _find_numbers(work: Work, mask: int) -> None:
+    if mask & (mask - 1) == 0:
+        _note(work, card_at(work, lowest_bit(mask)), CARD, NONE, NONE)
+    for i in range(list_joined(work, mask, NONE)):
+        _note(work, (Integer(work.hand.joined[i]), Integer(1)), CARD, NONE, NONE)
+
+
+@inline
+def _find_steps(work: Work, mask: int) -> None:
+    start, end = splits_of(work, mask)
+    whole_only = work.tables.whole_at_top and mask == work.hand.everything
+    for op in OP_ORDER:
+        for turn in range(2 * (end - start) * has(work.arithmetic, op)):
+            known_first = start + turn >= end
+            split = work.hand.splits[2 * end - start - turn - 1 if known_first else start + turn]
+            if may_stand(work, split, known_first, op in (ADD, MUL)):
+                known, other = _entry(work, split.known), _entry(work, split.other)
+                lefts, rights = (known, other) if known_first else (other, known)
+                _try_steps(work, op, lefts, rights, whole_only)
+
+
+@inline
+def _try_steps(work: Work, op: int, lefts: Table, rights: Table, whole_only: bool) -> None:
+    for right in range(rights.start, rights.end):
+        heed(work)
+        operand = value_of(work.nodes, right)
+        for left in range(lefts.start, lefts.end):
+            value = apply(op, value_of(work.nodes, left), operand)
+            if may_take(work, op, left, right, value) and (not whole_only or is_whole(value)):
+                _note(work, value, op, left, right)
+
+
+@inline
+def _find_unary_steps(work: Work, first: int) -> None:
+    """These come last, so that they are taken only for values that need them.
+
+    Such a step is whole if its operand is, and so `_store` puts it after that operand.
+    """
+    at = first
+    while at < work.finds.used and work.arithmetic.ops >> FACT:
+        heed(work)
+        find = work.finds[at]
+        operand = find.num, find.den
+        for op in range(FACT, JOIN):
+            if has(work.arithmetic, op) and not (op == find.op and op == NEG):
+                value = apply(op, operand, operand)
+                if allows(work.arithmetic, value) and value != operand:
+                    _note(work, value, op, at, at)
+        at += 1
+
+
+@inline
+def _note(work: Work, value: Fraction, op: int, left: int, right: int) -> None:
+    """Add a find, unless one way to each value is enough and this value has one."""
+    finds, slots, at = work.finds, work.slots, 0
+    if not work.arithmetic.every:
+        if 2 * finds.used >= slots.used:
+            _rehash(work, 2 * slots.used)
+        at = hashed(value) & (slots.used - 1)
+        while slots[at]:
+            find = finds[slots[at] - 1]
+            if compare((find.num, find.den), value) == 0:
+                return
+            at = (at + 1) & (slots.used - 1)
+    find = finds[reserve(finds, 1)]
+    find.num, find.den = reduced(value)
+    find.op, find.left, find.right, slots[at] = op, left, right, finds.used
+
+
+@routine
+def _rehash(work: Work, wanted: int) -> None:
+    slots, size = work.slots, 16
+    while size < wanted:
+        size *= 2
+    slots.used = size
+    if size > slots.room:
+        raise HaltError
+    for at in range(size):
+        slots[at] = 0
+    for i in range(work.finds.used):
+        at = hashed((work.finds[i].num, work.finds[i].den)) & (size - 1)
+        while slots[at]:
+            at = (at + 1) & (size - 1)
+        slots[at] = i + 1
+
+
+@inline
+def _store(work: Work, mask: int, first: int) -> None:
+    finds, table, count = work.finds, _entry(work, mask), work.finds.used - first
+    start = add_shared(work.tables.taken, 0, count)
+    if start + count > work.tables.links.room:
+        raise HaltError
+    middle = start
+    for i in range(first, finds.used):
+        middle += finds[i].den == 1
+    whole, fraction = start, middle
+    for i in range(first, finds.used):
+        find = finds[i]
+        value, left, right = (find.num, find.den), find.left, find.right
+        find.node = whole if find.den == 1 else fraction
+        whole, fraction = whole + (find.den == 1), fraction + (find.den != 1)
+        if is_unary(find.op):
+            left = right = finds[left].node
+        if find.op == CARD:
+            put_number(work.nodes, find.node, value, bit_count(mask))
+        else:
+            put_step(work.nodes, find.node, find.op, left, right, value)
+    table.start, table.middle, table.end, table.words = start, middle, fraction, 0
+    table.stamp = work.tables.stamp

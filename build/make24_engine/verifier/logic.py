@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from make24_engine.builder.python_rows import puzzle_cells, solution_cells
+from make24_engine.format.rows import puzzle_cells, solution_cells
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.expression import Expression, as_played, parse
@@ -67,7 +67,7 @@ class _HandChecker:
     def __init__(self, shard: Shard, hand: Hand, table_size: int) -> None:
         self._hand, self._rules = hand, shard.spec.rules
         self._search = Search(self._rules, table_size=table_size)
-        relist = shard.current and "solutions" in shard.parts and not _sampled(shard)
+        relist = "solutions" in shard.parts and not _sampled(shard)
         self._solver = Solver(self._rules, table_size=min(table_size, 5)) if relist else None
 
     def problems(self, puzzle: Row) -> Iterator[tuple[str, str]]:

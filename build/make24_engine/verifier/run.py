@@ -2,15 +2,13 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from make24_engine.builder.plan import python_plan
+from make24_engine.builder.plan import python_seconds
 from make24_engine.format.manifest import Manifest, shard_hands
-from make24_engine.format.schema import COLUMNS, RESULTS_VERSION
+from make24_engine.format.schema import COLUMNS
 from make24_engine.progress import Progress
-from make24_engine.spec import Spec
 from make24_engine.verifier.shard import Fault, Shard
 from make24_engine.workers import job_count, local_pool
 
@@ -57,14 +55,13 @@ def _check_logic(batch: tuple[Shard, Sequence[int]]) -> list[Fault]:
 
 
 def shards_of(folder: Path, manifest: Manifest) -> list[Shard]:
-    spec, current = manifest.spec, manifest.results_version == RESULTS_VERSION
+    spec = manifest.spec
     return [
         Shard(
             folder,
             spec,
             shard_hands(spec, manifest.hands_per_shard, index),
             {part.dataset: part for part in parts},
-            current,
         )
         for index, parts in enumerate(zip(*map(manifest.parts_of, manifest.rows), strict=True))
     ]
@@ -83,7 +80,7 @@ def _batches(manifest: Manifest, *, full: bool, seed: int) -> Iterator[tuple[int
     """Shards, each with rows of its puzzles that take a few seconds to check."""
     spec, targets = manifest.spec, len(manifest.spec.target_values)
     per_shard = manifest.hands_per_shard * targets
-    seconds = _seconds_per_puzzle(spec)
+    seconds = python_seconds(spec)
     count = min(max(int(_SAMPLE_SECONDS / seconds), _FEWEST_SAMPLED), _MOST_SAMPLED)
     step = min(max(int(_TASK_SECONDS / seconds), 1), _MOST_SAMPLED // 4)
     groups: Iterator[tuple[int, Sequence[int]]]
@@ -99,7 +96,3 @@ def _batches(manifest: Manifest, *, full: bool, seed: int) -> Iterator[tuple[int
     for shard, rows in groups:
         for start in range(0, len(rows), step):
             yield shard, rows[start : start + step]
-
-
-def _seconds_per_puzzle(spec: Spec) -> float:
-    return python_plan(replace(spec, targets=str(spec.target_values[-1]))).seconds_per_hand

@@ -1,0 +1,1 @@
+"""The Python that runs the compiled kernels."""

@@ -1,0 +1,128 @@
+"""Powers, factorials and roots of reduced fractions, done and undone, for the wide kernels."""
+
+import math
+
+from make24_engine.kernels.exact import (
+    ANYTHING,
+    FACT,
+    LIMIT,
+    MUL,
+    NEG,
+    NOTHING,
+    ONE,
+    POW,
+    SQRT,
+    ZERO,
+    Fraction,
+    calculate,
+    height,
+    is_anything,
+    magnitude,
+)
+from make24_engine.kernels.native import WIDE, dot, inline, wide_routine
+
+_FACTORIALS = 20
+
+
+@inline
+def apply(op: int, a: Fraction, b: Fraction) -> Fraction:
+    """The value of any step. A unary one has its operand twice."""
+    if not WIDE or op < POW:
+        return calculate(op, a, b)
+    if op == NEG:
+        return -a[0], a[1]
+    if op == FACT:
+        return _factorial(a)
+    return _power(a, (1, 2) if op == SQRT else b)
+
+
+@wide_routine
+def undo(op: int, goal: Fraction, known: Fraction, known_first: bool) -> tuple[Fraction, Fraction]:
+    """The one or two values that a power's other operand, or a unary step's only one, must have."""
+    if op == NEG:
+        return (-goal[0], goal[1]), NOTHING
+    if op == SQRT:
+        return calculate(MUL, goal, goal) if goal[0] >= 0 else NOTHING, NOTHING
+    if op == FACT:
+        n, product = 1, 1
+        while product < goal[0]:
+            n += 1
+            product *= n
+        return (n, 1) if (product, 1) == goal else NOTHING, ZERO if goal == ONE else NOTHING
+    if is_anything(goal):
+        return ANYTHING, NOTHING
+    return (_exponent(goal, known), NOTHING) if known_first else _bases(goal, known)
+
+
+@inline
+def _bases(goal: Fraction, exponent: Fraction) -> tuple[Fraction, Fraction]:
+    if exponent[0] == 0:
+        return ANYTHING if goal == ONE else NOTHING, NOTHING
+    size = _power(magnitude(goal), (exponent[1] if exponent[0] > 0 else -exponent[1], abs(exponent[0])))
+    below_zero = -size[0], size[1]
+    fits = size[1] > 0 and size[0] > 0 and _power(below_zero, exponent) == goal
+    return size if goal[0] >= 0 else NOTHING, below_zero if fits else NOTHING
+
+
+@inline
+def _exponent(goal: Fraction, base: Fraction) -> Fraction:
+    if height(base) == 1:
+        return ANYTHING if goal == base or goal == magnitude(base) else NOTHING
+    # A power raises the height too. The logarithms only propose: `_power` decides.
+    ratio = math.log(height(goal)) / math.log(height(base))
+    degree = 1
+    while height(base) >> degree:
+        times = int(ratio * degree + 0.5)
+        if abs(ratio * degree - times) < 1e-9:
+            for signed in (times, -times):
+                if _power(base, (signed, degree)) == goal:
+                    return signed, degree
+        degree += 1
+    return NOTHING
+
+
+@wide_routine
+def _power(base: Fraction, exponent: Fraction) -> Fraction:
+    if base[0] == 0:
+        return ZERO if exponent[0] > 0 else NOTHING
+    times, degree = abs(exponent[0]), exponent[1]
+    top = 0 if base[0] < 0 and degree > 1 else _raised(_root(abs(base[0]), degree), times)
+    bottom = _raised(_root(base[1], degree), times) if top else 0
+    if bottom == 0:
+        return NOTHING
+    sign = -1 if base[0] < 0 and times & 1 else 1
+    return (sign * top, bottom) if exponent[0] >= 0 else (sign * bottom, top)
+
+
+@inline
+def _raised(number: int, times: int) -> int:
+    """0 if the power is past the limit."""
+    if number <= 1 or times >= 60:
+        return int(number == 1)
+    result = 1
+    for _ in range(times):
+        result = dot(result, number, 0, 0)
+        if result > LIMIT:
+            return 0
+    return result
+
+
+@inline
+def _root(number: int, degree: int) -> int:
+    """0 if there is no exact root."""
+    if degree == 1 or number == 1:
+        return number
+    if number >> min(degree, 62) == 0:
+        return 0
+    root = int((math.sqrt(number) if degree == 2 else math.exp(math.log(number) / degree)) + 0.5)
+    return root if _raised(root, degree) == number else 0
+
+
+@inline
+def _factorial(value: Fraction) -> Fraction:
+    if value[1] != 1 or not 0 <= value[0] < _FACTORIALS:
+        return NOTHING
+    product = 1
+    for n in range(2, value[0] + 1):
+        product *= n
+    return product, 1

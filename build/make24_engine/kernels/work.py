@@ -1,0 +1,338 @@
+"""Everything that the kernels read and write. They allocate nothing: `driver` makes the room."""
+
+from make24_engine.kernels.exact import Integer
+from make24_engine.kernels.native import (
+    Array,
+    Byte,
+    HaltError,
+    Index,
+    Shared,
+    Short,
+    Structure,
+    inline,
+    struct,
+)
+
+MOST_CARDS = 12
+LAYERS = 4
+"""There are tables with and without fractions, and with and without negative values."""
+
+
+@struct
+class Step(Structure):
+    """The last step of an expression, and counts for the whole of it."""
+
+    left: Index
+    right: Index
+    op: Byte
+    cards: Byte
+    subs: Byte
+    divs: Byte
+    fractions: Byte
+    others: Byte
+    """The steps that are not + - * /."""
+    length: Short
+
+
+@struct
+class Nodes(Structure):
+    """Numbered expressions, which share their operands. Those of the tables come first.
+
+    Values stand apart from steps, so that a loop over values reads nothing else.
+    """
+
+    nums: Array[Integer]
+    dens: Array[Integer]
+    steps: Array[Step]
+    scratch: int
+    """Where this thread's own nodes begin. They end at `steps.used`."""
+
+
+@struct
+class Member(Structure):
+    """An operand of a run: a term or a factor if `forward`, else subtracted or a divisor."""
+
+    node: Index
+    forward: bool
+
+
+@struct
+class Arithmetic(Structure):
+    """The rules, and the steps that may be taken just now."""
+
+    ops: int
+    """A bit for each operator's code."""
+    whole: bool
+    subsets: bool
+    ordered: bool
+    signed: bool
+    every: bool
+    """Whether every solution is wanted, or one."""
+    below_zero: bool
+    """Whether even a plain hand takes negative steps, as it must to reach a negative target."""
+    plain: bool
+    """As `game.arithmetic.is_plain`, for the hand in play."""
+    fractions: bool
+    negatives: bool
+
+
+@struct
+class Puzzles(Structure):
+    """A row for each hand."""
+
+    rows: int
+    size: int
+    nums: Array[int]
+    dens: Array[int]
+    """Empty if all cards are whole."""
+    indexes: Array[int]
+    """Where each card stands among a deck's values. Empty if the hands come from no deck."""
+    targets: Array[int]
+    per_row: int
+    stride: int
+    """From one row's targets to the next one's: 0 if all rows have the same."""
+
+
+@struct
+class Split(Structure):
+    """A sub-hand cut in two. The smaller side is the known one, whose values are listed."""
+
+    known: Short
+    other: Short
+    known_first: bool
+    known_second: bool
+
+
+@struct
+class Span(Structure):
+    start: Index
+    end: Index
+
+
+@struct
+class Hand(Structure):
+    """The hand in play. A sub-hand is a mask, with a bit for each card."""
+
+    serial: int
+    first_card: int
+    everything: int
+    repeats: int
+    """A bit for each card that equals the one before it, unless order counts."""
+    has_fractions: bool
+    ranks: Array[int]
+    """At [k, index], what a deck's value adds to the place of a sub-hand of k cards that it leads."""
+    values: int
+    places: Array[int]
+    """At [mask], where its table stands in a layer."""
+    splits: Array[Split]
+    spans: Array[Span]
+    """At [mask], its splits, once they are listed."""
+    joined: Array[int]
+
+
+@struct
+class Table(Structure):
+    """What a sub-hand makes: whole numbers from node `start` to `middle`, and then fractions."""
+
+    stamp: Index
+    start: Index
+    middle: Index
+    end: Index
+    first_word: Index
+    words: Index
+    """A power of two, or 0 until the table has an index."""
+
+
+@struct
+class Tables(Structure):
+    directory: Array[Table]
+    """At [layer, place]."""
+    places: int
+    stamp: int
+    """A table with another stamp is not there yet."""
+    lasting: bool
+    """Whether the tables serve every row, or are made afresh for each."""
+    whole_at_top: bool
+    """Whether the table of all the cards leaves its fractions out, as nothing is built on it."""
+    whole_size: int
+    fraction_size: int
+    size: int
+    """Sub-hands of up to this many cards have tables: one of the two above."""
+    taken: Array[int]
+    """How many nodes, and how many words. Threads share these."""
+    words: Array[int]
+    """A Bloom filter. Most lookups miss, and it turns them away at the cost of one small read."""
+    heads: Array[Index]
+    """For each bucket, its first node."""
+    links: Array[Index]
+    """For each node, the next one in its bucket."""
+
+
+@struct
+class Find(Structure):
+    """A step that will join the table being filled."""
+
+    num: Integer
+    den: Integer
+    left: Index
+    right: Index
+    op: Index
+    node: Index
+
+
+@struct
+class Goal(Structure):
+    """What some cards must make, so that `known op this` or `this op known` meets the parent."""
+
+    num: Integer
+    den: Integer
+    parent: Index
+    known: Index
+    mask: Short
+    op: Byte
+    known_first: bool
+
+
+@struct
+class Failure(Structure):
+    num: Integer
+    den: Integer
+    tag: int
+
+
+@struct
+class Search(Structure):
+    goals: Array[Goal]
+    proposals: Array[Index]
+    failures: Array[Failure]
+    """Goals that were not met. A newer one may push out an older."""
+    spared: int
+    """A bit for each operator that this pass leaves out."""
+    widest: int
+    """The most cards on the known side of a split, in this pass."""
+    found: int
+
+
+@struct
+class Sweep(Structure):
+    lowest: int
+    made: Array[Byte]
+    """At [target - lowest], 0 while that target waits. The last entry takes all other values."""
+    indexes: Array[Index]
+    """At [target - lowest], its place in the row."""
+    landings: Array[Index]
+    marking: bool
+    """Whether targets are only marked as made, and get no solution."""
+    marked_size: int
+    """Splits with no larger side than this have been marked already."""
+    unsolved: int
+    answers: Array[Index]
+    least_missing: Array[Shared]
+
+
+@struct
+class Choice(Structure):
+    num: Integer
+    den: Integer
+    cards: int
+
+
+@struct
+class Cores(Structure):
+    nodes: Nodes
+    slots: Array[Index]
+    """A hash table of `nodes`, counted from 1, and never more than half full."""
+    remembered: Array[int]
+    """For each node of the tables, `epoch` + its core. Anything lower is out of date."""
+    epoch: int
+    choices: Array[Choice]
+
+
+@struct
+class Entry(Structure):
+    """The simplest solution so far of one class."""
+
+    key: int
+    start: int
+    """Its first letters."""
+    text: Index
+    node: Index
+    core: Index
+
+
+@struct
+class Ranking(Structure):
+    entries: Array[Entry]
+    entry_of: Array[Index]
+    """At [core], its entry, if that entry agrees."""
+    order: Array[Index]
+    text: Array[Byte]
+    must_subtract: bool
+
+
+@struct
+class Answers(Structure):
+    """A row for each puzzle, laid out as Arrow lays out columns."""
+
+    text: Array[Byte]
+    offsets: Array[Index]
+    counts: Array[Index]
+    """How many solutions it has; 1 if just one is wanted."""
+    needs_fraction: Array[bool]
+    difficulty: Array[float]
+
+
+@struct
+class Facts(Structure):
+    peak: float
+    n_add: Index
+    n_sub: Index
+    n_mul: Index
+    n_div: Index
+    uses_fraction: bool
+
+
+@struct
+class Solutions(Structure):
+    """A row for each solution."""
+
+    text: Array[Byte]
+    offsets: Array[Index]
+    facts: Array[Facts]
+    complete: int
+    """How many belong to hands that are finished."""
+    enough: int
+    """Once there are so many, the kernel returns."""
+
+
+@struct
+class Work(Structure):
+    row: Shared
+    """Where a kernel is. If it halts, it can be called again to do this row over."""
+    stop: Shared
+    thread: int
+    threads: int
+    declined: bool
+    """The row in hand has numbers too large to sort its solutions by."""
+    arithmetic: Arithmetic
+    puzzles: Puzzles
+    hand: Hand
+    nodes: Nodes
+    members: Array[Member]
+    tables: Tables
+    finds: Array[Find]
+    slots: Array[Index]
+    """A hash table of `finds`, counted from 1."""
+    search: Search
+    sweep: Sweep
+    cores: Cores
+    ranking: Ranking
+    answers: Answers
+    solutions: Solutions
+
+
+@inline
+def heed(work: Work) -> None:
+    """Halt if told to. No loop runs long without this."""
+    if work.stop:
+        raise HaltError
