@@ -190,7 +190,7 @@ def _parsed(text, joins):
                 yield from unary("sqrt", inner)
             case ast.Attribute(inner, "fact"):
                 yield from unary("fact", inner)
-            case ast.UnaryOp(ast.USub(), inner):
+            case ast.BinOp(ast.Name("nothing"), ast.Sub(), inner):
                 yield from unary("neg", inner)
             case _:
                 op = _OPS[type(node.op)]
@@ -201,6 +201,8 @@ def _parsed(text, joins):
         return ((apply(op, inner[0]), op, inner, None) for inner in trees(node))
 
     assert not re.search(r"!!|[-+*/^]-|\*\*", text), f"{text} lacks a bracket"
+    # A sign binds as a subtraction does: -a*b is -(a*b).
+    text = re.sub(r"(^|\()-", r"\1nothing-", text)
     return trees(ast.parse(text.replace("^", "**").replace("!", " .fact"), mode="eval").body)
 
 

@@ -250,7 +250,7 @@ def method_for(
         return None
     below_zero = min(targets[0], *map(min, extremes)) < 0
     sizing = Sizing(sample, rules, max(filter(None, kinds)), every=every, below_zero=below_zero)
-    return sizing.best(hands, len(targets), _MOST_TABLE_NODES, deal)
+    return sizing.best(hands, targets, _MOST_TABLE_NODES, deal)
 
 
 def solve_hands(

@@ -7,7 +7,7 @@ from make24.storage.locations import DEFAULT_DATABASE, PathText, locate
 from make24_engine.builder.run import build
 from make24_engine.errors import DatabaseError
 from make24_engine.format.manifest import read_manifest
-from make24_engine.format.schema import RESULTS_VERSION
+from make24_engine.format.schema import RESULTS_VERSIONS
 from make24_engine.progress import Progress
 from make24_engine.verifier.run import find_faults
 from make24_engine.verifier.shard import Fault
@@ -52,7 +52,7 @@ def verify(
     faults, checked = check(manifest)
     repaired: list[Fault] = []
     if repair and (damaged := {fault.shard for fault in faults if fault.shard is not None}):
-        if manifest.results_version != RESULTS_VERSION:
+        if manifest.results_version != RESULTS_VERSIONS[manifest.spec.solutions]:
             raise DatabaseError(
                 f"{folder} is damaged, and holds the results of another make24, which a repair "
                 f"would mix with its own. Run: make24 build {manifest.spec} "

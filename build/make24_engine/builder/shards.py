@@ -21,11 +21,14 @@ from make24_engine.spec import Spec, deck_of
 def write_tables(plan: Plan, folder: Path) -> None:
     spec, engine = plan.spec, new_engine(plan)
     assert engine and plan.method
+    for begun in folder.glob("*.table"):
+        begun.unlink()  # A cluster may run a task again.
     try:
         for name, items, size in columns.shared_tables(engine, deck_of(spec), plan.method, len(spec.target_values)):
-            with (folder / f"{name}.table").open("wb") as file:
+            with (folder / f"{name}.table").open("ab") as file:
                 file.write(items)
-                file.truncate(size)
+                if size:
+                    file.truncate(size)
     except MemoryLimitError:
         raise BuildError("The sub-hand tables are too large. Use a narrower range.") from None
 

@@ -5,8 +5,8 @@ from make24_engine.spec import Spec, deck_of
 
 FORMAT_VERSION = 2
 """Rises when files change so that an older make24 could not read them."""
-RESULTS_VERSION = 2
-"""Rises when the solvers give other rows for some spec."""
+RESULTS_VERSIONS = {"all": 1, "one": 2}
+"""By depth. Each rises when the solvers give other rows for some spec."""
 
 # The types are Arrow's names. A hand's cards are stored once, as its text.
 COLUMNS = {

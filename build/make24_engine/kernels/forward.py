@@ -13,6 +13,7 @@ from make24_engine.kernels.exact import (
 )
 from make24_engine.kernels.forms import has, may_follow, merged, step, written
 from make24_engine.kernels.hands import may_stand, splits_of
+from make24_engine.kernels.index import OCTAVES, octave
 from make24_engine.kernels.native import NONE, WIDE, floor, inline, routine, small_int
 from make24_engine.kernels.nodes import op_of, value_of
 from make24_engine.kernels.powers import apply
@@ -22,7 +23,7 @@ from make24_engine.kernels.work import Split, Table, Work, heed
 LANDINGS = 1024
 
 # To look one target up costs about as much as to sweep so many values.
-_VALUES_PER_LOOKUP = 2 if WIDE else 6
+_VALUES_PER_LOOKUP = 3 if WIDE else 40
 
 
 @inline
@@ -35,7 +36,7 @@ def sweep(work: Work, mask: int) -> bool:
         table = table_of(work, mask)
         if not _is_worth_it(work, table):
             return False
-        _try_span(work, CARD, NONE, False, table.start, table.middle)
+        sweep_table(work, table)
         return True
     start, end = splits_of(work, mask)
     complete = work.arithmetic.ops >> FACT == 0
@@ -50,36 +51,59 @@ def sweep(work: Work, mask: int) -> bool:
 
 @inline
 def _is_worth_it(work: Work, table: Table) -> bool:
-    return work.sweep.marking or table.end - table.start < _VALUES_PER_LOOKUP * work.sweep.unsolved
+    return work.sweep.always or table.end - table.start < _VALUES_PER_LOOKUP * work.sweep.unsolved
+
+
+@routine
+def sweep_table(work: Work, table: Table) -> None:
+    _try_span(work, CARD, NONE, False, table.start, table.middle)
 
 
 @routine
 def sweep_split(work: Work, split: Split) -> None:
-    knowns, others = table_of(work, split.known), table_of(work, split.other)
+    knowns, others, waiting = table_of(work, split.known), table_of(work, split.other), work.sweep
+    while waiting.low <= waiting.high and waiting.made[waiting.low]:
+        waiting.low += 1
+    while waiting.low <= waiting.high and waiting.made[waiting.high]:
+        waiting.high -= 1
     for op in OP_ORDER:
         for known_first in (False, True):
-            if has(work.arithmetic, op) and may_stand(work, split, known_first, op in (ADD, MUL)):
+            wanted = waiting.low <= waiting.high and has(work.arithmetic, op)
+            if wanted and may_stand(work, split, known_first, op in (ADD, MUL)):
                 for known in range(knowns.start, knowns.end):
                     heed(work)
-                    first, end = _promising(work, op, known_first, known, others)
-                    _try_span(work, op, known, known_first, first, end)
+                    _try_known(work, op, known, known_first, others)
 
 
 @inline
-def _promising(work: Work, op: int, known_first: bool, known: int, others: Table) -> tuple[int, int]:
-    """The span of a table that could make a target with the known operand."""
-    num, den = value_of(work.nodes, known)
-    whole = den == 1
-    too_small = work.arithmetic.plain and not work.arithmetic.negatives and num < work.sweep.lowest * 1.0 * den
-    if op in (ADD, SUB):
-        with_wholes, with_fractions = whole, not whole
-        if op == SUB and known_first and too_small:
-            return 0, 0
-    elif op == DIV and known_first:
-        with_wholes, with_fractions = whole and not too_small, True
-    else:
-        with_wholes, with_fractions = True, op != DIV or not whole
-    return others.start if with_wholes else others.middle, others.end if with_fractions else others.middle
+def _try_known(work: Work, op: int, known: int, known_first: bool, others: Table) -> None:
+    """Try the parts of a table that could make a whole number in range with the known operand."""
+    value = value_of(work.nodes, known)
+    whole, (low, high) = value[1] == 1, _octaves(work, op, known_first, value)
+    for fractions in (False, True):
+        if op in (ADD, SUB):
+            hopeless = fractions == whole
+        else:
+            hopeless = op == DIV and (not (whole or fractions) if known_first else whole and fractions)
+        start, end = (others.middle, others.end) if fractions else (others.start, others.middle)
+        if others.octaves != NONE and not WIDE:
+            at = others.octaves + OCTAVES * fractions
+            start, end = work.tables.octaves[at + low - 1] if low else start, work.tables.octaves[at + high]
+        if not hopeless and low <= high:
+            _try_span(work, op, known, known_first, start, end)
+
+
+@inline
+def _octaves(work: Work, op: int, known_first: bool, known: Fraction) -> tuple[int, int]:
+    """The first and last in which the other operand must lie, for a target that is waiting."""
+    if WIDE or work.arithmetic.negatives or known[0] == 0:
+        return 0, OCTAVES - 1
+    (a, b, c, d), lowest = _move(op, known_first, known), work.sweep.lowest
+    low, high = max(lowest + work.sweep.low - 0.01, 1e-99), max(lowest + work.sweep.high + 0.01, 1e-99)
+    one, other = (d * low - b) / (a - c * low), (d * high - b) / (a - c * high)
+    if max(one, other) < 0:
+        return 1, 0
+    return octave(min(one, other) * 0.999), octave(max(one, other) * 1.001)
 
 
 @inline

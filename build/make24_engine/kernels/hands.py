@@ -44,7 +44,7 @@ def pick_up(work: Work) -> None:
         _find_places(work)
     if not (tables.lasting or again):
         tables.stamp += 1
-        tables.taken[0] = tables.taken[1] = 0
+        tables.taken[0] = tables.taken[1] = tables.taken[2] = 0
         work.cores.epoch += 1 << 32
 
 

@@ -1,12 +1,20 @@
 """Finding a value in a table: a Bloom filter, and behind it a hash index."""
 
 from make24_engine.kernels.exact import Fraction, compare, hashed, is_anything
-from make24_engine.kernels.native import NONE, HaltError, add_shared, inline, routine
+from make24_engine.kernels.native import NONE, HaltError, add_shared, float_bits, inline, routine
 from make24_engine.kernels.nodes import value_of
 from make24_engine.kernels.work import Table, Tables, Work
 
 BUCKETS_PER_WORD = 4
 _NODES_PER_WORD = 4
+OCTAVES = 32
+_LOWEST_EXPONENT = 1023 - 10
+
+
+@inline
+def octave(value: float) -> int:
+    """Which power of two a value is in. The first and the last take all that is beyond them."""
+    return min(max((float_bits(value) >> 52) - _LOWEST_EXPONENT, 0), OCTAVES - 1)
 
 
 @routine

@@ -2,7 +2,7 @@
 
 from make24_engine.kernels.backward import search
 from make24_engine.kernels.forms import written
-from make24_engine.kernels.forward import answer, sweep, sweep_split
+from make24_engine.kernels.forward import answer, sweep, sweep_split, sweep_table
 from make24_engine.kernels.hands import (
     allow_fractions,
     fewest_cards,
@@ -13,7 +13,7 @@ from make24_engine.kernels.hands import (
 )
 from make24_engine.kernels.native import NONE, bit_count, inline, kernel, routine
 from make24_engine.kernels.nodes import append
-from make24_engine.kernels.tables import is_tabled
+from make24_engine.kernels.tables import is_tabled, table_of
 from make24_engine.kernels.work import MOST_CARDS, Work
 
 
@@ -38,7 +38,7 @@ def solve_one(work: Work) -> None:
 @inline
 def _start(work: Work) -> None:
     waiting = work.sweep
-    waiting.unsolved = work.puzzles.per_row
+    waiting.unsolved, waiting.low, waiting.high = work.puzzles.per_row, 0, waiting.made.used - 2
     for index in range(work.puzzles.per_row):
         waiting.answers[index] = NONE
         if waiting.made.used:
@@ -76,7 +76,7 @@ def mark(work: Work) -> None:
     """Mark what one hand makes in whole numbers from tabled sides. Threads take turns."""
     pick_up(work)
     allow_fractions(work, False)
-    turn = work.thread
+    turn, work.sweep.low, work.sweep.high = work.thread, 0, work.sweep.made.used - 2
     for cards in range(fewest_cards(work), work.puzzles.size + 1):
         mask = next_sub_hand(work.hand, cards, 0)
         while mask:
@@ -84,7 +84,7 @@ def mark(work: Work) -> None:
             if is_tabled(work, mask):
                 end = start
                 if work.thread == 0:
-                    sweep(work, mask)
+                    sweep_table(work, table_of(work, mask))
             for i in range(start, end):
                 split = work.hand.splits[i]
                 if work.sweep.marked_size < bit_count(split.other) <= work.tables.size:

@@ -28,7 +28,7 @@ from make24_engine.kernels.hands import (
     pick_up,
     splits_of,
 )
-from make24_engine.kernels.index import add_index
+from make24_engine.kernels.index import OCTAVES, add_index, octave
 from make24_engine.kernels.native import (
     NONE,
     WIDE,
@@ -64,7 +64,9 @@ def fill(work: Work) -> None:
             mask, turn = next_sub_hand(work.hand, work.tables.size, 0), work.thread
             while mask:
                 if turn % work.threads == 0:
-                    indexed_table(work, mask)
+                    table = table_of(work, mask)
+                    if table.words == 0 and not work.sweep.always:
+                        add_index(work, table)
                 mask, turn = next_sub_hand(work.hand, work.tables.size, mask), turn + 1
         work.row += 1
 
@@ -221,23 +223,45 @@ def _rehash(work: Work, wanted: int) -> None:
 @inline
 def _store(work: Work, mask: int, first: int) -> None:
     finds, table, count = work.finds, _entry(work, mask), work.finds.used - first
-    start = add_shared(work.tables.taken, 0, count)
-    if start + count > work.tables.links.room:
+    table.start = add_shared(work.tables.taken, 0, count)
+    if table.start + count > work.tables.links.room:
         raise HaltError
-    middle = start
+    table.middle, table.end, table.words, table.octaves = table.start, table.start + count, 0, NONE
     for i in range(first, finds.used):
-        middle += finds[i].den == 1
-    whole, fraction = start, middle
+        table.middle += finds[i].den == 1
+    if WIDE or work.arithmetic.every or work.arithmetic.negatives or count < 2 * OCTAVES:
+        whole, fraction = table.start, table.middle
+        for i in range(first, finds.used):
+            finds[i].node = whole if finds[i].den == 1 else fraction
+            whole, fraction = whole + (finds[i].den == 1), fraction + (finds[i].den != 1)
+    else:
+        _sort_by_octave(work, table, first)
     for i in range(first, finds.used):
         find = finds[i]
         value, left, right = (find.num, find.den), find.left, find.right
-        find.node = whole if find.den == 1 else fraction
-        whole, fraction = whole + (find.den == 1), fraction + (find.den != 1)
         if is_unary(find.op):
             left = right = finds[left].node
         if find.op == CARD:
             put_number(work.nodes, find.node, value, bit_count(mask))
         else:
             put_step(work.nodes, find.node, find.op, left, right, value)
-    table.start, table.middle, table.end, table.words = start, middle, fraction, 0
     table.stamp = work.tables.stamp
+
+
+@inline
+def _sort_by_octave(work: Work, table: Table, first: int) -> None:
+    """A counting sort, so that a sweep can skip the values that are too small or too large."""
+    finds, ends = work.finds, work.tables.octaves
+    table.octaves = add_shared(work.tables.taken, 2, 2 * OCTAVES)
+    for at in range(table.octaves, table.octaves + 2 * OCTAVES):
+        ends[at] = 0
+    for i in range(first, finds.used):
+        find = finds[i]
+        find.node = table.octaves + octave(find.num / find.den) + OCTAVES * (find.den != 1)
+        ends[find.node] += 1
+    start = table.start
+    for at in range(table.octaves, table.octaves + 2 * OCTAVES):
+        ends[at], start = start, start + ends[at]
+    for i in range(first, finds.used):
+        ends[finds[i].node] += 1
+        finds[i].node = ends[finds[i].node] - 1

@@ -141,6 +141,8 @@ class Table(Structure):
     first_word: Index
     words: Index
     """A power of two, or 0 until the table has an index."""
+    octaves: Index
+    """Where its entries in `Tables.octaves` begin, or NONE if it is in no order."""
 
 
 @struct
@@ -159,7 +161,9 @@ class Tables(Structure):
     size: int
     """Sub-hands of up to this many cards have tables: one of the two above."""
     taken: Array[int]
-    """How many nodes, and how many words. Threads share these."""
+    """How many nodes, words and octaves. Threads share these."""
+    octaves: Array[Index]
+    """For a table in rough order of size, the node at which each power of two ends."""
     words: Array[int]
     """A Bloom filter. Most lookups miss, and it turns them away at the cost of one small read."""
     heads: Array[Index]
@@ -221,6 +225,11 @@ class Sweep(Structure):
     indexes: Array[Index]
     """At [target - lowest], its place in the row."""
     landings: Array[Index]
+    low: int
+    high: int
+    """No entry of `made` outside these two is waiting."""
+    always: bool
+    """Whether no target is ever searched for, so that tables need no index."""
     marking: bool
     """Whether targets are only marked as made, and get no solution."""
     marked_size: int

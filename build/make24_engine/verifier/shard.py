@@ -25,8 +25,6 @@ class Shard(NamedTuple):
     hand_ids: range
     parts: dict[str, Part]
     """By dataset."""
-    current: bool
-    """Whether today's solver must give the same solutions to the letter."""
     full: bool = True
     """If not, the long lists of a large hand are only sampled."""
 

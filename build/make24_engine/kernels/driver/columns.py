@@ -4,7 +4,7 @@ import ctypes
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -24,9 +24,18 @@ Columns: TypeAlias = dict[str, pa.Array]
 Numbers: TypeAlias = Any
 """A NumPy array."""
 
-_HANDS_AT_ONCE = 2**15
+_NODES_AT_ONCE = 2**20
 _NODES_PER_SOLUTION = 64
 _LONGEST_CARD = 21
+
+
+class Piece(NamedTuple):
+    """More of one of the arrays of the shared tables."""
+
+    array: str
+    items: memoryview
+    size: int
+    """If not 0, zeros follow up to this size."""
 
 
 def dealt(deck: Deck, size: int, first: list[int], count: int, *, ordered: bool) -> tuple[Numbers, Columns]:
@@ -62,6 +71,7 @@ def deck_engine(deck: Deck, rules: Rules, method: Method, lowest_target: int, *,
     engine.set_table_sizes(method.whole_size, method.fraction_size)
     work, values = engine.work, len(deck.values)
     work.arithmetic.below_zero = not every and min(lowest_target, deck.values[0]) < 0
+    work.sweep.always = method.sweeps
     if method.shared:
         largest = max(method.whole_size, method.fraction_size)
         ranks = [[_rank(index, size, values, rules) for index in range(values)] for size in range(largest + 1)]
@@ -80,32 +90,42 @@ def _rank(index: int, size: int, values: int, rules: Rules) -> int:
     return smaller + math.comb(values - index + size - 2, size)
 
 
-def shared_tables(engine: Engine, deck: Deck, method: Method, targets: int) -> Iterator[tuple[str, memoryview, int]]:
-    """Fill the table of every sub-hand. Gives each array's name, bytes, and size with spare room."""
+def shared_tables(engine: Engine, deck: Deck, method: Method, targets: int) -> Iterator[Piece]:
+    """Fill the table of every sub-hand, and give the arrays piece by piece."""
     work, values = engine.work, np.array(deck.values, np.int64)
-    engine.make_table_room(int(2 * method.nodes) + 2**12)
     arithmetic, stock = work.arithmetic, np.repeat(np.arange(len(values)), deck.limits)
+    largest, given = max(method.whole_size, method.fraction_size), dict.fromkeys(_table_items(engine), 0)
+    engine.make_table_room(int(3 * method.nodes) + 2**12)
     # Hands with a negative card need negative steps in all their sub-hands, and the others do not.
     for arithmetic.below_zero in {arithmetic.below_zero, arithmetic.below_zero or deck.values[0] < 0}:
-        for size in range(1, max(method.whole_size, method.fraction_size) + 1):
-            whole = size * (size <= method.whole_size and (arithmetic.whole or not arithmetic.every))
-            engine.set_table_sizes(whole, size * (size <= method.fraction_size and method.fractions))
+        for size in range(1, largest + 1):
+            whole = size <= method.whole_size and (arithmetic.whole or not arithmetic.every)
+            engine.set_table_sizes(size * whole, size * (size <= method.fraction_size and method.fractions))
             work.puzzles.size, first, count = size, stock[:size].tolist(), deck.count_of_size(size)
-            for start in range(0, count, _HANDS_AT_ONCE):
-                batch = min(_HANDS_AT_ONCE, count - start)
-                indexes, _ = dealt(deck, size, first, batch, ordered=arithmetic.ordered)
+            at_once = max(int(count * _NODES_AT_ONCE / method.nodes), 1)
+            for start in range(0, count, at_once):
+                indexes, _ = dealt(deck, size, first, min(at_once, count - start), ordered=arithmetic.ordered)
                 engine.load(values[indexes], b"", 0, indexes=indexes)
                 engine.run(fill)
-    nodes, words = engine.taken
-    counts = dict.fromkeys((*NODE_ARRAYS, "tables.links"), nodes) | {
-        "tables.words": words,
-        "tables.heads": words * BUCKETS_PER_WORD,
-        "tables.directory": work.tables.directory.room,
-        "tables.taken": 2,
-    }
-    for path, count in counts.items():
+                for path, end in _table_items(engine).items():
+                    begin = given[path] * size_of(Work, path)
+                    unused = path == "tables.links" and method.sweeps
+                    yield Piece(path, engine.view(path, end * (not unused))[begin:], 0)
+                    given[path] = end
+                    if size == largest:
+                        # Nothing is built on these, and fresh memory costs more than used.
+                        engine.release(path, begin, end * size_of(Work, path))
+    for path, count in given.items():
         spare = max(targets * _NODES_PER_SOLUTION, 2**18) * (path in NODE_ARRAYS)
-        yield path, engine.view(path, count), (count + spare) * size_of(Work, path)
+        yield Piece(path, memoryview(b""), max(count + spare, 1) * size_of(Work, path))
+    yield Piece("tables.directory", engine.view("tables.directory", work.tables.directory.room), 0)
+    yield Piece("tables.taken", engine.view("tables.taken", len(engine.taken)), 0)
+
+
+def _table_items(engine: Engine) -> dict[str, int]:
+    nodes, words, octaves = engine.taken
+    index = {"tables.words": words, "tables.heads": words * BUCKETS_PER_WORD}
+    return dict.fromkeys((*NODE_ARRAYS, "tables.links"), nodes) | index | {"tables.octaves": octaves}
 
 
 def use_tables(engine: Engine, buffers: Mapping[str, Any]) -> None:

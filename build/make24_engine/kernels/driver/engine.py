@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import mmap
 from array import array
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -28,7 +29,8 @@ SEARCH_MEMORY = 2 * 10**9
 """What the kernels may take for one puzzle, or for one worker's share of many."""
 
 _MOST_ITEMS = 2**31 - 1
-_WIDEST_SWEEP = 2**24
+WIDEST_SWEEP = 2**24
+_HUGE_PAGE = 2**21
 _GLANCE = 0.005
 
 
@@ -129,7 +131,7 @@ class Engine:
                 for path, share in room.arrays.items():
                     self.renew(path, room.first * share, work)
         self.renew("tables.directory", LAYERS * 2**size)
-        self.renew("tables.taken", 2)
+        self.renew("tables.taken", 3)
         self.make_table_room(2**12)
         self.set_table_sizes((size + 1) // 2 if size > 5 else max(size // 2, 1))
 
@@ -152,10 +154,16 @@ class Engine:
         """The bytes of an array's first items. The next kernel may overwrite them."""
         return bytes_of(self._arrays[(work or self.work).thread, path], count * size_of(Work, path))
 
+    def release(self, path: str, start: int, end: int) -> None:
+        """Give back the memory of an array's bytes, which are not read again."""
+        memory, first, last = self._arrays[0, path].buffer, -(-start // _HUGE_PAGE), end // _HUGE_PAGE
+        if first < last and hasattr(memory, "madvise"):
+            memory.madvise(mmap.MADV_DONTNEED, first * _HUGE_PAGE, (last - first) * _HUGE_PAGE)
+
     @property
     def taken(self) -> Sequence[int]:
-        """How many nodes, and how many words, the tables hold."""
-        return self.view("tables.taken", 2).cast("q")
+        """How many nodes, words and octaves the tables hold."""
+        return self.view("tables.taken", 3).cast("q")
 
     def table(self, mask: int, *, fractions: bool) -> Table:
         """A sub-hand's table, for a hand that comes from no deck. It is empty until it is filled."""
@@ -260,11 +268,12 @@ class Engine:
 
     def make_table_room(self, nodes: int) -> None:
         """Room for so many nodes in the tables, and after them for each thread's own."""
-        used, words = self.taken
+        used, words, octaves = self.taken
         total = nodes + self._scratch * len(self.works)
         for path in NODE_ARRAYS:
             self.renew(path, total, keeping=used)
         self.renew("tables.links", nodes, keeping=used)
+        self.renew("tables.octaves", nodes, keeping=octaves)
         self.renew("tables.words", nodes, keeping=words)
         self.renew("tables.heads", nodes * BUCKETS_PER_WORD, keeping=words * BUCKETS_PER_WORD)
         self.share_out_scratch(self._scratch)
@@ -285,7 +294,7 @@ class Engine:
     def _prepare_sweep(self, work: Work, targets: Sequence[int]) -> None:
         self.renew("sweep.answers", len(targets), work)
         span = targets[-1] - targets[0] + 1
-        sweeps = len(targets) > 1 and span <= _WIDEST_SWEEP and not work.puzzles.stride
+        sweeps = len(targets) > 1 and span <= WIDEST_SWEEP and not work.puzzles.stride
         self.put("sweep.made", Array.on(bytearray(b"\1") * (span + 1) * sweeps, 1), work)
         self.renew("sweep.indexes", span * sweeps, work)
         work.sweep.lowest = targets[0]

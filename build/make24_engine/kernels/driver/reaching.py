@@ -45,7 +45,7 @@ class HandKernels:
     def solutions(self, targets: Sequence[int]) -> Iterator[str | None]:
         """A solution, or None, for each of some ascending targets."""
         engine, size, start = self._engine, len(self._hand), monotonic()
-        method = self._sizing.best(1, len(targets), self._most_nodes) if len(targets) > 2 else None
+        method = self._sizing.best(1, targets, self._most_nodes) if len(targets) > 2 else None
         if method and self._filled[0] < size:
             engine.set_table_sizes(method.whole_size, method.fraction_size)
         # The batches are the same on any number of cores, and so the solutions are.

@@ -10,15 +10,19 @@ from make24_engine.errors import MemoryLimitError
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import Rules
 from make24_engine.game.search import has_fractions
-from make24_engine.kernels.driver.engine import Engine, Kind
+from make24_engine.kernels.driver.engine import WIDEST_SWEEP, Engine, Kind
 from make24_engine.kernels.tables import fill
 
 # Seconds on one core for plain kernels, to within a factor of two or three.
-_NODE, _PAIR, _LOOKUP, _PUZZLE, _SOLUTION = 70e-9, 4e-9, 4e-9, 100e-9, 1e-6
+_NODE, _PAIR, _LOOKUP, _PUZZLE, _SOLUTION = 120e-9, 2e-9, 5e-9, 100e-9, 1e-6
 _WIDE_SLOWDOWN = 4
 _MEASURED_UP_TO = 20_000
 _LEFT_FOR_FRACTIONS = 1 / 8
 _NODES_PER_PLACE = 2
+_MANY_TARGETS = 50
+_MISSED = (1 / 10, 1 / 500)
+"""The share of targets that a sweep leaves: for up to six cards, and for more."""
+_LARGEST_SHARED = 5
 
 
 class Method(NamedTuple):
@@ -28,6 +32,8 @@ class Method(NamedTuple):
     fraction_size: int
     fractions: bool
     """Whether any table holds fractions."""
+    sweeps: bool
+    """Whether all targets are reached by working forward, so that tables need no index."""
     shared: bool
     """Whether one set of tables serves a whole deck."""
     nodes: float
@@ -59,28 +65,31 @@ class Sizing:
         count = deal.count_of_size if deal else self._sub_hands
         return sum(count(k) * self.length(fractions, k) for k in range(1, table_size + 1))
 
-    def best(self, hands: int, targets: int, most_nodes: float, deal: Deal | None = None) -> Method:
+    def best(self, hands: int, targets: Sequence[int], most_nodes: float, deal: Deal | None = None) -> Method:
         """The quickest method whose tables fit, or else the smallest."""
-        sizes = range(max(self._size // 2, 1), max(self._size, 2))
+        sizes = range(max(self._size // 2, 1), max(min(self._size, _LARGEST_SHARED + 1 if deal else 99), 2))
         methods = [
-            self._method(chosen, hands, targets, shared)
+            self._method(chosen, targets, shared)
             for shared in dict.fromkeys((None, deal))
             for chosen in product(sizes, repeat=len(self.layers))
         ]
         fitting = [method for method in methods if method.nodes <= most_nodes] or methods[:1]
         return min(fitting, key=lambda method: method.table_seconds + hands * method.seconds_per_hand)
 
-    def _method(self, sizes: tuple[int, ...], hands: int, targets: int, deal: Deal | None) -> Method:
+    def _method(self, sizes: tuple[int, ...], wanted: Sequence[int], deal: Deal | None) -> Method:
+        targets = len(wanted)
+        dense = targets >= _MANY_TARGETS and wanted[-1] - wanted[0] < WIDEST_SWEEP
         nodes = sum(self.nodes(*layer, deal) for layer in zip(self.layers, sizes, strict=True))
         if deal:
             nodes += _NODES_PER_PLACE * place_count(deal.values, max(sizes), self._rules)
         seconds = targets * _PUZZLE
         for index, layer in enumerate(zip(self.layers, sizes, strict=True)):
             seconds += self._seconds(*layer, targets * _LEFT_FOR_FRACTIONS**index)
+        sweeps = dense and min(sizes) >= self._size - 1 and not (self._every or self._kind.wide)
         speed = _WIDE_SLOWDOWN if self._kind.wide else 1
         filling = nodes * _NODE * speed
         per_hand = seconds * speed + (0 if deal else filling)
-        return Method(self._kind, sizes[0], sizes[-1], self.layers[-1], bool(deal), nodes, filling * bool(deal), per_hand)
+        return Method(self._kind, sizes[0], sizes[-1], self.layers[-1], sweeps, bool(deal), nodes, filling * bool(deal), per_hand)
 
     def _seconds(self, fractions: bool, table_size: int, targets: float) -> float:
         """For one hand, in one layer."""
@@ -112,7 +121,7 @@ class Sizing:
             for other, knowns in splits(size)
             if other <= table_size
         )
-        left_over = 0 if table_size >= size - 1 else targets * search * _LOOKUP / 10
+        left_over = 0 if table_size >= size - 1 else targets * search * _LOOKUP * _MISSED[size > 6]
         return float(min(searching, pairs * _PAIR) + left_over * (targets > 1))
 
     def _splits(self, cards: int, known: int) -> float:
