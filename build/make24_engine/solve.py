@@ -22,7 +22,7 @@ from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.game.rules import Rules
 from make24_engine.game.search import LISTABLE_CARDS, Search
 from make24_engine.game.solver import Solver
-from make24_engine.kernels.driver.engine import Engine, Kind, kind_for
+from make24_engine.kernels.driver.engine import Engine, Kind, engine_for, kind_for
 from make24_engine.kernels.driver.reaching import MARKED_AT_ONCE, HandKernels
 from make24_engine.kernels.driver.sizing import Deal, Method, Sizing
 from make24_engine.kernels.every import solve_every
@@ -44,6 +44,7 @@ NO_KERNELS = (
 )
 
 _MOST_TABLE_NODES = 30_000_000
+_FEW_PUZZLES = 200
 _MOST_MARKED = 64 * MARKED_AT_ONCE
 # The Python solver remembers sub-hands, so it is replaced now and then to bound its memory.
 _PYTHON_HANDS_AT_ONCE = 200
@@ -71,16 +72,16 @@ def one_solution(hand: Hand, target: int, rules: Rules, clock: Clock) -> str | N
     """A solution with no fraction if there is one, and then with the fewest cards."""
     if not (kind := kind_for(hand, abs(target), rules)):
         return next(_HandInPython(hand, rules, clock).solutions([target]))
-    engine = Engine(rules, kind, len(hand))
-    engine.load_hand(hand, [target])
+    engine = engine_for(rules, kind, len(hand))
+    engine.load_hand(hand, [target], lasting=False)
     engine.run(solve_one, clock.check)
     return engine.texts(1)[0]
 
 
 def distinct_solutions(hand: Hand, target: int, rules: Rules, clock: Clock) -> Listing:
     if kind := kind_for(hand, abs(target), rules):
-        engine = Engine(rules, kind, len(hand), every=True)
-        engine.load_hand(hand, [target])
+        engine = engine_for(rules, kind, len(hand), every=True)
+        engine.load_hand(hand, [target], lasting=False)
         engine.run(solve_every, clock.check)
         if not engine.work.declined:
             texts = list(filter(None, engine.texts(engine.work.solutions.complete, "solutions")))
@@ -187,9 +188,9 @@ def _hand_solver(
 
 
 def first_solutions(
-    puzzles: Sequence[Puzzle], rules: Rules, *, timeout: float | None, progress: Progress
+    puzzles: Sequence[Puzzle], rules: Rules, *, timeout: float | None, progress: Progress, clock: Clock | None = None
 ) -> list[Answer]:
-    """An answer for each puzzle, in order, on every core."""
+    """An answer for each puzzle, in order, on every core. The clock is for all together."""
     groups: dict[tuple[Kind | None, int, bool], list[int]] = defaultdict(list)
     for row, (hand, target) in enumerate(puzzles):
         groups[kind_for(hand, abs(target), rules), len(hand), target < 0].append(row)
@@ -203,14 +204,14 @@ def first_solutions(
     done, cancelled = 0, False
 
     def watch() -> None:
-        if cancelled:
+        if cancelled or (clock and clock.has_run_out):
             raise CancelledError
 
     def on_kernels(kind: Kind, rows: list[int]) -> None:
         cards = [card for row in rows for card in puzzles[row][0]]
         nums = array("q", [card.numerator for card in cards] if kind.wide else cards)  # type: ignore[arg-type]
         dens = array("q", [card.denominator for card in cards] if kind.wide else [])
-        engine = Engine(rules, kind, len(cards) // len(rows))
+        engine = engine_for(rules, kind, len(cards) // len(rows))
         engine.load(nums, array("q", [puzzles[row][1] for row in rows]), 1, dens=dens)
         undecided = {rows[at] for at in engine.solve_rows(timeout, watch)}
         for row, text in zip(rows, engine.texts(len(rows)), strict=True):
@@ -219,15 +220,20 @@ def first_solutions(
     # The kernels let go of the interpreter's lock, so threads are enough to use every core.
     with progress.if_long(len(puzzles), "puzzles") as show, ThreadPoolExecutor(core_count()) as pool:
         try:
-            running = [kind and pool.submit(on_kernels, kind, rows) for kind, rows in batches]
-            for task, (_, rows) in zip(running, batches, strict=True):
+            shared = len(puzzles) > _FEW_PUZZLES or any(size > 4 for _, size, _ in groups)
+            running = [shared and kind and pool.submit(on_kernels, kind, rows) for kind, rows in batches]
+            for task, (kind, rows) in zip(running, batches, strict=True):
                 if task:
                     task.result()
+                elif kind:
+                    on_kernels(kind, rows)
                 else:
                     with suppress(TimeLimitError):
-                        text = one_solution(*puzzles[rows[0]], rules, Clock(timeout))
+                        text = one_solution(*puzzles[rows[0]], rules, clock or Clock(timeout))
                         answers[rows[0]] = text is not None, text
                 show(done := done + len(rows))
+        except CancelledError:
+            pass
         finally:
             cancelled = True
             pool.shutdown(cancel_futures=True)

@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from make24.solving.bulk import solve_file as solve_file
     from make24.solving.hand import Result as Result
     from make24.solving.hand import solve as solve
+    from make24.solving.moves import Move as Move
+    from make24.solving.reaching import Reach as Reach
+    from make24.solving.reaching import ReachRow as ReachRow
+    from make24.solving.reaching import reach as reach
     from make24.statistics import Breakdown as Breakdown
     from make24.statistics import Stats as Stats
     from make24.storage.catalog import DatabaseInfo as DatabaseInfo
@@ -58,6 +62,8 @@ _MODULES = {
     "make24.storage.catalog": "DatabaseInfo databases",
     "make24.database": "Database open",
     "make24.solving.hand": "Result solve",
+    "make24.solving.moves": "Move",
+    "make24.solving.reaching": "Reach ReachRow reach",
     "make24.statistics": "Breakdown Stats",
     "make24.verifying": "Verification verify",
     "make24_engine.builder.estimate": "Estimate",

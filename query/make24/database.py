@@ -1,5 +1,6 @@
 """An open database. Each method hands its work to the module that does that job."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -7,15 +8,14 @@ from typing import TYPE_CHECKING, Self
 import duckdb
 
 from make24 import statistics
-from make24.options import rules_and_target
-from make24.solving.hand import Question, Result, answer
+from make24.solving.hand import Asked, Result, answer
 from make24.storage.catalog import DatabaseInfo, store_info
 from make24.storage.locations import DEFAULT_DATABASE, PathText, locate
 from make24.storage.lookup import Lookup
 from make24.storage.session import BOUNDED_MEMORY, Attachments, Session, connect
 from make24.storage.store import Store
 from make24_engine.errors import DatabaseError
-from make24_engine.game.cards import Cards, parse_cards
+from make24_engine.game.cards import Cards
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.spec import Spec
 
@@ -83,15 +83,14 @@ class Database:
         all: bool = False,
         forms: bool = False,
         closest: bool = False,
+        moves: bool = False,
+        faces: str | None = None,
         timeout: float | None = DEFAULT_TIMEOUT,
     ) -> Result:
         """Look a hand up. What the database does not hold is solved live, under its rules."""
         self._require_open()
-        rules, goal = rules_and_target(self.spec, target=target)
-        question = Question(
-            rules.hand(parse_cards(cards)), goal, rules, all, forms, closest, Clock(timeout)
-        )
-        return answer(question, self._lookup)
+        asked = Asked(all=all, forms=forms, closest=closest, moves=moves, clock=Clock(timeout))
+        return answer(cards, target, faces, self.spec.rules, self.spec, self._lookup, asked)
 
     def sql(self, query: str, *, attach: Attachments | None = None) -> duckdb.DuckDBPyRelation:
         """One query that reads the views. `attach` names other databases, or files of your own."""
@@ -236,6 +235,8 @@ class Database:
         key = tuple((attach or {}).items()), memory
         if key not in self._sessions:
             self._sessions[key] = Session(self._store, attach, memory=memory)
+            for note in self._sessions[key].notes:
+                warnings.warn(note, stacklevel=3)
         return self._sessions[key]
 
     def _require_open(self) -> None:

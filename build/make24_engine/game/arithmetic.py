@@ -34,7 +34,7 @@ class Need(NamedTuple):
 
 def is_plain(hand: Hand, rules: Rules) -> bool:
     """Whether every negative step can be turned round, so that a search needs none."""
-    return not rules.signed and all(map(is_natural, hand))
+    return not rules.signed and all(type(card) is int and card >= 0 for card in hand)
 
 
 def reach_of(hand: Hand, rules: Rules) -> int:

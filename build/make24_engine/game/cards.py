@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from itertools import islice, product
+from math import prod
 from typing import SupportsIndex, TypeAlias
 
 from make24_engine.errors import InputError
@@ -20,8 +22,20 @@ MAX_NUMBER = 10**18
 MAX_CARDS = 100
 LETTERS = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13}
 
-_NARROW = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)} | {ord("−"): ord("-")}
-_SEPARATORS = re.compile(r"""[\s,;、\[\](){}【】'"♠♥♦♣♤♡♢♧\ufe0e\ufe0f]+""")
+FACES: dict[str, dict[str, tuple[int, ...]]] = {
+    "ten": dict.fromkeys("JQK", (10,)),
+    "blackjack": {**dict.fromkeys("JQK", (10,)), "A": (1, 11)},
+}
+"""What `--faces` makes of the letters."""
+JOKER = tuple(range(1, 14))
+SEPARATORS = ",;、[](){}【】'\"♠♥♦♣♤♡♢♧\ufe0e\ufe0f"
+"""What may stand between cards, beside white space."""
+
+_MOST_READINGS = len(JOKER) ** 4
+_LONGEST_HAND = 50 * MAX_CARDS
+_SEVERAL_HANDS = re.compile(r"\w[\s,]+-?\w+\s*[\])}][\s,;]*[\[({]|[\])}][\s,;]*[\[({]\s*-?\w+[\s,]+-?\w")
+NARROW = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)} | {ord("−"): ord("-")}
+_SEPARATORS = re.compile(rf"[\s{re.escape(SEPARATORS)}]+")
 _CARD = re.compile(
     r"(?:-?([0-9]+)(?:\.0+)?|([ATJQK]))[SHDC]?|(-?[0-9]{1,19}(?:\.|/(?=0*[1-9]))[0-9]{1,19})",
     re.IGNORECASE | re.ASCII,
@@ -38,22 +52,56 @@ def parse_hand(cards: Cards) -> Hand:
     return tuple(sorted(parse_cards(cards)))
 
 
-def parse_cards(cards: Cards) -> Hand:
-    """The cards that a user means, in the order given."""
+def parse_cards(cards: Cards, faces: str | None = None) -> Hand:
+    """The cards that a user means, in the order given. Each must have just one value."""
+    if faces is None:
+        return tuple(
+            card if type(card) is int and 0 <= card <= MAX_NUMBER else parse_card(card)
+            for card in _dealt(cards)
+        )
+    hand, *others = readings(cards, faces)
+    if others:
+        raise _has_many_values()
+    return hand
+
+
+def readings(cards: Cards, faces: str | None = None) -> dict[Hand, str | None]:
+    """Each way to give the cards values, with what it takes the jokers and the face cards for.
+
+    >>> readings("A K 3", "blackjack")
+    {(1, 10, 3): 'A = 1, K = 10', (11, 10, 3): 'A = 11, K = 10'}
+    """
+    if faces is not None and faces not in FACES:
+        raise InputError(f"--faces takes {' or '.join(FACES)}, not {faces!r}.")
+    wild, dealt = {"joker": JOKER, **FACES.get(faces or "", {})}, _dealt(cards)
+    names = [_name(card) if isinstance(card, str) else "" for card in dealt]
+    values = [wild.get(name) or (parse_card(card),) for name, card in zip(names, dealt, strict=True)]
+    if prod(map(len, values)) > _MOST_READINGS:
+        raise InputError("Those cards can be read in too many ways. Use at most four jokers.")
+    return {
+        hand: ", ".join(f"{name} = {card}" for name, card in zip(names, hand, strict=True) if name in wild) or None
+        for hand in product(*values)
+    }
+
+
+def _name(card: str) -> str:
+    word = _SEPARATORS.sub("", narrowed(card)).upper()
+    return "joker" if word == "JOKER" else word[0] if re.fullmatch("[AJQK][SHDC]?", word) else ""
+
+
+def _dealt(cards: Cards) -> list[object]:
     if isinstance(cards, int):
         cards = str(cards)
     if isinstance(cards, str):
         cards = _words(cards)
-    if isinstance(cards, bytes | Mapping) or not isinstance(cards, Iterable):
+    if not isinstance(cards, list) and (isinstance(cards, bytes | Mapping) or not isinstance(cards, Iterable)):
         raise InputError(f"{_shown(cards)} is not a hand: give text or a list, like [3, 3, 8, 8].")
-    hand: list[Number] = []
-    for card in cards:
-        hand.append(card if type(card) is int and 0 <= card <= MAX_NUMBER else parse_card(card))
-        if len(hand) > MAX_CARDS:
-            raise InputError(f"Too many cards: a hand holds at most {MAX_CARDS}.")
-    if not hand:
+    dealt: list[object] = list(islice(cards, MAX_CARDS + 1))
+    if len(dealt) > MAX_CARDS:
+        raise InputError(f"Too many cards: a hand holds at most {MAX_CARDS}.")
+    if not dealt:
         raise InputError("No cards given. A hand looks like this: 3 3 8 8")
-    return tuple(hand)
+    return dealt
 
 
 def parse_card(card: object) -> Number:
@@ -67,7 +115,7 @@ def parse_card(card: object) -> Number:
     if isinstance(card, str):
         match = _CARD.fullmatch(_SEPARATORS.sub(" ", narrowed(card)).strip())
         if not match:
-            raise _not_a_card(card)
+            raise _has_many_values() if _name(card) == "joker" else _not_a_card(card)
         if match[2]:
             return LETTERS[match[2].upper()]
         if match[1] and len(match[1]) > 2 and match[1].startswith("0"):
@@ -103,7 +151,7 @@ def parse_integer(value: object, role: str = "target") -> int:
 
 def narrowed(text: str) -> str:
     """Full-width characters and the minus sign, as ASCII. Not NFKC, which would read 2² as 22."""
-    return text if text.isascii() else text.translate(_NARROW)
+    return text if text.isascii() else text.translate(NARROW)
 
 
 def hand_text(cards: Iterable[Number]) -> str:
@@ -126,7 +174,11 @@ def picks(hand: Hand, size: int) -> Iterator[tuple[Hand, Hand]]:
 
 
 def _words(text: str) -> list[str]:
-    text = narrowed(text).strip()
+    text = narrowed(text.strip()[: _LONGEST_HAND + 1])
+    if len(text) > _LONGEST_HAND:
+        raise InputError(f"Too many cards: a hand holds at most {MAX_CARDS}.")
+    if _SEVERAL_HANDS.search(text):
+        raise InputError(f"{_shown(text)} is several hands. Give each by itself.")
     if len(text) > 2 and text.isascii() and text.isdigit():
         digits = text if len(text) <= 20 else text[:20] + "..."
         raise InputError(
@@ -136,13 +188,20 @@ def _words(text: str) -> list[str]:
     return [word for word in _SEPARATORS.split(text) if word]
 
 
+def _has_many_values() -> InputError:
+    return InputError(
+        "A joker, or an ace under --faces blackjack, has more than one value. "
+        "Give its value, or take this hand by itself to solve, reach or check."
+    )
+
+
 def _not_a_card(card: object) -> InputError:
     return InputError(
         f"{_shown(card)} is not a card. Cards are numbers, like 3, -3, 8/3 or 0.5, or "
-        "A, T, J, Q, K, with spaces or commas between them."
+        "A, T, J, Q, K and joker, with spaces or commas between them."
     )
 
 
 def _shown(value: object) -> str:
-    text = repr(value)
+    text = repr(value[:50] if isinstance(value, str) else value)
     return text if len(text) <= 40 else text[:37] + "..."

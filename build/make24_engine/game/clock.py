@@ -20,6 +20,10 @@ class Clock:
     def restart(self) -> None:
         self._deadline = monotonic() + self._timeout
 
+    @property
+    def has_run_out(self) -> bool:
+        return monotonic() > self._deadline
+
     def check(self) -> None:
         if monotonic() > self._deadline:
             raise TimeLimitError(f"Undecided after {self._timeout:g} s. Try a longer --timeout.")

@@ -1,9 +1,11 @@
 """The command line. Each command parses its options, calls the API and prints."""
 
+import errno
 import gc
 import io
 import os
 import re
+import signal
 import sys
 import threading
 from collections.abc import Sequence
@@ -12,38 +14,21 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from make24.cli.quick import QuickCommand, QuickGroup
+from make24.cli.parsing import GROUPS, Command, Group
 from make24.cli.status import Status
 from make24_engine import __version__
 from make24_engine.errors import Make24Error, TimeLimitError
 
-# Each is the function `command` in the module of its name.
-COMMANDS = (
-    "solve",
-    "build",
-    "sql",
-    "stats",
-    "unsolvable",
-    "export",
-    "check",
-    "audit",
-    "worksheet",
-    "report",
-    "list",
-    "verify",
-)
+COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 
 
 def make_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
-        cls=QuickGroup,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["--help", "-h"]},
+        cls=Group, rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]}
     )
     app.callback()(_top)
     for name in names:
-        kind = QuickCommand if name in ("solve", "build") else None
-        app.command(name, cls=kind)(import_module(f"make24.cli.{name}").command)
+        app.command(name, cls=Command)(import_module(f"make24.cli.{name}").command)
     return app
 
 
@@ -57,19 +42,44 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Under PYTHONUNBUFFERED, each row would be a call to the system.
         sys.stdout.reconfigure(write_through=False)
+    # make24 does no linear algebra, and the threads that NumPy starts for it would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signals = _catch_signals()
     try:
         status = _run(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
         status = Status.INTERRUPTED
-    except BrokenPipeError:
-        status = Status.CLOSED_PIPE
     except Exception as error:
+        if is_closed_pipe(error):
+            _leave(Status.CLOSED_PIPE)
         if os.environ.get("MAKE24_DEBUG"):
             raise
         print(f"Error: {_explained(error)}", file=sys.stderr)
         status = Status.UNDECIDED if isinstance(error, TimeLimitError) else Status.ERROR
-    _leave(status)
+    _leave(128 + signals[0] if signals else status)
+
+
+def is_closed_pipe(error: BaseException | None, system: str = os.name) -> bool:
+    """Windows calls a write to a closed pipe an invalid argument."""
+    on_windows = system == "nt" and isinstance(error, OSError) and not error.filename
+    return isinstance(error, BrokenPipeError) or (on_windows and getattr(error, "errno", 0) == errno.EINVAL)
+
+
+def _catch_signals() -> list[int]:
+    """The list that will hold the signal that ended the command, if one does."""
+    caught: list[int] = []
+
+    def end(number: int, _frame: object) -> None:
+        caught.append(number)
+        if len(caught) == 1:
+            raise KeyboardInterrupt
+
+    for name in ("SIGTERM", "SIGHUP"):
+        # Under nohup, a hang-up is ignored.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), end)
+    return caught
 
 
 def _top(
@@ -91,7 +101,9 @@ def _top(
 
 def _version(asked: bool) -> None:
     if asked:
-        print(f"make24 {__version__}")
+        from make24_engine.solve import NO_KERNELS, has_kernels
+
+        print(f"make24 {__version__}" + ("" if has_kernels() else f"\n{NO_KERNELS}"))
         raise typer.Exit
 
 
@@ -108,16 +120,27 @@ def _run(arguments: list[str]) -> int:
             app(arguments or ["--help"], prog_name="make24", standalone_mode=False) or Status.DONE
         )
     except SystemExit as exit:
-        if isinstance(exit.__context__, BrokenPipeError):
+        if is_closed_pipe(exit.__context__):
             return Status.CLOSED_PIPE
         raise
     except typer.TyperException as error:
         command = " ".join(["make24", *named])
-        message = error.format_message()
-        if re.match(r"No such option: -[0-9]", message):
-            message = "A negative number is not a card. For a negative target, use --target -24."
-        print(f"Error: {message}\nSee `{command} --help`.", file=sys.stderr)
+        print(f"Error: {_plainly(error.format_message(), arguments)}\nSee `{command} --help`.", file=sys.stderr)
         return Status.ERROR
+
+
+def _plainly(message: str, arguments: list[str]) -> str:
+    """Typer's message, or a better one."""
+    line = " ".join(arguments)
+    if re.match(r"-?[0-9]|[ATJQKatjqk]\b|joker|\[", line):
+        return f"To solve a hand, run: make24 solve {line}"
+    if many := re.match(r"solve (.*?) *(?:-t|--targets?)[ =]?(\S*(?:\.\.|,)\S*)", line):
+        return f"solve takes one target. For several, run: make24 reach {many[1]} --targets {many[2]}"
+    wanted = re.match(r"(Invalid value for '.*?'): .*?(valid integer|valid number|should be ('.*'))", message, re.DOTALL)
+    if not wanted:
+        return message
+    kinds = {"valid integer": "a whole number", "valid number": "a number"}
+    return f"{wanted[1]}: it takes {kinds.get(wanted[2]) or wanted[3]}."
 
 
 def _explained(error: Exception) -> str:
@@ -139,7 +162,7 @@ def _leave(status: int) -> NoReturn:
     except OSError:
         # Python would try once more at exit, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    if status == Status.INTERRUPTED and threading.active_count() > 1:
+    if status > 128 and threading.active_count() > 1:
         # All is tidied up by now, and a query that is still running is not worth waiting for.
         os._exit(status)
     sys.exit(status)

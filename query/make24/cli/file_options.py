@@ -1,13 +1,16 @@
 """What the commands that read a user's file of puzzles share."""
 
-from collections.abc import Iterable
-from typing import Annotated, Protocol, TypeAlias
+import gc
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Annotated, Any, Protocol, TypeAlias, TypeVar
 
 from typer import Option
 
 from make24.cli.output import say
+from make24_engine.errors import InputError
 
-FORMATS = "CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain lines. - is standard input."
+FORMATS = "CSV, TSV, JSON, JSON Lines, Parquet, xlsx, Markdown or plain lines. - is standard input."
 
 File: TypeAlias = Annotated[
     str | None, Option("--file", metavar="FILE", help=f"Take the puzzles from {FORMATS}")
@@ -42,12 +45,24 @@ class Numbered(Protocol):
     def problem(self) -> str | None: ...
 
 
-def report_bad_rows(rows: Iterable[Numbered]) -> int:
-    """Name each bad row on standard error, and return how many there are."""
-    reports = [f"Row {row.number}: {row.problem}" for row in rows if row.problem]
-    if reports:
-        say("\n".join(reports))
-    return len(reports)
+Row = TypeVar("Row", bound=Numbered)
+
+
+def refuse_without_file(given: dict[str, Any]) -> None:
+    """Take out the options that say how to read a file, none of which may have been given."""
+    if flags := [f"--{name.replace('_', '-')}" for name in FILE_FLAGS if given.pop(name)]:
+        raise InputError(f"{' and '.join(flags)} can go only with --file. Name the file.")
+
+
+def reported(batches: Iterable[Iterable[Row]], notes: list[str]) -> Iterator[Row]:
+    """The rows. Bad ones are named on standard error as they come, and so are the notes."""
+    gc.disable()  # Rows hold no cycles, and looking for some takes as long as making them.
+    for batch in chain(batches, [[]]):
+        rows = list(batch)
+        if lines := [*notes, *(f"Row {row.number}: {row.problem}" for row in rows if row.problem)]:
+            say("\n".join(lines))
+        notes.clear()
+        yield from rows
 
 
 def report_undecided(count: int, timeout: float) -> None:

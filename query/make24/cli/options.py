@@ -51,6 +51,13 @@ Preset: TypeAlias = Annotated[
         help=f"Take the rules of a preset: {', '.join(PRESETS)}.",
     ),
 ]
+Cards: TypeAlias = Annotated[
+    list[str] | None, Argument(metavar="CARDS", help="Like 3 3 8 8, A J Q K, or -3 8/3 0.5 joker.")
+]
+Faces: TypeAlias = Annotated[
+    str | None,
+    Option(metavar="ten|blackjack", help="Count J, Q and K as 10; in blackjack, an ace is 1 or 11."),
+]
 PresetArgument: TypeAlias = Annotated[
     str | None,
     Argument(metavar="[PRESET]", autocompletion=preset_names, help=", ".join(PRESETS) + "."),
@@ -73,7 +80,7 @@ Attach: TypeAlias = Annotated[
     Option(
         "--attach",
         metavar="NAME=PATH",
-        help="Add another database as a schema, or a CSV, JSON or Parquet file as a view.",
+        help="Add another database as a schema, or a file of your own as a view.",
     ),
 ]
 

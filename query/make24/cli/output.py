@@ -1,6 +1,7 @@
 """Prints results in the format asked for."""
 
 import csv
+import io
 import json
 import math
 import re
@@ -36,6 +37,7 @@ def print_rows(
     rows = iter(rows)
     head = list(islice(rows, _ROWS_THAT_SET_WIDTHS))
     rows = chain(head, rows)
+    _prepare_for(format)
     if format == "table":
         _print_table(columns, head, rows)
     elif format == "csv":
@@ -56,6 +58,7 @@ def print_object(
     fields: Mapping[str, Any], format: Format, *, untrusted: Collection[str] = ()
 ) -> None:
     """One result: an object in JSON, a line for each field in a table, and else one row."""
+    _prepare_for(format)
     if format in ("json", "jsonl"):
         print(_json(fields))
     elif format == "table":
@@ -72,6 +75,12 @@ def bar(share: float) -> str:
     if "utf" in (sys.stdout.encoding or "").lower():
         return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
     return "#" * round(share * _BAR_WIDTH)
+
+
+def _prepare_for(format: Format) -> None:
+    """What programs read is UTF-8, whatever the console's code page."""
+    if format != "table" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def _print_table(columns: Sequence[str], head: list[Row], rows: Iterable[Row]) -> None:

@@ -1,9 +1,7 @@
-import gc
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-import make24
 from make24.cli import file_options, options
 from make24.cli.output import print_object, print_rows, say
 from make24.cli.status import Status
@@ -11,16 +9,15 @@ from make24.solving.hand import Result, solve
 from make24_engine.errors import InputError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT
-from make24_engine.game.expression import parse
 
 
+@options.spliced(file_options.FILE_FLAGS, after="file")
 @options.spliced(options.RULE_FLAGS, after="rules")
 def command(
-    cards: Annotated[
-        list[str] | None, Argument(metavar="CARDS", help="Like 3 3 8 8, or A J Q K.")
-    ] = None,
+    cards: options.Cards = None,
     target: options.Target = None,
     rules: options.Preset = None,
+    faces: options.Faces = None,
     db: options.OptionalDb = None,
     all: Annotated[bool, Option("--all", help="List each distinct solution.")] = False,
     forms: Annotated[bool, Option("--forms", help="List each form, padded ones too.")] = False,
@@ -29,10 +26,11 @@ def command(
     closest: Annotated[
         bool, Option("--closest", help="If there is no solution, give the nearest number made.")
     ] = False,
+    moves: Annotated[
+        bool, Option("--moves", help="List each next step, and whether it can still win.")
+    ] = False,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
     file: file_options.File = None,
-    cards_column: file_options.CardsColumn = None,
-    target_column: file_options.TargetColumn = None,
     format: options.OutputFormat = "table",
     **flags: Any,
 ) -> int:
@@ -44,56 +42,54 @@ def command(
     Example: make24 solve 3 3 8 8 --steps
     """
     game: dict[str, Any] = {"target": target, "rules": rules, "db": db, "timeout": timeout}
-    game |= flags
+    game |= flags | {"faces": faces}
     if file is not None:
-        if cards or all or forms or steps or hint or closest:
+        if cards or all or forms or steps or hint or closest or moves:
             raise InputError(
                 "--file gives one solution a row, so it cannot go with cards, --all, --forms, "
-                "--steps, --hint or --closest. Leave those out, or solve one hand."
+                "--steps, --hint, --closest or --moves. Leave those out, or solve one hand."
             )
-        return _solve_file(
-            file, format, cards_column=cards_column, target_column=target_column, **game
-        )
-    if cards_column or target_column:
-        raise InputError("--cards-column and --target-column go with --file. Name the file.")
+        return _solve_file(file, format, game)
+    file_options.refuse_without_file(game)
     if hint and (all or forms or steps):
         raise InputError(
             "--hint gives one step away, so it cannot go with --all, --forms or --steps."
         )
-    result = solve(" ".join(cards or ()), all=all, forms=forms, closest=closest, **game)
+    result = solve(" ".join(cards or ()), all=all, forms=forms, closest=closest, moves=moves, **game)
     for note in result.notes:
         say(note)
+    fields = _fields(result, listed=all or forms, steps=steps, hint=hint, closest=closest)
     if format == "table":
         print("\n".join(_lines(result, steps=steps, hint=hint, closest=closest)))
+        if result.moves:
+            print()
+            print_rows(result.moves[0]._fields, result.moves, format)
     else:
-        fields = _fields(result, listed=all or forms, steps=steps, hint=hint, closest=closest)
-        _print_fields(fields, format)
+        _print_fields(result, fields, format)
     if result.timed_out:
         say(f"Time ran out after {timeout:g} s. Try a longer --timeout.")
         return Status.UNDECIDED
     return Status.DONE if result.solvable else Status.NO
 
 
-def _solve_file(file: str, format: options.Format, **given: Any) -> int:
-    # The rows last until the process ends, and going through them for garbage takes a while.
-    gc.disable()
-    solved = make24.solve_file(file, **given)
-    for note in solved.notes:
-        say(note)
+def _solve_file(file: str, format: options.Format, game: dict[str, Any]) -> int:
+    from make24.solving.bulk import FileSolver
+
+    solver = FileSolver(file, **game)
     columns = ("row", "cards", "target", "solvable", "solution", "source", "problem")
-    print_rows(columns, solved.rows, format, untrusted=["problem"])
-    file_options.report_undecided(solved.undecided, given["timeout"])
-    if solved.invalid:
-        file_options.report_bad_rows(solved.rows)
-        return Status.ERROR
-    return Status.UNDECIDED if solved.undecided else Status.DONE
+    print_rows(columns, file_options.reported(solver.batches(), solver.notes), format, untrusted=["problem"])
+    file_options.report_undecided(solver.undecided, game["timeout"])
+    return Status.ERROR if solver.invalid else Status.UNDECIDED if solver.undecided else Status.DONE
 
 
 def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[str]:
     hand, target = hand_text(result.cards), result.target
     if result.solvable is None:
         return [f"Whether {hand} makes {target} is undecided."]
-    lines = [] if result.solvable else [f"{hand} is unsolvable: it cannot make {target}."]
+    lines = [f"With {result.reading}:"] if result.reading else []
+    if not result.solvable:
+        others = ", and nor can any other reading" if result.reading else ""
+        lines.append(f"{hand} is unsolvable: it cannot make {target}{others}.")
     if closest and result.closest is None and not result.timed_out:
         lines.append("It makes no whole number at all.")
     if hint and (result.solution or result.closest_solution):
@@ -101,9 +97,9 @@ def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[st
         lines.append(f"Start with {result.hint}" if result.hint else "One card is enough.")
     elif result.solvable:
         for text in result.solutions or [str(result.solution)]:
-            lines += _worked(text, target, steps=steps)
+            lines += _worked(result, text, target, steps=steps)
     elif result.closest is not None:
-        first, *working = _worked(str(result.closest_solution), result.closest, steps=steps)
+        first, *working = _worked(result, str(result.closest_solution), result.closest, steps=steps)
         lines += [f"Closest: {first}", *working]
     facts = []
     if result.n_solutions:
@@ -113,8 +109,8 @@ def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[st
     return lines + [", ".join(facts)] * bool(facts)
 
 
-def _worked(text: str, value: int, *, steps: bool) -> list[str]:
-    working = parse(text).worked_steps() if steps else []
+def _worked(result: Result, text: str, value: int, *, steps: bool) -> list[str]:
+    working = result.steps_of(text) if steps else ()
     return [f"{text} = {value}", *(f"  {step}" for step in working)]
 
 
@@ -132,17 +128,22 @@ def _fields(
         "level",
     ]
     names += ["solutions"] * listed + ["steps"] * steps + ["hint"] * hint
-    names += ["closest", "closest_solution"] * closest
+    names += ["closest", "closest_solution"] * closest + ["reading"] * bool(result.reading)
     hidden = ("solution", "closest_solution") if hint else ()
     return {name: None if name in hidden else getattr(result, name) for name in names}
 
 
-def _print_fields(fields: dict[str, Any], format: options.Format) -> None:
-    if format in ("json", "jsonl") or not fields.get("solutions"):
-        print_object(fields, format)
+def _print_fields(result: Result, fields: dict[str, Any], format: options.Format) -> None:
+    """JSON nests the solutions and the moves. The other formats give each a row."""
+    moves, rows = [move._asdict() for move in result.moves or ()], []
+    if format in ("json", "jsonl"):
+        print_object(fields | ({} if result.moves is None else {"moves": moves}), format)
         return
-    rows = []
-    for rank, text in enumerate(fields.pop("solutions"), 1):
-        row = fields | {"solution": text, "rank": rank}
-        rows.append(row | ({"steps": parse(text).worked_steps()} if "steps" in row else {}))
+    if moves:
+        rows = [{"cards": result.cards, "target": result.target, **move} for move in moves]
+    elif fields.get("solutions"):
+        for rank, text in enumerate(fields.pop("solutions"), 1):
+            row = fields | {"solution": text, "rank": rank}
+            rows.append(row | ({"steps": result.steps_of(text)} if "steps" in row else {}))
+    rows = rows or [fields]
     print_rows(list(rows[0]), [list(row.values()) for row in rows], format)

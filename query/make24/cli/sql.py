@@ -3,8 +3,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from make24.cli import options
-from make24.cli.output import print_rows
+from make24.cli import file_options, options
+from make24.cli.output import print_rows, say
 from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.session import Session
 from make24.storage.store import Store
@@ -15,13 +15,16 @@ def command(
     query: Annotated[str, Argument(metavar="QUERY", help="DuckDB SQL, or - for standard input.")],
     db: options.Db = DEFAULT_DATABASE,
     attach: options.Attach = None,
+    encoding: file_options.Encoding = None,
     format: options.OutputFormat = "table",
 ) -> None:
     """Run a query on the views hands, puzzles and solutions.
 
     Example: make24 sql "select hand, solution from puzzles where needs_fraction"
     """
-    with Session(Store(locate(db)), options.attachments(attach)) as session:
+    with Session(Store(locate(db)), options.attachments(attach), encoding=encoding) as session:
+        for note in session.notes:
+            say(note)
         columns, rows = session.rows(_standard_input() if query == "-" else query)
         print_rows(columns, rows, format, untrusted=columns if session.has_user_files else ())
 

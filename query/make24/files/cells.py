@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from make24_engine.errors import InputError
-from make24_engine.game.cards import MAX_CARDS, Hand, parse_card, parse_cards, parse_integer
+from make24_engine.game.cards import MAX_CARDS, Hand, parse_cards, parse_integer
 from make24_engine.game.rules import RULE_NAMES, Rules
 
 MAX_ROWS = 2**20
@@ -28,6 +28,16 @@ _DATE = re.compile(
     rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}([ T][\d:]+)?|\d+[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+",
     re.IGNORECASE,
 )
+# Other dates, such as 8/4/2, may be meant as arithmetic.
+_PLAINLY_A_DATE = re.compile(
+    rf"[12]\d{{3}}-0\d-\d\d([ T][\d:]+)?|\d+[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+|(\d+年)?\d+月(\d+日)?",
+    re.IGNORECASE,
+)
+_DATE_WITH_YEAR = re.compile(r"\d\d?([-/.])\d\d?\1((?:19|20)\d\d)|((?:19|20)\d\d)([-/.])\d\d?\4\d\d?")
+_ERROR = re.compile(r"#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
+_BEFORE_TARGET = re.compile(r"(?<=[^=\s])\s*+(?:=>|->|→|=|[:：])")
+_PAIR = re.compile(r"[\[(]\s*([\[(][^\[\]()]*[\])])\s*,\s*(-?\d+)\s*[\])]")
+_LONGEST_HAND = 10_000
 _DECIMAL_COMMA = re.compile(r"(?<=\d),00?$")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([,\s'’][0-9]{3})+")
 _EXPONENT = re.compile(r"-?[0-9](\.[0-9]{1,20})?e\+?[01]?[0-9]", re.IGNORECASE)
@@ -46,28 +56,67 @@ class Spread(tuple[object, ...]):
     """The cells of a hand that has a column for each card."""
 
 
-def cards_in(cell: Any) -> Hand:
+class Formula(str):
+    """A spreadsheet's formula. As text it is the value that was saved, or with none, what was typed."""
+
+    typed: str
+
+    @classmethod
+    def of(cls, typed: str, value: object) -> "Formula":
+        formula = cls(typed if value is None else _whole(value))
+        formula.typed = typed
+        return formula
+
+
+def cards_and_target(cell: object) -> tuple[object, object]:
+    """A cell may hold both.
+
+    >>> [cards_and_target(cell) for cell in ("3 8 = 24", "3, 8 : 24", [[3, 8], 24], "3 8")]
+    [('3 8', ' 24'), ('3, 8', ' 24'), ([3, 8], 24), ('3 8', None)]
     """
-    >>> cards_in('="8 3 K"'), cards_in([8.0, 3]), cards_in(Spread(["8", "3,0", ""]))
-    ((8, 3, 13), (8, 3), (8, 3))
-    """
+    if isinstance(cell, list):
+        is_pair = len(cell) == 2 and isinstance(cell[0], list) and not isinstance(cell[1], list)
+        return (cell[0], cell[1]) if is_pair else (cell, None)
+    if not isinstance(cell, str) or len(cell) > _LONGEST_HAND or _DATE.fullmatch(cell):
+        return cell, None
+    if pair := _PAIR.fullmatch(cell.strip()):
+        return pair[1], pair[2]
+    cards, *target = _BEFORE_TARGET.split(cell, maxsplit=1)
+    return cards, next(iter(target), None)
+
+
+def usual_cards(cell: Any) -> Hand | None:
+    """Quickly, the cards of a cell that holds nothing but small numbers."""
     kind = type(cell)
     if kind is list:
-        return parse_cards(cell)
-    if kind is Spread or (kind is str and "\n" not in cell):
+        usual = 0 < len(cell) <= MAX_CARDS and all(type(card) is int and 0 <= card < 2**32 for card in cell)
+        return tuple(cell) if usual else None
+    if kind is Spread or (kind is str and len(cell) < _LONGEST_HAND and "\n" not in cell):
         words = cell if kind is Spread else cell.strip("[]").replace(",", " ").split()
         try:
             if 1 < len(words) <= MAX_CARDS:
                 return tuple(map(_usual_number, words))
         except (KeyError, TypeError):
             pass
-    return _spread_cards(cell) if isinstance(cell, Spread) else _unusual_cards(cell)
+    return None
+
+
+def cards_in(cell: object, faces: str | None = None) -> Hand:
+    """
+    >>> cards_in('="8 3 K"'), cards_in([8.0, 3]), cards_in(Spread(["8", "3,0", ""]))
+    ((8, 3, 13), (8, 3), (8, 3))
+    """
+    if cards := usual_cards(cell):
+        return cards
+    return _spread_cards(cell, faces) if isinstance(cell, Spread) else _unusual_cards(cell, faces)
 
 
 def target_in(cell: object) -> int | None:
     """None for an empty cell."""
     if type(cell) is str and cell in _USUAL:
         return _USUAL[cell]
+    if type(cell) is int and abs(cell) < 2**32:
+        return cell
     if is_empty(cell):
         return None
     number = _number(cell)
@@ -76,13 +125,21 @@ def target_in(cell: object) -> int | None:
     return parse_integer(number)
 
 
-def answers_in(cell: object) -> tuple[object, ...]:
+def answers_in(cell: object, cards: Hand = ()) -> tuple[object, ...]:
     """Each is text, or chat messages. A list of answers may have been saved as its printed form.
 
     >>> answers_in("4*6"), answers_in(["4*6", "6*4"]), answers_in("['4*6', '6*4']")
     (('4*6',), ('4*6', '6*4'), ('4*6', '6*4'))
     """
+    if isinstance(cell, Formula):
+        # An answer that was typed with = in front is what was typed, not what it came to.
+        typed = unwrapped(cell.typed)
+        if typed == cell.typed and re.search(r"[A-Za-z]\$?[0-9]", typed) and is_integer(cell):
+            raise InputError(f"Its answer is the formula {typed[:40]}. Type the answer as text.")
+        cell = typed if typed != cell.typed else str(cell) if re.search(r'[A-Za-z]\$?[0-9]|"', typed) else typed[1:]
     if isinstance(cell, str):
+        if len(cell) < 30:
+            _require_as_typed(cell.strip(), cards)
         if _PRINTED_LIST.fullmatch(cell.strip()):
             return tuple(map(_unquoted, _QUOTED.findall(cell)))
         return (cell,)
@@ -103,7 +160,7 @@ def carried_rules(record: Mapping[str, object]) -> Rules:
 
 def is_empty(cell: object) -> bool:
     if isinstance(cell, str):
-        return cell.strip().lower() in _NOTHING
+        return cell.isspace() or (len(cell) < 100 and cell.strip().lower() in _NOTHING)
     return cell is None or (isinstance(cell, float) and cell != cell)
 
 
@@ -116,6 +173,8 @@ def count_cards(cell: object) -> int:
 
 
 def is_integer(cell: object) -> bool:
+    if isinstance(cell, str) and len(cell) > _LONGEST_HAND:
+        return False
     try:
         return target_in(cell) is not None
     except InputError:
@@ -157,7 +216,17 @@ def unwrapped(text: str) -> str:
     return "".join(chr(int(code)) if code else piece.replace('""', '"') for piece, code in pieces)
 
 
-def _unusual_cards(cell: object) -> Hand:
+def _require_as_typed(answer: str, cards: Hand) -> None:
+    dated = _DATE_WITH_YEAR.fullmatch(answer)
+    if _PLAINLY_A_DATE.fullmatch(answer) or (dated and int(dated[2] or dated[3]) not in cards):
+        raise _turned_into_date(answer)
+    if _ERROR.fullmatch(answer):
+        raise InputError(f"Its answer is the spreadsheet's error {answer}.")
+
+
+def _unusual_cards(cell: object, faces: str | None) -> Hand:
+    if isinstance(cell, str) and len(cell) > _LONGEST_HAND:
+        raise InputError(f"Too many cards: a hand holds at most {MAX_CARDS}.")
     if is_empty(cell):
         raise InputError("It has no cards.")
     hand = _plain(cell)
@@ -165,17 +234,17 @@ def _unusual_cards(cell: object) -> Hand:
         raise InputError("Its cards run over several lines. Look for a stray quotation mark.")
     if isinstance(hand, Mapping) or not isinstance(hand, Iterable):
         hand = str(hand)
-    return parse_cards(hand)
+    return parse_cards(hand, faces)
 
 
-def _spread_cards(cells: Sequence[object]) -> Hand:
+def _spread_cards(cells: Sequence[object], faces: str | None) -> Hand:
     """A shorter hand leaves its last columns empty."""
     cells = list(cells)
     while cells and is_empty(cells[-1]):
         cells.pop()
     if not cells or any(map(is_empty, cells)):
         raise InputError("One of its cards is missing." if cells else "It has no cards.")
-    return parse_cards(parse_card(_number(cell)) for cell in cells)
+    return parse_cards(map(_number, cells), faces)  # type: ignore[arg-type]
 
 
 def _number(cell: object) -> object:

@@ -9,7 +9,7 @@ from itertools import takewhile
 from string import ascii_lowercase
 from typing import Any, NamedTuple, TypeAlias, TypedDict, cast
 
-from make24.files.cells import Spread, cards_in
+from make24.files.cells import Spread, cards_and_target, cards_in, is_empty, is_integer
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import FIRST_RULES, RULE_NAMES, RuleFlags
@@ -17,13 +17,14 @@ from make24_engine.game.rules import FIRST_RULES, RULE_NAMES, RuleFlags
 Entry: TypeAlias = tuple[int, object, object, object, Any]
 """A row's number, and its cells for the cards, the target, the answer and the rest, by name."""
 
-RULE_COLUMNS = RULE_NAMES
-
 # Each in order of preference.
 _CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
-_TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "output")
+_CARDS += ("数字", "數字", "手牌", "牌", "题目", "題目", "問題")
+_TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "目标", "目標", "目标数")
 # Beside a model's completion, `answer` is often the key, and to grade that would give full marks.
-_ANSWER = ("completion", "response", "answer")
+_ANSWER = ("completion", "response", "answer", "回答", "答案", "算式", "解答")
+_EITHER = ("output",)
+"""The target if it is a number, and else an answer."""
 _MAYBE_ANSWER = ("prediction", "generation", "modeloutput", "reply", "solution", "expression")
 _ONE_CARD = re.compile(r"(card(?=$)|(?:cards?|number|num|c|n)(?=[0-9]))[0-9]{0,3}")
 _NAMES_SHOWN = 12
@@ -36,6 +37,7 @@ class FileFlags(TypedDict, total=False):
     """A name or a number from 1, or a comma list of columns that hold a card each."""
     target_column: str | None
     encoding: str | None
+    faces: str | None
 
 
 class PuzzleFlags(FileFlags, RuleFlags, total=False):
@@ -50,6 +52,10 @@ def parted(flags: Mapping[str, object]) -> tuple[FileFlags, RuleFlags]:
     reading = {name: flags[name] for name in flags if name in FileFlags.__annotations__}
     rest = {name: flags[name] for name in flags if name not in reading}
     return cast(FileFlags, reading), cast(RuleFlags, rest)
+
+
+class NoSuchColumnError(InputError):
+    """Its message begins with the flag that names the column."""
 
 
 class Wanted(NamedTuple):
@@ -72,9 +78,10 @@ class Columns(NamedTuple):
     rules: tuple[tuple[str, int], ...] = ()
     kept: tuple[int, ...] = ()
     names: Sequence[str] = ()
+    unread_integers: tuple[str, ...] = ()
 
     def entry(self, number: int, cells: Sequence[Any]) -> Entry:
-        cards, target, answer, *_ = self
+        cards, target, answer = self[:3]
         return (
             number,
             cells[cards[0]] if len(cards) == 1 else Spread([cells[place] for place in cards]),
@@ -104,16 +111,23 @@ def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] 
         raise unknown_column(names, "cards")
     if target is None:
         target = _usual(free, _TARGET, "target")
+    either = _usual(free, _EITHER, "target")
+    cell = sample[either] if either is not None and either < len(sample) else None
+    if target is None and (is_empty(cell) or is_integer(cell)):
+        target = either
     if answer is None and wanted.answers:
-        answer = _usual(free, _ANSWER, "answer")
+        answer = _usual(free, (*_ANSWER, *_EITHER * (target != either)), "answer")
     kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
-    return Columns(cards, target, answer, _rule_places(free) if wanted.carried else (), kept, names)
+    read = {*cards, target, answer, *kept}
+    unread = (name for at, (name, cell) in enumerate(zip(names, sample, strict=False)) if at not in read and is_integer(cell))
+    rules = _rule_places(free) if wanted.carried else ()
+    return Columns(cards, target, answer, rules, kept, names, tuple(unread))
 
 
 def rival_answers(columns: Columns) -> tuple[str, ...]:
     """The other columns that could have been meant as the answers."""
-    places = (at for key in (*_ANSWER, *_MAYBE_ANSWER) for at in _matches(columns.names, key))
-    return tuple(columns.names[at] for at in places if at != columns.answer)
+    places = (at for key in (*_ANSWER, *_EITHER, *_MAYBE_ANSWER) for at in _matches(columns.names, key))
+    return tuple(columns.names[at] for at in places if at not in (columns.answer, columns.target))
 
 
 def names_cards(names: Sequence[str], wanted: Wanted) -> bool:
@@ -131,7 +145,7 @@ def place_of(names: Sequence[str], name: str, flag: str) -> int:
         return places[0]
     if re.fullmatch(r" *[0-9]{1,6} *", name) and 1 <= int(name) <= len(names):
         return int(name) - 1
-    raise InputError(f"{flag} {name!r} is not one of its columns: {_listed(names)}.")
+    raise NoSuchColumnError(f"{flag} {name!r} is not one of its columns: {_listed(names)}.")
 
 
 def unknown_column(names: Sequence[str], role: str) -> InputError:
@@ -170,7 +184,7 @@ def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, .
     hands: dict[Hand, tuple[int, ...]] = {}
     for places in candidates:
         with suppress(InputError, IndexError):
-            cards = cards_in(Columns(places, None, None).entry(0, sample)[1])
+            cards = cards_in(cards_and_target(Columns(places, None, None).entry(0, sample)[1])[0])
             if len(cards) > 1:
                 hands.setdefault(tuple(sorted(cards)), places)
     if len(hands) > 1:

@@ -1,27 +1,60 @@
-"""CSV, TSV and plain lines."""
+"""CSV, TSV, Markdown tables and plain lines."""
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 
 from make24.files.cells import count_cards, unwrapped
 from make24.files.columns import Entry, Wanted
-from make24.files.grids import OPENING_ROWS, Cells, Row, grid_entries, header_place, holds_hand
-from make24.files.source import MAX_BYTES
+from make24.files.grids import Cells, Row, header_place, holds_hand
+from make24.files.source import LONGEST_ROW
 from make24_engine.errors import InputError
 
 _DELIMITERS = "\t;|,"
-_BARE_LIST = re.compile(r'(?<![^,\s])\[[^\[\]"]*\](?=\s*,|\s*$)')
+_ENOUGH_TO_JUDGE = 20_000
+_MOST_CELLS = 2**14
+_BARE_LIST = re.compile(r'(?<![^,\s])\[[^\[\]"]{0,5000}\](?=\s*,|\s*$)')
+_SEVERAL_HANDS = re.compile(r"(?:[\s,;]*[(\[{]\s*-?\w+(?:[\s,]+-?\w+)+\s*[)\]}]){2,}[\s,;]*")
+_MARKDOWN_RULE = re.compile(r"(?=.*\|)\s*\|?(?:\s*:?-+:?\s*(?:\||$))+\s*")
+_DOTTED = re.compile(r"(?<![\d.])-?[1-9]\d{0,2}(?:\.\d{3})+(?![\d.])")
 
 
-def delimited_entries(lines: Sequence[str], wanted: Wanted, notes: list[str]) -> Iterator[Entry]:
+def delimited_rows(opening: Sequence[str], lines: Iterable[str], wanted: Wanted) -> tuple[Iterator[Row], str]:
+    """The rows and their delimiter. The `opening` lines stand for the rest."""
     # The limit is the whole process's, and by default less than a model's long completion.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    if any(map(_has_bare_list, lines[:OPENING_ROWS])):
-        lines = [line if '"' in line else _BARE_LIST.sub(r'"\g<0>"', line) for line in lines]
-    entries = grid_entries(_rows(lines, _delimiter(lines, wanted)), wanted, notes)
-    return map(_with_plain_answer, entries) if wanted.answers else entries
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
+    opening = [line[:_ENOUGH_TO_JUDGE] for line in opening]
+    for at, line in enumerate(opening[1:], 1):
+        quoted = "".join(opening[:at]).count('"') % 2
+        if _MARKDOWN_RULE.fullmatch(line) and "|" in opening[at - 1] and not quoted:
+            return _markdown_rows(lines), "|"
+    if opening and 2 * sum(bool(_SEVERAL_HANDS.fullmatch(line)) for line in opening) >= len(opening):
+        raise InputError("It has several hands on a line. Give each hand a line of its own.")
+    if any(map(_has_bare_list, opening)):
+        opening, lines = list(map(_with_quoted_lists, opening)), map(_with_quoted_lists, lines)
+    delimiter = _delimiter(opening, wanted)
+    return _rows(iter(lines), delimiter), delimiter
+
+
+def as_typed(entries: Iterable[Entry], delimiter: str, notes: list[str]) -> Iterator[Entry]:
+    """Undo what a spreadsheet does in saving text. Where it parts cells by semicolons, 2.000 is 2000."""
+
+    def undotted(cell: object) -> object:
+        if isinstance(cell, tuple):
+            return type(cell)(map(undotted, cell))
+        if not (isinstance(cell, str) and "." in cell and (match := _DOTTED.search(cell))):
+            return cell
+        plain = _DOTTED.sub(lambda number: number[0].replace(".", ""), cell) if delimiter == ";" else cell
+        if not any("is read as the number" in note for note in notes):
+            number = match[0].replace(".", "") if delimiter == ";" else match[0].rstrip("0").rstrip(".")
+            notes.append(f"{match[0]} is read as the number {number}. If that is wrong, save numbers with no dots.")
+        return plain
+
+    for number, cards, target, answer, rest in entries:
+        if delimiter != "," or (type(target) is str and "." in target):
+            cards, target = undotted(cards), undotted(target)
+        yield number, cards, target, unwrapped(answer) if type(answer) is str else answer, rest
 
 
 def _has_bare_list(line: str) -> bool:
@@ -30,14 +63,12 @@ def _has_bare_list(line: str) -> bool:
     return lists > 0 and "," in rest and not any(mark in rest for mark in '"\t;|')
 
 
-def _with_plain_answer(entry: Entry) -> Entry:
-    number, cards, target, answer, rules = entry
-    return number, cards, target, unwrapped(answer) if isinstance(answer, str) else answer, rules
+def _with_quoted_lists(line: str) -> str:
+    return line if '"' in line else _BARE_LIST.sub(r'"\g<0>"', line)
 
 
-def _delimiter(lines: Sequence[str], wanted: Wanted) -> str:
+def _delimiter(opening: Sequence[str], wanted: Wanted) -> str:
     """The one that cuts the header into most cells, or with no header, that most lines have."""
-    opening = list(islice(filter(str.strip, lines), OPENING_ROWS))
 
     def merit(delimiter: str) -> tuple[int, int, bool]:
         head = [_cells(line, delimiter) for line in opening]
@@ -52,28 +83,49 @@ def _delimiter(lines: Sequence[str], wanted: Wanted) -> str:
 
 
 def _is_cut(cells: Cells) -> bool:
-    return (len(cells) > 1 and any(map(count_cards, cells))) or len(cells) > 2
+    return len(cells) > 2 or (len(cells) > 1 and any(map(count_cards, cells)))
 
 
 def _cells(line: str, delimiter: str) -> Cells:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
-def _rows(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
+def _markdown_rows(lines: Iterable[str]) -> Iterator[Row]:
+    """What is not in the table, such as its title, is left out."""
+    for number, line in enumerate(lines, 1):
+        if "|" in line and not _MARKDOWN_RULE.fullmatch(line[:_ENOUGH_TO_JUDGE]):
+            cells = re.findall(r"((?:[^\\|]|\\.)*+)(?:\||$)", line.strip().removeprefix("|"))[:-1]
+            bare = (re.sub(r"^(`|\*\*)(.*)\1$", r"\2", cell.strip()) for cell in cells)
+            yield number, [re.sub(r"\\([\\|*`<\[\]_])", r"\1", cell) for cell in bare]
+
+
+def _rows(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
     """Each has the number of its first line. A stray quote spoils its own row, not those below."""
-    start = 0
-    while start < len(lines):
-        rest = map(lines.__getitem__, range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
-        number = start + 1
-        try:
-            for cells in reader:
-                yield number, cells
-                number = start + reader.line_num + 1
-            return
-        except csv.Error:
-            line, start = lines[number - 1], number
-            if line.count('"') % 2:
-                yield number, [InputError("A quotation mark in it is not closed.")]
+    again, record, number = deque[str](), list[str](), 0
+
+    def continued(line: str) -> Iterator[str]:
+        following: str | None = line
+        while following is not None:
+            record.append(following)
+            yield following
+            following = again.popleft() if again else next(lines, None)
+
+    while (line := again.popleft() if again else next(lines, None)) is not None:
+        number += 1
+        if len(line) > _MOST_CELLS and '"' not in line and line.count(delimiter) > _MOST_CELLS:
+            yield number, [InputError(f"It has more than {_MOST_CELLS:,} cells.")]
+        elif '"' not in line:
+            if not line.isspace():
+                cells = line.rstrip("\r\n").split(delimiter)
+                yield number, [cell.lstrip(" ") for cell in cells] if line[0] == " " or f"{delimiter} " in line else cells
+        else:
+            record.clear()
+            try:
+                cells = next(csv.reader(continued(line), delimiter=delimiter, skipinitialspace=True, strict=True))
+            except csv.Error:
+                again.extendleft(reversed(record[1:]))
+                unclosed = [InputError("A quotation mark in it is not closed.")]
+                yield number, unclosed if line.count('"') % 2 else _cells(line, delimiter)
             else:
-                yield number, _cells(line, delimiter)
+                yield number, cells
+                number += len(record) - 1

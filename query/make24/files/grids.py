@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, starmap, takewhile
 from typing import Any, TypeAlias
 
-from make24.files.cells import Spread, count_cards, is_empty, is_integer
+from make24.files.cells import Spread, cards_and_target, count_cards, is_empty, is_integer
 from make24.files.columns import (
     Columns,
     Entry,
@@ -25,12 +25,11 @@ Row: TypeAlias = tuple[int, Cells]
 OPENING_ROWS = 50
 """The header must be among this many, and they stand for the rest of a file that has none."""
 
-_BEFORE_TARGET = re.compile(r"(?<=[^=\s])\s*(?:=>|->|→|=)")
 _COMMENT = re.compile(r"#(\s|$)")
 
 
 def grid_entries(rows: Iterable[Row], wanted: Wanted, notes: list[str]) -> Iterator[Entry]:
-    rows = (row for row in rows if _has_content(row[1]))
+    rows = (row for row in rows if has_content(row[1]))
     head = list(islice(rows, OPENING_ROWS))
     if not head:
         return iter(())
@@ -41,7 +40,7 @@ def grid_entries(rows: Iterable[Row], wanted: Wanted, notes: list[str]) -> Itera
     columns = find_columns(names, wanted, body[0][1] if body else ())
     if wanted.answers and columns.answer is None:
         raise unknown_column(names, "answer")
-    if len(names) == 1:
+    if len(names) == 1 and not wanted.keep:
         return starmap(_loose_entry, chain(body, rows))
     return _entries(chain(body, rows), columns, len(names))
 
@@ -59,11 +58,11 @@ def header_place(head: Sequence[Cells], wanted: Wanted) -> int | None:
 
 
 def holds_hand(cells: Cells) -> bool:
-    counts = [count_cards(_cut(cell)[0]) for cell in cells if not is_empty(cell)]
+    counts = [count_cards(cards_and_target(cell)[0]) for cell in cells if not is_empty(cell)]
     return any(count > 1 for count in counts) or (len(counts) > 1 and all(counts))
 
 
-def _has_content(cells: Cells) -> bool:
+def has_content(cells: Cells) -> bool:
     first = cells[0] if cells else ""
     if type(first) is not str or first[:1] not in "# \t\xa0":
         return True
@@ -118,7 +117,7 @@ def _unknown_header(head: Sequence[Cells]) -> list[str]:
     """The last row of several words above the first that has a number."""
     names: list[str] = []
     for cells in head:
-        counts = [count_cards(_cut(cell)[0]) for cell in cells if not is_empty(cell)]
+        counts = [count_cards(cards_and_target(cell)[0]) for cell in cells if not is_empty(cell)]
         if holds_hand(cells) or (len(counts) > 1 and any(map(is_integer, cells))):
             break
         if len(counts) > 1:
@@ -164,7 +163,7 @@ def _mostly(truths: Iterable[bool]) -> bool:
 
 def _is_loose(cells: Cells) -> bool:
     """Whether the row is a hand and nothing else, in one cell or in a cell for each card."""
-    return len(cells) < 2 or all(count_cards(_cut(cell)[0]) == 1 for cell in cells)
+    return len(cells) < 2 or all(count_cards(cards_and_target(cell)[0]) == 1 for cell in cells)
 
 
 def _margin(cells: Cells) -> int:
@@ -174,16 +173,7 @@ def _margin(cells: Cells) -> int:
 def _loose_entry(number: int, cells: Cells) -> Entry:
     while len(cells) > 1 and is_empty(cells[-1]):
         cells.pop()
-    last, target = _cut(cells[-1])
-    return number, Spread([*cells[:-1], last]) if len(cells) > 1 else last, target, None, ()
-
-
-def _cut(cell: object) -> tuple[object, str | None]:
-    """
-    >>> _cut("3 3 8 8 = 24"), _cut("3 3 8 8")
-    (('3 3 8 8', ' 24'), ('3 3 8 8', None))
-    """
-    if isinstance(cell, str) and ("=" in cell or ">" in cell or "→" in cell):
-        cards, *target = _BEFORE_TARGET.split(cell, maxsplit=1)
-        return cards, next(iter(target), None)
-    return cell, None
+    if len(cells) == 1:
+        return number, cells[0], None, None, ()
+    last, target = cards_and_target(cells[-1])
+    return number, Spread([*cells[:-1], last]), target, None, ()

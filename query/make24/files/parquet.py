@@ -2,28 +2,26 @@
 
 from collections.abc import Iterator
 from itertools import count, repeat
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from make24.files.columns import Entry, Wanted, find_columns, unknown_column
-from make24.files.source import check_rows
 from make24_engine.errors import InputError
 
-_BATCH_ROWS = 65_536
+_BATCH_ROWS = 20_000
 
 
-def parquet_entries(data: bytes, wanted: Wanted) -> Iterator[Entry]:
+def parquet_entries(stream: IO[bytes], wanted: Wanted) -> Iterator[Entry]:
     try:
-        yield from _entries(pq.ParquetFile(pa.BufferReader(data)), wanted)
+        yield from _entries(pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False), wanted)
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise InputError(f"It is damaged Parquet ({cause}). Fetch or write it again.") from None
 
 
 def _entries(file: Any, wanted: Wanted) -> Iterator[Entry]:
-    check_rows(file.metadata.num_rows)
     first = next(file.iter_batches(1), None)
     if first is None:
         return

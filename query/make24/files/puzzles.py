@@ -1,24 +1,25 @@
 """From a file of any format to its rows."""
 
-import codecs
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, starmap
-from typing import Any, NamedTuple, Unpack
+from typing import IO, Any, NamedTuple, Unpack
 
-from make24.files.cells import answers_in, cards_in, carried_rules, target_in
-from make24.files.columns import Columns, Entry, FileFlags, Wanted, rival_answers
-from make24.files.delimited import delimited_entries
-from make24.files.records import is_json, json_entries
-from make24.files.source import STANDARD_INPUT, lines_of, read_bytes
+from make24.files.cells import answers_in, cards_and_target, cards_in, carried_rules, target_in, usual_cards
+from make24.files.columns import Columns, Entry, FileFlags, NoSuchColumnError, Wanted, rival_answers
+from make24.files.delimited import as_typed
+from make24.files.formats import Grid, content
+from make24.files.grids import grid_entries
+from make24.files.records import record_entries
+from make24.files.source import STANDARD_INPUT, opened
 from make24.storage.locations import PathText
 from make24_engine.errors import InputError
-from make24_engine.game.cards import Hand
+from make24_engine.game.cards import Hand, readings
 from make24_engine.game.rules import Rules
 
 _BATCH_ROWS = 10_000
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NO_COLUMNS = Columns((), None, None), ()
 
 
 class PuzzleRow(NamedTuple):
@@ -40,8 +41,9 @@ class PuzzleRow(NamedTuple):
 class PuzzleFile:
     """A file, or standard input for `-`, to be read once. Its content shows its format.
 
-    `target` is for the rows that have none. `answers` asks for the column of answers, `keep` for
-    other columns, and `carried` for the rules that an export's rows carry.
+    `target` is for the rows that have none, and `assumed` if the user did not give it. `answers`
+    asks for the column of answers, `keep` for other columns, and `carried` for the rules that an
+    export's rows carry. The file need not have the columns of the flags that are `optional`.
     """
 
     def __init__(
@@ -49,6 +51,8 @@ class PuzzleFile:
         file: PathText,
         *,
         target: int = 24,
+        assumed: bool = True,
+        optional: Collection[str] = (),
         answers: bool = False,
         answer_column: str | None = None,
         keep: Sequence[str] = (),
@@ -58,16 +62,20 @@ class PuzzleFile:
         self.name = "standard input" if file == STANDARD_INPUT else str(file)
         self.notes: list[str] = []
         """What was assumed in reading, which the user should be told. It grows with the rows."""
+        self.lacks: set[str] = set()
+        """Those of the optional flags whose columns it does not have."""
+        self.count = 0
         self.chosen: dict[str, str] = {}
         """The columns of the `cards`, `target` and `answer`, once a batch is read."""
-        self.rivals: dict[str, tuple[str, ...]] = {}
-        """Other columns that could have been meant. The notes name them too."""
         self._file, self._target, self._encoding = file, target, flags.get("encoding")
         named = flags.get("cards_column"), flags.get("target_column"), answer_column
         self._wanted = Wanted(*named, answers or bool(answer_column), tuple(keep), carried)
-        self._has_targets, self._assumed = False, 0
+        self._optional, self._faces, self._is_assumed = optional, flags.get("faces"), assumed
+        self._has_targets, self._assumed, self._told = False, 0, 0
+        self._unread: dict[str, None] = {}
+        readings("1", self._faces)
         try:
-            codecs.lookup(self._encoding or "ascii")
+            "a".encode(self._encoding or "ascii")
         except LookupError:
             raise InputError(f"--encoding {self._encoding} is unknown. Try utf-8 or gbk.") from None
 
@@ -77,41 +85,86 @@ class PuzzleFile:
     def batches(self) -> Iterator[list[PuzzleRow]]:
         """The rows in the file's order, bad ones too. No batch is empty."""
         notes: list[str] = []
-        count = 0
         try:
-            entries = _entries(read_bytes(self._file), self._wanted, notes, self._encoding)
-            rows = starmap(self._row, entries)
-            while batch := list(islice(rows, _BATCH_ROWS)):
-                count += len(batch)
-                yield batch
+            with opened(self._file) as stream:
+                batch, rows = self._opening(stream, notes)
+                if len(batch) == _BATCH_ROWS and all(row.problem for row in batch):
+                    raise InputError(
+                        f"None of its first {_BATCH_ROWS:,} rows holds a puzzle. "
+                        f"Row {batch[0].number}: {batch[0].problem}"
+                    )
+                while batch:
+                    self.count += len(batch)
+                    self._tell(notes)
+                    yield batch
+                    batch = list(islice(rows, _BATCH_ROWS))
         except InputError as error:
             raise InputError(f"Cannot read {self.name}: {error}") from None
         if self._has_targets and self._assumed:
+            notes.append(f"No target in {self._assumed:,} of its rows, so theirs is {self._target}.")
+        elif self._assumed and self._is_assumed and self._unread:
             notes.append(
-                f"No target in {self._assumed:,} of its rows, so theirs is {self._target}."
+                f"The target is taken to be {self._target}. If it is in the column "
+                f"{' or '.join(map(repr, islice(self._unread, 5)))}, give --target-column."
             )
-        if not count:
+        if not self.count:
             notes.append("It has no rows.")
-        self.notes += [f"{self.name}: {note}" for note in notes]
+        self._tell(notes)
+
+    def _tell(self, notes: list[str]) -> None:
+        self.notes += [f"{self.name}: {note}" for note in notes[self._told :]]
+        self._told = len(notes)
+
+    def _opening(self, stream: IO[bytes], notes: list[str]) -> tuple[list[PuzzleRow], Iterator[PuzzleRow]]:
+        """The first batch and the rest, read again without any optional column that is not there."""
+        while True:
+            notes.clear()
+            try:
+                rows = starmap(self._row, self._entries(stream, notes))
+                return list(islice(rows, _BATCH_ROWS)), rows
+            except NoSuchColumnError as error:
+                role = str(error).partition("-column")[0].removeprefix("--")
+                if f"{role}_column" not in self._optional:
+                    raise
+                self.lacks.add(f"{role}_column")
+                self._wanted = self._wanted._replace(**{role: None})  # type: ignore[arg-type]
+
+    def _entries(self, stream: IO[bytes], notes: list[str]) -> Iterator[Entry]:
+        found = content(stream, self._wanted, self._encoding, notes)
+        if found is None:
+            from make24.files.parquet import parquet_entries
+
+            return parquet_entries(stream, self._wanted)
+        if not isinstance(found, Grid):
+            return record_entries(found.values, self._wanted)
+        entries = grid_entries(found.rows, self._wanted, notes)
+        return as_typed(entries, found.delimiter, notes) if found.delimiter else entries
 
     def _row(self, number: int, hand: object, goal: object, reply: object, rest: Any) -> PuzzleRow:
-        columns, cells = rest or (Columns((), None, None), ())
+        columns, cells = rest or _NO_COLUMNS
         if columns.names and not self.chosen:
             self._describe(columns)
-        kept = tuple(cells[at] for at in columns.kept) or (None,) * len(self._wanted.keep)
+        kept = (tuple([cells[at] for at in columns.kept]) or (None,) * len(self._wanted.keep)) if self._wanted.keep else ()
         try:
             if isinstance(hand, InputError):
                 raise InputError(*hand.args)
-            cards, target = cards_in(hand), target_in(goal)
-            answers = answers_in(reply) if self._wanted.answers else ()
-            carried = {name: cells[at] for name, at in columns.rules}
-            rules = carried_rules(carried) if carried else None
+            cards, target = usual_cards(hand), target_in(goal)
+            if cards is None:
+                hand, beside = cards_and_target(hand)
+                cards, other = cards_in(hand, self._faces), target_in(beside)
+                if None not in (target, other) and target != other:
+                    raise InputError(f"Its target is both {other} and {target}.")
+                goal, target = (goal, target) if other is None else (beside, other)
+            answers = answers_in(reply, cards) if self._wanted.answers else ()
+            rules = carried_rules({name: cells[at] for name, at in columns.rules}) if columns.rules else None
         except InputError as error:
             return PuzzleRow(number, None, None, str(error), (), kept, None)
         self._has_targets |= goal is not None
         if target is None:
             target, self._assumed = self._target, self._assumed + 1
-        return PuzzleRow(number, cards, target, None, answers, kept, rules)
+            if columns.unread_integers:
+                self._unread |= dict.fromkeys(columns.unread_integers)
+        return tuple.__new__(PuzzleRow, (number, cards, target, None, answers, kept, rules))
 
     def _describe(self, columns: Columns) -> None:
         names = columns.names
@@ -119,11 +172,10 @@ class PuzzleFile:
         for role, place in ("target", columns.target), ("answer", columns.answer):
             if place is not None:
                 self.chosen[role] = names[place]
-        if "answer" in self.chosen and not self._wanted.answer and rival_answers(columns):
-            self.rivals["answer"] = rival_answers(columns)
+        if "answer" in self.chosen and not self._wanted.answer and (rivals := rival_answers(columns)):
             self.notes.append(
                 f"{self.name}: The answers are taken from its column {self.chosen['answer']!r}. "
-                f"For {' or '.join(map(repr, self.rivals['answer']))}, give --answer-column."
+                f"For {' or '.join(map(repr, rivals))}, give --answer-column."
             )
         if columns.rules:
             listed = ", ".join(name for name, _ in columns.rules)
@@ -140,20 +192,3 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-def _entries(
-    data: bytes, wanted: Wanted, notes: list[str], encoding: str | None
-) -> Iterable[Entry]:
-    if data.startswith(b"PAR1"):
-        from make24.files.parquet import parquet_entries
-
-        return parquet_entries(data, wanted)
-    if data.startswith(_WORKBOOK_MARKS):
-        from make24.files.workbooks import workbook_entries
-
-        return workbook_entries(data, wanted, notes)
-    lines = lines_of(data, encoding)
-    return (
-        json_entries(lines, wanted) if is_json(lines) else delimited_entries(lines, wanted, notes)
-    )

@@ -1,13 +1,14 @@
 """Records: JSON, JSON Lines, and the mappings that a trainer hands to a reward function."""
 
+import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from make24.files.cells import cards_in, count_cards, target_in
+from make24.files.cells import cards_and_target, cards_in, count_cards, target_in
 from make24.files.columns import (
     Columns,
     Entry,
@@ -17,14 +18,15 @@ from make24.files.columns import (
     names_cards,
     unknown_column,
 )
-from make24.files.source import check_rows
+from make24.files.source import check_size
 from make24_engine.errors import InputError
-from make24_engine.game.cards import Hand
+from make24_engine.game.cards import MAX_CARDS, Hand
 
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _BETWEEN_INDENTED_OBJECTS = re.compile(r"^\}\s+^\{", re.MULTILINE)
 _OPENING_LINES = 20
 _MAX_DEPTH = 4
+_ENOUGH_RECORDS = 5000
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -39,28 +41,37 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     fields = _flattened(record)
     cells = list(fields.values())
     _, cards, target, *_ = find_columns(list(fields), Wanted(), cells).entry(1, cells)
-    return cards_in(cards), target_in(target)
+    cards, beside = cards_and_target(cards)
+    return cards_in(cards), target_in(beside if target is None else target)
 
 
-def is_json(lines: Sequence[str]) -> bool:
+def is_json(opening: Sequence[str]) -> bool:
     """Lines like `[3, 3, 8, 8]` are left to be read as plain ones."""
-    opening = lines[:_OPENING_LINES]
-    below_a_title = list(filter(str.strip, opening))[1:2]
-    return bool(_OPENING.match("".join(opening))) or any(map(_is_object, below_a_title))
+    start = "".join(line[:100] if len(line) > 10_000 else line for line in opening[:2])
+    return bool(_OPENING.match(start)) or any(map(_is_object, opening[1:2]))
 
 
-def json_entries(lines: Sequence[str], wanted: Wanted) -> Iterator[Entry]:
+def json_values(opening: Sequence[str], lines: Iterable[str], wanted: Wanted) -> Iterator[tuple[int, object]]:
     """From one document, or from a value on each line, of which even the first may be broken."""
-    head = list(islice(filter(str.strip, lines), 2))
-    if len(head) > 1 and _is_value(head[0]):
-        return _entries(_line_values(lines), wanted)
+    line_by_line = any(map(_is_object, opening[1:_OPENING_LINES])) and opening[0].strip()[0] != "["
+    if len(opening) > 1 and (_is_value(opening[0]) or (line_by_line and opening[0].strip()[-1] not in "[{,")):
+        return _line_values(lines)
+    chunks, size = [], 0
+    for chunk in iter(lambda: "".join(islice(lines, 10_000)), ""):
+        chunks.append(chunk)
+        check_size(size := size + len(chunk))
     try:
-        document = _document(lines)
+        items = _items(_document("".join(chunks)), wanted)
     except InputError:
-        if head[0].strip() == "[" or not any(map(_is_object, lines[:_OPENING_LINES])):
+        if not line_by_line:
             raise
-        return _entries(_line_values(lines), wanted)
-    return _entries(enumerate(_items(document, wanted), 1), wanted)
+        return _line_values(io.StringIO("".join(chunks), newline=""))
+    return enumerate(chain.from_iterable(map(_ungrouped, items)), 1)
+
+
+def _ungrouped(value: object) -> Sequence[object]:
+    """The hands of a list of hands."""
+    return value if isinstance(value, list) and _holds_hands(value) else [value]
 
 
 def _is_object(line: str) -> bool:
@@ -79,15 +90,16 @@ def _value(text: str) -> object:
     return value if end == len(text) else InputError("It is not JSON: more follows the value.")
 
 
-def _line_values(lines: Sequence[str]) -> Iterator[tuple[int, object]]:
+def _line_values(lines: Iterable[str]) -> Iterator[tuple[int, object]]:
     for number, line in enumerate(lines, 1):
         # Files that were joined end to end each bring their byte-order mark.
         if text := line.strip().lstrip("\ufeff"):
-            yield number, _value(text)
+            value = _value(text)
+            for item in [value] if type(value) is dict else _ungrouped(value):
+                yield number, item
 
 
-def _document(lines: Sequence[str]) -> object:
-    text = "".join(lines)
+def _document(text: str) -> object:
     if text.startswith("{") and _BETWEEN_INDENTED_OBJECTS.search(text):
         text = "[" + _BETWEEN_INDENTED_OBJECTS.sub("},\n{", text) + "]"  # As jq prints them.
     try:
@@ -102,24 +114,41 @@ def _document(lines: Sequence[str]) -> object:
 def _items(document: Any, wanted: Wanted) -> Sequence[object]:
     """The rows of an array, of an object that wraps one, or of an object of columns."""
     if isinstance(document, list):
-        check_rows(len(document))
-        is_hand = document and all(count_cards(item) == 1 for item in document)
-        return [document] if is_hand and not isinstance(document[0], list) else document
+        is_hand = document and all(count_cards(item) == 1 for item in document[: MAX_CARDS + 1])
+        is_puzzle = cards_and_target(document)[1] is not None
+        return [document] if is_puzzle or (is_hand and not isinstance(document[0], list)) else document
     if not isinstance(document, dict):
         return [document]
     if {"columns", "data"} <= document.keys():
         with suppress(TypeError, ValueError):
             return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
-    arrays = {name: value for name, value in document.items() if _is_array_of_objects(value)}
+    if _is_keyed_by_hand(document):
+        return [{"cards": hand} | _beside_hand(value) for hand, value in document.items()]
+    arrays = {
+        name: _items(value, wanted)
+        for name, value in document.items()
+        if _is_array_of_objects(value) or _is_keyed_by_hand(value)
+    }
     for name, value in document.items():
         if name not in arrays and names_cards([name], wanted):
             hands = _column(value)
             return _transposed(document, len(hands)) if _holds_hands(hands) else [document]
-    holding = [rows for rows in arrays.values() if names_cards(list(_flattened(rows[0])), wanted)]
+    holding = [rows for rows in arrays.values() if names_cards(list(_flattened(rows[0])), wanted)]  # type: ignore[arg-type]
     found = holding or list(arrays.values())
     if len(holding) > 1:
         raise InputError(f"It has several lists of puzzles ({', '.join(arrays)}). Save each alone.")
-    return _items(found[0], wanted) if found else [document]
+    # The wrapper may give one target for all.
+    shared = {name: value for name, value in document.items() if name.lower() == "target" and count_cards(value) == 1}
+    return [shared | row if isinstance(row, dict) else row for row in found[0]] if found else [document]
+
+
+def _is_keyed_by_hand(value: object) -> bool:
+    keys = list(islice(value, _OPENING_LINES)) if isinstance(value, dict) else []
+    return 2 * sum(count_cards(cards_and_target(key)[0]) > 1 for key in keys) > len(keys)
+
+
+def _beside_hand(value: object) -> dict[str, object]:
+    return value if isinstance(value, dict) else {"value" if isinstance(value, int) else "answer": value}
 
 
 def _is_array_of_objects(value: object) -> bool:
@@ -141,17 +170,19 @@ def _column(value: object) -> list[object]:
 
 
 def _holds_hands(column: list[object]) -> bool:
-    """Rather than the cards of one hand."""
-    return any(
+    """True for a list of hands, and false for the cards of one, with or without its target."""
+    return cards_and_target(column)[1] is None and any(
         isinstance(cell, list) or (isinstance(cell, str) and re.search(r"\w[ ,]+\w", cell))
-        for cell in column
+        for cell in column[: MAX_CARDS + 1]
     )
 
 
-def _entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iterator[Entry]:
+def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iterator[Entry]:
     """Records may differ in their keys, so the columns are found for each set of keys."""
     shapes: dict[tuple[str, ...], Columns | InputError] = {}
-    for number, value in values:
+    for count, (number, value) in enumerate(values):
+        if count == _ENOUGH_RECORDS:
+            _require_columns(shapes, wanted)
         if type(value) is not dict:
             yield number, value, None, None, ()
             continue

@@ -1,22 +1,43 @@
 """What is wrong in someone's dataset."""
 
+import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Unpack
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple, Unpack
 
-from make24.files.columns import FileFlags, PuzzleFlags, parted
-from make24.files.puzzles import PuzzleFile, PuzzleRow, collector_paused
+from make24.files.columns import PuzzleFlags
+from make24.files.puzzles import collector_paused
 from make24.files.source import STANDARD_INPUT
-from make24.solving.bulk import RowResult, game_of, puzzles_of, solve_rows
-from make24.storage.locations import PathText, absolute
+from make24.solving.bulk import FileSolver, puzzles_of
+from make24.storage.locations import PathText
+from make24.storage.session import Session
 from make24_engine.errors import InputError
-from make24_engine.game.cards import Hand
+from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.game.rules import Rules
-from make24_engine.progress import Progress
-from make24_engine.solve import Puzzle
+
+_MEMORY = "350MB"
+_NAMED_BAD_ROWS = 1000
+_COLUMN_FLAGS = ("cards_column", "target_column")
+_HEADS = {"invalid": "invalid", "unsolvable": "unsolvable", "duplicate": "duplicates", "leaked": "leaked", "undecided": "undecided"}
+
+# A puzzle is its cards and then its target. A bad row has its problem, as JSON, in that place.
+_FINDINGS = """
+    WITH repeated AS (
+        SELECT puzzle, min(place) AS first, arg_min(number, place) AS same_as
+        FROM own WHERE kind != 'invalid' GROUP BY puzzle HAVING count(*) > 1
+    ), leaks AS (SELECT puzzle, min(number) AS same_as FROM other GROUP BY puzzle)
+    SELECT place, 0 AS turn, number, kind, puzzle, NULL AS same_as FROM own WHERE kind != ''
+    UNION ALL
+    SELECT place, 1, number, 'duplicate', puzzle, same_as FROM own JOIN repeated USING (puzzle)
+    WHERE place != first
+    UNION ALL
+    SELECT place, 2, number, 'leaked', puzzle, same_as FROM own JOIN leaks USING (puzzle)
+    ORDER BY place, turn
+"""
 
 
 class Finding(NamedTuple):
@@ -43,7 +64,7 @@ class Audit:
     """Rows that hold no puzzle."""
     unsolvable: int
     duplicates: int
-    """Repeats of an earlier row, in any card order."""
+    """Repeats of an earlier row, in any card order unless the rules are `ordered`."""
     leaked: int
     """Rows whose puzzle is in the other file."""
     undecided: int
@@ -74,68 +95,79 @@ def audit(
 ) -> Audit:
     """Find a file's invalid, unsolvable and repeated rows, and those that are in `against` too.
 
-    The other options are those of `solve_file`. `target` serves both files, and so do the names of
-    columns, if `against` has them.
+    The other options are those of `solve_file`. `target` serves both files, and a column's name serves
+    whichever has it.
     """
-    if file == against == STANDARD_INPUT:
-        raise InputError("Standard input can be only one of the two files. Name the other.")
-    reading, playing = parted(flags)
-    game = game_of(rules, db, timeout, target=target, **playing)
+    auditor = Auditor(file, against, target=target, rules=rules, db=db, timeout=timeout, progress=progress, **flags)
     with collector_paused():
-        own, notes = _read(file, game.target, reading)
-        other, other_notes = _other_file(against, game.target, reading)
-        bad = [f"{against}, row {r.number}: {r.problem}" for r in other if r.problem]
-        notes += [*other_notes, *bad]
-        rows = solve_rows(own, game, notes, Progress(progress))
-        findings = tuple(_findings(rows, _first_rows(other)))
-    counts = Counter(finding.kind for finding in findings)
-    return Audit(
-        rows=len(rows),
-        invalid=counts["invalid"],
-        unsolvable=counts["unsolvable"],
-        duplicates=counts["duplicate"],
-        leaked=counts["leaked"],
-        undecided=counts["undecided"],
-        invalid_against=len(bad),
-        findings=findings,
-        notes=tuple(notes),
-    )
+        findings = tuple(auditor.findings())
+    return Audit(**auditor.counts, invalid_against=auditor.invalid_against, findings=findings, notes=tuple(auditor.notes))
 
 
-def _read(file: PathText, target: int, flags: FileFlags) -> tuple[list[PuzzleRow], list[str]]:
-    read = PuzzleFile(file, target=target, **flags)
-    return list(read), read.notes
+class Auditor:
+    """Gives the findings as a stream, and counts them. DuckDB compares the rows, on disk if need be."""
+
+    def __init__(self, file: PathText, against: PathText | None, **options: Any) -> None:
+        if file == against == STANDARD_INPUT:
+            raise InputError("Standard input can be only one of the two files. Name the other.")
+        self._solver, self._file, self._against = FileSolver(file, **options), file, against
+        self.notes: list[str] = []
+        self.counts = Counter(dict.fromkeys(("rows", *_HEADS.values()), 0))
+        self.invalid_against = 0
+
+    def findings(self) -> Iterator[Finding]:
+        solver, text = self._solver, lru_cache(2**14)(hand_text)
+        with Session(None, memory=_MEMORY, threads=2) as session:
+            for table in ("own", "other"):
+                session.connection.execute(f"CREATE TABLE {table} (place BIGINT, number BIGINT, kind VARCHAR, puzzle VARCHAR)")
+            if self._against is not None:
+                lacks = self._read_other(session, self._against)
+                solver.file = solver.reader(self._file, optional={*_COLUMN_FLAGS} - lacks)
+            for batch in solver.batches():
+                lines = (
+                    f"{row.number}\tinvalid\t{json.dumps(row.problem)}"
+                    if row.cards is None
+                    else f"{row.number}\t{'' if row.solvable else 'undecided' if row.solvable is None else 'unsolvable'}\t{text(row.cards)} {row.target}"
+                    for row in batch
+                )
+                _insert(session, "own", self.counts["rows"], lines)
+                self.counts["rows"] += len(batch)
+            self.notes[:0] = solver.notes
+            for *_, number, kind, puzzle, same_as in session.rows(_FINDINGS)[1]:
+                self.counts[_HEADS[kind]] += 1
+                if kind == "invalid":
+                    yield Finding(number, kind, None, None, problem=json.loads(puzzle))
+                else:
+                    hand, _, target = puzzle.rpartition(" ")
+                    yield Finding(number, kind, _cards(hand), int(target), same_as)
+
+    def _read_other(self, session: Session, against: PathText) -> set[str]:
+        """Returns the flags whose columns it lacks."""
+        other, bad = self._solver.reader(against, optional=_COLUMN_FLAGS), []
+        for batch in other.batches():
+            puzzles = zip(batch, puzzles_of(batch, self._solver.rules), strict=True)
+            _insert(session, "other", 0, (f"{row.number}\t\t{hand_text(each[0])} {each[1]}" for row, each in puzzles if each))
+            problems = [f"{against}, row {row.number}: {row.problem}" for row in batch if row.problem]
+            bad += problems[: _NAMED_BAD_ROWS - len(bad)]
+            self.invalid_against += len(problems)
+        if not other.count:
+            raise InputError(f"{other.name} has no rows, so no leak could be found. Check --against.")
+        self.notes += [*other.notes, *bad]
+        return other.lacks
 
 
-def _other_file(
-    file: PathText | None, target: int, flags: FileFlags
-) -> tuple[list[PuzzleRow], list[str]]:
-    if file is None:
-        return [], []
-    try:
-        return _read(file, target, flags)
-    except InputError:
-        # A pipe that is read a second time seems empty, and an empty file hides every leak.
-        if any(flags.values()) and absolute(file).is_file():
-            with suppress(InputError):
-                return _read(file, target, {})
-        raise
+def _insert(session: Session, table: str, first: int, lines: Iterable[str]) -> None:
+    """DuckDB splits one long text far sooner than it takes in Python's lists."""
+    statement = f"""
+        INSERT INTO {table} SELECT {first} + place, cells[1], cells[2], cells[3] FROM (
+            SELECT generate_subscripts(lines, 1) AS place, string_split(unnest(lines), chr(9)) AS cells
+            FROM (SELECT string_split(?, chr(10)) AS lines)
+        )
+    """
+    if text := "\n".join(lines):
+        session.run(lambda: session.connection.execute(statement, [text]))
 
 
-def _first_rows(rows: list[PuzzleRow]) -> dict[Puzzle | None, int]:
-    backward = rows[::-1]
-    return dict(zip(puzzles_of(backward), (row.number for row in backward), strict=True))
-
-
-def _findings(rows: Iterable[RowResult], other: Mapping[Puzzle | None, int]) -> Iterator[Finding]:
-    earlier: dict[Puzzle, int] = {}
-    for number, cards, target, solvable, _, _, problem in rows:
-        if cards is None or target is None:
-            yield Finding(number, "invalid", None, None, problem=problem)
-            continue
-        if not solvable:
-            yield Finding(number, "undecided" if solvable is None else "unsolvable", cards, target)
-        if (first := earlier.setdefault((cards, target), number)) != number:
-            yield Finding(number, "duplicate", cards, target, first)
-        if (cards, target) in other:
-            yield Finding(number, "leaked", cards, target, other[cards, target])
+@lru_cache(maxsize=2**14)
+def _cards(text: str) -> Hand:
+    return tuple(Fraction(word) if "/" in word else int(word) for word in text.split())

@@ -1,8 +1,10 @@
 """Many puzzles at once: joined with the databases that hold them, and the rest solved live."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, Unpack
 
 import duckdb
@@ -16,7 +18,6 @@ from make24.storage.session import bare_connection, interruptibly
 from make24.storage.store import Store
 from make24.storage.views import parquet
 from make24_engine.errors import DatabaseError
-from make24_engine.format.manifest import Part
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.rules import Rules
@@ -28,8 +29,9 @@ Outcome: TypeAlias = tuple[bool | None, str | None, str]
 """Whether a puzzle is solvable, a solution, and their source."""
 
 # Working a solution out again takes ten times as long as fetching it. The hashes of the files
-# vouch for every row, so past this many, solutions are worked out at even intervals.
-_REWORKED_SOLUTIONS = 10_000
+# vouch for every row, so past this many in a batch, solutions are worked out at even intervals.
+_REWORKED_SOLUTIONS = 5000
+_BATCH_ROWS = 150_000
 
 
 class RowResult(NamedTuple):
@@ -38,7 +40,7 @@ class RowResult(NamedTuple):
     number: int
     """Its line in a text file, its row in a sheet, and else its place, from 1."""
     cards: Hand | None
-    """Ascending."""
+    """Ascending, unless the rules are `ordered`."""
     target: int | None
     solvable: bool | None
     """None too if the search ran out of time."""
@@ -62,15 +64,74 @@ class FileResult:
     """What was assumed in reading the file, and the broken databases that were passed over."""
 
 
-class Game(NamedTuple):
-    """How a file's puzzles are to be solved."""
+class FileSolver:
+    """Answers a file a batch at a time, so that its length does not matter. See `solve_file`."""
 
-    rules: Rules
-    target: int
-    """For the rows that have none."""
-    store: Store | None
-    """The only database to ask, if one was chosen."""
-    timeout: float | None
+    def __init__(
+        self,
+        file: PathText,
+        *,
+        target: int | None = None,
+        rules: str | Rules | None = None,
+        db: PathText | None = None,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        progress: bool = True,
+        **flags: Any,
+    ) -> None:
+        """Options are checked before the file is read, as standard input cannot be read again."""
+        Clock(timeout)
+        reading, playing = parted(flags)
+        self._store = None if db is None else Store(locate(db))
+        base = self._store.spec if self._store and rules is None else rules
+        self.rules, goal = rules_and_target(base, target=target, **playing)
+        if self._store:
+            require_rules_of(self._store, self.rules)
+        self._timeout, self._progress, self._checked = timeout, Progress(progress), set[Path]()
+        self.reader = partial(PuzzleFile, target=goal, assumed=target is None, **reading)
+        self.file = self.reader(file)
+        self.invalid = self.undecided = 0
+        self._passed_over: set[Path] = set()
+
+    @property
+    def notes(self) -> list[str]:
+        return self.file.notes
+
+    def batches(self) -> Iterator[list[RowResult]]:
+        rows, done = iter(self.file), 0
+        with self._progress.if_long(None, "rows") as show:
+            while batch := list(islice(rows, _BATCH_ROWS)):
+                yield self._solved(batch, first=done == 0)
+                if len(batch) == _BATCH_ROWS or done:
+                    show(done := done + len(batch))
+
+    def _solved(self, rows: Sequence[PuzzleRow], *, first: bool) -> list[RowResult]:
+        places: dict[Puzzle | None, int] = {None: 0}
+        row_places = [places.setdefault(puzzle, len(places)) for puzzle in puzzles_of(rows, self.rules)]
+        puzzles = [puzzle for puzzle in places if puzzle]
+        known = _stored(puzzles, self._store, self._checked) if self._store else self._from_any(puzzles)
+        progress = Progress(self._progress.shown and first and len(rows) < _BATCH_ROWS)
+        answers = first_solutions(_without(puzzles, known), self.rules, timeout=self._timeout, progress=progress)
+        live = ((solvable, solution, LIVE) for solvable, solution in answers)
+        middles: list[tuple[Any, ...]] = [(None,) * 5, *(puzzle + (known.get(puzzle) or next(live)) for puzzle in puzzles)]
+        self.invalid += row_places.count(0)
+        self.undecided += sum(middles[place][2] is None for place in row_places if place)
+        return [
+            tuple.__new__(RowResult, (row.number, *middles[place], row.problem))
+            for row, place in zip(rows, row_places, strict=True)
+        ]
+
+    def _from_any(self, puzzles: list[Puzzle]) -> dict[Puzzle, Outcome]:
+        """Each from the first database that holds it."""
+        known: dict[Puzzle, Outcome] = {}
+        for folder in database_folders():
+            try:
+                wanted = len(known) < len(puzzles) and folder not in self._passed_over
+                if wanted and (store := Store(folder)).spec.rules == self.rules:
+                    known |= _stored(_without(puzzles, known), store, self._checked)
+            except DatabaseError as error:
+                self._passed_over.add(folder)
+                self.notes.append(f"Passed over a database: {error}")
+        return known
 
 
 def solve_file(
@@ -87,83 +148,22 @@ def solve_file(
 
     `target` is for the rows that have none, and `timeout` is for each puzzle.
     """
-    reading, playing = parted(flags)
-    game = game_of(rules, db, timeout, target=target, **playing)
+    solver = FileSolver(file, target=target, rules=rules, db=db, timeout=timeout, progress=progress, **flags)
     with collector_paused():
-        read = PuzzleFile(file, target=game.target, **reading)
-        puzzles = list(read)
-        notes = list(read.notes)
-        rows = solve_rows(puzzles, game, notes, Progress(progress))
-    unanswered = [row for row in rows if row.solvable is None]
-    invalid = sum(row.problem is not None for row in unanswered)
-    return FileResult(
-        rows=tuple(rows), invalid=invalid, undecided=len(unanswered) - invalid, notes=tuple(notes)
-    )
+        rows = tuple(chain.from_iterable(solver.batches()))
+    return FileResult(rows=rows, invalid=solver.invalid, undecided=solver.undecided, notes=tuple(solver.notes))
 
 
-def game_of(
-    rules: str | Rules | None, db: PathText | None, timeout: float | None, **flags: Any
-) -> Game:
-    """Options are checked before a file is read, as standard input cannot be read again."""
-    Clock(timeout)
-    store = None if db is None else Store(locate(db))
-    chosen, target = rules_and_target(store.spec if store and rules is None else rules, **flags)
-    if store:
-        require_rules_of(store, chosen)
-    return Game(chosen, target, store, timeout)
-
-
-def puzzles_of(rows: Iterable[PuzzleRow]) -> list[Puzzle | None]:
-    """Each row's puzzle, which is the same in any order of its cards. None for a bad row."""
-    return [
-        None if cards is None or target is None else (tuple(sorted(cards)), target)
-        for _, cards, target, *_ in rows
-    ]
-
-
-def solve_rows(
-    rows: Sequence[PuzzleRow], game: Game, notes: list[str], progress: Progress
-) -> list[RowResult]:
-    places: dict[Puzzle | None, int] = {None: 0}
-    row_places = [places.setdefault(puzzle, len(places)) for puzzle in puzzles_of(rows)]
-    puzzles = [puzzle for puzzle in places if puzzle]
-    outcomes = _outcomes(puzzles, game, notes, progress)
-    middles: list[tuple[Any, ...]] = [(None,) * 5, *map(tuple.__add__, puzzles, outcomes)]
-    return [
-        tuple.__new__(RowResult, (row.number, *middles[place], row.problem))
-        for row, place in zip(rows, row_places, strict=True)
-    ]
-
-
-def _outcomes(
-    puzzles: list[Puzzle], game: Game, notes: list[str], progress: Progress
-) -> list[Outcome]:
-    known = _stored(puzzles, game.store) if game.store else _from_any(puzzles, game.rules, notes)
-    rest = _without(puzzles, known)
-    answers = first_solutions(rest, game.rules, timeout=game.timeout, progress=progress)
-    live = ((solvable, solution, LIVE) for solvable, solution in answers)
-    return [known.get(puzzle) or next(live) for puzzle in puzzles] if known else list(live)
+def puzzles_of(rows: Iterable[PuzzleRow], rules: Rules) -> list[Puzzle | None]:
+    """Each row's puzzle, or None for a bad row."""
+    return [None if row.cards is None or row.target is None else (rules.hand(row.cards), row.target) for row in rows]
 
 
 def _without(puzzles: list[Puzzle], known: dict[Puzzle, Outcome]) -> list[Puzzle]:
     return [puzzle for puzzle in puzzles if puzzle not in known] if known else puzzles
 
 
-def _from_any(puzzles: list[Puzzle], rules: Rules, notes: list[str]) -> dict[Puzzle, Outcome]:
-    """Each from the first database that holds it."""
-    known: dict[Puzzle, Outcome] = {}
-    for folder in database_folders():
-        if len(known) == len(puzzles):
-            break
-        try:
-            if (store := Store(folder)).spec.rules == rules:
-                known |= _stored(_without(puzzles, known), store)
-        except DatabaseError as error:
-            notes.append(f"Passed over a database: {error}")
-    return known
-
-
-def _stored(puzzles: list[Puzzle], store: Store) -> dict[Puzzle, Outcome]:
+def _stored(puzzles: list[Puzzle], store: Store, checked: set[Path]) -> dict[Puzzle, Outcome]:
     """Those of the puzzles that this database holds."""
     targets, hand_id = set(store.spec.target_values), cache(deck_of(store.spec).hand_id)
     held = [
@@ -173,7 +173,7 @@ def _stored(puzzles: list[Puzzle], store: Store) -> dict[Puzzle, Outcome]:
     ]
     if not held:
         return {}
-    rows = _joined(store, [number for _, number in held], [target for (_, target), _ in held])
+    rows = _joined(store, checked, [number for _, number in held], [target for (_, target), _ in held])
     if len(rows) != len(held) or any(solvable != (text is not None) for solvable, text in rows):
         raise store.damaged("some of its puzzles are missing or garbled")
     known = {
@@ -186,9 +186,13 @@ def _stored(puzzles: list[Puzzle], store: Store) -> dict[Puzzle, Outcome]:
     return known
 
 
-def _joined(store: Store, hand_ids: list[int], targets: list[int]) -> list[tuple[Any, ...]]:
+def _joined(store: Store, checked: set[Path], hand_ids: list[int], targets: list[int]) -> list[tuple[Any, ...]]:
     """The `solvable` and `solution` of each puzzle, in order."""
-    files = [store.folder / part.path for part in _whole_shards(store, hand_ids)]
+    every, size = store.manifest.parts_of("puzzles"), store.manifest.hands_per_shard
+    parts = [every[shard] for shard in sorted({hand_id // size for hand_id in hand_ids})]
+    files = [store.folder / part.path for part in parts]
+    store.check_parts([part for part in parts if store.folder / part.path not in checked], deep=True)
+    checked.update(files)
     # DuckDB splits one long text far sooner than it takes in a list of Python's numbers.
     query = f"""
         WITH asked AS (
@@ -205,11 +209,3 @@ def _joined(store: Store, hand_ids: list[int], targets: list[int]) -> list[tuple
         return interruptibly(connection, lambda: connection.execute(query, texts).fetchall())
     except (duckdb.Error, UnicodeDecodeError):
         raise store.damaged("its puzzles cannot be read") from None
-
-
-def _whole_shards(store: Store, hand_ids: list[int]) -> list[Part]:
-    """The files that hold these hands, checked against their hashes."""
-    every, size = store.manifest.parts_of("puzzles"), store.manifest.hands_per_shard
-    parts = [every[shard] for shard in sorted({hand_id // size for hand_id in hand_ids})]
-    store.check_parts(parts, deep=True)
-    return parts

@@ -1,22 +1,27 @@
 """One puzzle: from a database if one holds it, and else live."""
 
 import os
-from dataclasses import dataclass, replace
-from functools import lru_cache
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from make24.options import require_rules_of, rules_and_target
 from make24.storage.locations import PathText, database_folders, locate
 from make24.storage.lookup import Lookup
 from make24.storage.store import Store
-from make24_engine.errors import DatabaseError, TimeLimitError
+from make24_engine.errors import DatabaseError, InputError, MemoryLimitError, TimeLimitError
 from make24_engine.format.manifest import MANIFEST
-from make24_engine.game.cards import Cards, Hand, parse_cards
+from make24_engine.game.cards import Cards, Hand, hand_text, narrowed, parse_integer, readings
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.difficulty import level
-from make24_engine.game.expression import parse
 from make24_engine.game.rules import RuleFlags, Rules
+from make24_engine.spec import Spec, deck_of, preset_spec
+
+if TYPE_CHECKING:
+    from make24.solving.moves import Move
 
 LIVE = "live"
 
@@ -29,7 +34,7 @@ class Result:
     """The answer to a puzzle."""
 
     cards: Hand
-    """Ascending."""
+    """Ascending, unless the rules are `ordered`."""
     target: int
     solvable: bool | None
     """None if the search ran out of time."""
@@ -48,7 +53,12 @@ class Result:
     timed_out: bool = False
     """Whether some of what was asked for is missing for want of time."""
     notes: tuple[str, ...] = ()
-    """About broken databases that were passed over."""
+    """What was assumed, and the broken databases that were passed over."""
+    reading: str | None = None
+    """What `cards` takes the jokers and face cards for, like `joker = 5`."""
+    moves: "tuple[Move, ...] | None" = None
+    """With `moves`, each different legal next step."""
+    rules: Rules = field(default=Rules(), repr=False, compare=False)
 
     @property
     def level(self) -> str | None:
@@ -57,23 +67,33 @@ class Result:
 
     @property
     def steps(self) -> tuple[str, ...]:
-        """The solution, or else the closest one, as lines of arithmetic."""
+        """The solution, or else the closest one, as a person would work it out."""
         text = self.solution or self.closest_solution
-        return tuple(parse(text, self.cards).worked_steps()) if text else ()
+        return self.steps_of(text) if text else ()
 
     @property
     def hint(self) -> str | None:
-        """The first step."""
-        return next(iter(self.steps), None)
+        """A step to start with."""
+        from make24_engine.game.working import arranged, first_step
+
+        text = self.solution or self.closest_solution
+        return first_step(arranged(text, self.cards, self.rules)) if text else None
+
+    def steps_of(self, solution: str) -> tuple[str, ...]:
+        """The steps of any one of `solutions`."""
+        from make24_engine.game.working import arranged
+
+        return tuple(arranged(solution, self.cards, self.rules).worked_steps())
 
 
-class Question(NamedTuple):
-    hand: Hand
-    target: int
-    rules: Rules
+@dataclass(frozen=True, kw_only=True)
+class Asked:
+    """What is wanted beside one solution."""
+
     all: bool
     forms: bool
     closest: bool
+    moves: bool
     clock: Clock
 
 
@@ -86,10 +106,12 @@ def solve(
     all: bool = False,
     forms: bool = False,
     closest: bool = False,
+    moves: bool = False,
+    faces: str | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     **flags: Unpack[RuleFlags],
 ) -> Result:
-    """Solve a hand. `rules` names a preset, and `ops`, `whole` and `subsets` override it.
+    """Solve a hand. `rules` names a preset, and the rule flags override it.
 
     It asks the first database that has these rules and holds the puzzle (`classic`, then the rest
     by name), or only `db` if that is given. Failing that, it searches for up to `timeout` seconds.
@@ -99,29 +121,73 @@ def solve(
     >>> solve([1, 1, 1, 1], closest=True).closest
     4
     """
-    dealt = parse_cards(cards)
     chosen = None if db is None else _lookup(locate(db))
     base = chosen.store.spec if chosen and rules is None else rules
-    game, goal = rules_and_target(base, target=target, **flags)
-    question = Question(game.hand(dealt), goal, game, all, forms, closest, Clock(timeout))
+    game = rules_and_target(base, **flags)[0]
     if chosen:
         require_rules_of(chosen.store, game)
-        return answer(question, chosen)
-    notes = []
+    asked = Asked(all=all, forms=forms, closest=closest, moves=moves, clock=Clock(timeout))
+    spec = preset_spec(base) if isinstance(base, str) else base if isinstance(base, Spec) else None
+    return answer(cards, target, faces, game, spec, chosen, asked)
+
+
+def answer(
+    cards: Cards, target: int | None, faces: str | None, rules: Rules, spec: Spec | None, only: Lookup | None, asked: Asked
+) -> Result:
+    """From the only database, or from any; and else live. The first reading that is solvable wins."""
+    cards, target = _as_typed(cards, target, spec)
+    goal, results, notes = rules_and_target(spec, target=target)[1], [], list[str]()
+    for hand, reading in {rules.hand(hand): text for hand, text in readings(cards, faces).items()}.items():
+        puzzle = Result(cards=hand, target=goal, solvable=None, reading=reading, rules=rules)
+        stored = _stored(puzzle, asked, only) if only else _from_any(partial(_stored, puzzle, asked), notes)
+        results.append(stored or _live(puzzle, asked))
+        if results[-1].solvable is not False:
+            break
+    result = results[-1] if results[-1].solvable is not False else results[0]
+    if asked.closest and result.solvable is not None:
+        result = _closest([result] if result.solvable else results, asked.clock)
+    if asked.moves:
+        from make24.solving.moves import moves_of
+
+        found = moves_of(result.cards, goal, rules, asked.clock, solvable=result.solvable)
+        late = result.timed_out or any(move.solvable is None for move in found)
+        result = replace(result, moves=found, timed_out=late)
+    notes += _assumptions(result, spec, only, guessed=target is None) if spec else ()
+    return replace(result, notes=(*result.notes, *dict.fromkeys(notes))) if notes else result
+
+
+def _as_typed(cards: Cards, target: int | None, spec: Spec | None) -> tuple[Cards, int | None]:
+    """Take `3 3 8 8 = 24`, and `1158` in a game of four digits."""
+    if not isinstance(cards, str):
+        return cards, target
+    cards, *written = re.split(r"=>|->|→|=", narrowed(cards), maxsplit=1)
+    if written:
+        if target is not None and parse_integer(target) != parse_integer(written[0]):
+            raise InputError(f"The target is both {written[0].strip()} and {target}. Give just one.")
+        target = parse_integer(written[0])
+    if spec and re.fullmatch(f"[0-9]{{{spec.size}}}", cards.strip()) and deck_of(spec).values[-1] < 10:
+        cards = list(cards.strip())
+    return cards, target
+
+
+def _assumptions(result: Result, spec: Spec, only: Lookup | None, *, guessed: bool) -> Iterator[str]:
+    if guessed and (len(result.cards) > spec.size or result.target not in spec.target_values):
+        yield (
+            f"All {len(result.cards)} numbers are taken for cards, and the target for "
+            f"{result.target}. For another target, give --target."
+        )
+    if only and (strays := [card for card in result.cards if card not in deck_of(spec).values]):
+        yield f"{only.store.name} has no card {hand_text(dict.fromkeys(strays))}, so this was solved live."
+
+
+def _from_any(ask: Callable[[Lookup], Result | None], notes: list[str]) -> Result | None:
     for folder in database_folders():
         try:
-            if result := _stored(question, _lookup(folder)):
-                break
+            if result := ask(_lookup(folder)):
+                return result
         except DatabaseError as error:
             notes.append(f"Passed over a database: {error}")
-    else:
-        result = _live(question)
-    return replace(_with_closest(question, result), notes=tuple(notes))
-
-
-def answer(question: Question, lookup: Lookup) -> Result:
-    """From one database, or else live."""
-    return _with_closest(question, _stored(question, lookup) or _live(question))
+    return None
 
 
 def _lookup(folder: Path) -> Lookup:
@@ -138,32 +204,28 @@ def _kept_lookup(folder: Path, *_version: int) -> Lookup:
     return Lookup(Store(folder))
 
 
-def _stored(question: Question, lookup: Lookup) -> Result | None:
-    hand, target, spec = question.hand, question.target, lookup.store.spec
-    if question.forms or spec.rules != question.rules or (question.all and spec.solutions != "all"):
+def _stored(puzzle: Result, asked: Asked, lookup: Lookup) -> Result | None:
+    hand, target, spec = puzzle.cards, puzzle.target, lookup.store.spec
+    if asked.forms or spec.rules != puzzle.rules or (asked.all and spec.solutions != "all"):
         return None
     if (stored := lookup.puzzle(hand, target)) is None:
         return None
-    listed = lookup.solutions(hand, target, stored.n_solutions or 0) if question.all else None
-    return Result(
-        cards=hand,
-        target=target,
+    listed = lookup.solutions(hand, target, stored.n_solutions or 0) if asked.all else None
+    return replace(
+        puzzle,
         solvable=stored.solution is not None,
-        solution=stored.solution,
         source=lookup.store.name,
         solutions=None if listed is None else tuple(listed),
-        n_solutions=stored.n_solutions,
-        difficulty=stored.difficulty,
+        **stored._asdict(),
     )
 
 
-def _live(question: Question) -> Result:
+def _live(result: Result, asked: Asked) -> Result:
     from make24_engine import solve
 
-    puzzle = question.hand, question.target, question.rules, question.clock
-    listing = question.all or question.forms
-    small = len(question.hand) <= _ALWAYS_LISTED_CARDS and not question.rules.signed
-    result = Result(cards=question.hand, target=question.target, solvable=None)
+    puzzle = result.cards, result.target, result.rules, asked.clock
+    listing = asked.all or asked.forms
+    small = len(result.cards) <= _ALWAYS_LISTED_CARDS and not result.rules.signed
     try:
         if not small:
             found = solve.one_solution(*puzzle)
@@ -172,7 +234,7 @@ def _live(question: Question) -> Result:
             distinct, score = (
                 ([], None) if result.solvable is False else solve.distinct_solutions(*puzzle)
             )
-            shown = solve.all_forms(*puzzle) if question.forms and distinct else distinct
+            shown = solve.all_forms(*puzzle) if asked.forms and distinct else distinct
             result = replace(
                 result,
                 solvable=bool(distinct),
@@ -181,20 +243,22 @@ def _live(question: Question) -> Result:
                 n_solutions=len(distinct),
                 difficulty=score,
             )
+    except MemoryLimitError as error:
+        return replace(result, timed_out=True, notes=(str(error),))
     except TimeLimitError:
         return replace(result, timed_out=True)
     return result
 
 
-def _with_closest(question: Question, result: Result) -> Result:
-    if not question.closest or result.solvable is None:
-        return result
-    if result.solvable:
-        return replace(result, closest=result.target, closest_solution=result.solution)
+def _closest(results: Iterable[Result], clock: Clock) -> Result:
+    """The reading that comes nearest, with what it makes."""
     from make24_engine.solve import closest
 
-    try:
-        found = closest(question.hand, question.target, question.rules, question.clock)
-    except TimeLimitError:
-        return replace(result, timed_out=True)
-    return replace(result, closest=found[0], closest_solution=found[1]) if found else result
+    near = []
+    for result in results:
+        try:
+            found = (result.target, result.solution) if result.solvable else closest(result.cards, result.target, result.rules, clock)
+        except TimeLimitError:
+            return replace(result, timed_out=True)
+        near.append(replace(result, closest=found[0], closest_solution=found[1]) if found else result)
+    return min(near, key=lambda r: (r.closest is None, abs((r.closest or 0) - r.target), r.closest or 0))

@@ -1,10 +1,9 @@
 """DuckDB connections that have the views, and running SQL on them so that Ctrl-C stops it."""
 
-import os
 import re
 import shutil
-import tempfile
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
@@ -13,10 +12,10 @@ from typing import Any, Self, TypeAlias, TypeVar
 
 import duckdb
 
+from make24.files.writing import scratch_path
 from make24.storage.locations import PathText, absolute, locate
 from make24.storage.store import Store
 from make24.storage.views import (
-    TO_HAND,
     VIEWS,
     identifier,
     literal,
@@ -35,7 +34,7 @@ BOUNDED_MEMORY = "1GB"
 
 _FETCH_ROWS = 10_000
 _INTERRUPT_TRIES = 10
-_READERS = {".csv": "read_csv", ".tsv": "read_csv", ".json": "read_json", ".jsonl": "read_json"}
+_FILE_ENDINGS = (".csv", ".tsv", ".txt", ".md", ".json", ".jsonl", ".parquet", ".xlsx", ".gz")
 _RESERVED = {*VIEWS, "main", "memory", "temp", "system", "information_schema", "pg_catalog"}
 
 
@@ -45,7 +44,7 @@ def bare_connection(spill: Path | None = None) -> duckdb.DuckDBPyConnection:
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
-            "temp_directory": str(spill or _spill_folder()),
+            "temp_directory": str(spill or scratch_path()),
         }
     )
     # In a notebook without ipywidgets, DuckDB has no bar to show, and refuses even to turn it off.
@@ -57,7 +56,10 @@ def bare_connection(spill: Path | None = None) -> duckdb.DuckDBPyConnection:
 def connect(store: Store, attach: Attachments | None = None) -> duckdb.DuckDBPyConnection:
     """A connection that has the views, with no guard."""
     connection = bare_connection()
-    stores, _ = _add_views(connection, store, attach or {})
+    notes: list[str] = []
+    stores, _ = _add_views(connection, store, attach or {}, None, notes)
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
     for schema, each in stores.items():
         if each.spec.solutions != "all":
             connection.execute(refusing_solutions_view(each, schema))
@@ -72,17 +74,20 @@ class Session:
 
     def __init__(
         self,
-        store: Store,
+        store: Store | None,
         attach: Attachments | None = None,
         *,
+        encoding: str | None = None,
         memory: str | None = None,
         threads: int | None = None,
     ) -> None:
-        self._spill = _spill_folder()
+        self._spill = scratch_path()
         self.connection = bare_connection(self._spill)
         self.connection.execute("SET parquet_metadata_cache = true")
-        self.stores, files = _add_views(self.connection, store, attach or {})
-        self.has_user_files = len(self.stores) - 1 < len(attach or {})
+        self.notes: list[str] = []
+        """What was assumed in reading the attached files."""
+        self.stores, files = _add_views(self.connection, store, attach or {}, encoding, self.notes)
+        self.has_user_files = len(self.stores) - bool(store) < len(attach or {})
         paths = ", ".join(literal(text) for path in files for text in {str(path), pattern(path)})
         self.connection.execute(
             (f"SET memory_limit = {literal(memory)};" if memory else "")
@@ -194,29 +199,23 @@ def interruptibly(connection: duckdb.DuckDBPyConnection, action: Callable[[], Va
     return results[0]
 
 
-def _spill_folder() -> Path:
-    """DuckDB makes it only if memory runs short."""
-    return Path(tempfile.gettempdir(), f"make24-{os.urandom(6).hex()}")
-
-
 def _add_views(
-    connection: duckdb.DuckDBPyConnection, store: Store, attach: Attachments
+    connection: duckdb.DuckDBPyConnection, store: Store | None, attach: Attachments, encoding: str | None, notes: list[str]
 ) -> tuple[dict[str, Store], list[Path]]:
     """Returns the databases by schema, and every file that the views read."""
-    stores, files = {"main": store}, []
+    stores, files = {"main": store} if store else {}, []
     names = [name.lower() for name in attach]
     for name, place in attach.items():
         if not name or name.lower() in _RESERVED or names.count(name.lower()) > 1:
             raise InputError(f"--attach cannot use the name {name!r}: it is taken. Pick another.")
-        if (path := absolute(place)).is_file():
-            _attach_file(connection, name, path)
+        if (path := absolute(place)).exists() and not path.is_dir():
+            _attach_file(connection, name, path, encoding, notes)
             files.append(path)
-        elif path.suffix.lower() in (*_READERS, ".parquet") and not path.exists():
+        elif path.suffix.lower() in _FILE_ENDINGS and not path.exists():
             raise InputError(f"There is no file {path} to attach.")
         else:
             stores[name] = Store(locate(place))
             connection.execute(f"CREATE SCHEMA {identifier(name)}")
-    connection.execute(TO_HAND)
     for schema, each in stores.items():
         try:
             connection.execute(";".join(view_statements(each, schema)))
@@ -226,17 +225,16 @@ def _add_views(
     return stores, files
 
 
-def _attach_file(connection: duckdb.DuckDBPyConnection, name: str, path: Path) -> None:
-    if path.suffix.lower() == ".parquet":
-        source = parquet([path])
-    elif reader := _READERS.get(path.suffix.lower()):
-        source = f"{reader}({literal(pattern(path))}, hive_partitioning = false)"
-    else:
-        raise InputError(
-            f"--attach cannot read {path.name}. It takes a database, or a file that ends in "
-            f".parquet, {', '.join(_READERS)}."
-        )
+def _attach_file(connection: duckdb.DuckDBPyConnection, name: str, path: Path, encoding: str | None, notes: list[str]) -> None:
+    from make24.files.tables import table_of
+
+    table = table_of(path, encoding, notes)
     try:
-        connection.execute(f"CREATE VIEW {identifier(name)} AS FROM {source}")
+        if table is None:
+            connection.execute(f"CREATE VIEW {identifier(name)} AS FROM {parquet([path])}")
+        else:
+            connection.register("attached", table)
+            connection.execute(f"CREATE TABLE main.{identifier(name)} AS FROM temp.attached")
+            connection.unregister("attached")
     except duckdb.Error as error:
         raise InputError(f"Cannot attach {path}: {str(error).splitlines()[0]}") from None

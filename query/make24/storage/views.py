@@ -1,11 +1,13 @@
 """The SQL that turns a database's files into the views that users see."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from make24.storage.store import Store
 from make24_engine.format.schema import COLUMNS, stored_columns
+from make24_engine.game.cards import LETTERS, NARROW, SEPARATORS
 
 _SQL_TYPES = {
     "int32": "BIGINT",
@@ -28,21 +30,26 @@ VIEWS = {
 }
 """Each view's columns and their types."""
 
-TO_HAND = r"""
-CREATE MACRO to_hand(cards) AS array_to_string(list_sort([
-    CASE
-        WHEN regexp_full_match(word, '[0-9]+(\.0+)?[SHDC]?')
-            THEN regexp_extract(word, '[0-9]+')::BIGINT
-        WHEN regexp_full_match(word, '[ATJQK][SHDC]?')
-            THEN [1, 10, 11, 12, 13][strpos('ATJQK', word[1])]
-        ELSE error('to_hand: ' || word || ' is not a card')
-    END
-    FOR word IN regexp_extract_all(
-        upper(translate(cards::VARCHAR, '０１２３４５６７８９，、　', '0123456789,,,')),
-        '[^\s,;\[\]()''"♠♥♦♣]+'
-    )
-]), ' ')
-"""
+
+def to_hand_macro(schema: str, *, ordered: bool) -> str:
+    """The twin in SQL of `cards.parse_cards`, for the whole cards that a database can hold."""
+    wide, narrow = ("".join(map(chr, codes)) for codes in (NARROW, NARROW.values()))
+    apart = "".join(f"\\{mark}" if mark.isascii() else mark for mark in f"{SEPARATORS}\u3000\xa0")
+    cards = rf"""[
+        CASE
+            WHEN regexp_full_match(word, '-?[0-9]+(\.0+)?[SHDC]?')
+                THEN regexp_extract(word, '-?[0-9]+')::BIGINT
+            WHEN regexp_full_match(word, '[{"".join(LETTERS)}][SHDC]?')
+                THEN {[*LETTERS.values()]}[strpos('{"".join(LETTERS)}', word[1])]
+            ELSE error('to_hand: ' || word || ' is not a card')
+        END
+        FOR word IN regexp_extract_all(
+            upper(translate(cards::VARCHAR, {literal(wide)}, {literal(narrow)})),
+            '[^\s' || {literal(apart)} || ']+'
+        )
+    ]"""
+    hand = cards if ordered else f"list_sort({cards})"
+    return f"CREATE MACRO {identifier(schema)}.to_hand(cards) AS array_to_string({hand}, ' ')"
 
 
 def literal(text: object) -> str:
@@ -55,8 +62,12 @@ def identifier(name: str) -> str:
 
 
 def pattern(path: Path) -> str:
-    """DuckDB takes a path for a glob, so any wildcard in it is escaped."""
-    return re.sub(r"[*?\[]", r"[\g<0>]", str(path))
+    """DuckDB takes a path for a glob, so any wildcard in it is escaped.
+
+    In a glob it also takes a backslash for a separator, so there one stands as any character.
+    """
+    escaped = re.sub(r"[*?\[]", r"[\g<0>]", str(path))
+    return escaped if escaped == str(path) or os.sep == "\\" else escaped.replace("\\", "?")
 
 
 def parquet(paths: Iterable[Path]) -> str:
@@ -67,7 +78,7 @@ def parquet(paths: Iterable[Path]) -> str:
 def view_statements(store: Store, schema: str = "main") -> list[str]:
     """The views that the database has rows for."""
     prefix = identifier(schema)
-    statements = []
+    statements = [to_hand_macro(schema, ordered=store.spec.ordered)]
     for view, stored in stored_columns(store.spec.solutions).items():
         source = f"{parquet(store.files(view))} AS own"
         if view == "hands":

@@ -3,10 +3,11 @@
 import ctypes
 import math
 import mmap
+import threading
 from array import array
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -31,6 +32,8 @@ SEARCH_MEMORY = 2 * 10**9
 _MOST_ITEMS = 2**31 - 1
 WIDEST_SWEEP = 2**24
 _HUGE_PAGE = 2**21
+# So little work is over before a thread to watch it could be started.
+_QUICK_CARDS, _QUICK_PUZZLES = 4, 256
 _GLANCE = 0.005
 
 
@@ -96,6 +99,20 @@ def compiled(kernel: Callable[..., None], *, wide: bool) -> Callable[[Any], int]
     code: Any = library()
     vector = hasattr(code, "has_vectors") and code.has_vectors()
     return getattr(code, f"{kernel.__name__}_{'wide' if wide else 'plain'}{'_vector' * vector}")  # type: ignore[no-any-return]
+
+
+def engine_for(rules: Rules, kind: Kind, size: int, *, every: bool = False) -> "Engine":
+    """For puzzles that share no tables. Small engines are kept, as one costs more than a puzzle."""
+    if size > _QUICK_CARDS:
+        return Engine(rules, kind, size, every=every)
+    engine = _kept_engine(rules, kind, size, every, threading.get_ident())
+    engine.work.arithmetic.below_zero = False
+    return engine
+
+
+@lru_cache(maxsize=32)
+def _kept_engine(rules: Rules, kind: Kind, size: int, every: bool, _thread: int) -> "Engine":
+    return Engine(rules, kind, size, every=every)
 
 
 class Engine:
@@ -262,7 +279,12 @@ class Engine:
         code, waiting = compiled(kernel, wide=self.wide), list(works or self.works)
         while waiting:
             watch()
-            halted = _run_together(code, waiting, watch)
+            puzzles = self.work.puzzles
+            if len(waiting) == 1 and puzzles.size <= _QUICK_CARDS and puzzles.rows * puzzles.per_row <= _QUICK_PUZZLES:
+                waiting[0].stop = 0
+                halted = [code(ctypes.byref(waiting[0]))]
+            else:
+                halted = _run_together(code, waiting, watch)
             if waiting := [work for work, halt in zip(waiting, halted, strict=True) if halt]:
                 self._grow(waiting)
 
@@ -292,12 +314,14 @@ class Engine:
         return min(targets[:: work.puzzles.per_row])
 
     def _prepare_sweep(self, work: Work, targets: Sequence[int]) -> None:
-        self.renew("sweep.answers", len(targets), work)
+        if work.sweep.answers.room < len(targets):
+            self.renew("sweep.answers", len(targets), work)
         span = targets[-1] - targets[0] + 1
         sweeps = len(targets) > 1 and span <= WIDEST_SWEEP and not work.puzzles.stride
-        self.put("sweep.made", Array.on(bytearray(b"\1") * (span + 1) * sweeps, 1), work)
-        self.renew("sweep.indexes", span * sweeps, work)
-        work.sweep.lowest = targets[0]
+        work.sweep.lowest, work.sweep.made.used = targets[0], 0
+        if sweeps:
+            self.put("sweep.made", Array.on(bytearray(b"\1") * (span + 1), 1), work)
+            self.renew("sweep.indexes", span, work)
 
     def _grow(self, halted: list[Work]) -> None:
         nodes = self.work.tables.links.room

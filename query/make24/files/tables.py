@@ -1,0 +1,125 @@
+"""A file as it is, as a table for SQL. Text gets a type only where every cell plainly has it."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from make24.files.cells import cards_and_target, count_cards, is_empty, is_integer, unwrapped
+from make24.files.columns import Wanted
+from make24.files.formats import Grid, content
+from make24.files.grids import OPENING_ROWS, Cells, Row, has_content, header_place, holds_hand
+from make24.files.source import opened
+from make24_engine.errors import InputError
+
+_BATCH_ROWS = 50_000
+_DAY = r"[12]\d{3}-[01]\d-[0-3]\d"
+_MOMENTS = {_DAY: pa.date32(), rf"{_DAY}[ T]\d\d:\d\d(:\d\d(\.\d{{1,6}})?)?": pa.timestamp("us")}
+_WHOLE = r"-?(0|[1-9]\d*)"
+_TYPES = {_WHOLE: pa.int64(), rf"{_WHOLE}(\.\d+)?([eE][-+]?\d+)?": pa.float64(), "(?i)true|false": pa.bool_(), **_MOMENTS}
+
+
+def table_of(path: Path, encoding: str | None, notes: list[str]) -> pa.Table | None:
+    """None for Parquet, which DuckDB reads by itself."""
+    own: list[str] = []
+    try:
+        with opened(path) as stream:
+            if (found := content(stream, Wanted(), encoding, own)) is None:
+                return None
+            if isinstance(found, Grid):
+                batches, types = _grid_batches(found.rows), _TYPES
+            else:
+                batches, types = _record_batches(found.values), _MOMENTS
+            table = pa.concat_tables(list(batches), promote_options="permissive")
+    except (InputError, pa.ArrowException) as error:
+        raise InputError(f"Cannot attach {path}: {error}") from None
+    if not table.num_columns:
+        raise InputError(f"Cannot attach {path}: It is empty.")
+    notes += [f"{path.name}: {note}" for note in own]
+    return pa.table([_typed(column, types) for column in table.columns], table.column_names)
+
+
+def _typed(column: Any, types: dict[str, Any]) -> Any:
+    for pattern, kind in types.items() if column.type == pa.string() else ():
+        if pc.all(pc.match_substring_regex(column, f"^({pattern})$")).as_py():
+            try:
+                return column.cast(kind)
+            except pa.ArrowInvalid:
+                break  # A number too large to hold exactly, or a day that there is not.
+    return column
+
+
+def _grid_batches(rows: Iterable[Row]) -> Iterator[pa.Table]:
+    rows = (row for row in rows if has_content(row[1]))
+    head = list(islice(rows, OPENING_ROWS))
+    header = _header_place([cells for _, cells in head])
+    names = [] if header is None else [str(cell).strip() for cell in head[header][1]]
+    rows = chain(head[0 if header is None else header + 1 :], rows)
+    if header is None and all(len(cells) == 1 for _, cells in head):
+        names, rows = ["cards", "target"][: 1 + any(cards_and_target(cells[0])[1] for _, cells in head)], ((number, list(cards_and_target(cells[0])) if len(cells) == 1 else cells) for number, cells in rows)
+    yield pa.table({name: pa.array([], pa.string()) for name in _unique(names, len(names))})
+    while batch := [_checked(number, cells, len(names)) for number, cells in islice(rows, _BATCH_ROWS)]:
+        columns = [pa.array(map(_text, column), pa.string()) for column in zip_longest(*batch)]
+        yield pa.table(columns, _unique(names, len(columns)))
+
+
+def _header_place(head: Sequence[Cells]) -> int | None:
+    """The row that names the cards, or else the last of the fullest rows of words above the data."""
+    if (place := header_place(head, Wanted())) is not None:
+        return place
+    widths = []
+    for cells in head:
+        if holds_hand(cells) or any(map(is_integer, cells)) or any(isinstance(cell, float) for cell in cells):
+            break
+        widths.append(sum(cell != "" for cell in cells))
+    return widths.index(max(widths)) if widths else None
+
+
+def _checked(number: int, cells: Cells, width: int) -> Cells:
+    """A remark beyond the last column gets a column of its own. Cards that commas cut do not."""
+    if isinstance(cells[0], InputError):
+        raise InputError(f"Row {number}: {cells[0]}")
+    while len(cells) > max(width, 1) and is_empty(cells[-1]):
+        cells.pop()
+    if 0 < width < len(cells) and not any(count_cards(cell) > 1 for cell in cells[:width]):
+        raise InputError(f"Row {number} has {len(cells)} cells for {width} columns. Put a hand's commas in quotes.")
+    return cells
+
+
+def _unique(names: Sequence[str], count: int) -> list[str]:
+    unique: dict[str, str] = {}
+    for place in range(count):
+        name = (names[place] if place < len(names) else "") or f"column{place}"
+        while name.lower() in unique:
+            name += "_1"
+        unique[name.lower()] = name
+    return list(unique.values())
+
+
+def _text(cell: object) -> str | None:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        cell = int(cell)
+    return None if cell is None else unwrapped(str(cell).strip().removesuffix(" 00:00:00")) or None
+
+
+def _record_batches(values: Iterator[tuple[int, object]]) -> Iterator[pa.Table]:
+    yield pa.table({})
+    while batch := list(islice(values, _BATCH_ROWS)):
+        for number, value in batch:
+            if isinstance(value, InputError):
+                raise InputError(f"Row {number}: {value}")
+        records = [value if isinstance(value, dict) else {"cards": value} for _, value in batch]
+        names = list(dict.fromkeys(chain.from_iterable(records)))
+        yield pa.table([_column([each.get(name) for each in records]) for name in names], _unique(names, len(names)))
+
+
+def _column(values: list[object]) -> pa.Array:
+    """Values of mixed kinds are kept as text."""
+    try:
+        return pa.array(values)
+    except (pa.ArrowException, OverflowError):
+        return pa.array([each if isinstance(each, str | None) else json.dumps(each) for each in values])
