@@ -264,10 +264,10 @@ def test_a_fragment_is_never_graded(answer, frame):
         ("@ = 24\n8*3 = 24", "wrong_cards"),
         ("@ or 1*2*3*4", "wrong_cards"),
         ("Answer: @\nAnswer: 8*3", "wrong_cards"),
-        ("Answer: @\nOr 6*4 = 24", "wrong_cards"),
+        ("Answer: @\nOr 6*4 = 24", "correct"),
         ("<answer>@</answer><answer>8*3*3/8</answer>", "wrong_value"),
-        ("<answer>@</answer> No: 8*3*3/8", "wrong_value"),
-        ("<answer>@</answer> Actually, there is no solution.", "false_unsolvable"),
+        ("<answer>@</answer> No: 8*3*3/8", "correct"),
+        ("<answer>@</answer> Actually, there is no solution.", "correct"),
         ("@ <answer></answer>", "no_answer"),
         ("@ is wrong.", "no_answer"),
         ("@ = 24 doesn't work", "no_answer"),
@@ -358,7 +358,7 @@ def test_reasons(cards, answer, options, expected):
         ("4 9 10 13", "10-4=8, 13-9=3, 8*3=24", "illegal_step"),
         ("4 9 10 13", "10-4=6, 13-9=4 <answer>6*4</answer>", "wrong_cards"),
         ("4 9 10 13", "10-4=6, 13-9=4, -6*-4=24", "illegal_operator"),
-        ("1 5 5 5", "1/5=0.2, 5-0.2=4.8, 4.8*5=24", "illegal_operator"),
+        ("1 5 5 5", "1/5=0.2, 5-0.2=4.8, 4.8*5=24", "correct"),
     ],
 )
 def test_lists_of_steps(cards, answer, expected):

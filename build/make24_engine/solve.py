@@ -251,12 +251,25 @@ def method_for(
     deal: Deal | None = None,
 ) -> Method | None:
     """How the kernels would solve many hands, none of which is beyond the extremes; if they can."""
-    kinds = [kind_for(hand, max(-targets[0], targets[-1]), rules) for hand in extremes]
-    if None in kinds:
+    if not (kind := _kind_within(extremes, targets, rules)):
         return None
     below_zero = min(targets[0], *map(min, extremes)) < 0
-    sizing = Sizing(sample, rules, max(filter(None, kinds)), every=every, below_zero=below_zero)
+    sizing = Sizing(sample, rules, kind, every=every, below_zero=below_zero)
     return sizing.best(hands, targets, _MOST_TABLE_NODES, deal)
+
+
+def loose_engine(extremes: Sequence[Hand], targets: Sequence[int], rules: Rules, *, every: bool) -> Engine | None:
+    """For hands that share no tables, as large as the first extreme; if the kernels can solve them."""
+    if not (kind := _kind_within(extremes, targets, rules)):
+        return None
+    engine = Engine(rules, kind, len(extremes[0]), every=every)
+    engine.work.arithmetic.below_zero = targets[0] < 0 and not every
+    return engine
+
+
+def _kind_within(extremes: Sequence[Hand], targets: Sequence[int], rules: Rules) -> Kind | None:
+    kinds = [kind_for(hand, max(-targets[0], targets[-1]), rules) for hand in extremes]
+    return None if None in kinds else max(filter(None, kinds))
 
 
 def solve_hands(
@@ -268,14 +281,16 @@ def solve_hands(
     every: bool,
     indexes: Any = b"",
     timeout: float | None = None,
+    watch: Callable[[], None] = lambda: None,
 ) -> Iterator[Solved]:
-    """Solve a row of whole cards for each hand, on one core, with the engine that a `Method` made.
+    """Solve a row of whole cards for each hand, on one core, or with no engine, in Python.
 
     `targets` has an ascending row for each hand, or one row for all.
     """
     from make24_engine.kernels.driver.columns import answer_columns, solution_columns
 
     def in_python(start: int, end: int) -> Solved:
+        watch()
         rows = targets[start:end] if len(targets) > 1 else targets
         return _python_columns(hands[start:end].tolist(), rows.tolist(), rules, every, timeout)
 
@@ -286,7 +301,7 @@ def solve_hands(
     engine.load(hands, targets, targets.shape[1], indexes=indexes)
     while (start := engine.work.row) < len(hands):
         engine.start_at(start)
-        undecided = engine.solve_rows(timeout, lambda: None)
+        undecided = engine.solve_rows(timeout, watch)
         if (end := engine.work.row) > start:
             solutions = solution_columns(engine) if every else {}
             yield Solved(end - start, answer_columns(engine, start, undecided), solutions)

@@ -14,7 +14,7 @@ from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import PLAIN_OPS, RULE_NAMES, RuleFlags, Rules
 from make24_engine.ranges import Numbers, numbers_text, parse_deck, parse_range, parse_targets
 
-MAX_SIZE = 8
+MAX_SIZE, MAX_DRAWN_SIZE = 8, 10
 MAX_HANDS = 10**11
 MAX_PUZZLES = 10**12
 DEFAULT_TARGET = 24
@@ -118,7 +118,14 @@ class Spec:
 
 
 def make_spec(preset: str | None = None, **given: Unpack[SpecFlags]) -> Spec:
-    """The spec that a preset and flags ask for. With neither, it is the classic game."""
+    """The spec that a preset and flags ask for, if it can be built. With neither, it is `classic`."""
+    spec = game_spec(preset, **given)
+    _require_buildable(spec)
+    return spec
+
+
+def game_spec(preset: str | None = None, **given: Unpack[SpecFlags]) -> Spec:
+    """Likewise, for a game of any size."""
     if unknown := given.keys() - SpecFlags.__annotations__.keys():
         raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
     flags = {flag: value for flag, value in given.items() if value is not None}
@@ -133,7 +140,11 @@ def make_spec(preset: str | None = None, **given: Unpack[SpecFlags]) -> Spec:
     if "range" in flags or "deck" in flags:
         base = {flag: value for flag, value in base.items() if flag not in ("range", "deck")}
     spec = _standard(base | flags)
-    _check_size(spec)
+    if (copies := deck_of(spec).copies) and sum(copies) < spec.size:
+        raise InputError(
+            f"The deck is too small: it has {sum(copies)} cards, and a hand takes "
+            f"{spec.size}. Add copies, like 1..13x4, or lower --size."
+        )
     return spec
 
 
@@ -178,11 +189,8 @@ def _from_flags(flags: dict[str, Any]) -> Spec:
 
 def _standard(flags: dict[str, Any]) -> Spec:
     size = parse_integer(flags["size"], "size")
-    if not 1 <= size <= MAX_SIZE:
-        raise InputError(
-            f"--size {size} is out of range: a build takes 1 to {MAX_SIZE} cards a hand. "
-            "`make24 solve` answers larger hands one by one."
-        )
+    if not 1 <= size <= MAX_DRAWN_SIZE:
+        raise _bad_size(size)
     rules = Rules().changed(**{name: flags.get(name) for name in RULE_NAMES})
     # What an earlier release built by default, this one builds too.
     many = {*rules.operators} <= {*PLAIN_OPS} and not Rules(ops=rules.ops).signed
@@ -199,13 +207,17 @@ def _standard(flags: dict[str, Any]) -> Spec:
     )
 
 
-def _check_size(spec: Spec) -> None:
+def _bad_size(size: int) -> InputError:
+    return InputError(
+        f"--size {size} is out of range: a build takes 1 to {MAX_SIZE} cards a hand, and `generate` "
+        f"up to {MAX_DRAWN_SIZE}. `make24 solve` answers larger hands one by one."
+    )
+
+
+def _require_buildable(spec: Spec) -> None:
+    if spec.size > MAX_SIZE:
+        raise _bad_size(spec.size)
     deck = deck_of(spec)
-    if deck.copies and sum(deck.copies) < spec.size:
-        raise InputError(
-            f"The deck is too small: it has {sum(deck.copies)} cards, and a hand takes "
-            f"{spec.size}. Add copies, like 1..13x4, or lower --size."
-        )
     draws = math.perm if spec.ordered else math.comb
     if deck.copies and draws(sum(deck.copies), spec.size) >= 2**63:
         raise InputError("The deck has too many deals to count in 64 bits. Use fewer cards.")

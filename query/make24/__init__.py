@@ -16,12 +16,15 @@ if TYPE_CHECKING:
     from make24.building import build as build
     from make24.database import Database as Database
     from make24.database import open as open
+    from make24.exporting.generating import generate as generate
     from make24.exporting.run import Export as Export
-    from make24.grading import FileVerdict as FileVerdict
-    from make24.grading import RowVerdict as RowVerdict
-    from make24.grading import Verdict as Verdict
-    from make24.grading import check as check
-    from make24.grading import check_file as check_file
+    from make24.grading.files import FileVerdict as FileVerdict
+    from make24.grading.files import Marks as Marks
+    from make24.grading.files import RowVerdict as RowVerdict
+    from make24.grading.files import check_file as check_file
+    from make24.grading.judge import check as check
+    from make24.grading.verdict import StepVerdict as StepVerdict
+    from make24.grading.verdict import Verdict as Verdict
     from make24.solving.auditing import Audit as Audit
     from make24.solving.auditing import Finding as Finding
     from make24.solving.auditing import audit as audit
@@ -56,8 +59,11 @@ if TYPE_CHECKING:
 _MODULES = {
     "make24.solving.auditing": "Audit Finding audit",
     "make24.solving.bulk": "FileResult RowResult solve_file",
+    "make24.exporting.generating": "generate",
     "make24.exporting.run": "Export",
-    "make24.grading": "FileVerdict RowVerdict Verdict check check_file",
+    "make24.grading.files": "FileVerdict Marks RowVerdict check_file",
+    "make24.grading.judge": "check",
+    "make24.grading.verdict": "StepVerdict Verdict",
     "make24.building": "build",
     "make24.storage.catalog": "DatabaseInfo databases",
     "make24.database": "Database open",

@@ -3,11 +3,12 @@
 import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, Unpack
 
 import duckdb
 
 from make24 import statistics
+from make24.exporting.request import ExportOptions, Request
 from make24.solving.hand import Asked, Result, answer
 from make24.storage.catalog import DatabaseInfo, store_info
 from make24.storage.locations import DEFAULT_DATABASE, PathText, locate
@@ -118,62 +119,16 @@ class Database:
         query = statistics.unsolvable_sql(self.spec, target=target, containing=containing)
         return self._session(memory=BOUNDED_MEMORY).relation(query)
 
-    def export(
-        self,
-        file: PathText,
-        *,
-        view: str | None = None,
-        where: str | None = None,
-        sql: str | None = None,
-        attach: Attachments | None = None,
-        columns: str | Iterable[str] | None = None,
-        sample: int | None = None,
-        seed: int = 0,
-        balance: str | None = None,
-        shuffle_cards: bool = False,
-        exclude: PathText | Iterable[PathText] | None = None,
-        cards_column: str | None = None,
-        target_column: str | None = None,
-        target: int | None = None,
-        split: str | Mapping[str, float] | None = None,
-        layout: str = "plain",
-        prompt: str | None = None,
-        excel: bool = False,
-        force: bool = False,
-        progress: bool = True,
-    ) -> "Export":
+    def export(self, file: PathText, **options: Unpack[ExportOptions]) -> "Export":
         """Write a `view` (puzzles, by default) or the rows of `sql`, as the file's ending says.
 
         The options are those of `make24 export`. `cards_column`, `target_column` and `target` say
         how to read the `exclude` files.
         """
-        from make24.exporting.request import Request
         from make24.exporting.run import export
-        from make24_engine.progress import Progress
 
         self._require_open()
-        request = Request(
-            file=file,
-            view=view,
-            where=where,
-            sql=sql,
-            attach=attach,
-            columns=columns,
-            sample=sample,
-            seed=seed,
-            balance=balance,
-            shuffle_cards=shuffle_cards,
-            exclude=exclude,
-            cards_column=cards_column,
-            target_column=target_column,
-            target=target,
-            split=split,
-            layout=layout,
-            prompt=prompt,
-            excel=excel,
-            force=force,
-        )
-        return export(self._store, request, Progress(progress))
+        return export(self._store, Request(file, **options))
 
     def worksheet(
         self,

@@ -1,7 +1,9 @@
 """The rules and target that a call means, from its preset and flags."""
 
+from collections.abc import Iterable
 from typing import Unpack
 
+from make24.storage.locations import PathText, locate
 from make24.storage.store import Store
 from make24_engine.errors import InputError
 from make24_engine.game.cards import parse_integer
@@ -29,6 +31,23 @@ def rules_and_target(
         rules = spec.rules
     chosen = default_target(spec) if target is None else parse_integer(target)
     return rules.changed(**flags), chosen
+
+
+def spec_of(rules: str | Rules | None, db: PathText | None, **flags: Unpack[RuleFlags]) -> str | Rules | Spec | None:
+    """The `base` for a call that takes nothing from its database but the game."""
+    if db is None:
+        return rules
+    store = Store(locate(db))
+    require_rules_of(store, rules_and_target(rules or store.spec, **flags)[0])
+    return rules or store.spec
+
+
+def names_in(names: str | Iterable[str] | None) -> tuple[str, ...]:
+    """
+    >>> names_in("pupil, class")
+    ('pupil', 'class')
+    """
+    return tuple(name.strip() for name in (names.split(",") if isinstance(names, str) else names or ()))
 
 
 def require_rules_of(store: Store, rules: Rules) -> None:

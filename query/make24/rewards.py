@@ -1,28 +1,35 @@
 """Reward functions for verl and TRL: 1.0 for a correct answer, and else 0.0.
 
 No answer makes them raise. A row with no puzzle in it does, as that is a mistake in the set-up.
+Each takes `strict`, `allow_negation`, and `format_score` for a well-formed answer that is wrong.
 """
 
 import json
+import re
 from collections.abc import Mapping, Sequence, Sized
 from contextlib import suppress
 from typing import Any
 
-from make24.files.columns import RULE_COLUMNS
+# These are absolute because verl may load this file by its path.
+from make24.files.cells import carried_rules, usual_cards
 from make24.files.records import puzzle_of
-from make24.grading.carried import carried_rules
-from make24.grading.judge import grade
-from make24.grading.verdict import Puzzle
-
-# These are absolute because verl loads this file by its path.
-from make24.options import rules_and_target
+from make24.grading import judge
+from make24.grading.final import NO_SOLUTION
+from make24.grading.replies import text_of
+from make24.grading.verdict import Question
 from make24_engine.errors import InputError, TimeLimitError
+from make24_engine.game.cards import Hand
+from make24_engine.game.rules import RULE_NAMES, Rules
+from make24_engine.spec import DEFAULT_TARGET
 
-__all__ = ["compute_score", "reward"]
+__all__ = ["compute_score", "reward", "strict_reward"]
 
-# Only "no solution" takes a search. Six cards need a small part of this.
+# Only "no solution" takes a search. Eight cards need a small part of this.
 _TIMEOUT = 5.0
 _NOT_PUZZLES = ("prompt", "prompts", "completion", "completion_ids")
+_SETTINGS = ("strict", "format_score", "allow_negation")
+_ONE_NUMBER = re.compile(r"\s*-?[0-9]+(,[0-9]{3})*([./][0-9]+)?\s*")
+_DEFAULT_RULES = Rules()
 
 
 def compute_score(
@@ -30,24 +37,31 @@ def compute_score(
     solution_str: str,
     ground_truth: Any,
     extra_info: Mapping[str, Any] | None = None,
+    **settings: Any,
 ) -> float:
     """For verl. `ground_truth` has `numbers` and `target`, and `extra_info` may have the rules.
 
     >>> compute_score("make24", "<answer>6*4</answer>", {"numbers": [4, 6], "target": 24})
     1.0
     """
-    if isinstance(ground_truth, str) and ground_truth.lstrip().startswith("{"):
+    truth = ground_truth
+    if isinstance(truth, str) and truth.lstrip().startswith("{"):
         with suppress(ValueError):
-            ground_truth = json.loads(ground_truth)
-    record = ground_truth if isinstance(ground_truth, Mapping) else {"numbers": ground_truth}
-    return _score(solution_str, record, extra_info)
+            truth = json.loads(truth)
+    record = truth if isinstance(truth, dict | Mapping) else {"numbers": truth}
+    cards, target = _puzzle(record)
+    if not cards or (record is not truth and (len(cards) < 2 or _ONE_NUMBER.fullmatch(str(truth)))):
+        raise _no_puzzle(record, f"The ground truth {str(truth)[:40]!r} is no puzzle.")
+    return _score(solution_str, cards, target, {**(extra_info or {}), **record, **settings})
 
 
-def reward(completions: Sequence[Any], **columns: Any) -> list[float]:
+def reward(completions: Sequence[Any], **columns: Any) -> list[float | None]:
     """For TRL. A completion is text or a list of messages, and the columns hold the puzzles.
 
-    >>> reward(["6*4", "No solution"], numbers=[[4, 6], [4, 6]], target=[24, 24])
-    [1.0, 0.0]
+    A row whose numbers are None is of another task, and gets None.
+
+    >>> reward(["6*4", "No solution", "72"], numbers=[[4, 6], [4, 6], None], target=[24, 24, None])
+    [1.0, 0.0, None]
     """
     # Trainers pass other things too, such as their state.
     cells = {
@@ -56,15 +70,27 @@ def reward(completions: Sequence[Any], **columns: Any) -> list[float]:
         if name not in _NOT_PUZZLES and _is_column(column)
     }
     for name, column in cells.items():
-        if name in ("target", *RULE_COLUMNS) and len(column) != len(completions):
+        if name in ("target", *RULE_NAMES, *_SETTINGS) and len(column) != len(completions):
             raise InputError(f"The column {name} must have a value for each completion.")
     cells = {name: column for name, column in cells.items() if len(column) == len(completions)}
-    shared = {name: value for name, value in columns.items() if isinstance(value, str | int)}
-    scores = []
+    shared = {name: value for name, value in columns.items() if isinstance(value, str | int | float)}
+    scores: list[float | None] = []
     for row, completion in enumerate(completions):
         record = shared | {name: column[row] for name, column in cells.items()}
-        scores.append(_score(completion, record, record.get("extra_info")))
+        cards, target = _puzzle(record)
+        if isinstance(extra := record.get("extra_info"), Mapping):
+            record = {**extra, **record}
+        scores.append(_score(completion, cards, target, record) if cards else None)
     return scores
+
+
+def strict_reward(completions: Sequence[Any], **columns: Any) -> list[float | None]:
+    """`reward`, reading nothing but the last `<answer>` or `\\\\boxed{}`. Train with this one.
+
+    >>> strict_reward(["<answer>6*4</answer>", "6*4"], numbers=[[4, 6], [4, 6]], target=[24, 24])
+    [1.0, 0.0]
+    """
+    return reward(completions, **columns | {"strict": True})
 
 
 def _is_column(value: Any) -> bool:
@@ -73,19 +99,38 @@ def _is_column(value: Any) -> bool:
     return isinstance(value, Sized) and hasattr(value, "__getitem__")
 
 
-def _score(answer: object, record: Mapping[str, object], extra_info: object) -> float:
+def _puzzle(record: Mapping[str, Any]) -> tuple[Hand, int]:
+    """No cards if their cell is empty."""
+    numbers, target = record.get("numbers", record.get("nums")), record.get("target")
+    cards = usual_cards(numbers.tolist() if hasattr(numbers, "tolist") else numbers)
+    if cards and type(target) is int and "cards" not in record:
+        return cards, target
     try:
         cards, target = puzzle_of(record)
     except InputError as error:
-        fault = str(error).partition(" Give --")[0]
-        raise InputError(
-            f"Cannot find the puzzle among {', '.join(map(str, record)) or 'no columns'}. {fault} "
-            "A reward needs `numbers` (or `cards`) and `target`, as `make24 export` writes them."
-        ) from None
-    carried = carried_rules({**extra_info, **record} if isinstance(extra_info, Mapping) else record)
-    rules, goal = rules_and_target(carried, target=target)
-    puzzle = Puzzle(tuple(sorted(cards)), goal, rules, allow_negation=False)
-    try:
-        return float(grade(answer, puzzle, _TIMEOUT).correct)
-    except TimeLimitError:
-        return 0.0
+        if "reward_model" in record and record["reward_model"] is None:
+            return (), 0
+        raise _no_puzzle(record, str(error).partition(" Give --")[0]) from None
+    return cards, DEFAULT_TARGET if target is None else target
+
+
+def _no_puzzle(record: Mapping[str, object], fault: str) -> InputError:
+    return InputError(
+        f"Cannot find the puzzle among {', '.join(map(str, record)) or 'no columns'}. {fault} "
+        "A reward needs `numbers` (or `cards`) and `target`, as `make24 export` writes them."
+    )
+
+
+def _score(answer: object, cards: Hand, target: int, record: Mapping[str, Any]) -> float:
+    rules = _DEFAULT_RULES if record.keys().isdisjoint(RULE_NAMES) else carried_rules(record)
+    rules = judge.with_negation(rules, record.get("allow_negation"))
+    question = Question(rules.hand(cards), target, rules)
+    final = judge.answer_in(text_of(answer), question, strict=bool(record.get("strict")))
+    if final is NO_SOLUTION:
+        try:
+            reason = "false_unsolvable" if judge.is_solvable(question, _TIMEOUT) else "correct"
+        except TimeLimitError:
+            return 0.0
+    else:
+        reason = judge.on_attempt(final, question).reason
+    return 1.0 if reason == "correct" else 0.0 if reason == "no_answer" else float(record.get("format_score") or 0)

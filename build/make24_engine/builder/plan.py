@@ -49,10 +49,9 @@ class Plan(NamedTuple):
 @lru_cache(maxsize=8)
 def make_plan(spec: Spec) -> Plan:
     deck = deck_of(spec)
-    extremes = [tuple(map(abs, deck.highest)), deck.values[:1]]
     method = method_for(
         sample_hands(spec, _SAMPLE_HANDS),
-        extremes,
+        deck.extremes,
         spec.target_values,
         spec.rules,
         every=spec.solutions == "all",

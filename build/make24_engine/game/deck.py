@@ -40,11 +40,11 @@ class Deck:
         return tuple(min(count, self.size) for count in copies)
 
     @cached_property
-    def highest(self) -> tuple[int, ...]:
-        """The hand of the cards that are farthest from 0."""
-        stock = sorted(zip(self.values, self.limits, strict=True), key=lambda each: abs(each[0]))
+    def extremes(self) -> tuple[Hand, Hand]:
+        """The sizes of the cards of the hand that is farthest from 0, and the lowest card."""
+        stock = sorted(zip(map(abs, self.values), self.limits, strict=True))
         cards = [value for value, limit in stock[-self.size :] for _ in range(limit)]
-        return tuple(sorted(cards[-self.size :]))
+        return tuple(cards[-self.size :]), self.values[:1]
 
     def hand_id(self, hand: Hand) -> int | None:
         """The number of a hand, or None if this deck cannot deal it."""

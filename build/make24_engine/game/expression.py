@@ -188,7 +188,7 @@ def joins(number: Number, hand: Hand, rules: Rules) -> Iterator[tuple[Expression
             yield (), hand
         for card in dict.fromkeys(hand):
             if is_natural(card) and digits.startswith(str(card)):
-                for left in _without(card, hand, rules):
+                for left in without(card, hand, rules):
                     for rest, unused in spellings(digits.removeprefix(str(card)), left):
                         yield (Expression(card), *rest), unused
 
@@ -208,7 +208,7 @@ def _readings(
     """Each way to read an expression as cards and steps, with the cards that it leaves."""
     value, op, operands = expression
     if value in hand and _is_literal(expression):
-        yield from ((Expression(value), left) for left in _without(value, hand, rules))
+        yield from ((Expression(value), left) for left in without(value, hand, rules))
     if not expression.is_step:
         yield from joins(value, hand, rules)
     elif op in rules.operators and (is_natural(value) or not rules.whole):
@@ -227,7 +227,7 @@ def _is_literal(expression: Expression) -> bool:
     return expression.op in ("neg", "/") and str(expression) == str(expression.value)
 
 
-def _without(card: Number, hand: Hand, rules: Rules) -> list[Hand]:
+def without(card: Number, hand: Hand, rules: Rules) -> list[Hand]:
     """The hand once a card is played, if it can be. In order, the cards before it are lost."""
     at = hand.index(card)
     if not rules.ordered:

@@ -137,7 +137,8 @@ def _climb(work: Work, at: int, node: int) -> bool:
 @inline
 def _add_goals(work: Work, parent: int, split: Split) -> None:
     """Add the goals that one split of the parent's cards leaves for its other side."""
-    if bit_count(split.known) > work.search.widest:
+    ruled_out = parent == 0 and not (work.search.promising >> min(split.known, 63)) & 1
+    if ruled_out or bit_count(split.known) > work.search.widest:
         return
     goal = work.search.goals[parent].num, work.search.goals[parent].den
     knowns, tabled = table_of(work, split.known), is_tabled(work, split.other)

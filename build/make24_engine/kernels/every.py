@@ -35,6 +35,7 @@ from make24_engine.kernels.hands import (
 from make24_engine.kernels.native import WIDE, Array, Byte, floor, inline, kernel, reserve, routine
 from make24_engine.kernels.nodes import append, op_of, value_of
 from make24_engine.kernels.ranking import is_unbeatable, put_in_order
+from make24_engine.kernels.sifting import pass_over, promising_splits
 from make24_engine.kernels.work import MOST_CARDS, Facts, Nodes, Work
 
 
@@ -44,6 +45,10 @@ def solve_every(work: Work) -> None:
     solutions, per_row = work.solutions, work.puzzles.per_row
     work.search.widest, work.declined = MOST_CARDS, False
     while work.row < work.puzzles.rows and solutions.complete < solutions.enough:
+        work.search.promising = promising_splits(work)
+        if work.search.promising == 0:
+            pass_over(work)
+            continue
         pick_up(work)
         allow_fractions(work, not work.arithmetic.whole)
         solutions.facts.used, solutions.text.used = solutions.complete, solutions.offsets[solutions.complete]

@@ -13,6 +13,7 @@ from make24_engine.kernels.hands import (
 )
 from make24_engine.kernels.native import NONE, bit_count, inline, kernel, routine
 from make24_engine.kernels.nodes import append
+from make24_engine.kernels.sifting import ALL_SPLITS, pass_over, promising_splits
 from make24_engine.kernels.tables import is_tabled, table_of
 from make24_engine.kernels.work import MOST_CARDS, Work
 
@@ -22,6 +23,10 @@ def solve_one(work: Work) -> None:
     """Answer each puzzle without fractions if it can be, and then with the fewest cards."""
     work.search.widest = MOST_CARDS
     while work.row < work.puzzles.rows:
+        work.search.promising = promising_splits(work)
+        if work.search.promising == 0:
+            pass_over(work)
+            continue
         pick_up(work)
         _start(work)
         for fractions in range(1 + work.hand.has_fractions):
@@ -98,7 +103,7 @@ def mark(work: Work) -> None:
 def find_missing(work: Work) -> None:
     """Search for each target of one hand that is not marked, up to the least that it cannot make."""
     pick_up(work)
-    made, least = work.sweep.made, work.sweep.least_missing
+    made, least, work.search.promising = work.sweep.made, work.sweep.least_missing, ALL_SPLITS
     for at in range(work.thread, made.used - 1, work.threads):
         if made[at] == 0:
             for thread in range(work.threads):

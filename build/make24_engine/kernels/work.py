@@ -214,7 +214,20 @@ class Search(Structure):
     """A bit for each operator that this pass leaves out."""
     widest: int
     """The most cards on the known side of a split, in this pass."""
+    promising: int
+    """A bit for the mask of each known side that is worth trying for the last step."""
     found: int
+
+
+@struct
+class Sieve(Structure):
+    """For the rows from `first` to `end`."""
+
+    first: int
+    end: int
+    leaves: Array[float]
+    """At [card, row], with the target after the cards."""
+    splits: Array[int]
 
 
 @struct
@@ -332,6 +345,7 @@ class Work(Structure):
     finds: Array[Find]
     slots: Array[Index]
     """A hash table of `finds`, counted from 1."""
+    sieve: Sieve
     search: Search
     sweep: Sweep
     cores: Cores

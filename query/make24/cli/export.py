@@ -1,4 +1,4 @@
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -7,109 +7,58 @@ from make24.cli import file_options, options
 from make24.cli.output import say
 from make24.storage.locations import DEFAULT_DATABASE
 
+File = Annotated[
+    str, Argument(metavar="FILE", help="Ends in .parquet, .csv, .tsv, .json or .jsonl.")
+]
 
+
+def _option(kind: Any, metavar: str | None, help: str, *names: str) -> Any:
+    return Annotated[kind | None, Option(*names, metavar=metavar, help=help)]
+
+
+DATASET_FLAGS = {
+    "where": options.Where,
+    "columns": _option(str, "A,B,...", "Only these columns, in order."),
+    "seed": _option(int, "N", "The same seed makes the same files. Default: 0."),
+    "shuffle_cards": _option(bool, None, "Put each row's cards in a random order.", "--shuffle-cards"),
+    "exclude": _option(list[str], "FILE", "Drop this file's puzzles. Can be repeated."),
+    **file_options.FILE_FLAGS,
+    "target": _option(int, "N", "The target of --exclude rows that give none. Default: any.", "--target", "-t"),
+    "split": _option(str, "NAME=SHARE,...", "Like train=0.9,test=0.1, with {split} in FILE."),
+    "split_by": _option(str, "hand|target", "What no two splits may share. Default: hand."),
+    "layout": _option(str, "plain|verl|chat", "The rows' own columns, verl's, or worked chats."),
+    "prompt": _option(str, "TEMPLATE", "Your own, with {numbers}, {target} and {rules} to fill in."),
+    "data_source": _option(str, "NAME", "For verl's column of that name. Default: make24."),
+    "excel": _option(bool, None, "Write CSV whose text a spreadsheet opens as text.", "--excel"),
+    "force": _option(bool, None, "Replace what is there already.", "--force"),
+}
+_SOURCE_FLAGS = {
+    "view": _option(str, "hands|puzzles|solutions", "The view to write. Default: puzzles."),
+    "sql": _option(str, "QUERY", "Write this query's rows, not a view."),
+    "sample": _option(int, "N", "Just N rows, drawn at random."),
+    "balance": _option(str, "level|solvable", "Equally many rows of each level, or of each kind."),
+}
+
+
+@options.spliced(_SOURCE_FLAGS | DATASET_FLAGS, after="attach")
 def command(
-    file: Annotated[
-        str, Argument(metavar="FILE", help="Ends in .parquet, .csv, .tsv, .json or .jsonl.")
-    ],
-    db: options.Db = DEFAULT_DATABASE,
-    view: Annotated[
-        Literal["hands", "puzzles", "solutions"] | None,
-        Option("--view", help="The view to write. Default: puzzles."),
-    ] = None,
-    where: options.Where = None,
-    sql: Annotated[
-        str | None, Option("--sql", metavar="QUERY", help="Write this query's rows, not a view.")
-    ] = None,
-    attach: options.Attach = None,
-    columns: Annotated[
-        str | None, Option("--columns", metavar="A,B,...", help="Only these columns, in order.")
-    ] = None,
-    sample: Annotated[
-        int | None, Option("--sample", metavar="N", help="Just N rows, drawn at random.")
-    ] = None,
-    seed: options.Seed = 0,
-    balance: Annotated[
-        Literal["level", "solvable"] | None,
-        Option(
-            "--balance",
-            help="Equally many easy, medium and hard rows, or solvable and unsolvable ones.",
-        ),
-    ] = None,
-    shuffle_cards: Annotated[
-        bool, Option("--shuffle-cards", help="Put each row's cards in a random order.")
-    ] = False,
-    exclude: Annotated[
-        list[str] | None,
-        Option(
-            "--exclude",
-            metavar="FILE",
-            help="Drop this file's puzzles, in any card order. Can be repeated.",
-        ),
-    ] = None,
-    cards_column: file_options.CardsColumn = None,
-    target_column: file_options.TargetColumn = None,
-    target: Annotated[
-        int | None,
-        Option(
-            "--target",
-            "-t",
-            metavar="N",
-            help="The target of --exclude rows that give none. Default: every target.",
-        ),
-    ] = None,
-    split: Annotated[
-        str | None,
-        Option(
-            "--split",
-            metavar="NAME=SHARE,...",
-            help="Like train=0.9,test=0.1, with {split} in FILE. No hand lands in two splits.",
-        ),
-    ] = None,
-    layout: Annotated[
-        Literal["plain", "verl", "chat"],
-        Option("--layout", help="The view's columns, verl's, or prompts with worked completions."),
-    ] = "plain",
-    prompt: Annotated[
-        str | None,
-        Option(
-            "--prompt",
-            metavar="TEMPLATE",
-            help="Your own prompt, with {numbers}, {target} and {rules} to fill in.",
-        ),
-    ] = None,
-    excel: Annotated[
-        bool, Option("--excel", help="Write CSV whose text a spreadsheet opens as text.")
-    ] = False,
-    force: options.Force = False,
+    file: File, db: options.Db = DEFAULT_DATABASE, attach: options.Attach = None, **flags: Any
 ) -> None:
-    """Write rows to a file, or make a training dataset.
+    """Write a database's rows to a file, or make a dataset of them.
 
     Example: make24 export "{split}.jsonl" --layout chat --split train=0.9,test=0.1
     """
     with make24.open(db) as database:
-        done = database.export(
-            file,
-            view=view,
-            where=where,
-            sql=sql,
-            attach=options.attachments(attach),
-            columns=columns,
-            sample=sample,
-            seed=seed,
-            balance=balance,
-            shuffle_cards=shuffle_cards,
-            exclude=exclude,
-            cards_column=cards_column,
-            target_column=target_column,
-            target=target,
-            split=split,
-            layout=layout,
-            prompt=prompt,
-            excel=excel,
-            force=force,
-        )
-    if exclude:
+        done = database.export(file, attach=options.attachments(attach), **given(flags))
+    report(done, excluding=bool(flags["exclude"]))
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def report(done: "make24.Export", *, excluding: bool) -> None:
+    if excluding:
         say(f"Excluded {_rows_text(done.excluded)}.")
     for path, rows in done.files.items():
         say(f"Wrote {_rows_text(rows)} to {path}")

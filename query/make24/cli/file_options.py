@@ -48,9 +48,10 @@ class Numbered(Protocol):
 Row = TypeVar("Row", bound=Numbered)
 
 
-def refuse_without_file(given: dict[str, Any]) -> None:
+def refuse_without_file(given: dict[str, Any], **others: object) -> None:
     """Take out the options that say how to read a file, none of which may have been given."""
-    if flags := [f"--{name.replace('_', '-')}" for name in FILE_FLAGS if given.pop(name)]:
+    values = {name: given.pop(name) for name in FILE_FLAGS} | others
+    if flags := [f"--{name.replace('_', '-')}" for name, value in values.items() if value]:
         raise InputError(f"{' and '.join(flags)} can go only with --file. Name the file.")
 
 

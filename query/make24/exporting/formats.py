@@ -54,6 +54,7 @@ class ParquetWriter(Writer):
                 self.file,
                 table.schema.with_metadata({"make24": json.dumps(self._record)}),
                 compression="zstd",
+                data_page_version="1.0",
                 write_page_checksum=True,
             )
             self._writer.write_table(table)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from make24.exporting.prompts import completion, prompts
+from make24.exporting.prompts import DEFAULT_PROMPT, completion, prompts
 from make24.exporting.request import Request
 from make24.exporting.source import Source
 from make24.storage.views import identifier
@@ -27,19 +27,18 @@ def columns_needed(source: Source, request: Request) -> dict[str, str]:
 class Layout:
     """Turns the columns needed into the columns written, for one split."""
 
-    name: str
+    request: Request
     split: str
     rules: Rules
-    template: str
     rules_text: str
 
     def arranged(self, table: pa.Table, first_row: int) -> pa.Table:
-        if self.name == "plain":
+        if self.request.layout == "plain":
             return table
         columns = {name: table[name].combine_chunks() for name in table.column_names}
-        text = prompts(self.template, self.rules_text, columns["cards"], columns["target"])
+        text = prompts(self.request.prompt or DEFAULT_PROMPT, self.rules_text, columns["cards"], columns["target"])
         prompt = _messages("user", text)
-        if self.name == "verl":
+        if self.request.layout == "verl":
             return self._verl(prompt, first_row, **columns)
         return self._chat(prompt, **columns)
 
@@ -51,7 +50,7 @@ class Layout:
             {
                 "target": target,
                 "nums": cards,
-                "data_source": pa.repeat("make24", rows),
+                "data_source": pa.repeat(self.request.data_source or "make24", rows),
                 "prompt": prompt,
                 "ability": pa.repeat("math", rows),
                 "reward_model": _struct(

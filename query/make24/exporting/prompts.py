@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from make24_engine.errors import InputError, QueryError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.expression import parse, solves
+from make24_engine.game.operators import OPERATORS, Operator
 from make24_engine.game.rules import Rules
 
 DEFAULT_PROMPT = (
@@ -18,19 +19,28 @@ DEFAULT_PROMPT = (
 
 def rules_text(rules: Rules, *, unsolvable: bool) -> str:
     """The rules in force, and, if some puzzles are `unsolvable`, how to say so."""
+    ops = rules.operators
+    signs = [op for op in ops if OPERATORS[op].arity == 2]
+    barred = ["join digits together"] * ("join" not in ops)
+    barred += ["use a minus sign to negate"] * ("-" in ops and "neg" not in ops)
     sentences = {
-        f"You may use {' '.join(rules.ops)} and brackets.": True,
+        f"You may use {' '.join(signs)} and brackets.": bool(signs),
+        **{f"You may {row.wording}{_written(row)}.": op in ops and op not in signs for op, row in OPERATORS.items()},
         "Use each number exactly once.": not rules.subsets,
         "Use each number at most once; you need not use them all.": rules.subsets,
+        "Keep the numbers in the order given.": rules.ordered,
         "Every step must give a whole number, 0 or more.": rules.whole,
-        "A step may be negative.": not rules.whole and "-" in rules.ops,
-        "A step may be a fraction.": not rules.whole and "/" in rules.ops,
-        "A power, written with ^, must have an exact rational value.": "^" in rules.ops,
-        "Do not join digits together, or use a minus sign to negate.": "-" in rules.ops,
-        "Do not join digits together.": "-" not in rules.ops,
+        "A step may be negative.": not rules.whole and "-" in ops,
+        "A step may be a fraction.": not rules.whole and "/" in ops,
+        "A power, written with ^, must have an exact rational value.": "^" in ops,
+        f"Do not {', or '.join(barred)}.": bool(barred),
         'If it cannot be done, the answer is "no solution".': unsolvable,
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
+def _written(row: Operator) -> str:
+    return f", written {row.pattern.format('x', 'y')}" if row.pattern else ""
 
 
 def prompts(template: str, rules: str, cards: pa.Array, targets: pa.Array) -> pa.Array:
@@ -57,7 +67,7 @@ def completion(cards: list[int], target: int, solution: str | None, rules: Rules
             f"Under these rules, these numbers cannot make {target}.\n<answer>No solution</answer>"
         )
     try:
-        expression = parse(solution)
+        expression = parse(solution, tuple(cards))
     except InputError:
         expression = None
     if expression is None or not solves(expression, tuple(cards), target, rules):

@@ -2,54 +2,78 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
-from make24.storage.locations import PathText
+from make24.files.writing import require_free
+from make24.options import names_in
+from make24.storage.locations import PathText, absolute
 from make24.storage.session import Attachments
 from make24.storage.views import VIEWS
 from make24_engine.errors import InputError
 from make24_engine.game.cards import parse_integer
+from make24_engine.game.rules import Rules
 
 ENDINGS = (".parquet", ".csv", ".tsv", ".json", ".jsonl")
 MAX_SPLITS = 20
 SPLIT = "{split}"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """The arguments of `Database.export`."""
+class DatasetOptions(TypedDict, total=False):
+    """The options of both `export` and `generate`. docs/datasets.md explains them."""
 
-    file: PathText
-    view: str | None
     where: str | None
-    sql: str | None
-    attach: Attachments | None
     columns: str | Iterable[str] | None
-    sample: int | None
     seed: int
-    balance: str | None
     shuffle_cards: bool
     exclude: PathText | Iterable[PathText] | None
     cards_column: str | None
     target_column: str | None
+    encoding: str | None
     target: int | None
     split: str | Mapping[str, float] | None
+    split_by: str
     layout: str
     prompt: str | None
+    data_source: str | None
     excel: bool
     force: bool
+    progress: bool
 
-    def __post_init__(self) -> None:
+
+class ExportOptions(DatasetOptions, total=False):
+    view: str | None
+    sql: str | None
+    attach: Attachments | None
+    sample: int | None
+    balance: str | None
+
+
+_DEFAULTS = {"seed": 0, "split_by": "hand", "layout": "plain", "progress": True}
+
+
+class Request:
+    """A file to write, with an attribute for each of `ExportOptions`: None if it has no default."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ExportOptions.__annotations__:
+            raise AttributeError(name)
+        return self._options.get(name)
+
+    def __init__(self, file: PathText, **options: Unpack[ExportOptions]) -> None:
+        if unknown := options.keys() - ExportOptions.__annotations__.keys():
+            raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+        self.file = file
+        self._options: dict[str, Any] = _DEFAULTS | options
         _require_choice("--view", self.view, VIEWS)
         _require_choice("--balance", self.balance, ("level", "solvable"))
         _require_choice("--layout", self.layout, ("plain", "verl", "chat"))
-        object.__setattr__(self, "seed", parse_integer(self.seed, "seed"))
+        _require_choice("--split-by", self.split_by, ("hand", "target"))
+        self._options["seed"] = parse_integer(self.seed, "seed")
         if self.sample is not None:
-            object.__setattr__(self, "sample", parse_integer(self.sample, "sample size"))
+            self._options["sample"] = parse_integer(self.sample, "sample size")
         for problem, applies in self._problems().items():
             if applies:
                 raise InputError(problem)
@@ -64,12 +88,11 @@ class Request:
 
     @property
     def seeded(self) -> bool:
-        return self.sampled or self.shuffle_cards or self.split is not None
+        return bool(self.sampled or self.shuffle_cards or self.split is not None)
 
     @cached_property
     def column_names(self) -> list[str]:
-        names = self.columns.split(",") if isinstance(self.columns, str) else self.columns
-        return [name.strip() for name in names or () if name.strip()]
+        return list(filter(None, names_in(self.columns)))
 
     @cached_property
     def excluded_files(self) -> list[PathText]:
@@ -81,6 +104,19 @@ class Request:
     def shares(self) -> dict[str, Fraction]:
         """Each split's share of the hands. With no --split, all are for training."""
         return {"train": Fraction(1)} if self.split is None else parse_split(self.split)
+
+    def destinations(self) -> list[Path]:
+        """A path for each split, once all are known to be free."""
+        paths = [absolute(str(self.file).replace(SPLIT, name)) for name in self.shares]
+        if len(set(paths)) < len(paths):
+            raise InputError(f"All splits would go to {paths[0]}. Put {SPLIT} in the file's name.")
+        for path in paths:
+            require_free(path, force=bool(self.force))
+        return paths
+
+    def require_fit(self, rules: Rules) -> None:
+        if rules.ordered and self.shuffle_cards:
+            raise InputError("Under --ordered, other orders are other puzzles. Leave out --shuffle-cards.")
 
     def record(self) -> dict[str, Any]:
         """The options that decide the rows. It names no folder, so it is the same anywhere."""
@@ -94,7 +130,9 @@ class Request:
             "shuffle_cards": self.shuffle_cards,
             "exclude": [Path(file).name for file in self.excluded_files],
             "split": self.split and ",".join(f"{n}={s}" for n, s in self.shares.items()),
+            "split_by": self.split_by != "hand" and self.split_by,
             "layout": self.layout,
+            "data_source": self.data_source,
             "prompt": self.prompt,
         }
         return {"seed": self.seed} | {name: value for name, value in options.items() if value}
@@ -123,7 +161,7 @@ class Request:
                 self.split is None and SPLIT in str(self.file)
             ),
             "--cards-column, --target-column and --target say how to read an --exclude file, "
-            "and there is none. To choose targets, use --where.": (
+            "and there is none. To choose targets, use --where, or to generate, --targets.": (
                 not self.excluded_files
                 and (self.cards_column, self.target_column, self.target) != (None, None, None)
             ),
@@ -132,6 +170,12 @@ class Request:
             ),
             f"--layout {self.layout} has nested columns. Write it as .parquet, .jsonl or .json.": (
                 not plain and self.ending in (".csv", ".tsv")
+            ),
+            "--split-by says how to --split, so give that too.": (
+                self.split_by != "hand" and self.split is None
+            ),
+            "--data-source needs --layout verl.": (
+                self.data_source is not None and self.layout != "verl"
             ),
             "--prompt needs --layout verl or --layout chat.": plain and self.prompt is not None,
             "--prompt must hold {numbers}, and may hold {target} and {rules}.": (

@@ -8,13 +8,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from make24.exporting.destination import destinations, staged
 from make24.exporting.formats import Writer, writer_for
 from make24.exporting.layouts import Layout, columns_needed
-from make24.exporting.prompts import DEFAULT_PROMPT, rules_text
+from make24.exporting.prompts import rules_text
 from make24.exporting.request import Request
 from make24.exporting.selection import Selection
-from make24.exporting.source import BATCH_ROWS, open_source
+from make24.exporting.source import BATCH_ROWS, Source, open_source
+from make24.files.writing import whole_files
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine import __version__
@@ -24,7 +24,7 @@ from make24_engine.spec import spec_flags
 
 @dataclass(frozen=True, kw_only=True)
 class Export:
-    """What an export wrote."""
+    """What `export` or `generate` wrote."""
 
     files: Mapping[Path, int]
     """Each file and how many rows it has, in the order of the splits."""
@@ -60,38 +60,33 @@ class Output:
         self._writer.rows += batch.num_rows
 
 
-def export(store: Store, request: Request, progress: Progress) -> Export:
-    paths = destinations(request)
+def export(store: Store, request: Request) -> Export:
+    request.require_fit(store.spec.rules)
+    paths = request.destinations()
     # On several threads, a query with no ORDER BY gives its rows in a new order each time.
     threads = 1 if request.sql is not None and request.seeded else None
-    with Session(store, request.attach, memory=BOUNDED_MEMORY, threads=threads) as session:
-        source = open_source(session, request, progress)
-        selection = Selection(source, request, columns_needed(source, request), progress)
-        excluded = selection.census.excluded if request.excluded_files else 0
-        rows = _write(store, request, selection, paths)
-    return Export(files=dict(zip(paths, rows, strict=True)), excluded=excluded)
+    with Session(store, request.attach, encoding=request.encoding, memory=BOUNDED_MEMORY, threads=threads) as session:
+        for note in session.notes:
+            Progress(request.progress).say(note)
+        source = open_source(session, request)
+        record = {"results_version": store.manifest.results_version, "spec": spec_flags(store.spec)}
+        rows = write(source, request, paths, record)
+    return Export(files=dict(zip(paths, rows, strict=True)), excluded=source.excluded)
 
 
-def _write(store: Store, request: Request, selection: Selection, paths: list[Path]) -> list[int]:
-    rules, template = store.spec.rules, request.prompt or DEFAULT_PROMPT
-    unsolvable = request.layout != "plain" and selection.census.unsolvable > 0
-    stated = rules_text(rules, unsolvable=unsolvable)
-    with staged(paths, force=request.force) as files, ExitStack() as stack:
+def write(source: Source, request: Request, paths: list[Path], record: dict[str, Any]) -> list[int]:
+    """Returns each file's rows. `record` and the request are what it takes to make them again."""
+    selection = Selection(source, request, columns_needed(source, request))
+    if source.excludes(request):
+        source.excluded = selection.census.excluded
+    rules, record = source.spec.rules, {"version": __version__, **record, **request.record()}
+    stated = rules_text(rules, unsolvable=request.layout != "plain" and selection.census.unsolvable > 0)
+    with whole_files(paths, force=bool(request.force)) as files, ExitStack() as stack:
         outputs = []
         for split, file in zip(request.shares, files, strict=True):
-            writer = writer_for(request, file, _record(store, request))
+            writer = writer_for(request, file, record)
             stack.callback(writer.close)
-            outputs.append(Output(Layout(request.layout, split, rules, template, stated), writer))
+            outputs.append(Output(Layout(request, split, rules, stated), writer))
         for place, table in stack.enter_context(closing(selection.tables())):
             outputs[place].add(table)
         return [output.finish() for output in outputs]
-
-
-def _record(store: Store, request: Request) -> dict[str, Any]:
-    """What it takes to make the same export again."""
-    return {
-        "version": __version__,
-        "results_version": store.manifest.results_version,
-        "spec": spec_flags(store.spec),
-        **request.record(),
-    }

@@ -13,7 +13,7 @@ from make24.exporting import chance
 from make24.exporting.exclusion import exclusion_test
 from make24.exporting.quotas import Stratum, quotas
 from make24.exporting.request import Request
-from make24.exporting.source import BAR_DELAY, Source, ViewSource, execute, tables
+from make24.exporting.source import BAR_DELAY, SHARD_SCHEMA, QuerySource, Source, ViewSource, execute, tables
 from make24.storage.session import guarded
 from make24.storage.views import identifier
 from make24_engine.errors import InputError, QueryError
@@ -32,16 +32,13 @@ class Census(NamedTuple):
 class Selection:
     """`columns` are the SQL expressions to select, by name."""
 
-    def __init__(
-        self, source: Source, request: Request, columns: Mapping[str, str], progress: Progress
-    ) -> None:
-        self._source, self._request, self._progress = source, request, progress
+    def __init__(self, source: Source, request: Request, columns: Mapping[str, str]) -> None:
+        self._source, self._request, self._progress = source, request, Progress(request.progress)
         self._session, self._names = source.session, list(columns)
-        hand = source.hand("--split") if request.split else ""
+        self._split = source.split(request)
         marks = {
-            "__split": chance.split_of(hand, request.shares, request.seed),
             "__group": _group(source, request.balance),
-            "__excluded": exclusion_test(source, request, progress),
+            "__excluded": exclusion_test(source, request) if source.excludes(request) else "false",
         }
         self._marks = _named(marks)
         self._columns = _named({**columns, **self._shuffling()})
@@ -50,11 +47,16 @@ class Selection:
     def census(self) -> Census:
         counts: Counter[Stratum] = Counter()
         excluded = unsolvable = 0
+        by_hand = isinstance(self._source, ViewSource) and self._request.split_by == "hand"
         for part in self._source.parts("Counting"):
+            # A hand's rows share a split, so they are added up before it is drawn.
+            counted = (
+                f"SELECT {'hand_id' if by_hand else f'{self._split} AS __split'}, __group, __excluded, count(*) AS rows, "
+                f"count(*) FILTER {_unsolvable(self._source)} AS unsolvable FROM (SELECT *, {self._marks} FROM {part}) GROUP BY ALL"
+            )
+            hands = f"JOIN {identifier(SHARD_SCHEMA)}.hands USING (hand_id)" * by_hand
             _, rows = self._session.rows(
-                "SELECT __split, __group, __excluded, count(*), "
-                f"count(*) FILTER {_unsolvable(self._source)} "
-                f"FROM (SELECT *, {self._marks} FROM {part}) GROUP BY ALL"
+                f"SELECT {self._split if by_hand else '__split'}, __group, __excluded, sum(rows), sum(unsolvable) FROM ({counted}) {hands} GROUP BY ALL"
             )
             for split, group, is_excluded, count, without_solution in rows:
                 if is_excluded:
@@ -83,7 +85,7 @@ class Selection:
         elif isinstance(source, ViewSource):
             for part in source.parts("Writing"):
                 yield from tables(self._session, self._in_order(part))
-        elif request.seeded:
+        elif request.seeded or not isinstance(source, QuerySource):
             yield from self._with_bar(map(self._in_order, source.parts(None)))
         else:
             query = f"SELECT {self._columns}, 0 AS __split {guarded(source.query)}"
@@ -96,20 +98,19 @@ class Selection:
         )
 
     def _kept(self, part: str) -> str:
-        return f"(FROM (SELECT *, {self._marks} FROM {part}) WHERE NOT __excluded)"
+        return f"(FROM (SELECT *, {self._split} AS __split, {self._marks} FROM {part}) WHERE NOT __excluded)"
 
     def _sample(self) -> Iterator[pa.Table]:
         """The rows with the lowest draws in each stratum. Only likely ones are kept and sorted."""
         counts = self.census.counts
         wanted = +quotas(self._request, counts)
         # With this margin, the odds of too few candidates are below e^-50.
-        bounds = {
-            stratum: f"'{chance.bound((rows + 10 * math.sqrt(rows) + 100) / counts[stratum])}'"
-            for stratum, rows in wanted.items()
-        }
+        shares = {each: (rows + 10 * math.sqrt(rows) + 100) / counts[each] for each, rows in wanted.items()}
+        bounds = {stratum: f"'{chance.bound(share)}'" for stratum, share in shares.items()}
         draw = chance.draw("sample", self._request.seed, self._source.identity)
         statement = "CREATE TEMP TABLE __candidates AS"
-        for part in self._source.parts("Sampling"):
+        for whole in self._source.parts("Sampling"):
+            part = self._source.likely(whole, self._request.seed, max(shares.values()))
             execute(
                 self._session,
                 f"{statement} SELECT {self._columns}, __split, __group, {draw} AS __draw "

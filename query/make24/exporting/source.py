@@ -9,18 +9,21 @@ from operator import attrgetter
 
 import pyarrow as pa
 
+from make24.exporting import chance, md5
 from make24.exporting.request import Request
 from make24.storage.session import Session, guarded
 from make24.storage.store import Store
 from make24.storage.views import VIEWS, identifier, view_statements
 from make24_engine.errors import InputError, QueryError
 from make24_engine.progress import Progress
+from make24_engine.spec import Spec
 
 BATCH_ROWS = 2**17
 BAR_DELAY = 1
 """An export that takes fewer seconds than this shows no progress."""
 
-_SHARD_SCHEMA = "make24 shard"
+SHARD_SCHEMA = "make24 shard"
+_MANY_TARGETS, _FEW_ROWS = 16, 0.02
 
 
 class Source(ABC):
@@ -31,9 +34,9 @@ class Source(ABC):
     identity: str
     """SQL for a text that tells each row from all others."""
 
-    def __init__(self, session: Session, query: str) -> None:
+    def __init__(self, session: Session, query: str, spec: Spec) -> None:
         relation = session.relation(query)
-        self.session, self.query = session, query
+        self.session, self.query, self.spec, self.excluded = session, query, spec, 0
         self.types = dict(zip(relation.columns, map(str, relation.types), strict=True))
 
     @abstractmethod
@@ -46,6 +49,25 @@ class Source(ABC):
     @abstractmethod
     def hand(self, option: str) -> str:
         """SQL for a row's hand as text, which `option` needs."""
+
+    def split(self, request: Request) -> str:
+        """SQL for the place of a row's split. All orders of the same cards stay together."""
+        if request.split is None:
+            return "0"
+        if request.split_by == "target":
+            return chance.split_of(self.target("--split-by target"), request.shares, request.seed, self.spec.target_values)
+        hand = self.hand("--split")
+        if self.spec.ordered:
+            hand = f"array_to_string(list_sort(string_split({hand}, ' ')::BIGINT[]), ' ')"
+        return chance.split_of(hand, request.shares, request.seed)
+
+    def excludes(self, request: Request) -> bool:
+        """Whether some of its rows may have to be left out."""
+        return bool(request.excluded_files)
+
+    def likely(self, part: str, seed: int, share: float) -> str:
+        """The part, or some of it that has every row whose draw for a sample is in the lowest share."""
+        return part
 
     def cards(self, option: str) -> str:
         """SQL for a row's cards, in the order in which the source lists them."""
@@ -77,7 +99,7 @@ class ViewSource(Source):
         self._view, self._progress = view, progress
         # The line break ends any comment. A subquery in the condition sees the whole database.
         self._cut = f"{view} WHERE ({where}\n)" if where else view
-        super().__init__(session, f"FROM {self._cut}")
+        super().__init__(session, f"FROM {self._cut}", session.stores["main"].spec)
         if list(self.types) != list(VIEWS[view]):
             raise QueryError("--where takes one condition. For a whole query, use --sql.")
         keys = [name for name in ("target", "rank") if name in self.types]
@@ -87,17 +109,30 @@ class ViewSource(Source):
 
     def parts(self, doing: str | None) -> Iterator[str]:
         for shard in _each_shard(self.session.stores["main"], doing, self._progress):
-            schema = identifier(_SHARD_SCHEMA)
+            schema = identifier(SHARD_SCHEMA)
             execute(
                 self.session,
                 f"DROP SCHEMA IF EXISTS {schema} CASCADE",
                 f"CREATE SCHEMA {schema}",
-                *view_statements(shard, _SHARD_SCHEMA),
+                *view_statements(shard, SHARD_SCHEMA),
             )
             yield f"({guarded(f'FROM {schema}.{self._cut}')})"
 
     def hand(self, option: str) -> str:
         return "hand"
+
+    def likely(self, part: str, seed: int, share: float) -> str:
+        targets = self.spec.target_values
+        if self._view != "puzzles" or len(targets) < _MANY_TARGETS or share > _FEW_ROWS:
+            return part
+        hands = list(self.session.rows(f"SELECT hand_id, hand FROM {identifier(SHARD_SCHEMA)}.hands")[1])
+        starts, ends = [f"sample {seed} {hand} " for _, hand in hands], list(map(str, targets))
+        if max(map(len, starts)) + max(map(len, ends)) > md5.LONGEST_TEXT:
+            return part
+        pairs = [(hands[row][0], targets[end]) for row, end in md5.pairs_below(starts, ends, share)]
+        ids, chosen = (f"unnest(string_split('{' '.join(str(pair[at]) for pair in pairs)}', ' ')::BIGINT[])" for at in (0, 1))
+        keys = f"(SELECT {ids} AS hand_id, {chosen} AS target)"
+        return f"(FROM {part} SEMI JOIN {keys} USING (hand_id, target))" if pairs else f"(FROM {part} LIMIT 0)"
 
 
 class QuerySource(Source):
@@ -116,18 +151,22 @@ class QuerySource(Source):
 
     def hand(self, option: str) -> str:
         column = self.require(option, "cards", "hand")
-        return f"coalesce(nullif(to_hand({column}), ''), error('A row has no cards.'))"
+        hand = f"to_hand({column})"
+        if self.types[column].endswith(("INT[]", "INTEGER[]")):
+            # `to_hand` reads text, which takes twenty times as long.
+            hand = f"array_to_string({column if self.spec.ordered else f'list_sort({column})'}, ' ')"
+        return f"coalesce(nullif({hand}, ''), error('A row has no cards.'))"
 
 
-def open_source(session: Session, request: Request, progress: Progress) -> Source:
+def open_source(session: Session, request: Request) -> Source:
     """The rows asked for, once the files that hold them are known to be whole."""
-    view = request.view or "puzzles"
+    view, progress = request.view or "puzzles", Progress(request.progress)
     text = f"{view} {request.where or ''}" if request.sql is None else request.sql
     for store in session.stores.values():
         for shard in _each_shard(store, "Checking", progress):
             shard.check_hashes(_datasets_read(text))
     if request.sql is not None:
-        return QuerySource(session, request.sql)
+        return QuerySource(session, request.sql, session.stores["main"].spec)
     return ViewSource(session, view, request.where, progress)
 
 

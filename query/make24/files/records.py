@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from make24.files.cells import cards_and_target, cards_in, count_cards, target_in
+from make24.files.cells import cards_and_target, cards_in, count_cards, is_empty, target_in
 from make24.files.columns import (
     Columns,
     Entry,
@@ -31,7 +31,7 @@ _decode = json.JSONDecoder().raw_decode
 
 
 def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
-    """The cards of one record, in the order given, and its target if it has one.
+    """The cards of one record, in the order given or else none, and its target if it has one.
 
     >>> puzzle_of({"reward_model": {"ground_truth": {"numbers": [79, 17, 60], "target": 36}}})
     ((79, 17, 60), 36)
@@ -42,7 +42,7 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     cells = list(fields.values())
     _, cards, target, *_ = find_columns(list(fields), Wanted(), cells).entry(1, cells)
     cards, beside = cards_and_target(cards)
-    return cards_in(cards), target_in(beside if target is None else target)
+    return () if is_empty(cards) else cards_in(cards), target_in(beside if target is None else target)
 
 
 def is_json(opening: Sequence[str]) -> bool:

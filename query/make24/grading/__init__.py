@@ -1,10 +1,5 @@
 """Grades answers exactly.
 
-The text passes through these modules in order: replies, notation, prose, statements, final, judge.
+A reply passes through these in order: replies, notation, prose, statements, final, judge. The judge
+uses parser and playing. `strict` takes the place of all before the judge.
 """
-
-from make24.grading.files import FileVerdict, RowVerdict, check_file
-from make24.grading.judge import check
-from make24.grading.verdict import Verdict
-
-__all__ = ["FileVerdict", "RowVerdict", "Verdict", "check", "check_file"]

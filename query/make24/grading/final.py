@@ -1,160 +1,158 @@
 """Which of the things that a reply says is its final answer.
 
-It is the last one given. Whether an answer is right plays no part in the choice, so a list of
-guesses earns no more than its last.
+The last tag or box wins; else the last label; else the last attempt. Nothing is worked out in
+choosing, so a list of guesses earns no more than one of them.
 """
 
-from collections import Counter, deque
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from make24.grading import marks
-from make24.grading.parser import evaluate, numbers_in, parse
+from make24.grading.latex import BOX, END_BOX
+from make24.grading.notation import plain_notation
+from make24.grading.parser import numbers_in
+from make24.grading.playing import is_whole_list
+from make24.grading.prose import CLAIM
+from make24.grading.replies import last_turn, thought_and_said
 from make24.grading.statements import Formula, statements
-from make24.grading.verdict import Puzzle, Rejection
-from make24_engine.game.cards import MAX_CARDS, Number
+from make24.grading.verdict import Question
 
-_OPENING_MARKS = (marks.TAG, marks.BOX, marks.LABEL)
+_TAG, _END_TAG = (re.compile(rf"<{slash} ?answer ?>", re.IGNORECASE) for slash in ("", "/"))
+# In JSON or a tool call, the text under one of these keys is tagged as surely.
+_KEYED = re.compile(
+    r"""(["'])(?:final_?)?(?:answer|formula|expression|equation|solution)\\?\1\s*+:\s*+\\?\1"""
+    r"""(?!-?[0-9.]+\\?\1)((?:(?!\\?\1).){1,10000}+)\\?\1""",
+    re.IGNORECASE,
+)
+_END_OF_JSON_TEXT = re.compile(r'(?<=\S)\\?"[\s\]}"]*+(?:,|\Z|(?=[<`]))')
+# A prompt's "If there is none, write <answer>No solution</answer>" is nobody's answer.
+_INSTRUCTION = re.compile(
+    r"\b(?:if|example|format)\b[^.\n<]{0,120}\b(?:write|answer|reply|respond|say|put|return|output)\b"
+    r"""[^.\n<]{0,60}(?:<answer> ?no solution\.? ?</answer>|["'“]no solution)""",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(
+    r"(?<!verify the )(?<!check the )(?<!confirm the )(?<!explain the )"
+    r"\banswer(?: is\b(?! [a-z]{2}(?!\w* solution|ne\b|possible|solvable)) ?:?| ?[:=]| - | ?(?=\n))"
+    r"|\bsolution - |答案(?!不)[是为為]?:?|答:",
+    re.IGNORECASE,
+)
+_MOST_LABELS, _MOST_STATEMENTS = 20, 300
 
 
-class FinalAnswer(NamedTuple):
-    formula: Formula | None = None
+class Attempt(NamedTuple):
+    formula: Formula | None
+    """None for "no solution"."""
     steps: tuple[Formula, ...] = ()
-    """The steps before the formula, in case it is the last of a list."""
-    no_solution: bool = False
+    """The equations before it, whose results it may use."""
 
 
-def final_answer(reply: str, puzzle: Puzzle) -> FinalAnswer:
-    reader = _Reader(puzzle)
-    for statement in statements(reply):
-        reader.read(statement)
-    return reader.answer
+NO_SOLUTION = Attempt(None)
 
 
-class _Attempt(NamedTuple):
-    """An expression that plays the cards, which later formulas may be the working of."""
-
-    cards: list[int]
-    value: Number
-    values: frozenset[Number]
-    """Those of its cards and steps."""
-
-    def is_explained_by(self, expression: str, *, amid_working: bool) -> bool:
-        numbers = numbers_in(expression)
-        is_shorter = len(numbers) < len(self.cards)
-        if "." in expression:
-            return is_shorter
-        if not (values := _values(expression)):
-            return False
-        if values[-1] != self.value:
-            # A step on fractions takes more numbers to write than it uses up.
-            return values[-1] in self.values and (is_shorter or values[-1].denominator > 1)
-        if not amid_working and Counter(numbers) <= Counter(self.cards):
-            return False  # Straight after 8/(3-8/3), 8*3 is another answer.
-        terms = {abs(term) for value in self.values for term in value.as_integer_ratio()}
-        return is_shorter and terms.issuperset(numbers)
+def final_answer(reply: str, question: Question) -> Attempt | None:
+    thought, said = thought_and_said(last_turn(reply))
+    if (answer := _answer_in(said, question)) or not thought or _TAG.search(said):
+        return answer
+    # A reply that stops after its reasoning has made that its answer, but concluded nothing.
+    answer = _answer_in(thought, question)
+    return None if answer == NO_SOLUTION else answer
 
 
-class _Reader:
-    """Keeps the final answer so far."""
-
-    answer: FinalAnswer
-    _open_mark: str | None
-    """The tag, box or label that still waits for its answer."""
-    _offered: bool
-    """The answer is a formula, and does not say itself that it makes some other number."""
-    _marked: bool
-    """It came in a tag or a box, or after a label."""
-    _attempt: _Attempt | None
-    _has_working: bool
-
-    def __init__(self, puzzle: Puzzle) -> None:
-        self._puzzle = puzzle
-        self._steps: deque[Formula] = deque(maxlen=MAX_CARDS)
-        self._take(FinalAnswer())
-        # A number alone is an answer only at the very start, or straight after a mark.
-        self._expects_number = True
-
-    def read(self, statement: Formula | str) -> None:
-        if isinstance(statement, Formula):
-            self._read_formula(statement)
-        elif statement in _OPENING_MARKS:
-            self._open_mark = statement
-        elif statement in (marks.END_TAG, marks.END_BOX):
-            if self._open_mark in (marks.TAG, marks.BOX):
-                self._take(FinalAnswer())
-            self._marked = self.answer.formula is not None
-        elif statement in marks.CLAIMS and self._is_final(statement):
-            self._take(FinalAnswer(no_solution=True))
-        self._expects_number = statement in _OPENING_MARKS
-
-    def _is_final(self, claim: str) -> bool:
-        if claim == marks.CLAIM or self._open_mark:
-            return True
-        return claim == marks.WEAK_CLAIM and not self._offered
-
-    def _take(self, answer: FinalAnswer, *, offered: bool = False) -> None:
-        self._marked = offered and self._open_mark is not None
-        self._open_mark, self._offered, self._has_working = None, offered, False
-        self._attempt = self._attempt_in(answer.formula) if offered and answer.formula else None
-        self.answer = answer
-
-    def _read_formula(self, formula: Formula) -> None:
-        if not formula.calculates(self._puzzle):
-            self._read_number(formula)
-            return
-        if self._open_mark:
-            self._steps.clear()
-        if self._open_mark or not self._is_remark(formula):
-            self._take(FinalAnswer(formula, tuple(self._steps)), offered=self._offers(formula))
-        else:
-            self._has_working = True
-        if len(formula.sides) > 1:
-            self._steps.append(formula)
-
-    def _read_number(self, formula: Formula) -> None:
-        if not self._expects_number or formula.in_sentence:
-            return
-        target = self._puzzle.target
-        is_result = formula.text == str(target) and target not in self._puzzle.hand
-        if is_result and self._open_mark == marks.LABEL and self.answer.formula:
-            # "8/(3-8/3), so the answer is 24" gives no second answer.
-            self._open_mark = None
-        else:
-            self._take(FinalAnswer(formula))
-
-    def _is_remark(self, formula: Formula) -> bool:
-        """Whether a formula only comments on the answer before it."""
-        if self.answer.no_solution:
-            return not self._offers(formula)
-        if not self._marked and not self._attempt:
-            return False
-        expression = formula.expression(self._puzzle)
-        numbers = numbers_in(expression)
-        plays = self._puzzle.is_played_by(numbers)
-        if plays and not self._puzzle.rules.subsets:
-            return False
-        if self._attempt and self._attempt.is_explained_by(
-            expression, amid_working=self._has_working
-        ):
-            return True
-        # A marked answer gives way only to what is plainly another.
-        claims_target = str(self._puzzle.target) in formula.results
-        is_rival = plays or claims_target or len(numbers) >= len(self._puzzle.hand)
-        return self._marked and not is_rival
-
-    def _offers(self, formula: Formula) -> bool:
-        results = formula.results
-        return not formula.denied and (not results or str(self._puzzle.target) in results)
-
-    def _attempt_in(self, formula: Formula) -> _Attempt | None:
-        expression = formula.expression(self._puzzle)
-        numbers = numbers_in(expression)
-        values = _values(expression) if self._puzzle.is_played_by(numbers) else []
-        return _Attempt(numbers, values[-1], frozenset(values)) if values else None
+def equations(reply: str, question: Question) -> list[Formula]:
+    """The formulas outside the reasoning that state a result."""
+    text = plain_notation(thought_and_said(last_turn(reply))[1])
+    formulas = (each for each in statements(text, question) if isinstance(each, Formula))
+    return [step for each in formulas if each.calculates(question) for step in each.chain(question) if len(step.sides) > 1]
 
 
-def _values(expression: str) -> list[Number]:
-    try:
-        return evaluate(parse(expression))
-    except Rejection:
-        return []
+def _answer_in(text: str, question: Question) -> Attempt | None:
+    text = _INSTRUCTION.sub("", text) if "no solution" in text.lower() else text
+    if '":' in text or "':" in text:
+        text = _END_OF_JSON_TEXT.sub(";", _KEYED.sub(_tagged, text))
+    *before, rest = _TAG.split(text)
+    inside, *after = _END_TAG.split(rest, maxsplit=1) if before else (rest,)
+    if after and "\\boxed" in after[0]:
+        inside = after[0]
+    answer = _marked(plain_notation(inside), question, is_marked=bool(before))
+    if answer or after or not before:
+        return answer
+    # A tag that is never closed, and holds nothing, was only mentioned.
+    return _answer_in("<answer>".join(before[-2:]) + "\n" * (len(before) == 1), question) if len(before) == 1 or _END_TAG.search(before[-1]) else None
+
+
+def _tagged(keyed: re.Match[str]) -> str:
+    text = keyed[2]
+    with suppress(ValueError):
+        text = text if re.search(r"(?<!\\)\\[bft][a-z]", text) else json.loads(f'"{text}"')
+    return f"<answer>{text}</answer>"
+
+
+def _marked(text: str, question: Question, *, is_marked: bool) -> Attempt | None:
+    if BOX in text:
+        said = list(statements(text, question, marked=True))
+        end = max((at for at, each in enumerate(said) if each == END_BOX), default=len(said))
+        start = max((at for at in range(end) if said[at] in (BOX, END_BOX)), default=0)
+        # A box that is only a part of a formula marks the whole of it.
+        return _last_attempt(said[start + 1 : end] if said[start:][:1] == [BOX] else said[:end], question)
+    labelled, target = _LABEL.split(text)[1:][-_MOST_LABELS:], None
+    for part in reversed(labelled):
+        answer = _labelled(list(statements(part, question, marked=True)), question)
+        formula = answer and answer.formula
+        if formula and formula.text == str(question.target) and question.target not in question.hand:
+            target = answer  # "8/(3-8/3), so the answer is 24" gives no second answer.
+        elif answer and (not formula or formula.is_offered(question)):
+            return answer
+    said = list(statements(_LABEL.sub("; ", text), question, marked=is_marked))
+    return _last_attempt(said, question) or target
+
+
+def _labelled(said: Sequence[Formula | str], question: Question) -> Attempt | None:
+    """A label marks what comes first after it. That may be a whole list of steps."""
+    for at, each in enumerate(said):
+        if not isinstance(each, Formula):
+            if each == CLAIM:
+                return NO_SOLUTION
+        elif each.calculates(question):
+            whole = each.is_offered(question) and question.is_played_by(each.expression(question))
+            return Attempt(each) if whole and len(each.chain(question)) == 1 else _last_attempt(said, question)
+        elif at == 0 and not each.in_sentence:
+            return Attempt(each)
+    return None
+
+
+def _last_attempt(said: Sequence[Formula | str], question: Question) -> Attempt | None:
+    first = said[0] if said else ""
+    answer = Attempt(first) if isinstance(first, Formula) and not first.in_sentence else None
+    steps: list[Formula] = []
+    # The last expression that was offered with all its cards, and the equations since.
+    whole, working = "", list[Formula]()
+    for each in [each for each in said if each == CLAIM or (isinstance(each, Formula) and each.calculates(question))][-_MOST_STATEMENTS:]:
+        if not isinstance(each, Formula):
+            answer, whole = NO_SOLUTION, ""
+            continue
+        *earlier, last = each.chain(question)
+        steps += earlier
+        if whole and not earlier and not _is_rival(last, whole, working, question):
+            working.append(last)
+        elif answer != NO_SOLUTION or last.is_offered(question):
+            answer, working, expression = Attempt(last, tuple(steps)), [], last.expression(question)
+            whole = expression if not earlier and last.is_offered(question) and question.is_played_by(expression) else ""
+        steps += [last] * (len(last.sides) > 1)
+    return answer
+
+
+def _is_rival(formula: Formula, whole: str, working: list[Formula], question: Question) -> bool:
+    """True for another attempt, and false for working that explains the expression before it."""
+    expression, offered = formula.expression(question), formula.is_offered(question)
+    if question.is_played_by(expression) and (offered or not question.rules.subsets):
+        return True
+    if "." in expression or any("." in step.text for step in working):
+        return False
+    numbers = numbers_in(expression)
+    only_cards = not working and {*numbers} <= {*question.hand}
+    if offered and (only_cards or len(numbers) >= len(numbers_in(whole))):
+        return True
+    return bool(working) and (offered or not question.rules.subsets) and is_whole_list([*working, formula], question)

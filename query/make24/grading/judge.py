@@ -1,21 +1,22 @@
 """The verdict on a final answer."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
 from typing import TypeAlias, Unpack
 
-from make24.grading.final import final_answer
-from make24.grading.parser import numbers_in
-from make24.grading.replies import reply_in
-from make24.grading.solvability import is_solvable
-from make24.grading.statements import Formula
-from make24.grading.steps import value_of
-from make24.grading.verdict import Puzzle, Reason, Rejection, Verdict, shortened
-from make24.options import rules_and_target
-from make24_engine.game.cards import Cards, hand_text, parse_hand
+from make24.grading.final import NO_SOLUTION, Attempt, final_answer
+from make24.grading.playing import value_of
+from make24.grading.replies import text_of
+from make24.grading.strict import strict_answer
+from make24.grading.verdict import Question, Reason, Rejection, Verdict, shortened
+from make24.options import rules_and_target, spec_of
+from make24.storage.locations import PathText
+from make24_engine.game.cards import Cards, hand_text, readings
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.rules import RuleFlags, Rules
 
-Answer: TypeAlias = str | Iterable[Mapping[str, object]]
+Reply: TypeAlias = str | Iterable[Mapping[str, object]]
 """Text, or chat messages."""
 
 _LONGEST_ECHO = 1000
@@ -23,18 +24,23 @@ _LONGEST_ECHO = 1000
 
 def check(
     cards: Cards,
-    answer: Answer,
+    answer: Reply,
     *,
     target: int | None = None,
     rules: str | Rules | None = None,
+    db: PathText | None = None,
+    faces: str | None = None,
     allow_negation: bool = False,
+    strict: bool = False,
+    steps: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     **flags: Unpack[RuleFlags],
 ) -> Verdict:
     """Grade the final answer in a text, or in the assistant's last message of a chat.
 
-    `rules` names a preset, and `ops`, `whole` and `subsets` override it. Only "no solution" takes
-    a search, which raises `TimeLimitError` after `timeout` seconds.
+    `rules` names a preset, or `db` a database whose rules apply. `strict` reads nothing but the last
+    tag or box, and `steps` labels each step. Only those and "no solution" take a search, and that
+    one raises `TimeLimitError` after `timeout` seconds.
 
     >>> check([3, 3, 8, 8], "Answer: 8 ÷ (3 − 8/3) = 24").correct
     True
@@ -42,49 +48,69 @@ def check(
     >>> verdict.reason, verdict.message
     ('wrong_value', 'It makes 22, not 24.')
     """
-    game, goal = rules_and_target(rules, target=target, **flags)
-    Clock(timeout)  # A bad timeout is an error whether or not this answer needs a search.
-    return grade(answer, Puzzle(parse_hand(cards), goal, game, bool(allow_negation)), timeout)
+    game, goal = rules_and_target(spec_of(rules, db, **flags), target=target, **flags)
+    game, clock, reply, verdicts = with_negation(game, allow_negation), Clock(timeout), text_of(answer), []
+    for hand in dict.fromkeys(map(game.hand, readings(cards, faces))):
+        question = Question(hand, goal, game)
+        final = answer_in(reply, question, strict=strict)
+        verdict = on_claim(question, solvable=is_solvable(question, timeout)) if final == NO_SOLUTION else on_attempt(final, question)
+        verdicts.append((verdict, final, question))
+        # An expression needs one reading of a joker to be right, and "no solution" needs all.
+        if verdict.correct != (final == NO_SOLUTION):
+            break
+    else:
+        verdict, final, question = max(verdicts, key=lambda each: each[0].reason != "wrong_cards")
+    return with_steps(verdict, reply, final, question, clock) if steps else verdict
 
 
-def grade(answer: object, puzzle: Puzzle, timeout: float | None) -> Verdict:
-    final = final_answer(reply_in(answer), puzzle)
-    if final.no_solution:
-        solvable = is_solvable(puzzle, timeout)
-        fact = f"{hand_text(puzzle.hand)} {'can' if solvable else 'cannot'} make {puzzle.target}."
-        return _verdict("false_unsolvable" if solvable else "correct", fact, "no solution")
-    if final.formula is None:
+def with_negation(rules: Rules, allow_negation: object) -> Rules:
+    return _negating(rules) if allow_negation else rules
+
+
+@lru_cache(maxsize=64)
+def _negating(rules: Rules) -> Rules:
+    return rules.changed(ops=f"{rules.ops},neg")
+
+
+def answer_in(reply: str, question: Question, *, strict: bool) -> Attempt | None:
+    return strict_answer(reply, question.target) if strict else final_answer(reply, question)
+
+
+@lru_cache(maxsize=1 << 16)
+def is_solvable(question: Question, timeout: float | None) -> bool:
+    from make24_engine.solve import one_solution
+
+    return one_solution(*question, Clock(timeout)) is not None
+
+
+def on_claim(question: Question, *, solvable: bool) -> Verdict:
+    """The verdict on "no solution"."""
+    fact = f"{hand_text(question.hand)} {'can' if solvable else 'cannot'} make {question.target}."
+    return _verdict("false_unsolvable" if solvable else "correct", fact, "no solution")
+
+
+def on_attempt(attempt: Attempt | None, question: Question) -> Verdict:
+    if attempt is None or attempt.formula is None:
         return _verdict("no_answer", 'Found neither an expression nor "no solution".', None)
-    return _grade_formula(final.formula, final.steps, puzzle)
-
-
-def _grade_formula(last: Formula, before: Sequence[Formula], puzzle: Puzzle) -> Verdict:
-    """It stands alone or ends a list of steps, and dead ends may come before that list."""
-    alone = _grade_steps([last], puzzle)
-    numbers = numbers_in(last.expression(puzzle))
-    if alone.correct or not before:
-        return alone
-    lengths = range(1, min(len(before), len(puzzle.hand) - 2) + 1)
-    lists = [_grade_steps([*before[-length:], last], puzzle) for length in lengths]
-    # Where every reading has the wrong cards, the likelier one says how.
-    readings = [*reversed(lists), alone]
-    if len(numbers) >= len(puzzle.hand) or set(numbers) <= set(puzzle.hand):
-        readings.reverse()
-    return max(readings, key=lambda verdict: (verdict.correct, verdict.reason != "wrong_cards"))
-
-
-def _grade_steps(steps: Sequence[Formula], puzzle: Puzzle) -> Verdict:
-    answer = "; ".join(step.text for step in steps[:-1]) + "; " * (len(steps) > 1)
-    answer += steps[-1].text if answer else steps[-1].expression(puzzle)
+    shown = attempt.formula.expression(question)
     try:
-        value = value_of(steps, puzzle)
+        value, steps = value_of([*attempt.steps, attempt.formula], question)
     except Rejection as rejection:
-        return _verdict(rejection.reason, rejection.message, answer)
-    if value != puzzle.target:
-        return _verdict("wrong_value", f"It makes {shortened(value)}, not {puzzle.target}.", answer)
+        is_list = attempt.steps and not question.is_played_by(shown)
+        listed = "; ".join(step.text for step in (*attempt.steps[2 - len(question.hand) :], attempt.formula))
+        return _verdict(rejection.reason, rejection.message, listed if is_list else shown)
+    shown = "; ".join(step.text for step in steps) if len(steps) > 1 else shown
+    if value != question.target:
+        return _verdict("wrong_value", f"It makes {shortened(value)}, not {question.target}.", shown)
     if any(step.denied for step in steps):
-        return _verdict("no_answer", "The answer says itself that it is wrong.", answer)
-    return _verdict("correct", f"It makes {value}.", answer)
+        return _verdict("no_answer", "The answer says itself that it is wrong.", shown)
+    return _verdict("correct", f"It makes {value}.", shown)
+
+
+def with_steps(verdict: Verdict, reply: str, final: Attempt | None, question: Question, clock: Clock) -> Verdict:
+    from make24.grading.steps import labelled_steps
+
+    return replace(verdict, steps=labelled_steps(reply, final, question, clock))
 
 
 def _verdict(reason: Reason, message: str, answer: str | None) -> Verdict:

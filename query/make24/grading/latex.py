@@ -2,7 +2,10 @@
 
 import re
 
-from make24.grading.marks import BOX, END_BOX, ORNAMENT
+# Control characters stand for what has been recognised. `notation` clears them from users' text.
+BOX, END_BOX = "\x03", "\x04"
+ORNAMENT = "\x0e"
+"""A tick or an emoji, which may stand beside an expression but not inside it."""
 
 _SPACES = "left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr displaystyle quad qquad"
 _COMMANDS = dict.fromkeys([*_SPACES.split(), *"()[],;:! "], " ") | {
@@ -26,6 +29,7 @@ _FONTS = "text textbf textit textrm texttt mathrm mathbf mathit mathtt boldsymbo
 _BRACES = dict.fromkeys(_FONTS.split(), (" ", " "))
 _BRACES |= dict.fromkeys(["boxed", "fbox"], (f"\n{BOX}", f"{END_BOX}\n"))
 _BRACES |= dict.fromkeys(["frac", "dfrac", "tfrac", "cfrac"], ("((", ")/"))
+_BRACES["sqrt"] = (" sqrt(", ")")
 _DENOMINATOR = ("(", "))")
 
 _ESCAPED_TWICE = re.compile(r"\\\\(?=[a-z]{3}|[()\]]|\[(?![0-9]+[a-z]))")

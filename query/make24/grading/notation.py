@@ -8,8 +8,10 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from make24.grading.latex import without_latex
-from make24.grading.marks import CUT, END_REASONING, END_TAG, ORNAMENT, REASONING, TAG
+from make24.grading.latex import ORNAMENT, without_latex
+
+CUT = "\x0f"
+"""Stands where a part of something far too long for an answer was left out."""
 
 _SPELLINGS = {
     "*": "×✕✖⨉⨯∗·⋅∙•・",
@@ -38,10 +40,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁻]+")
 _QUOTES = re.compile(r"""```[a-z]*+(?=\n)|[`$"]|(?<![A-Za-z])'|'(?![a-z])|(?<![^\n])>""")
 _HTML = re.compile(r"<(/?) ?([A-Za-z_]{1,20}) ?/?>|<\|[^<>\n]{1,40}\|>")
-_TAGS = {"answer": (TAG, END_TAG), "sup": ("^(", ")"), "sub": ("_(", ")")}
-_TAGS |= dict.fromkeys(
-    ["think", "thinking", "reasoning"], (f"\n{REASONING}\n", f"\n{END_REASONING}\n")
-)
+_TAGS = {"sup": ("^(", ")"), "sub": ("_(", ")"), "no_solution": ("; no solution; ", "")}
 _STARS = re.compile(r"\*+|\n")
 _UNDERSCORES = re.compile(r"(?<![\w)\]}])__?(?=[\w(\[])|(?<=[\w)\].])__?(?![\w(\[{])")
 _OPENING_STARS = re.compile(r"(?<![-+/^(\d)\]}）AJQKT])(?<![(\d)\]}）AJQKT] )\*++[^\s)}]")
@@ -57,6 +56,8 @@ _SPACES = re.compile("  +")
 _UNBROKEN = re.compile(r"[-+*/^()\[\]{}0-9]+")
 # Some four times what the largest hand needs.
 _LONGEST_UNBROKEN = 10_000
+_LONGEST_READ = 100_000
+_TO_LAST_DIGIT = re.compile(r".*\d", re.DOTALL)
 
 
 def plain_notation(text: str) -> str:
@@ -64,6 +65,21 @@ def plain_notation(text: str) -> str:
     >>> plain_notation("**８ ÷ (3 − 8/3)**"), plain_notation("(4×6)²")
     (' 8 / (3 - 8/3) ', '(4*6)^(2)')
     """
+    # Only the last answer counts, so of a huge text only the parts that can hold it are read: round
+    # its last digit, and at its end. A formula that is cut holds a mark, and fails.
+    text = text.strip()
+    if len(text) <= _LONGEST_READ:
+        return _plain(text)
+    figures = _TO_LAST_DIGIT.match(text)
+    split = figures.end() if figures else 0
+    start, stop = max(split - _LONGEST_READ, 0), split + _LONGEST_READ // 2
+    resume = len(text) - _LONGEST_READ // 2
+    parts = [text[start:]] if resume <= stop else [text[start:stop], text[resume:]]
+    # The signs join the mark to what is left of a formula, over any line breaks.
+    return f"+{CUT}+".join(map(_plain, [""] * (start > 0) + parts))
+
+
+def _plain(text: str) -> str:
     text = _without_emphasis(_COLOUR.sub("", text).replace("\r\n", "\n"))
     if not text.isascii():
         text = _SUPERSCRIPT.sub(lambda raised: f"^({_compatible(raised[0])})", text)

@@ -2,91 +2,73 @@
 
 import re
 import unicodedata
-from functools import partial
+from string import ascii_letters
 
-from make24.grading.marks import (
-    CLAIM,
-    END_REASONING,
-    LABEL,
-    PASSING_CLAIM,
-    PROSE,
-    REASONING,
-    WEAK_CLAIM,
-)
+from make24.grading.verdict import Question
 
+PROSE, CLAIM, LEFT = "\x08", "\x06", "\x07"
+"""Stand for a word, for the conclusion that there is no solution, and before what a step leaves."""
+
+_CLAUSE = re.compile(r"[^.;!?\n\x03\x04]++\??")
+_NONE = r"(?:\bno|n'?t an?y?|not an?y?|n[o']?t (?:have|allow for|find|exist) an?y?) (?:[a-z]++ ){0,2}"
 _CLAIM = re.compile(
-    r"""\b(?:
-        no\ (?:[a-z]++\ ){0,2}(?:solution|answer|way(?!!)|combination|expression|equation)s?
-      | no\ (?:possible|valid)\ (?:sequence|operation)s?
-      | (?:do|does)(?:\ not|n't)\ (?:exist|(?:have|allow\ for)\ an?y?\ (?:[a-z]++\ )?
-            (?:solution|combination))
-      | (?:isn't|aren't|not)\ any\ (?:possible\ )?(?:solution|way)s?
-      | solution\ (?:not\ found|is\ not\ possible)
-      | unsolvable | insoluble | impossible | no_solution
-      | (?:not|isn't)\ (?:possible|solvable|achievable|reachable)
-      | (?:can\ ?not|can't|could\ not|couldn't|unable\ to)\ (?:be\ )?(?:[a-z]++\ to\ )?
-            (?:make|made|form|obtain|reach|get|solve|done|achieve|produce|create|result|find)[a-z]*+
-            (?!\ sense)
-      | none(?:\ of\ the\ combinations|(?!\ ?[a-z]))
-    )\b | 无解 | 無解""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_SENTENCE = 80
-_CLAUSE_END = re.compile(r"[.;!?\n\x01-\x04]")
-# A condition, a prompt's instruction or a double negative claims nothing.
-_UNSAID = re.compile(
-    r"\b(?:if|whether|unless)\b(?:[^,]*$|.*\b(?:answer|write|say|reply|respond|output|return)\b)"
-    r"|(?:\bnot|n't) $",
+    rf"""{_NONE}(?:solution|answer|way(?!!)|combination|expression|equation|sequence|operation)s?\b"""
+    r"|solution (?:not found|is not possible|does(?: not|n't) exist)|no_solution|unsolvable|insoluble"
+    r"|none of the combinations|^\W*(?:answer\W*)?none\W*$|[无無]解|[没沒]有(?:解|答案|[办辦]法)|不存在.{0,8}(?:解|算式)|[算凑湊]不出"
+    # These can be said of anything, so the clause must end with them, or speak of the puzzle.
+    r"|(?P<general>impossible|n[o']?t (?:possible|solvable|achievable|reachable)|do(?:es)? ?n[o']t exist"
+    r"|(?:can ?n?[o']?t|could ?n[o']t|unable to) (?:be )?(?:[a-z]++ to )?"
+    r"(?:make|made|form|obtain|reach|get|solve|done|achieve|produce|create|result|find)[a-z]*+"
+    r"|(?:[无無]法|不能|不可能)(?:得[到出]|算出|[凑湊][出成]|[组組]成)?|得不到|做不到)",
     re.IGNORECASE,
 )
-_QUALIFIED = re.compile(
-    r"\b(?:without|other|else|more|further|simpler|easier|whole|integers?|at first|initially"
-    r"|people|often|(?:may|might) (?:seem|look))\b",
+_OF_THE_PUZZLE = re.compile(
+    r"[0-9]|\b(?:numbers|cards|digits|target|puzzle|hand|solution|expression|combination|equation"
+    r"|operat\w+|solve|done)\b|[数數]字|目[标標]|牌",
     re.IGNORECASE,
 )
-_HEDGED = re.compile(
-    r"\b(?:maybe|perhaps|might (?:not|be|have)|I doubt|(?:not|don't) (?:think|sure)"
-    r"|(?:this|that) way|so far|yet$)\b",
+# A condition, an instruction, a guess, a denial or a narrower claim is no conclusion.
+_INCONCLUSIVE = re.compile(
+    r"\b(?:if|whether|unless)\b(?:[^,]*+$|.*\b(?:answer|write|say|reply|respond|output|return)\b)|\?$"
+    r"|(?:\bnot|n't) (?:think|sure|true|say|mean|impossible|unsolvable)|\b(?:false|wrong|untrue) (?:that|to)"
+    r"|\b(?:maybe|perhaps|might (?:not|be|have|seem|look)|may (?:seem|look)|doubt|(?:this|that) way"
+    r"|so far|yet$|other|else|more|further|simpler|easier|at first|initially|people|often|alone|for me"
+    r"|(?:only|just) (?:by |with )?(?:add|sub|mul|div)\w+(?: and \w+)?$)\b"
+    r"|如果|是否|也许|也許|或许|(?<!不)可能|[并並不]非|不是|[吗嗎]|其他|别的|暂时|只用[加减乘除]法$",
     re.IGNORECASE,
 )
-# Reasoning, whether it is closed or cut off, and the words with which a search goes on.
+_IN_WHOLE_NUMBERS = re.compile(r"\b(?:without|whole|integers?)\b|不用分[数數]|整[数數]", re.IGNORECASE)
 _SEARCHING = re.compile(
-    rf"{REASONING}[^{END_REASONING}]*+|{END_REASONING}"
-    r"|\b(?:wait|hmm+|(?:let me|let's|let us|now|next),? (?:try|consider|think))\b",
+    r"\b(?:wait|hmm+|(?:let me|let's|let us|now|next),? (?:try|consider|think))\b|再[试試]|等等|[试試]{2}",
     re.IGNORECASE,
 )
-_LABEL = re.compile(
-    r"\banswer(?: is\b(?! [a-z]{2}) ?:?| ?[:=]| - | ?(?=\n))|\bsolution - |答案[是为]?:?",
-    re.IGNORECASE,
-)
-# These look like a label or a product, and are neither.
-_ASIDE = re.compile(
-    r"\b(?:verif|check|confirm|explain)[a-z]*+ (?:the|this|our|my) (?:final )?answer"
-    r"|\((?:used )?(?:once|twice)\)",
-    re.IGNORECASE,
-)
+_LONGEST_CLAIM = 400
+_LEFT = re.compile(r"\((?:left|remaining|剩[余餘下]?):? ?([-0-9/., ]*+)\)", re.IGNORECASE)
+_MIXED_NUMBER = re.compile(r"(?<![0-9./])([1-9][0-9]{0,9})[ 又]([0-9]{1,9})/([1-9][0-9]{0,9})(?![0-9])")
 
-_SPELLED = {"x": "*", "times": "*", "multiplied by": "*", "乘以": "*", "乘": "*"}
+_SPELLED = {"x": "*", "times": "*", "multiplied by": "*", "乘以": "*", "乘上": "*", "乘": "*"}
 _SPELLED |= {"divided by": " / ", "over": " / ", "除以": " / "}
-_SPELLED |= {"plus": "+", "加": "+", "minus": "-", "减": "-", "—": "-"}
+_SPELLED |= {"plus": "+", "加上": "+", "加": "+", "minus": "-", "减去": "-", "减": "-", "減": "-", "—": "-"}
 _SPELLED |= {"to the power of": "^", "to the power": "^"}
 _SPELLED_OPERATOR = re.compile(
     rf"(?<=[0-9)\]}}AJQKT])(?: ?((?ai:{'|'.join(_SPELLED)})) ?| ?:| : )"
     r"(?=-?[0-9(\[{]|[AJQKT](?![a-wyz]))"
 )
 _SPELLED_RESULT = re.compile(
-    r"(?<=[0-9)]) ?(?:equals|is|gives|makes|->) ?(?=-?[0-9]++(?:/[0-9]++)?+(?! ?[-+*/^(]))"
+    r"(?<=[0-9)]) ?(?:(?:equals|is|gives|makes|->|得到?|是) ?(?=-?[0-9]++(?:/[0-9]++)?+(?! ?[-+*/^(]))|等[于於])"
 )
 _SPELLED_DENIAL = re.compile(
     r"(?<=[0-9)]) (?:(?:is (?:wrong|incorrect)|does(?: not|n't) work)(?! ?[a-z])"
     r"|(?:is(?: not|n't)|does(?: not|n't) (?:equal|make|give))(?= -?[0-9]))"
+    r"|(?<=[0-9)]) ?(?:\? ?(?i:no|nope|wrong)\b(?! [a-z])|[?,]? ?(?:不[对對行]|是?[错錯]的?)|不等[于於]|不是)"
+    r"|(?:(?<=[a-z] )is not|isn't|不是) ?(?=[0-9(])"
 )
 # What follows a step's result without a break is the next step, or a remark.
 _AFTER_RESULT = re.compile(
-    r"(= ?-?[0-9]++(?:/[0-9]++)?+)"
+    r"(= ?-?[0-9]++(?:[./][0-9]++)?+)"
     r"(?:[, ](?=\(?[0-9][0-9 ()]*+[-+*/][-+*/0-9 ()]*+=)| (?=\([-+*/0-9 ]*+(?:=|[a-z]{2})))"
 )
-_OPERATOR_LIST = re.compile(r"\(\+,? ?-,? ?\*,? ?(?:and |or )?/\)|\+,? ?-,? ?\*,? ?(?:and |or )?/")
+_OPERATOR_LIST = re.compile(r"\((?:used )?(?:once|twice)\)|\(\+,? ?-,? ?\*,? ?(?:and |or )?/\)|\+,? ?-,? ?\*,? ?(?:and |or )?/")
 _BRACKETED_RESULT = re.compile(r"\(=([^()\n]*+)\)")
 _PUNCTUATION = re.compile(
     rf"[-=]>|[;?—]|#(?![0-9])|(?<![0-9])[,:]|[,:](?![0-9])|\.(?![0-9(\[{{])|(?<=[.{PROSE}])\."
@@ -100,6 +82,9 @@ _MATHEMATICS = frozenset(
 )
 _FUNCTIONS = _MATHEMATICS | frozenset(
     "square cube inverse logarithm sine cosine ceiling third quarter".split()  # noqa: SIM905
+)
+_CHINESE_MATHEMATICS = re.compile(
+    r"^的?(?:平方|立方|[阶階]乘|次方|倍|一半|倒[数數]|相反[数數]|除|[取求]余)|(?:根[号號]|[负負]|除|倍的?)$"
 )
 _NUMBERS = frozenset("zero one two three four five six seven eight nine ten pi".split())  # noqa: SIM905
 _NUMBER_WORD = "|".join(sorted(_NUMBERS))
@@ -119,37 +104,44 @@ _OPERATORS = frozenset("+-*/^")
 _GLUED = frozenset("0123456789\\")
 
 
-def without_prose(text: str) -> str:
-    """Plain notation, with a mark for each label, claim or word, and `;` for punctuation.
+def without_prose(text: str, question: Question, *, marked: bool) -> str:
+    """Plain notation, with a mark for each word or conclusion, and `;` for punctuation.
 
-    >>> without_prose("So, 3 x 8 equals 24.").replace(PROSE, "~")
-    '~; 3*8 = 24;'
+    Unless the text is `marked` as the answer, nothing is a conclusion if the search goes on after it.
     """
-    text = _with_claim_marks(_OPERATOR_LIST.sub(" , ", text))
-    text = _LABEL.sub(LABEL, _ASIDE.sub(PROSE, text))
+    if _CLAIM.search(text) or "none" in text.lower():
+        searched = 0 if marked else max((each.end() for each in _SEARCHING.finditer(text)), default=0)
+        text = _CLAUSE.sub(lambda clause: _with_claim(clause, searched, question), text)
+    text = _LEFT.sub(lambda left: f"{LEFT}{left[1].replace(',', ' ')};", _OPERATOR_LIST.sub(" , ", text))
     text = _SPELLED_OPERATOR.sub(lambda op: _SPELLED[op[1].lower()] if op[1] else " / ", text)
-    text = _SPELLED_DENIAL.sub(" ≠", _BRACKETED_RESULT.sub(r"=\1", text))
-    text = _AFTER_RESULT.sub(r"\1; ", _SPELLED_RESULT.sub(" = ", text))
-    return _PUNCTUATION.sub(";", _WORDS.sub(_word_or_mark, text))
+    text = _SPELLED_DENIAL.sub(" ≠ ", _BRACKETED_RESULT.sub(r"=\1", text))
+    text = _without_mixed_numbers(_SPELLED_RESULT.sub(" = ", text))
+    return _PUNCTUATION.sub(";", _WORDS.sub(_word_or_mark, _AFTER_RESULT.sub(r"\1; ", text)))
 
 
-def _with_claim_marks(text: str) -> str:
-    if _CLAIM.search(text):
-        search_end = max((search.end() for search in _SEARCHING.finditer(text)), default=0)
-        text = _CLAIM.sub(partial(_claim_mark, search_end=search_end), text)
-    return text.replace(REASONING, "").replace(END_REASONING, "")
+def _with_claim(clause: re.Match[str], searched: int, question: Question) -> str:
+    text, tail = clause[0], clause[0][-_LONGEST_CLAIM:].rstrip()
+    if not (claim := _CLAIM.search(tail)) or _INCONCLUSIVE.search(tail):
+        return text
+    start = len(text.rstrip()) - len(tail) + claim.start()
+    rest = tail[claim.end() :].partition(",")[0].strip(" 的了")
+    vague = claim["general"] and rest not in ("", "it", "this") * (not re.search(r"\bI\b", tail)) + ("",) and not _OF_THE_PUZZLE.search(rest)
+    narrower = _IN_WHOLE_NUMBERS.search(tail) and not question.rules.whole and "repeat" not in tail
+    if vague or narrower or clause.start() + start < searched:
+        return text
+    # The mark takes the place of whole words.
+    return f"{text[:start].rstrip(ascii_letters)} {CLAIM} {text[start + len(claim[0]) :].lstrip(ascii_letters)}"
 
 
-def _claim_mark(claim: re.Match[str], search_end: int) -> str:
-    text, (start, end) = claim.string, claim.span()
-    before = _CLAUSE_END.split(text[max(start - _SENTENCE, 0) : start])[-1]
-    after = _CLAUSE_END.split(text[end : end + _SENTENCE], maxsplit=1)[0]
-    if _UNSAID.search(before) or text.startswith("?", end + len(after)):
-        return PROSE
-    clause = before + claim[0] + after
-    if start < search_end or _HEDGED.search(clause):
-        return PASSING_CLAIM
-    return WEAK_CLAIM if _QUALIFIED.search(clause) else CLAIM
+def _without_mixed_numbers(text: str) -> str:
+    """A result such as 4 4/5 is written as a fraction, there and wherever it is used."""
+    results = {number[0] for number in _MIXED_NUMBER.finditer(text) if text[max(number.start() - 2, 0) : number.start()].rstrip().endswith("=") and not re.match(r" ?[-+*/=]", text[number.end() : number.end() + 2])}
+
+    def fraction(number: re.Match[str]) -> str:
+        whole, top, bottom = map(int, number.groups())
+        return f"({whole * bottom + top}/{bottom})" if number[0] in results and top < bottom else number[0]
+
+    return _MIXED_NUMBER.sub(fraction, text) if results else text
 
 
 def _word_or_mark(match: re.Match[str]) -> str:
@@ -158,7 +150,8 @@ def _word_or_mark(match: re.Match[str]) -> str:
     if match["phrase"]:
         return word
     if not word.isascii() and word.isalpha() and unicodedata.category(word[0]) == "Lo":
-        return PROSE  # These scripts put no spaces round numbers.
+        # These scripts put no spaces round numbers.
+        return word if _CHINESE_MATHEMATICS.search(word) else PROSE
     before, after = text[max(start - 2, 0) : start], text[end : end + 2]
     glued = before[-1:] in _GLUED or after[:1] in _GLUED or before[-1:] == ")" or after[:1] == "("
     if glued or word.lower() in _MATHEMATICS or not word.replace("'", "").isalpha():

@@ -1,4 +1,4 @@
-"""The part of a text or a chat that can hold the final answer."""
+"""The part of a text or a chat that is the reply."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -9,34 +9,42 @@ _TURN = re.compile(
     r"<\|im_start\|>assistant|<\|start_header_id\|>assistant|<start_of_turn>model|\[/INST\]"
     r"|<[|｜][Aa]ssistant[|｜]>|\n(?:assistant|model)\n|assistant\n\n|Assistant:|ASSISTANT:"
 )
-_TAG = re.compile(r"< ?answer ?>", re.IGNORECASE)
-_INSTRUCTION = re.compile(
-    r"\b(?:if|example|format)\b[^.\n]*\b(?:write|answer|reply|respond|say|put|return|output)\b"
-    r"[^.\n]*\Z",
-    re.IGNORECASE,
-)
-_SENTENCE = 120
+_THINKING = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
 
 
-def reply_in(answer: object) -> str:
-    """The text from the last `<answer>` tag, or else from the start, of the last reply.
-
-    >>> reply_in([{"role": "user", "content": "1+2?"}, {"role": "assistant", "content": "3"}])
-    '3'
-    >>> reply_in("User: Reply like <answer>1+2</answer>. Assistant: Hmm")
+def last_turn(text: str) -> str:
+    """
+    >>> last_turn("User: Reply like <answer>1+2</answer>. Assistant: Hmm")
     ' Hmm'
     """
-    text = _TURN.split(_text(answer))[-1]
-    start = max((tag.start() for tag in _TAG.finditer(text)), default=0)
-    if _INSTRUCTION.search(text[max(start - _SENTENCE, 0) : start]):
-        # A prompt's "If there is none, write <answer>No solution</answer>" is nobody's answer.
-        rest = text[start:].partition("</answer>")
-        if "no solution" in rest[0].lower():
-            return rest[2]
-    return text[start:]
+    return _TURN.split(text)[-1]
 
 
-def _text(answer: object) -> str:
+def thought_and_said(text: str) -> tuple[str, str]:
+    """The finished reasoning, and what is outside all reasoning. A template may have opened it.
+
+    >>> thought_and_said("a</think>b<think>c</think>d<think>e")
+    ('a\\nc', 'b\\nd')
+    """
+    first, *rest = _THINKING.split(text)
+    if not rest:
+        return "", text
+    thought, said, inside = [], [first], False
+    for closes, part in zip(rest[::2], rest[1::2], strict=True):
+        if closes:
+            thought += [said.pop()] if inside else said
+            said = said if inside else []
+        elif inside:
+            part = f"{said.pop()}\n{part}"[-10_000:]
+        said.append(part)
+        inside = not closes
+    return "\n".join(thought), "\n".join(said[: len(said) - inside])
+
+
+def text_of(answer: object) -> str:
+    """Text as it is, or the assistant's last message of a chat."""
+    if type(answer) is str:
+        return answer
     for message in reversed(_items(answer)):
         if not isinstance(message, Mapping):
             return _content(message)

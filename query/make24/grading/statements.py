@@ -8,30 +8,25 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from make24.grading import marks
-from make24.grading.notation import plain_notation
-from make24.grading.parser import numbers_in
-from make24.grading.prose import without_prose
-from make24.grading.verdict import Puzzle
+from make24.grading.latex import BOX, END_BOX, ORNAMENT
+from make24.grading.prose import CLAIM, LEFT, PROSE, without_prose
+from make24.grading.verdict import Question
 
-_MARKS = marks.TAG + marks.END_TAG + marks.LABEL + marks.CLAIMS
-_WORDS = (marks.PROSE, marks.LABEL, *marks.CLAIMS)
-_TRIMMED = f" {marks.BOX}{marks.END_BOX}{marks.ORNAMENT}"
-_BREAKS = f";{_MARKS}{marks.PROSE}"
-_PIECE = re.compile(rf"[{_MARKS}]|{marks.PROSE}[ ;{marks.PROSE}]*+|[^{_BREAKS} ][^{_BREAKS}]*+")
+_TRIMMED = f" {BOX}{END_BOX}{ORNAMENT}"
+_PIECE = re.compile(rf"{CLAIM}|{PROSE}[ ;{PROSE}]*+|[^;{CLAIM}{PROSE} ][^;{CLAIM}{PROSE}]*+")
 _LEADS_ON = (*"+-*/^=([{√", "sqrt")
 _FOLLOWS_ON = tuple("+-*/^=)]}!%≠")
 _EQUALS = re.compile(r"!?=+|≠")
 _HAS_NUMBER = re.compile(r"[0-9]|\b[AJQKTajqkt]\b")
 _RESULT = re.compile(r"-? ?[0-9]++(?:[.,][0-9]++)?+")
-_ONE_NUMBER = re.compile(r"[( ]*+-?[0-9.]++\)?(?:/\(?[0-9]++)?+[) ]*+[!%]*+")
+_ONE_NUMBER = re.compile(r"[( ]*+-?[0-9.]++\)?(?:/\(?[0-9]++)?+[) ]*+")
 _OPERATION = re.compile(
     rf"[^0-9A-Za-z.,()\[\]{{}}={_TRIMMED}]"  # A symbol.
     r"|[0-9A-Za-z)\]] ?[(\[]|[)\]] ?[0-9a-z]"  # A product or a function, by its brackets.
     r"|[0-9] ?[a-z]++ ?[0-9]"  # A word between numbers.
 )
-_TO_LAST_DIGIT = re.compile(r".*\d", re.DOTALL)
-_LONGEST_READ = 100_000
+_FIRST_NUMBER = re.compile(r"[0-9]++(?:\.[0-9]++)?+(?= ?[-+*/])")
+_TWO_NUMBERS = re.compile(r"[0-9AJQKT]++ ?[-+*/] ?[0-9AJQKT]++")
 
 
 class Formula(NamedTuple):
@@ -39,78 +34,81 @@ class Formula(NamedTuple):
 
     text: str
     sides: tuple[str, ...]
-    denied: bool
+    denied: bool = False
     """It has ≠ for an equals sign."""
-    in_sentence: bool
+    in_sentence: bool = False
     """Words come straight after it."""
+    left: str | None = None
+    """The numbers that it says are left after it."""
 
     @property
     def results(self) -> list[str]:
         """The sides that only state a value."""
-        return list(filter(is_result, self.sides)) if len(self.sides) > 1 else []
+        return list(filter(_RESULT.fullmatch, self.sides)) if len(self.sides) > 1 else []
 
-    def calculates(self, puzzle: Puzzle) -> bool:
-        """Rather than mentioning a number or two, as prose does."""
-        if len(self.sides) == 1 and _ONE_NUMBER.fullmatch(self.sides[0]):
-            return "/" in self.text and puzzle.is_played_by(numbers_in(self.text))
+    def is_offered(self, question: Question) -> bool:
+        """False if it says itself that it does not make the target."""
+        stated = [side for side in self.sides[1:] if is_number(side)] + self.results
+        makes = (re.fullmatch(rf"{question.target}(\.0*)?", side.replace(" ", "")) for side in stated)
+        return not self.denied and (not stated or any(makes))
+
+    def calculates(self, question: Question) -> bool:
+        """True for a calculation, and false for a quoted number."""
+        if len(self.sides) == 1 and is_number(self.sides[0].rstrip("!%")):
+            return bool(re.search("[/!]", self.text)) and question.is_played_by(self.text)
         return any(map(_OPERATION.search, self.sides))
 
-    def expression(self, puzzle: Puzzle) -> str:
+    def expression(self, question: Question) -> str:
         """The side that is offered as the answer. The others are its working or its result."""
         if len(self.sides) == 1:
             return self.sides[0]
-        sides = [side for side in self.sides if not _ONE_NUMBER.fullmatch(side)]
-        sides = sides or [side for side in self.sides if not is_result(side)] or [self.sides[0]]
-        played = [side for side in reversed(sides) if puzzle.is_played_by(numbers_in(side))]
-        return max(played, key=lambda side: len(numbers_in(side)), default=sides[0])
+        sides = [side for side in self.sides if not is_number(side)]
+        sides = sides or [side for side in self.sides if side not in self.results] or [self.sides[0]]
+        played = [side for side in reversed(sides) if question.is_played_by(side)]
+        return max(played, key=lambda side: len(_HAS_NUMBER.findall(re.sub("[0-9]+", "0", side))), default=sides[0])
+
+    def chain(self, question: Question) -> list["Formula"]:
+        """A child's running chain, 1+2=3+3=6*4=24, as its steps. Any other formula, alone."""
+        firsts = [_FIRST_NUMBER.match(side) for side in self.sides[1:-1]]
+        if not (firsts and all(firsts) and self.sides[-1] in self.results and _TWO_NUMBERS.fullmatch(self.sides[0])):
+            return [self]
+        results = [*(first[0] for first in firsts if first), self.sides[-1]]
+        cards = [self.sides[0], *(side.removeprefix(first) for side, first in zip(self.sides[1:-1], results, strict=False))]
+        if not question.is_played_by(" ".join(cards)) or (not question.rules.subsets and any(map(question.is_played_by, self.sides))):
+            return [self]
+        return [Formula(" = ".join(sides), sides, self.denied) for sides in zip(self.sides, results, strict=False)]
 
 
-def is_result(side: str) -> bool:
-    return bool(_RESULT.fullmatch(side))
+def is_number(side: str) -> bool:
+    return bool(_ONE_NUMBER.fullmatch(side))
 
 
-def statements(reply: str) -> Iterator[Formula | str]:
-    """
-    >>> [each.sides for each in statements("1+2 = 3, 3 *\\n8.")]
-    [('1+2', '3'), ('3 * 8',)]
-    """
-    text = without_prose(_plain_end(reply))
-    remarks = 0
+def statements(text: str, question: Question, *, marked: bool = False) -> Iterator[Formula | str]:
+    """The formulas and marks of a text in plain notation."""
+    text, remarks = without_prose(text, question, marked=marked), 0
     for piece in _PIECE.finditer(text):
-        if piece[0][0] in _MARKS + marks.PROSE:
+        if piece[0][0] in (CLAIM, PROSE):
             yield piece[0][0]
             continue
         for run, ends_piece in _runs(piece[0]):
-            in_sentence = ends_piece and text.startswith(_WORDS, piece.end())
+            in_sentence = ends_piece and text.startswith((PROSE, CLAIM), piece.end())
             run, remarks = _without_remark_brackets(run, remarks, in_sentence)
-            if run.startswith(marks.BOX):
-                yield marks.BOX
-            if _HAS_NUMBER.search(run):
-                yield _formula(run, in_sentence)
-            if marks.END_BOX in run:
-                yield marks.END_BOX
+            if run.startswith(BOX):
+                yield BOX
+            if _HAS_NUMBER.search(run.partition(LEFT)[0]):
+                yield _formula(run, question, in_sentence)
+            if END_BOX in run:
+                yield END_BOX
 
 
-def _plain_end(reply: str) -> str:
-    """Only the last answer counts, so of a huge reply only the parts that can hold it are read.
-
-    Those are round its last digit, and at its end. A formula that is cut holds a mark, and fails.
-    """
-    reply = reply.strip()
-    figures = _TO_LAST_DIGIT.match(reply)
-    split = figures.end() if figures else 0
-    start, stop = max(split - _LONGEST_READ, 0), split + _LONGEST_READ // 2
-    resume = len(reply) - _LONGEST_READ // 2
-    parts = [reply[start:]] if resume <= stop else [reply[start:stop], reply[resume:]]
-    # The signs join the mark to what is left of a formula, over any line breaks.
-    return f"+{marks.CUT}+".join(map(plain_notation, [""] * (start > 0) + parts))
-
-
-def _formula(run: str, in_sentence: bool) -> Formula:
+def _formula(run: str, question: Question, in_sentence: bool) -> Formula:
+    run, has_left, left = run.partition(LEFT)
+    if re.search(r"[0-9)]!= ?[0-9]", run) and "fact" in question.rules.operators:
+        run = run.replace("!=", "! =")
     sides = list(filter(None, (side.strip(_TRIMMED) for side in _EQUALS.split(run))))
-    if len(sides) > 1 and is_result(sides[-1].rstrip("!")):
+    if len(sides) > 1 and _RESULT.fullmatch(sides[-1].rstrip("!")):
         sides[-1] = sides[-1].rstrip("!")  # "= 24!" is joy, and no factorial.
-    return Formula(" = ".join(sides), tuple(sides), "≠" in run or "!=" in run, in_sentence)
+    return Formula(" = ".join(sides), tuple(sides), "≠" in run or "!=" in run, in_sentence, left if has_left else None)
 
 
 def _runs(piece: str) -> Iterator[tuple[str, bool]]:

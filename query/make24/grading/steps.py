@@ -1,95 +1,82 @@
-"""Plays a list of steps against the cards. An expression alone is a list of one."""
+"""Labels each step of a worked answer."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from make24.grading.parser import NEGATE, Postfix, evaluate, parse
-from make24.grading.statements import Formula, is_result
-from make24.grading.verdict import Puzzle, Rejection, shortened
-from make24_engine.game.cards import Number
+from make24.grading.final import Attempt, equations
+from make24.grading.parser import evaluate, parse
+from make24.grading.playing import check_sides, readings, require_operators
+from make24.grading.statements import Formula
+from make24.grading.verdict import Question, Rejection, StepVerdict, shortened
+from make24.solving.moves import can_win
+from make24_engine.game.cards import MAX_CARDS, Number, hand_text
+from make24_engine.game.clock import Clock
 
-# How a negative or fractional result is written when a later step uses it. `#` is a number.
-_WRITTEN_RESULTS = ("#~#/", "##/~", "##/", "#~")
-_TIGHT_FRACTION = re.compile(r"(?<![0-9./^])[0-9]++/[0-9]++(?![./^])")
-_SPACED_OPERATOR = re.compile(r" [-+*/] ")
-
-
-def value_of(steps: Sequence[Formula], puzzle: Puzzle) -> Number:
-    """What the last of some steps makes. Each uses up cards and results, and leaves its own."""
-    table: Counter[Number] = Counter(puzzle.hand)
-    value: Number = 0
-    for number, step in enumerate(steps, 1):
-        expression = step.expression(puzzle)
-        postfix = _parsed(expression, puzzle, table, follows=number > 1)
-        if number == len(steps) and table.total() and not puzzle.rules.subsets:
-            unused = " ".join(map(str, table.elements()))
-            raise Rejection("wrong_cards", f"It leaves {shortened(unused)} unused.")
-        value = evaluate(postfix, whole=puzzle.rules.whole)[-1]
-        _check_sides(step, expression, value, is_last=number == len(steps))
-        table[value] += 1
-    return value
+Table = list[tuple[Number, bool]]
+"""The numbers in play, each with whether it is a card as dealt."""
 
 
-def _parsed(expression: str, puzzle: Puzzle, table: Counter[Number], *, follows: bool) -> Postfix:
-    """An expression, whose numbers are taken off the table."""
-    ops = puzzle.rules.ops
-    if follows:
-        postfix = list(_with_results(parse(_grouped(expression, table)), table))
-        if barred := [item for item in postfix if isinstance(item, str) and item not in ops + "~"]:
-            raise Rejection("illegal_operator", f"{barred[0]} is not allowed: use only {ops}.")
-    else:
-        postfix = parse(expression, ops)
-    if NEGATE in postfix and not puzzle.allow_negation:
-        raise Rejection("illegal_operator", "A - needs a number on each side: no negation.")
-    for item in postfix:
-        if not isinstance(item, str):
-            if not table[item]:
-                fault = "is used too often" if item in table else "is not one of the cards"
-                raise Rejection("wrong_cards", f"{shortened(item)} {fault}.")
-            table[item] -= 1
-    return postfix
-
-
-def _grouped(step: str, table: Counter[Number]) -> str:
-    """In `8 / 1/3`, the spaces show that an earlier result is the divisor."""
-    if not _SPACED_OPERATOR.search(step):
-        return step
-    results = {str(abs(value)) for value in +table if value.denominator > 1}
-    return _TIGHT_FRACTION.sub(lambda it: f"({it[0]})" if it[0] in results else it[0], step)
-
-
-def _with_results(postfix: Postfix, table: Counter[Number]) -> Iterator[Number | str]:
-    """Read `1/3` or `-2` as one number where an earlier step has made it."""
-    shape = "".join(item if isinstance(item, str) else "#" for item in postfix)
-    results = Counter(
-        {value: n for value, n in table.items() if value < 0 or value.denominator > 1}
+def labelled_steps(reply: str, final: Attempt | None, question: Question, clock: Clock) -> tuple[StepVerdict, ...]:
+    """The reply's equations, or with none, the steps of its final expression, played in order."""
+    steps = equations(reply, question)[:MAX_CARDS]
+    steps = [step for step in steps if question.rules.subsets or not question.is_played_by(step.expression(question))]
+    if final and final.formula and not steps[question.rules.subsets :]:
+        worked: list[tuple[str, ...]] = []
+        with suppress(Rejection):
+            evaluate(parse(final.formula.expression(question)), steps=worked)
+        # To write a negative or a fraction card is no step.
+        worked = [sides for sides in worked if not (sides[1] in map(str, question.hand) and sides[0].replace(" ", "") == sides[1])]
+        if len(worked) > 1 or not steps:
+            steps = [Formula(" = ".join(sides), sides) for sides in worked[:MAX_CARDS]]
+    table: Table = [(card, True) for card in question.hand]
+    tables, faults = [], []
+    for step in steps:
+        table, fault = _played(step, table, question)
+        tables.append(table)
+        faults.append(fault)
+    wins = can_win(tables, question.target, question.rules, clock)
+    return tuple(
+        StepVerdict(step.text, fault is None, question.rules.hand(number for number, _ in table), win, fault)
+        for step, table, win, fault in zip(steps, tables, wins, faults, strict=True)
     )
-    at = 0
-    while at < len(postfix):
-        item, length = postfix[at], 1
-        for written in _WRITTEN_RESULTS:
-            if len(written) < len(shape) and shape.startswith(written, at):
-                with suppress(Rejection):
-                    value = evaluate(postfix[at : at + len(written)])[-1]
-                    if results[value]:
-                        results[value] -= 1
-                        item, length = value, len(written)
-                        break
-        yield item
-        at += length
 
 
-def _check_sides(step: Formula, expression: str, value: Number, *, is_last: bool) -> None:
-    """The rest of a chain must be true. The last result stated is not read at all."""
-    before = set(step.sides[: step.sides.index(expression)])
-    for side in dict.fromkeys(step.sides):
-        rounded = "." in side and side not in before
-        if side == expression or side.isalpha() or (is_result(side) and (is_last or rounded)):
-            continue
-        if evaluate(parse(side, decimals=True))[-1] != value and not rounded:
-            raise Rejection(
-                "wrong_value" if is_last else "illegal_step",
-                f"{shortened(expression)} is {shortened(value)}, not {shortened(side)}.",
-            )
+def _played(step: Formula, table: Table, question: Question) -> tuple[Table, str | None]:
+    """The table after a step, and its fault. One that may not be taken leaves the table as it was."""
+    rules, numbers = question.rules, tuple(number for number, _ in table)
+    try:
+        ways = list(readings([step], question, numbers, rules.changed(subsets=True, ordered=False)))
+        if not ways:
+            return table, f"Its numbers are not among those left: {shortened(hand_text(numbers))}."
+        played = next((way for way in ways if any(isinstance(item, str) for item in way.postfix)), ways[0])
+        require_operators(played.postfix, rules)
+        value = evaluate(played.postfix, whole=rules.whole)
+        taken = [item for item in played.postfix if not isinstance(item, str)]
+        after = _without(table, Counter(numbers) - Counter(played.left), taken, value, ordered=rules.ordered)
+    except Rejection as rejection:
+        return table, rejection.message
+    try:
+        check_sides(step, question, is_step=True)
+        if step.left is not None and Counter(evaluate(parse(word)) for word in step.left.split()) != Counter(number for number, _ in after):
+            return after, f"What is left is {shortened(hand_text(number for number, _ in after))}."
+    except Rejection as rejection:
+        return after, rejection.message
+    return after, None
+
+
+def _without(table: Table, spent: Counter[Number], taken: list[object], value: Number, *, ordered: bool) -> Table:
+    """The table with a result in place of the numbers that it spent."""
+    numbers, count = [number for number, _ in table], spent.total()
+    if Counter(taken) != spent and not spent <= Counter(number for number, dealt in table if dealt) + Counter(taken):
+        raise Rejection("wrong_cards", "Only cards as they were dealt may be joined.")
+    if ordered:
+        for at in range(len(table)):
+            run = numbers[at : at + count]
+            if "".join(map(str, run)) == "".join(map(str, taken)):
+                return [*table[:at], (value, False), *table[at + count :]]
+        raise Rejection("wrong_cards", "The cards must stay in the order given.")
+    rest = []
+    for number, dealt in sorted(table, key=lambda each: each[1]):
+        spent[number] -= 1
+        rest += [(number, dealt)] * (spent[number] < 0)
+    return [*rest, (value, False)]

@@ -1,11 +1,13 @@
 """What grading is asked, and what it says."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from make24_engine.game.cards import Hand
+from make24_engine.game.cards import LETTERS, Hand, hand_text
 from make24_engine.game.rules import Rules
 
 Reason: TypeAlias = Literal[
@@ -20,6 +22,19 @@ Reason: TypeAlias = Literal[
 ]
 
 
+class StepVerdict(NamedTuple):
+    """The label of one step of a worked answer."""
+
+    step: str
+    valid: bool
+    """Whether it may be taken, and all that it states is true."""
+    left: Hand
+    """The numbers truly left after it. A step that may not be taken changes nothing."""
+    solvable: bool | None
+    """Whether those can still make the target. None if time ran out."""
+    problem: str | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
     """The grade of one answer. It is true in an `if` only when the answer is correct."""
@@ -30,22 +45,33 @@ class Verdict:
     """A sentence for people."""
     answer: str | None = None
     """The final answer that was found, in plain notation."""
+    steps: tuple[StepVerdict, ...] | None = field(default=None, repr=False)
+    """With `steps`, a label for each."""
 
     def __bool__(self) -> bool:
         return self.correct
 
 
-class Puzzle(NamedTuple):
+class Question(NamedTuple):
     hand: Hand
     target: int
     rules: Rules
-    allow_negation: bool
 
-    def is_played_by(self, numbers: Sequence[int]) -> bool:
-        """Whether these are the cards that a solution uses."""
-        if not self.rules.subsets:
-            return tuple(sorted(numbers)) == self.hand
-        return bool(numbers) and Counter(numbers) <= Counter(self.hand)
+    def is_played_by(self, expression: str) -> bool:
+        """Whether it seems, by its numbers alone, to use the cards as a solution must."""
+        joined = "join" in self.rules.operators
+        used, held = _figures(expression, joined), _figures(hand_text(self.hand), joined)
+        return bool(used) and used <= held if self.rules.subsets else used == held
+
+
+@lru_cache(maxsize=1024)
+def _figures(text: str, joined: bool) -> Counter[str]:
+    """Its whole numbers; or where cards may be joined, its digits. A decimal counts as a fraction."""
+    words = []
+    for word in re.findall(r"[0-9]*\.[0-9]{1,19}|[0-9]+|\b[AJQKTajqkt]\b", text):
+        plain = str(Fraction(word)) if "." in word and len(word) < 40 else str(LETTERS.get(word.upper(), word))
+        words += plain.split("/")
+    return Counter("".join(words) if joined else words)
 
 
 class Rejection(Exception):

@@ -23,6 +23,7 @@ from make24_engine.kernels.exact import EXACT_BELOW, LIMIT, SYMBOLS
 from make24_engine.kernels.forward import LANDINGS
 from make24_engine.kernels.index import BUCKETS_PER_WORD
 from make24_engine.kernels.native import Array, bytes_of, item_of, library, new_array, size_of
+from make24_engine.kernels.sifting import LEAVES, ROWS_AT_ONCE
 from make24_engine.kernels.work import LAYERS, MOST_CARDS, Table, Work
 from make24_engine.sizes import bytes_text
 
@@ -70,6 +71,7 @@ _CORES = Room(
     },
 )
 _FIXED = {"members": 2**10, "search.proposals": KNOWNS_AT_ONCE * MOVES, "sweep.landings": LANDINGS}
+_FIXED |= {"sieve.leaves": LEAVES * ROWS_AT_ONCE, "sieve.splits": ROWS_AT_ONCE}
 NODE_ARRAYS = ("nodes.nums", "nodes.dens", "nodes.steps")
 NODE_BYTES = 48
 
@@ -203,7 +205,10 @@ class Engine:
         indexes: Any = b"",
         work: Work | None = None,
     ) -> None:
-        """Set the puzzles, from buffers of int64. A row's targets ascend; one row may serve all."""
+        """Set the puzzles, from buffers of int64. A row's targets ascend; one row may serve all.
+
+        If only later rows have negative targets, set `below_zero` first.
+        """
         work = work or self.work
         given = {"nums": cards, "dens": dens, "indexes": indexes, "targets": targets}
         for name, buffer in given.items():
@@ -212,7 +217,8 @@ class Engine:
         puzzles.rows, puzzles.per_row = puzzles.nums.used // puzzles.size, per_row
         puzzles.stride = per_row if puzzles.targets.used > per_row else 0
         self.start_at(0, work)
-        work.arithmetic.below_zero |= per_row > 0 and not work.arithmetic.every and self._lowest_target(work) < 0
+        if per_row and not work.arithmetic.every:
+            work.arithmetic.below_zero |= self.view("puzzles.targets", 1, work).cast("q")[0] < 0
         if work.answers.counts.room < (count := puzzles.rows * per_row):
             for name in ("offsets", "counts", "needs_fraction", "difficulty"):
                 self.renew(f"answers.{name}", count + 1, work)
@@ -231,7 +237,7 @@ class Engine:
     def start_at(self, row: int, work: Work | None = None) -> None:
         """Go on from a row, and give up the solutions of those before it."""
         work = work or self.work
-        work.row, work.hand.first_card = row, -1
+        work.row, work.hand.first_card, work.sieve.end = row, -1, 0
         work.solutions.complete, work.solutions.enough = 0, 2**17
 
     def texts(self, count: int, part: str = "answers", work: Work | None = None) -> list[str | None]:
@@ -257,7 +263,7 @@ class Engine:
                 self.run(solve_every if work.arithmetic.every else solve_one, watch_row)
                 return undecided
             except TimeLimitError as error:
-                if work.row == row or isinstance(error, MemoryLimitError):
+                if work.row < work.puzzles.rows and work.row == row or isinstance(error, MemoryLimitError):
                     undecided.append(work.row)
                     self.pass_over_row()
 
@@ -308,10 +314,6 @@ class Engine:
             work.nodes.steps.room = work.nodes.scratch + each
             if work.arithmetic.every:
                 self.renew("cores.remembered", nodes, work)
-
-    def _lowest_target(self, work: Work) -> int:
-        targets = self.view("puzzles.targets", work.puzzles.targets.used, work).cast("q")
-        return min(targets[:: work.puzzles.per_row])
 
     def _prepare_sweep(self, work: Work, targets: Sequence[int]) -> None:
         if work.sweep.answers.room < len(targets):

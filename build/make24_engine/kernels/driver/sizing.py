@@ -68,6 +68,8 @@ class Sizing:
     def best(self, hands: int, targets: Sequence[int], most_nodes: float, deal: Deal | None = None) -> Method:
         """The quickest method whose tables fit, or else the smallest."""
         sizes = range(max(self._size // 2, 1), max(min(self._size, _LARGEST_SHARED + 1 if deal else 99), 2))
+        if len(targets) == 1 and 3 <= self._size <= 4 and not (self._kind.wide or self._rules.subsets):
+            sizes = range(2, 3)  # Sifting leaves too few searches to pay for larger tables.
         methods = [
             self._method(chosen, targets, shared)
             for shared in dict.fromkeys((None, deal))

@@ -1,0 +1,108 @@
+"""Rules out most puzzles of three or four cards before any search, several at a time.
+
+A solution is a tree, and with the target hung on its root it can be read from any leaf, as a+b=c
+is also c-b=a. So four cards and a target are two pairs with one leaf between them, and three cards
+and a target are two pairs. Equal fractions give equal doubles, so no solution is lost.
+"""
+
+from typing import TypeAlias
+
+from make24_engine.kernels.native import WIDE, inline, routine
+from make24_engine.kernels.work import Work
+
+ROWS_AT_ONCE = 256
+LEAVES = 5
+ALL_SPLITS = -1
+
+Ratio: TypeAlias = tuple[float, float]
+Five: TypeAlias = tuple[float, float, float, float, float]
+
+
+@inline
+def promising_splits(work: Work) -> int:
+    """A bit for the mask of each side of a last step that could solve the row in hand."""
+    puzzles, sieve = work.puzzles, work.sieve
+    if WIDE or puzzles.per_row != 1 or work.arithmetic.subsets or not 3 <= puzzles.size <= 4:
+        return ALL_SPLITS
+    if not sieve.first <= work.row < sieve.end:
+        sieve.first, sieve.end = work.row, min(work.row + ROWS_AT_ONCE, puzzles.rows)
+        _sift(work)
+    return sieve.splits[work.row - sieve.first]
+
+
+@inline
+def pass_over(work: Work) -> None:
+    """Write that the row in hand has no solution, and go on to the next."""
+    row, answers = work.row, work.answers
+    answers.counts[row], answers.offsets[row + 1], work.row = 0, answers.offsets[row], row + 1
+
+
+@routine
+def _sift(work: Work) -> None:
+    puzzles, sieve, size = work.puzzles, work.sieve, work.puzzles.size
+    for row in range(sieve.first, sieve.end):
+        at = row - sieve.first
+        for i in range(size):
+            sieve.leaves[i * ROWS_AT_ONCE + at] = puzzles.nums[row * size + i]
+        sieve.leaves[size * ROWS_AT_ONCE + at] = abs(puzzles.targets[row * puzzles.stride])
+        sieve.splits[at] = 0
+    for card in range(size):
+        # The last step takes this card, which makes it and the target a pair.
+        a, b, c = (card + 1) % size, (card + 2) % size, (card + 3) % size
+        if size == 3:
+            _try_pairs(work, (card, size, a, b), 1 << (1 << card))
+            continue
+        for middle, one, other in ((a, b, c), (b, a, c), (c, a, b)):
+            _try_trees(work, (card, size, one, other), middle, 1 << (1 << card))
+        if card:
+            one, other, pair = card % 3 + 1, (card + 1) % 3 + 1, 1 | 1 << card
+            _try_trees(work, (0, card, one, other), size, 1 << pair | 1 << (15 ^ pair))
+
+
+@routine
+def _try_pairs(work: Work, pairs: tuple[int, int, int, int], bits: int) -> None:
+    for at in range(work.sieve.end - work.sieve.first):
+        wanted = _quotients(_leaf(work, pairs[2], at), _leaf(work, pairs[3], at))
+        meets = _meets(_leaf(work, pairs[0], at), _leaf(work, pairs[1], at), wanted)
+        work.sieve.splits[at] |= bits if meets else 0
+
+
+@routine
+def _try_trees(work: Work, pairs: tuple[int, int, int, int], middle: int, bits: int) -> None:
+    """This is the hot loop. It has no branch, so it runs on several rows at once."""
+    for at in range(work.sieve.end - work.sieve.first):
+        wanted = _quotients(_leaf(work, pairs[2], at), _leaf(work, pairs[3], at))
+        a, b, leaf = _leaf(work, pairs[0], at)[0], _leaf(work, pairs[1], at)[0], _leaf(work, middle, at)
+        meets = (
+            _meets((a + b, 1.0), leaf, wanted)
+            | _meets((abs(a - b), 1.0), leaf, wanted)
+            | _meets((a * b, 1.0), leaf, wanted)
+            | _meets((a, b), leaf, wanted)
+            | _meets((b, a), leaf, wanted)
+        )
+        work.sieve.splits[at] |= bits if meets else 0
+
+
+@inline
+def _leaf(work: Work, leaf: int, at: int) -> Ratio:
+    return work.sieve.leaves[leaf * ROWS_AT_ONCE + at], 1.0
+
+
+@inline
+def _quotients(a: Ratio, b: Ratio) -> Five:
+    left, right, den = a[0] * b[1], b[0] * a[1], a[1] * b[1]
+    return (left + right) / den, abs(left - right) / den, a[0] * b[0] / den, left / right, right / left
+
+
+@inline
+def _meets(a: Ratio, b: Ratio, wanted: Five) -> bool:
+    """0/0 stands for any value, as `0*any = 0`. It is the one double that is not equal to itself."""
+    made = _quotients(a, b)
+    found = _is_among(made[0], wanted) | _is_among(made[1], wanted) | _is_among(made[2], wanted)
+    found |= _is_among(made[3], wanted) | _is_among(made[4], wanted)
+    return found | (made[3] != made[3]) | (wanted[3] != wanted[3])
+
+
+@inline
+def _is_among(value: float, wanted: Five) -> bool:
+    return (value == wanted[0]) | (value == wanted[1]) | (value == wanted[2]) | (value == wanted[3]) | (value == wanted[4])

@@ -1,0 +1,169 @@
+"""Plays a list of steps against the cards. An expression alone is a list of one."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from itertools import islice
+from typing import NamedTuple
+
+from make24.grading.parser import Postfix, evaluate, exact, not_allowed, parse
+from make24.grading.statements import Formula, is_number
+from make24.grading.verdict import Question, Rejection, shortened
+from make24_engine.game.cards import Hand, Number
+from make24_engine.game.expression import is_natural, joins, without
+from make24_engine.game.rules import Rules
+
+# How a negative number or a fraction is written, with # for a whole number.
+_WRITTEN = (("#", "neg", "#", "/"), ("#", "#", "/", "neg"), ("#", "#", "/"), ("#", "neg"), ("#",))
+_TIGHT_FRACTION = re.compile(r"(?<![0-9./^])[0-9]++/[0-9]++(?![./^])")
+_SPACED_OPERATOR = re.compile(r" [-+*/] ")
+_IN_WORKING = (*"+-*/^", "neg")
+_MOST_READINGS = 3000
+
+
+class Played(NamedTuple):
+    """A reading of a list of steps as one expression of the cards."""
+
+    postfix: Postfix
+    used: tuple[tuple[int, Number], ...]
+    """Each earlier step that it rests on, with the number that its result was written as."""
+    left: Hand
+
+
+def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list[Formula]]:
+    """What the last of some formulas makes, and the steps that it rests on, itself included."""
+    hand, _, rules = question
+    last = steps[-1].expression(question)
+    postfix = parse(last)
+    numbers = [item for item in postfix if type(item) is not str]
+    if (numbers if rules.ordered else sorted(numbers)) == list(hand) and Decimal not in map(type, numbers):
+        played = Played(postfix, (), ())
+    else:
+        played = next(_whole_lists(steps, question), None) or _why_not(steps, question)
+    require_operators(played.postfix, rules)
+    for at, written in played.used:
+        value = check_sides(steps[at], question, is_step=True)
+        if value != written:
+            raise _misstated(steps[at].expression(question), value, written, is_step=True)
+    value = evaluate(played.postfix, whole=rules.whole)
+    if len(steps[-1].sides) > 1:
+        check_sides(steps[-1], question, is_step=False, may_end_wrong=not played.used or value != question.target)
+    return value, [*(steps[at] for at, _ in sorted(played.used)), steps[-1]]
+
+
+def is_whole_list(steps: Sequence[Formula], question: Question) -> bool:
+    """Whether the last formula, with the results that those before it state, plays the cards."""
+    try:
+        return any(played.used for played in islice(_whole_lists(steps, question), 1))
+    except Rejection:
+        return False
+
+
+def require_operators(postfix: Postfix, rules: Rules) -> None:
+    for item in postfix:
+        if type(item) is str and item not in rules.operators:
+            raise not_allowed(item, rules)
+
+
+def check_sides(step: Formula, question: Question, *, is_step: bool, may_end_wrong: bool = False) -> Number:
+    """The value of an equation, all of whose sides must agree. A decimal may be rounded."""
+    expression = step.expression(question)
+    value, before = evaluate(_parsed(expression)), step.sides[: step.sides.index(expression)]
+    for side in dict.fromkeys(step.sides):
+        rounded = "." in side and (side not in before or is_number(side))
+        if side != expression and not side.isalpha() and not (side in step.results and may_end_wrong):
+            require_operators([item for item in _parsed(side) if item not in _IN_WORKING], question.rules)
+            stated = evaluate(_parsed(side))
+            if stated != value and not (rounded and (not is_number(side) or abs(stated - value) < 0.1)):
+                raise _misstated(expression, value, side, is_step=is_step or side in step.results)
+    return value
+
+
+def readings(steps: Sequence[Formula], question: Question, cards: Hand, rules: Rules) -> Iterator[Played]:
+    """Each way to take the last formula's numbers for cards, or for what earlier steps state."""
+    earlier = {}
+    for at in range(len(steps) - 2, max(len(steps) - 2 - 4 * len(cards), -1), -1):
+        with suppress(Rejection):
+            earlier[at] = _parsed(steps[at].expression(question)), _stated(steps[at], question)
+    last = _parsed(steps[-1].expression(question)) if earlier or not all(map(is_natural, cards)) else parse(steps[-1].expression(question))
+    # Each item to come has the place of its step, as it may use only the steps before that.
+    stack = [([(item, len(steps)) for item in last], Played([], (), cards))]
+    for _ in range(_MOST_READINGS):
+        if not stack:
+            return
+        coming, (done, used, left) = stack.pop()
+        while coming and isinstance(coming[0][0], str):
+            coming, done = coming[1:], [*done, coming[0][0]]
+        if not coming:
+            yield Played(done, used, left)
+            continue
+        for length, number in _numbers_at([item for item, _ in coming[:4]]):
+            rest, limit = coming[length:], coming[0][1]
+            for at, (postfix, results) in reversed(earlier.items()):
+                if at < limit and number in results and at not in dict(used):
+                    stack.append(([(item, at) for item in postfix] + rest, Played(done, (*used, (at, number)), left)))
+            if not (isinstance(coming[0][0], Decimal) and number.denominator == 1):
+                options = without(number, left, rules) if number in left else []
+                options += [unused for _, unused in joins(number, left, rules)] * (length == 1)
+                stack += [(rest, Played([*done, number], used, unused)) for unused in options]
+
+
+def _whole_lists(steps: Sequence[Formula], question: Question) -> Iterator[Played]:
+    hand, _, rules = question
+    return (played for played in readings(steps, question, hand, rules) if rules.subsets or not played.left)
+
+
+def _numbers_at(items: Postfix) -> Iterator[tuple[int, Number]]:
+    """The numbers that an expression may begin with, shortest first: 8, and also 8/3."""
+    shape = tuple(item if isinstance(item, str) else "#" for item in items)
+    for written in reversed(_WRITTEN):
+        if shape[: len(written)] == written:
+            with suppress(Rejection):
+                number = evaluate(items[: len(written)])
+                if len(written) == 1 or not is_natural(number):
+                    yield len(written), number
+
+
+def _stated(step: Formula, question: Question) -> set[Number]:
+    """The results that an equation states. One that is rounded stands for the exact one too."""
+    expression = step.expression(question)
+    numbers = [side for side in step.sides if is_number(side) and (side != expression or step.sides.count(side) > 1)]
+    rounded = not numbers or any("." in side for side in numbers)
+    return {evaluate(_parsed(side)) for side in [*numbers, *[expression] * rounded]}
+
+
+def _parsed(step: str) -> Postfix:
+    """In `8 / 1/3`, the spaces show that the fraction is one number."""
+    return parse(_TIGHT_FRACTION.sub(r"(\g<0>)", step) if _SPACED_OPERATOR.search(step) else step)
+
+
+def _why_not(steps: Sequence[Formula], question: Question) -> Played:
+    """Raise what is wrong with the cards, in the likeliest reading."""
+    hand, _, rules = question
+    postfix = parse(steps[-1].expression(question))
+    written = ("neg", "/") if len(steps) > 1 or not all(map(is_natural, hand)) else ()
+    require_operators([item for item in postfix if item not in written], rules)
+    loose = rules.changed(ordered=False, subsets=True)
+    if best := min(readings(steps, question, hand, loose), key=lambda each: len(each.left), default=None):
+        if best.left and not rules.subsets:
+            raise Rejection("wrong_cards", f"It leaves {shortened(' '.join(map(str, best.left)))} unused.")
+        raise Rejection("wrong_cards", "The cards must stay in the order given.")
+    table = Counter[object](hand)
+    for step in steps[:-1][-len(hand) :]:
+        with suppress(Rejection):
+            table.update(_stated(step, question))
+    for item in (item for item in postfix if not isinstance(item, str)):
+        if isinstance(item, Decimal) and (exact(item) not in table or item == int(item)):
+            raise Rejection("illegal_operator", f"{shortened(item)} is a decimal, not a card.")
+        if not table[item]:
+            fault = "is used too often" if item in table else "is not one of the cards"
+            raise Rejection("wrong_cards", f"{shortened(item)} {fault}.")
+        table[item] -= 1
+    raise Rejection("wrong_cards", "Its steps do not use each card just once.")
+
+
+def _misstated(expression: str, value: Number, stated: object, *, is_step: bool) -> Rejection:
+    fault = f"{shortened(expression)} is {shortened(value)}, not {shortened(stated)}."
+    return Rejection("illegal_step" if is_step else "wrong_value", fault)
