@@ -10,12 +10,12 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-_LINKER = "ziglang==0.16.0"
+_LINKER = "ziglang==0.16.0; platform_machine in 'x86_64 aarch64 arm64 AMD64'"
 
 
 class KernelsHook(BuildHookInterface[Any]):
     def dependencies(self) -> list[str]:
-        return [] if shutil.which("cc") else [f"{_LINKER}; {self.config['platforms']}"]
+        return [] if shutil.which("cc") else [_LINKER]
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         source = Path(self.root, "build")

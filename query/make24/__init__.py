@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from make24.grading.judge import check as check
     from make24.grading.verdict import StepVerdict as StepVerdict
     from make24.grading.verdict import Verdict as Verdict
+    from make24.pages.worksheet import Worksheet as Worksheet
+    from make24.pages.worksheet import worksheet as worksheet
     from make24.solving.auditing import Audit as Audit
     from make24.solving.auditing import Finding as Finding
     from make24.solving.auditing import audit as audit
@@ -64,6 +66,7 @@ _MODULES = {
     "make24.grading.files": "FileVerdict Marks RowVerdict check_file",
     "make24.grading.judge": "check",
     "make24.grading.verdict": "StepVerdict Verdict",
+    "make24.pages.worksheet": "Worksheet worksheet",
     "make24.building": "build",
     "make24.storage.catalog": "DatabaseInfo databases",
     "make24.database": "Database open",

@@ -130,31 +130,54 @@ class Database:
         self._require_open()
         return export(self._store, Request(file, **options))
 
+    def page(
+        self,
+        file: PathText,
+        *,
+        title: str | None = None,
+        where: str | None = None,
+        force: bool = False,
+        progress: bool = True,
+    ) -> Path:
+        """Write one HTML file in which to look up these puzzles and play them, offline."""
+        from make24.pages.page import write_page
+
+        self._require_open()
+        return write_page(
+            self._store, file, title=title, where=where, force=force, progress=progress
+        )
+
     def worksheet(
         self,
         file: PathText,
         *,
         count: int = 10,
-        level: str | None = None,
+        sheets: int = 1,
+        level: str | Iterable[str] | None = None,
+        target: int | None = None,
         seed: int = 0,
         title: str | None = None,
+        lang: str = "en",
         where: str | None = None,
         force: bool = False,
     ) -> Path:
-        """Write an HTML sheet of puzzles to print, with its answer key."""
-        from make24.pages.worksheet import write_worksheet
+        """Write HTML sheets of this database's puzzles to print, as `make24.worksheet` does."""
+        from make24.pages.worksheet import worksheet
 
         self._require_open()
-        return write_worksheet(
-            self._store,
+        return worksheet(
             file,
+            db=self.path,
             count=count,
+            sheets=sheets,
             level=level,
+            target=target,
             seed=seed,
             title=title,
+            lang=lang,
             where=where,
             force=force,
-        )
+        ).path
 
     def report(self, file: PathText, *, title: str | None = None, force: bool = False) -> Path:
         """Write an HTML page of charts on this database. It takes the `plot` extra."""

@@ -22,14 +22,13 @@ def arranged(text: str, hand: Hand, rules: Rules) -> Expression:
     return solution if rules.ordered else _arranged(solution, rules)
 
 
-def first_step(solution: Expression) -> str | None:
+def first_step(solution: Expression) -> Expression | None:
     """A step to start with, which is padding only if all of them are.
 
-    >>> first_step(parse("12*1*(5-3)")), first_step(parse("(7-7)+6*4"))
-    ('5 - 3 = 2', '6 * 4 = 24')
+    >>> [str(first_step(parse(text))) for text in ("12*1*(5-3)", "(7-7)+6*4")]
+    ['5-3', '6*4']
     """
-    step = _first_real_step(solution) or next(solution.steps(), None)
-    return step.worked_steps()[-1] if step else None
+    return _first_real_step(solution) or next(solution.steps(), None)
 
 
 def next_steps(hand: Hand, rules: Rules) -> Iterator[tuple[str, Hand, Number, int, Hand]]:

@@ -1,38 +1,69 @@
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-import make24
-from make24.cli import options
+from make24.cli import file_options, options
 from make24.cli.output import say
-from make24.pages.worksheet import DEFAULT_COUNT, MAX_COUNT
-from make24.storage.locations import DEFAULT_DATABASE
+from make24.pages.wording import LANGUAGES, counted
+from make24.pages.worksheet import DEFAULT_COUNT, MAX_COUNT, MAX_SHEETS, worksheet
+from make24_engine.game.clock import DEFAULT_TIMEOUT
+
+_GAME_FLAGS = {name: flag for name, flag in options.SPEC_FLAGS.items() if name != "solutions"}
+_COUNT_HELP = f"Puzzles on a sheet, up to {MAX_COUNT}. Default: {DEFAULT_COUNT}, or all of a file."
 
 
+@options.spliced(_GAME_FLAGS, after="target")
+@options.spliced(file_options.FILE_FLAGS, after="file")
 def command(
-    file: Annotated[str, Argument(metavar="FILE", help="The HTML file to write.")],
-    db: options.Db = DEFAULT_DATABASE,
-    count: Annotated[
-        int, Option(metavar="N", help=f"How many puzzles, from 1 to {MAX_COUNT}.")
-    ] = DEFAULT_COUNT,
+    out: Annotated[str, Argument(metavar="FILE", help="The HTML file to write.")],
+    count: Annotated[int | None, Option(metavar="N", help=_COUNT_HELP)] = None,
+    sheets: Annotated[
+        int, Option(metavar="N", help=f"How many sheets, up to {MAX_SHEETS}. No puzzle repeats.")
+    ] = 1,
     level: Annotated[
-        Literal["easy", "medium", "hard"] | None, Option(help="Only the puzzles of this level.")
+        list[str] | None, Option(metavar="LIST", help="Any of easy, medium and hard.")
     ] = None,
+    where: options.Where = None,
     seed: options.Seed = 0,
     title: Annotated[
         str | None, Option(metavar="TEXT", help="The heading. Default: Make 24, or the like.")
     ] = None,
-    where: options.Where = None,
+    lang: Annotated[str, Option(metavar="|".join(LANGUAGES), help="The sheet's language.")] = "en",
+    db: options.OptionalDb = None,
+    rules: options.Preset = None,
+    target: options.Target = None,
+    file: Annotated[
+        str | None, Option("--file", metavar="PATH", help="Your own puzzles, one a row.")
+    ] = None,
+    timeout: options.Timeout = DEFAULT_TIMEOUT,
     force: options.Force = False,
+    **flags: Any,
 ) -> None:
-    """Write a sheet of puzzles to print, with an answer key.
+    """Write sheets of puzzles to print, with an answer key.
 
-    Open it in a browser and print it from there. The key starts a page of its own.
+    The puzzles are the classic game's, or those of --db, of --file, or of any game that the flags
+    describe, with no build first. Open the file in a browser, and print it from there.
 
-    Example: make24 worksheet sheet.html --level easy --title "Friday puzzles"
+    Example: make24 worksheet term.html --sheets 12 --range 1..10 --ops +- --whole --target 10
     """
-    with make24.open(db) as database:
-        path = database.worksheet(
-            file, count=count, level=level, seed=seed, title=title, where=where, force=force
-        )
-    say(f"Wrote {path}")
+    written = worksheet(
+        out,
+        count=count,
+        sheets=sheets,
+        level=level,
+        where=where,
+        seed=seed,
+        title=title,
+        lang=lang,
+        db=db,
+        rules=rules,
+        target=target,
+        file=file,
+        timeout=timeout,
+        force=force,
+        **flags,
+    )
+    for note in written.notes:
+        say(note)
+    puzzles, pages = counted(written.puzzles, "puzzle"), counted(written.sheets, "sheet")
+    say(f"Wrote {written.path}: {puzzles} on {pages}.")

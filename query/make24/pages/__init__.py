@@ -1,1 +1,1 @@
-"""Pages for people to print and read. Each is one HTML file, with no script and no links out."""
+"""Pages for people: worksheets, reports and the game. Each is one HTML file that fetches nothing."""

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from make24.pages.findings import DIFFICULTY_BIN, Bins, Difficulties, PairShares, Series
-from make24.pages.wording import printed
+from make24.pages.notation import number_text
 from make24_engine.game.difficulty import LEVEL_BOUNDS
 
 Data = TypeVar("Data")
@@ -107,7 +107,7 @@ def pairs(axes: Axes, found: PairShares) -> None:
 
 def _label_cells(axes: Axes, found: PairShares, *, dark_from: float) -> None:
     for (low, high), share in found.shares.items():
-        # Only all is 100, and only none is 0.
+        # Rounding must not turn "nearly all" into 100, or "a few" into 0.
         text = f"{min(max(share, 0.01), 0.99) * 100 if 0 < share < 1 else share * 100:.0f}"
         color = "white" if share > dark_from else _INK
         for x, y in sorted({(low, high), (high, low)}):
@@ -115,7 +115,7 @@ def _label_cells(axes: Axes, found: PairShares, *, dark_from: float) -> None:
 
 
 def _bars(axes: Axes, series: Series) -> None:
-    """Side by side, however far apart their numbers are."""
+    """Evenly spaced bars, even where their numbers are not."""
     bars = len(series.heights)
     if bars <= _MOST_SEPARATE_BARS:
         axes.bar(range(bars), series.heights, width=0.8, color=_BLUE)
@@ -144,10 +144,10 @@ def _percent(share: float, _place: int) -> str:
 
 def _mark(axis: Axis, bins: Bins, *, room: int) -> None:
     """Label as many bins as fit in `room` characters, at round numbers where there are such."""
-    labels = [printed(start) for start in bins.starts]
+    labels = [number_text(start) for start in bins.starts]
     needed = len(labels) * (max(map(len, labels)) + 1.5)
     if len(labels) <= _MOST_LABELLED_BARS:
-        # Few numbers may be far apart, so none can be left for the reader to guess.
+        # A short list can jump, as in 10, 25, 50, so every bin gets its label.
         upright = axis is axis.axes.xaxis and needed > room
         axis.set_ticks(range(len(labels)), labels, rotation=90 * upright)
         return

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from make24.pages.puzzles import LEVEL_CONDITIONS, Puzzle, solved_puzzles
+from make24.pages.puzzles import LEVEL_CONDITIONS, ShownPuzzle, stored_puzzles
 from make24.storage.session import Session
 from make24.storage.store import Store
 from make24_engine.spec import Spec, deck_of
@@ -18,13 +18,14 @@ _MOST_ROWS = 20
 
 _BY_TARGET = "SELECT target, avg(solvable::INT) AS share FROM puzzles GROUP BY target"
 
-# Cards ascend, so of the places that hold the same two values, only the first is counted.
+# A hand counts once for each pair of values: of equal cards, sorted, only the first are paired.
 _BY_PAIR = """
 WITH by_hand AS (
     SELECT hand_id, avg(solvable::INT) AS share FROM puzzles GROUP BY hand_id
 ), by_pair AS (
     SELECT cards[i] AS low, cards[j] AS high, sum(share) AS solved, count(*) AS hands
-    FROM by_hand JOIN hands USING (hand_id), (VALUES {places}) AS places(i, j)
+    FROM by_hand JOIN (SELECT hand_id, list_sort(cards) AS cards FROM hands) USING (hand_id),
+        (VALUES {places}) AS places(i, j)
     WHERE (i = 1 OR cards[i - 1] < cards[i]) AND (j = i + 1 OR cards[j - 1] < cards[j])
     GROUP BY low, high
 )
@@ -123,12 +124,12 @@ def difficulties(session: Session) -> Difficulties:
     return Difficulties(row.pop("puzzles"), row)
 
 
-def hardest_puzzles(session: Session, store: Store) -> list[Puzzle]:
+def hardest_puzzles(session: Session, store: Store) -> list[ShownPuzzle]:
     query = (
         "SELECT cards, target FROM puzzles WHERE solvable "
         f"ORDER BY difficulty DESC, hand_id, target LIMIT {_MOST_ROWS}"
     )
-    return solved_puzzles(session, store, query)
+    return stored_puzzles(session, store, query)
 
 
 def unsolvable_hands(session: Session) -> list[str]:

@@ -1,50 +1,165 @@
-"""Fills a template, and puts the page in place."""
+"""One web page that holds a database's puzzles, to look up and to play. It works offline."""
 
+import re
+import zlib
+from collections.abc import Iterator
+from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
-import jinja2
-
-from make24.files.writing import require_free
-from make24.pages.wording import counted, percent, printed
-from make24.storage.locations import PathText, absolute
-from make24_engine.builder.disk import write_atomically
-from make24_engine.errors import InputError
-
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("make24.pages"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
+from make24.pages.notation import notation, printed
+from make24.pages.puzzles import (
+    LEVEL_CONDITIONS,
+    ShownPuzzle,
+    puzzles_where,
+    require_columns,
 )
-_TEMPLATES.filters |= {
-    "counted": counted,
-    "percent": percent,
-    "printed": printed,
-    "thousands": "{:,}".format,
-}
+from make24.pages.rendering import html_path, write_html
+from make24.pages.wording import LANGUAGES, Words, rules_in_words
+from make24.storage.locations import PathText
+from make24.storage.session import BOUNDED_MEMORY, Session
+from make24.storage.store import Store
+from make24_engine.errors import QueryError
+from make24_engine.game.cards import hand_text
+from make24_engine.game.expression import parse
+from make24_engine.game.operators import OPERATORS
+from make24_engine.progress import Progress
+from make24_engine.game.working import arranged, first_step
+from make24_engine.spec import DEFAULT_TARGET, Spec, deck_of
+
+MAX_PUZZLES = 200_000
+MAX_SOLUTIONS = 400_000
+
+# Each script imports only from those before it.
+_SCRIPTS = ("game.js", "show.js", "play.js", "lookup.js")
+# For the operators that have no sign of their own, or none that is on a keyboard.
+_BUTTONS = {"neg": "±", "join": "1‿2"}
+_KEYS = {"sqrt": ["r"], "neg": ["m"], "join": ["j"]}
 
 
-def page_path(file: PathText, *, force: bool) -> Path:
-    """Where a page is to go, once it is known that it may."""
-    path = absolute(file)
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(
-            f"The page is HTML, so give a name that ends in .html, not {path.name!r}. "
-            "For a PDF, print the page from a browser."
+def write_page(
+    store: Store,
+    file: PathText,
+    *,
+    title: str | None = None,
+    where: str | None = None,
+    force: bool = False,
+    progress: bool = True,
+) -> Path:
+    path, spec = html_path(file, force=force), store.spec
+    with Session(store, memory=BOUNDED_MEMORY) as session:
+        source = puzzles_where(session, where)
+        count = _checked_count(session, store, source, where)
+        # A wrong "unsolvable" cannot be found by working it out again, so the hashes vouch for it.
+        store.check_parts(store.manifest.parts, deep=True)
+        entries, held = {}, set()
+        with Progress(progress).bar(count, "puzzles", delay=2) as bar:
+            for puzzle, solutions in _held(session, store, source):
+                entries[f"{hand_text(puzzle.cards)}={puzzle.target}"] = _entry(puzzle, solutions)
+                held.add(puzzle.target)
+                bar.update()
+    targets = sorted(held)
+    words = {each: _words(spec, targets, Words(each), title) for each in LANGUAGES}
+    return write_html(
+        path,
+        "page.html",
+        force=force,
+        lang="en",
+        title=words["en"]["title"],
+        game=_game(spec, targets, where) | {"words": words, "puzzles": entries},
+        script=_script(),
+    )
+
+
+def _checked_count(session: Session, store: Store, source: str, where: str | None) -> int:
+    _, [(puzzles, solutions)] = session.rows(f"SELECT count(*), sum(n_solutions) FROM {source}")
+    if not puzzles:
+        require_columns(store, where)
+        raise QueryError(f"No puzzle of {store.name} meets --where. Loosen it.")
+    if puzzles > MAX_PUZZLES or (solutions or 0) > MAX_SOLUTIONS:
+        size = f"{puzzles:,} puzzles" + (f" and {solutions:,} solutions" if solutions else "")
+        targets = store.spec.target_values
+        example = f"target = {targets[0]}" if len(targets) > 1 else "list_max(cards) <= 10"
+        raise QueryError(
+            f"Too much for one page: {size}, where a page takes {MAX_PUZZLES:,} puzzles and "
+            f'{MAX_SOLUTIONS:,} solutions. Choose fewer with --where, like --where "{example}".'
         )
-    require_free(path, force=force)
-    return path
+    return int(puzzles)
 
 
-def write_page(path: Path, template: str, *, force: bool, **values: object) -> Path:
-    # A title can hold bytes that the terminal could not decode.
-    html = _TEMPLATES.get_template(template).render(values).encode(errors="replace").decode()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # The queries took a while, and a file may have appeared since.
-        write_atomically(page_path(path, force=force), html)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Write it elsewhere.") from None
-    return path
+def _held(session: Session, store: Store, source: str) -> Iterator[tuple[ShownPuzzle, list[str]]]:
+    """Each puzzle, with its solutions as they are printed."""
+    listed = (
+        "SELECT list(expression ORDER BY rank) FROM solutions "
+        "WHERE hand_id = held.hand_id AND target = held.target"
+        if store.spec.solutions == "all"
+        else "SELECT [solution] WHERE solvable"
+    )
+    _, rows = session.rows(
+        f"SELECT cards, target, difficulty, ({listed}) FROM {source} AS held "
+        "ORDER BY hand_id, target"
+    )
+    for cards, target, difficulty, texts in rows:
+        hand = tuple(cards)
+        checked = [store.checked(text, hand, target) for text in texts or ()]
+        first = arranged(checked[0], hand, store.spec.rules) if checked else None
+        solutions = [printed(parse(text, hand)) for text in checked]
+        yield ShownPuzzle(hand, target, first, difficulty=difficulty), solutions
+
+
+def _entry(puzzle: ShownPuzzle, solutions: list[str]) -> list[object]:
+    """What `puzzleOf` in game.js reads. Numbers are text, as JavaScript's own would round."""
+    if not solutions:
+        return []
+    steps = puzzle.steps
+    working = ",".join(
+        f"{step.op} {step.value} {hand_text(each.value for each in step.operands)}"
+        for step in steps
+    )
+    start = puzzle.solution and first_step(puzzle.solution)
+    hint = steps.index(start) if start else 0
+    score = [[*LEVEL_CONDITIONS].index(puzzle.level), puzzle.difficulty] if puzzle.level else []
+    return [",".join(solutions), working, hint, *score]
+
+
+def _game(spec: Spec, targets: list[int], where: str | None) -> dict[str, Any]:
+    cards = deck_of(spec).values
+    return spec.rules.flags() | {
+        "size": spec.size,
+        "cards": [str(card) for card in cards],
+        "playing_cards": cards[0] >= 1 and cards[-1] <= 13,
+        "targets": [str(target) for target in targets],
+        "target": str(DEFAULT_TARGET if DEFAULT_TARGET in targets else targets[0]),
+        "operators": {op: _operator(op) for op in spec.rules.operators},
+        "levels": [*LEVEL_CONDITIONS],
+        "all_solutions": spec.solutions == "all",
+        "storage_key": f"make24-{zlib.crc32(ascii((str(spec), where)).encode()):08x}",
+    }
+
+
+def _operator(op: str) -> dict[str, Any]:
+    row, written = OPERATORS[op], notation(op)
+    keys = [each for each in (op, *row.spellings) if len(each) == 1]
+    return written._asdict() | {
+        "sign": _BUTTONS.get(op, written.sign),
+        "keys": keys + _KEYS.get(op, []),
+        "unary": row.arity == 1,
+        "commutes": row.commutes,
+    }
+
+
+def _words(spec: Spec, targets: list[int], say: Words, title: str | None) -> dict[str, Any]:
+    return {
+        **say.tables["all"],
+        **say.tables["page"],
+        "title": say.title(targets) if title is None else title,
+        "rules": rules_in_words(spec.rules, say),
+        "operators": {op: say.operator(op) for op in spec.rules.operators},
+    }
+
+
+def _script() -> str:
+    """The scripts as one module, since a page that is one file can import nothing."""
+    folder = files("make24.pages") / "templates" / "page"
+    text = "".join((folder / name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    return re.sub(r"(?m)^import [^;]*;\n|^export ", "", text)

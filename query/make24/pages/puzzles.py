@@ -1,13 +1,18 @@
-"""The solved puzzles that a page shows."""
+"""The puzzles that pages show, and reading them from a database."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from typing import NamedTuple
 
 from make24.storage.lookup import Lookup
-from make24.storage.session import Session
+from make24.storage.session import Session, guarded
 from make24.storage.store import Store
+from make24.storage.views import VIEWS
+from make24_engine.errors import QueryError
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.difficulty import LEVEL_BOUNDS, SCORED_SIZE, level
+from make24_engine.game.expression import Expression
+from make24_engine.game.working import arranged
 
 _MEDIUM, _HARD = LEVEL_BOUNDS
 LEVEL_CONDITIONS = {
@@ -17,19 +22,24 @@ LEVEL_CONDITIONS = {
 }
 
 
-class Puzzle(NamedTuple):
+class ShownPuzzle(NamedTuple):
     cards: Hand
     target: int
-    solution: str
-    n_solutions: int | None
-    difficulty: float | None
+    solution: Expression | None
+    """In the order in which a person would work it out."""
+    n_solutions: int | None = None
+    difficulty: float | None = None
 
     @property
     def level(self) -> str | None:
         return None if self.difficulty is None else level(self.difficulty)
 
+    @property
+    def steps(self) -> list[Expression]:
+        return list(self.solution.steps()) if self.solution else []
 
-def solved_puzzles(session: Session, store: Store, query: str) -> list[Puzzle]:
+
+def stored_puzzles(session: Session, store: Store, query: str) -> list[ShownPuzzle]:
     """Those whose `cards` and `target` a query gives. `Lookup` works each solution out again."""
     puzzles = []
     with closing(Lookup(store)) as lookup:
@@ -38,18 +48,43 @@ def solved_puzzles(session: Session, store: Store, query: str) -> list[Puzzle]:
             stored = lookup.puzzle(cards, target)
             if stored is None or stored.solution is None:
                 raise store.damaged(f"the row for {hand_text(cards)} is garbled")
+            solution = arranged(stored.solution, cards, store.spec.rules)
             puzzles.append(
-                Puzzle(cards, target, stored.solution, stored.n_solutions, stored.difficulty)
+                ShownPuzzle(cards, target, solution, stored.n_solutions, stored.difficulty)
             )
     return puzzles
 
 
-def lacks_difficulty(store: Store, what: str) -> str | None:
-    """Why `what` cannot be had from this database, unless it scores its puzzles."""
-    if store.spec.size != SCORED_SIZE:
-        return (
-            f"{what} needs hands of {SCORED_SIZE} cards, and {store.name} deals {store.spec.size}."
-        )
+def puzzles_where(session: Session, where: str | None) -> str:
+    """SQL for a table of puzzles. In a query of its own, a condition cannot spill into ours."""
+    if where is None:
+        return "puzzles"
+    query = f"FROM puzzles WHERE {where}"
+    try:
+        session.relation(query)
+    except QueryError as error:
+        raise QueryError(
+            f"--where cannot be used: {str(error).splitlines()[0]}\n"
+            f"It takes a condition on the columns {', '.join(VIEWS['puzzles'])}."
+        ) from None
+    return f"({guarded(query)})"
+
+
+def require_scored_size(sizes: Iterable[int], what: str) -> None:
+    if others := {*sizes} - {SCORED_SIZE}:
+        raise QueryError(f"{what} needs hands of {SCORED_SIZE} cards, not {min(others)}.")
+
+
+def require_scores(store: Store, what: str) -> None:
+    require_scored_size([store.spec.size], what)
     if store.spec.solutions != "all":
-        return f"{what} needs a database built with --solutions all, which {store.name} is not."
-    return None
+        raise QueryError(store.lacks_solutions(what))
+
+
+def require_columns(store: Store, where: str | None) -> None:
+    """For when too little matches: raise if the condition names a column that is all NULL."""
+    named = (where or "").lower()
+    if "n_solutions" in named and store.spec.solutions != "all":
+        raise QueryError(store.lacks_solutions("The column n_solutions"))
+    if "difficulty" in named:
+        require_scores(store, "The column difficulty")

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from make24.pages import findings
-from make24.pages.page import page_path, write_page
-from make24.pages.puzzles import lacks_difficulty
-from make24.pages.wording import rules_in_words
+from make24.pages.rendering import html_path, write_html
+from make24.pages.wording import Words, rules_in_words
 from make24.statistics import stats
 from make24.storage.locations import PathText
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine.errors import MissingExtraError
+from make24_engine.game.difficulty import SCORED_SIZE
 
 
 def write_report(
@@ -23,40 +23,42 @@ def write_report(
         import_module("matplotlib")
     except ImportError:
         raise MissingExtraError.naming("plot", "The report") from None
-    path = page_path(file, force=force)
+    path = html_path(file, force=force)
     with Session(store, memory=BOUNDED_MEMORY) as session:
         found = _findings(session, store)
-    return write_page(
+    return write_html(
         path,
         "report.html",
         force=force,
+        lang="en",
         title=f"Report on {store.name}" if title is None else title,
         spec=store.spec,
-        rules=rules_in_words(store.spec),
+        rules=rules_in_words(store.spec.rules, Words("en")),
         chart=_chart,
         **found,
     )
 
 
 def _findings(session: Session, store: Store) -> dict[str, Any]:
-    """What this database can tell. The page explains each finding that is absent."""
+    """What this database can tell. The page has a section for each finding that is here."""
     spec = store.spec
     totals = stats(session, spec, by=None, target=None)
-    found: dict[str, Any] = {
-        "totals": totals,
-        "lacks_difficulty": lacks_difficulty(store, "Ranking puzzles by difficulty"),
-    }
-    if len(spec.target_values) > 1:
-        found["targets"] = findings.target_shares(session, spec)
-        found["best"], found["worst"] = findings.best_and_worst_targets(session)
+    found: dict[str, Any] = {"totals": totals}
+    several_targets = len(spec.target_values) > 1
+    if several_targets:
         found["misses"] = findings.most_misses(session)
     else:
         found["unsolvable"] = findings.unsolvable_hands(session)
-    if spec.size > 1:
+    if not totals.solvable:
+        return found
+    if several_targets:
+        found["targets"] = findings.target_shares(session, spec)
+        found["best"], found["worst"] = findings.best_and_worst_targets(session)
+    if spec.size > 1 and spec.hands > 1:
         found["pairs"] = findings.pair_shares(session, spec)
-    if totals.solvable and totals.solution_counts:
+    if totals.solution_counts:
         found["counts"] = findings.solution_spread(session, max(totals.solution_counts))
-    if totals.solvable and not found["lacks_difficulty"]:
+    if totals.solution_counts and spec.size == SCORED_SIZE:
         found["difficulties"] = findings.difficulties(session)
         found["hardest"] = findings.hardest_puzzles(session, store)
     return found

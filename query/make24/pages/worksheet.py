@@ -1,101 +1,171 @@
-"""A sheet of puzzles to print, with its answer key."""
+"""Sheets of puzzles to print, with one answer key."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from typing import Any, NamedTuple, Unpack
 
-from make24.pages.page import page_path, write_page
-from make24.pages.puzzles import LEVEL_CONDITIONS, lacks_difficulty, solved_puzzles
-from make24.pages.wording import counted, printed, rules_in_words
-from make24.storage.locations import PathText
-from make24.storage.session import BOUNDED_MEMORY, Session, guarded
+from make24.files.columns import PuzzleFlags, parted
+from make24.files.puzzles import PuzzleFile
+from make24.options import require_rules_of, rules_and_target
+from make24.pages import choosing
+from make24.pages.notation import number_text
+from make24.pages.puzzles import LEVEL_CONDITIONS, ShownPuzzle
+from make24.pages.rendering import html_path, write_html
+from make24.pages.wording import Words, counted, rules_in_words
+from make24.storage.locations import DEFAULT_DATABASE, PathText, locate
 from make24.storage.store import Store
-from make24.storage.views import VIEWS
-from make24_engine.errors import InputError, QueryError
+from make24_engine.errors import InputError
 from make24_engine.game.cards import parse_integer
+from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
+from make24_engine.game.rules import Rules
+from make24_engine.ranges import Numbers
+from make24_engine.spec import game_spec
 
 DEFAULT_COUNT = 10
 MAX_COUNT = 500
+MAX_SHEETS = 100
+
+_DEALING = ("size", "range", "deck", "targets")
 
 
-def write_worksheet(
-    store: Store,
-    file: PathText,
+class WorksheetFlags(PuzzleFlags, total=False):
+    """How to read a file, the rules, and the flags of a build that say which puzzles there are."""
+
+    size: int | None
+    range: Numbers | None
+    deck: Numbers | None
+    targets: Numbers | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Worksheet:
+    """A file of sheets that has been written."""
+
+    path: Path
+    sheets: int
+    puzzles: int
+    """On all the sheets together."""
+    notes: tuple[str, ...]
+    """About a file of puzzles: what was assumed, what was left out, and what is unsolvable."""
+
+
+class Sheet(NamedTuple):
+    task: str
+    rules: list[str]
+    puzzles: list[ShownPuzzle]
+
+
+def worksheet(
+    out: PathText,
     *,
-    count: int = DEFAULT_COUNT,
-    level: str | None = None,
+    db: PathText | None = None,
+    rules: str | None = None,
+    target: int | None = None,
+    file: PathText | None = None,
+    count: int | None = None,
+    sheets: int = 1,
+    level: str | Iterable[str] | None = None,
+    where: str | None = None,
     seed: int = 0,
     title: str | None = None,
-    where: str | None = None,
+    lang: str = "en",
+    timeout: float | None = DEFAULT_TIMEOUT,
     force: bool = False,
-) -> Path:
-    """Write `count` different solvable puzzles, easiest first where they have a difficulty."""
-    count, seed = parse_integer(count, "count"), parse_integer(seed, "seed")
-    if not 1 <= count <= MAX_COUNT:
-        raise InputError(f"--count {count} is out of range: a sheet has 1 to {MAX_COUNT} puzzles.")
-    path = page_path(file, force=force)
-    conditions = "solvable" if level is None else f"solvable AND {_of_level(store, level)}"
-    with Session(store, memory=BOUNDED_MEMORY) as session:
-        source = "puzzles" if where is None else _meeting(session, where)
-        # Unlike DuckDB's hash() and its sampling, MD5 is the same in every version, on any cores.
-        query = (
-            f"SELECT cards, target FROM {source} WHERE {conditions} "
-            f"ORDER BY md5(concat_ws(':', {seed}, hand, target)) LIMIT {count}"
-        )
-        puzzles = solved_puzzles(session, store, query)
-    if len(puzzles) < count:
-        raise QueryError(_too_few(store, len(puzzles), count, level, where))
-    targets = {puzzle.target for puzzle in puzzles}
-    goal = printed(*targets) if len(targets) == 1 else "the target"
-    return write_page(
+    **flags: Unpack[WorksheetFlags],
+) -> Worksheet:
+    """Write to `out` an HTML file of `sheets` sheets, with `count` puzzles on each and none twice.
+
+    The puzzles come from `db`, from `file`, or from the game that the preset `rules` and the flags
+    describe, which needs no database. With none of those, they are the classic game's.
+    """
+    say, clock, path = Words(lang), Clock(timeout), html_path(out, force=force)
+    sheets = _within(sheets, "sheets", MAX_SHEETS)
+    usual = DEFAULT_COUNT if file is None else MAX_COUNT
+    total = sheets * _within(usual if count is None else count, "count", MAX_COUNT)
+    choice = choosing.Choice(total, _levels(level), where, parse_integer(seed, "seed"))
+    given = {name: value for name, value in flags.items() if value is not None}
+    notes: list[str] = []
+    if file is None:
+        played, puzzles = _dealt(db, rules, target, given, choice, clock)
+    else:
+        _refuse(given | {"db": db, "where": where}, (*_DEALING, "db", "where"), "with --file")
+        reading, playing = parted(given)
+        played, goal = rules_and_target(rules, target=target, **playing)
+        read = PuzzleFile(file, target=goal, assumed=target is None, **reading)
+        puzzles = choosing.from_file(read, played, choice, clock, notes)
+        if len(puzzles) < (needed := sheets if count is None else total):
+            raise InputError(
+                f"Too few puzzles: {read.name} gives {counted(len(puzzles), 'different puzzle')}, "
+                f"and this needs {needed:,}."
+            )
+    ends = [-(-len(puzzles) * place // sheets) for place in range(sheets + 1)]
+    parts = [puzzles[start:end] for start, end in pairwise(ends)]
+    if file is None:
+        parts = [sorted(part, key=lambda puzzle: puzzle.difficulty or 0) for part in parts]
+    write_html(
         path,
         "worksheet.html",
         force=force,
-        title=f"Make {goal}" if title is None else title,
-        goal=goal,
-        rules=rules_in_words(store.spec),
-        puzzles=sorted(puzzles, key=lambda puzzle: puzzle.difficulty or 0),
-        # Two lines hold a small hand's steps, and let the default sheet fit one page.
-        working_lines=2 if store.spec.size <= 4 else store.spec.size - 1,
-        seed=seed,
-        database=store.name,
+        lang=lang,
+        say=say,
+        title=say.title([puzzle.target for puzzle in puzzles]) if title is None else title,
+        sheets=[_sheet(part, played, say) for part in parts],
+        seed=choice.seed if file is None else None,
     )
+    return Worksheet(path=path, sheets=sheets, puzzles=len(puzzles), notes=tuple(notes))
 
 
-def _of_level(store: Store, level: str) -> str:
-    if level not in LEVEL_CONDITIONS:
-        raise InputError(f"--level is easy, medium or hard, not {level!r}.")
-    if lack := lacks_difficulty(store, "--level"):
-        raise QueryError(f"{lack} Leave it out, and choose puzzles with --where.")
-    return LEVEL_CONDITIONS[level]
+def _dealt(
+    db: PathText | None,
+    preset: str | None,
+    target: int | None,
+    flags: dict[str, Any],
+    choice: choosing.Choice,
+    clock: Clock,
+) -> tuple[Rules, list[ShownPuzzle]]:
+    _refuse(flags, parted(flags)[0], "without --file")
+    target = None if target is None else parse_integer(target)
+    if db is None and (preset or flags or target is not None):
+        if target is not None:
+            _refuse(flags, ["targets"], "with --target")
+            flags["targets"] = target
+        spec = game_spec(preset, **flags)
+        return spec.rules, choosing.from_game(spec, choice, clock)
+    _refuse(flags, _DEALING, "with --db")
+    store = Store(locate(db or DEFAULT_DATABASE))
+    require_rules_of(store, rules_and_target(preset or store.spec, **flags)[0])
+    return store.spec.rules, choosing.from_database(store, choice, target=target)
 
 
-def _meeting(session: Session, where: str) -> str:
-    """In a query of its own, the user's condition cannot spill over into ours."""
-    query = f"FROM puzzles WHERE {where}"
-    try:
-        session.relation(query)
-    except QueryError as error:
-        raise QueryError(
-            f"--where cannot be used: {str(error).splitlines()[0]}\n"
-            f"It takes a condition on the columns {', '.join(VIEWS['puzzles'])}."
-        ) from None
-    return f"({guarded(query)})"
+def _sheet(puzzles: list[ShownPuzzle], rules: Rules, say: Words) -> Sheet:
+    targets = {puzzle.target for puzzle in puzzles}
+    task = say("task" if len(targets) == 1 else "task_with_targets", target=number_text(min(targets)))
+    sentences = rules_in_words(rules, say, [step for puzzle in puzzles for step in puzzle.steps])
+    sentences += [say("some_unsolvable")] * any(not puzzle.solution for puzzle in puzzles)
+    return Sheet(task, sentences, puzzles)
 
 
-def _too_few(store: Store, found: int, count: int, level: str | None, where: str | None) -> str:
-    filters = [f"--level {level}"] * bool(level) + ["--where"] * bool(where)
-    fixes = ["lower --count"] * bool(found) + ["loosen the filter"] * bool(filters)
-    matching = f" for {' and '.join(filters)}" if filters else ""
-    advice = f"{' or '.join(fixes) or 'use another --db'}.".capitalize()
-    return (
-        f"Too few puzzles: {store.name} has {counted(found, 'solvable puzzle')}{matching}, "
-        f"and --count is {count}. {_empty_column(store, where or '') or advice}"
-    )
+def _within(value: int, flag: str, most: int) -> int:
+    if not 1 <= (number := parse_integer(value, "count")) <= most:
+        raise InputError(f"--{flag} {number} is out of range: it takes 1 to {most}.")
+    return number
 
 
-def _empty_column(store: Store, where: str) -> str | None:
-    """Why a column that the condition names is NULL throughout, if one is."""
-    if "n_solutions" in where.lower() and store.spec.solutions != "all":
-        return store.lacks_solutions("The column n_solutions")
-    if "difficulty" in where.lower():
-        return lacks_difficulty(store, "The column difficulty")
-    return None
+def _levels(level: str | Iterable[str] | None) -> tuple[str, ...]:
+    """
+    >>> _levels("Hard, easy"), _levels(["medium"]), _levels(None)
+    (('easy', 'hard'), ('medium',), ())
+    """
+    texts = [level] if isinstance(level, str) else level or ()
+    names = {name.strip().lower() for text in texts for name in text.split(",")}
+    if unknown := names - LEVEL_CONDITIONS.keys():
+        raise InputError(f"--level takes easy, medium or hard, not {min(unknown)!r}.")
+    return tuple(name for name in LEVEL_CONDITIONS if name in names)
+
+
+def _refuse(given: dict[str, Any], names: Iterable[str], when: str) -> None:
+    for name in names:
+        if given.get(name) is not None:
+            raise InputError(f"--{name.replace('_', '-')} cannot be used {when}. Leave it out.")

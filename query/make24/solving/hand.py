@@ -77,7 +77,8 @@ class Result:
         from make24_engine.game.working import arranged, first_step
 
         text = self.solution or self.closest_solution
-        return first_step(arranged(text, self.cards, self.rules)) if text else None
+        step = first_step(arranged(text, self.cards, self.rules)) if text else None
+        return step.worked_steps()[-1] if step else None
 
     def steps_of(self, solution: str) -> tuple[str, ...]:
         """The steps of any one of `solutions`."""

@@ -1,0 +1,189 @@
+"""Chooses a worksheet's puzzles: from a database, from a game that has none, or from a file."""
+
+import hashlib
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice, product
+from typing import NamedTuple
+
+from make24.files.puzzles import PuzzleFile
+from make24.files.writing import scratch_folder
+from make24.pages.puzzles import (
+    LEVEL_CONDITIONS,
+    ShownPuzzle,
+    puzzles_where,
+    require_columns,
+    require_scored_size,
+    require_scores,
+    stored_puzzles,
+)
+from make24.pages.wording import counted
+from make24.storage.session import BOUNDED_MEMORY, Session
+from make24.storage.store import Store
+from make24_engine import solve
+from make24_engine.errors import InputError, QueryError, TimeLimitError
+from make24_engine.game.cards import Hand, hand_text
+from make24_engine.game.clock import Clock
+from make24_engine.game.difficulty import SCORED_SIZE
+from make24_engine.game.rules import Rules
+from make24_engine.game.working import arranged
+from make24_engine.spec import Spec, deck_of, spec_flags
+
+# Up to this many, a game's puzzles are put in the order that its database would give them.
+_MOST_SORTED = 50_000
+_MOST_BUILT = 1_000_000
+_MOST_NAMED_ROWS = 10
+
+
+class Choice(NamedTuple):
+    """Which puzzles are wanted."""
+
+    total: int
+    levels: tuple[str, ...]
+    where: str | None
+    seed: int
+
+    def suits(self, puzzle: ShownPuzzle) -> bool:
+        return not self.levels or puzzle.level in self.levels
+
+    def too_few(self, source: str, found: int) -> QueryError:
+        filters = [f"--level {','.join(self.levels)}"] * bool(self.levels)
+        filters += ["--where"] * bool(self.where)
+        fixes = ["lower --count or --sheets"] * bool(found) + ["loosen the filter"] * bool(filters)
+        matching = f" for {' and '.join(filters)}" if filters else ""
+        return QueryError(
+            f"Too few puzzles: {source} has {counted(found, 'solvable puzzle')}{matching}, and "
+            f"this needs {self.total:,}. {(' or '.join(fixes) or 'try another game').capitalize()}."
+        )
+
+
+def from_database(
+    store: Store, choice: Choice, *, target: int | None = None, name: str | None = None
+) -> list[ShownPuzzle]:
+    conditions = ["solvable"] + [f"target = {target}"] * (target is not None)
+    if choice.levels:
+        require_scores(store, "--level")
+        conditions.append(f"({' OR '.join(LEVEL_CONDITIONS[each] for each in choice.levels)})")
+    with Session(store, memory=BOUNDED_MEMORY) as session:
+        # Unlike DuckDB's hash() and its sampling, MD5 is the same in every version, on any cores.
+        query = (
+            f"SELECT cards, target FROM {puzzles_where(session, choice.where)} "
+            f"WHERE {' AND '.join(conditions)} "
+            f"ORDER BY md5(concat_ws(':', {choice.seed}, hand, target)) LIMIT {choice.total}"
+        )
+        puzzles = stored_puzzles(session, store, query)
+    if len(puzzles) < choice.total:
+        require_columns(store, choice.where)
+        at_target = "" if target is None else f" at --target {target}"
+        raise choice.too_few((name or store.name) + at_target, len(puzzles))
+    return puzzles
+
+
+def from_game(spec: Spec, choice: Choice, clock: Clock) -> list[ShownPuzzle]:
+    """Deals and solves puzzles until there are enough."""
+    if choice.levels:
+        require_scored_size([spec.size], "--level")
+    if choice.where is not None:
+        return _from_scratch_database(spec, choice)
+    found: list[ShownPuzzle] = []
+    try:
+        for hand, target in _shuffled(spec, choice.seed):
+            clock.check()
+            puzzle = _solved(hand, target, spec.rules, choice, clock)
+            if puzzle.solution and choice.suits(puzzle):
+                found.append(puzzle)
+            if len(found) == choice.total:
+                return found
+    except TimeLimitError:
+        raise TimeLimitError(
+            f"Time ran out with {len(found):,} of {counted(choice.total, 'puzzle')} found. "
+            "Try a longer --timeout, or a game in which more hands are solvable."
+        ) from None
+    raise choice.too_few("that game", len(found))
+
+
+def from_file(
+    file: PuzzleFile, rules: Rules, choice: Choice, clock: Clock, notes: list[str]
+) -> list[ShownPuzzle]:
+    """Its first puzzles, with the cards as they were written. Unsolvable ones stay in."""
+    rows: dict[solve.Puzzle, tuple[int, Hand]] = {}
+    repeats = []
+    for row in file:
+        if row.cards is None or row.target is None:
+            raise InputError(f"{file.name}, row {row.number}: {row.problem}")
+        if (key := (rules.hand(row.cards), row.target)) in rows:
+            repeats.append(row.number)
+        rows.setdefault(key, (row.number, row.cards))
+    if choice.levels:
+        require_scored_size((len(hand) for hand, _ in rows), "--level")
+    solved = (
+        (number, _solved(*key, rules, choice, clock)._replace(cards=cards))
+        for key, (number, cards) in rows.items()
+    )
+    kept = list(islice(((n, puzzle) for n, puzzle in solved if choice.suits(puzzle)), choice.total))
+    notes += file.notes
+    if repeats:
+        notes.append(f"{file.name}: Left out as repeats: {_named(repeats)}.")
+    if unsolvable := [number for number, puzzle in kept if not puzzle.solution]:
+        notes.append(f"{file.name}: Unsolvable under {rules}, as the key says: {_named(unsolvable)}.")
+    if len(kept) < len(rows):
+        notes.append(f"{file.name}: Took {len(kept):,} of its {counted(len(rows), 'puzzle')}.")
+    return [puzzle for _, puzzle in kept]
+
+
+def _named(rows: list[int]) -> str:
+    shown = ", ".join(map(str, rows[:_MOST_NAMED_ROWS]))
+    more = len(rows) - _MOST_NAMED_ROWS
+    return f"row{'s' * (len(rows) > 1)} {shown}" + f" and {more:,} more" * (more > 0)
+
+
+def _is_scored(size: int, rules: Rules, choice: Choice) -> bool:
+    """A score takes all the solutions, which is slow under wide rules unless it is asked for."""
+    return size == SCORED_SIZE and bool(choice.levels or not rules.signed)
+
+
+def _solved(hand: Hand, target: int, rules: Rules, choice: Choice, clock: Clock) -> ShownPuzzle:
+    if _is_scored(len(hand), rules, choice):
+        solutions, difficulty = solve.distinct_solutions(hand, target, rules, clock)
+        text = next(iter(solutions), None)
+    else:
+        text, difficulty = solve.one_solution(hand, target, rules, clock), None
+    solution = arranged(text, hand, rules) if text else None
+    return ShownPuzzle(hand, target, solution, difficulty=difficulty)
+
+
+def _shuffled(spec: Spec, seed: int) -> Iterator[solve.Puzzle]:
+    """Each puzzle of a game once, in an order that the seed alone decides."""
+    deck, targets = deck_of(spec), spec.target_values
+
+    def digest(puzzle: solve.Puzzle) -> bytes:
+        text = f"{seed}:{hand_text(puzzle[0])}:{puzzle[1]}"
+        return hashlib.md5(text.encode(), usedforsecurity=False).digest()
+
+    if spec.puzzles <= _MOST_SORTED:
+        yield from sorted(product(deck.hands(range(deck.count)), targets), key=digest)
+        return
+    chance, seen = random.Random(str(seed)), set[int]()
+    while len(seen) < spec.puzzles:
+        # Of its methods, Python promises to keep only random() the same in every version.
+        if (place := int(chance.random() * spec.puzzles)) not in seen:
+            seen.add(place)
+            yield deck.hand(place // len(targets)), targets[place % len(targets)]
+
+
+def _from_scratch_database(spec: Spec, choice: Choice) -> list[ShownPuzzle]:
+    """SQL needs the views, so a small game is built, and thrown away."""
+    from make24.building import write_database
+
+    asks_for_all = any(word in str(choice.where).lower() for word in ("solutions", "difficulty"))
+    every = asks_for_all or _is_scored(spec.size, spec.rules, choice)
+    spec = replace(spec, solutions="all" if every else "one")
+    if spec.puzzles > _MOST_BUILT:
+        raise InputError(
+            f"--where needs a database for a game of over {_MOST_BUILT:,} puzzles. "
+            f"Run `make24 build {spec}`, and give it as --db."
+        )
+    with scratch_folder() as folder:
+        built = write_database(None, out=folder / "game", progress=False, **spec_flags(spec))
+        return from_database(Store(built.folder), choice, name="that game")

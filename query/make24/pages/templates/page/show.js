@@ -1,0 +1,46 @@
+// Words, arithmetic and cards, as they appear on the screen. All goes in as text, never as HTML.
+import { bracketed, game, numberText, written } from "./game.js";
+
+const SUITS = "♠♥♣♦";
+export const LETTERS = { 1: "A", 11: "J", 12: "Q", 13: "K" };
+
+const preferred = navigator.languages.map((tag) => tag.split("-")[0].toLowerCase());
+export const language = preferred.find((code) => Object.hasOwn(game.words, code)) ?? "en";
+export const words = game.words[language];
+
+export const $ = (selector) => document.querySelector(selector);
+
+export const say = (key, values) => words[key].replace(/{(\w+)}/g, (_, name) => values[name]);
+
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export const items = (texts) => texts.map((text) => element("li", {}, text));
+
+export function stepText({ op, operands, value }) {
+  if (op === "join") return `${operands.join(", ")} → ${value}`;
+  return `${written(op, operands.map(bracketed))} = ${numberText(value)}`;
+}
+
+/** A suit for each card, so that no two equal cards look the same. */
+export function suitsOf(cards) {
+  const before = (card, place) => cards.slice(0, place).filter((other) => other === card).length;
+  return cards.map((card, place) => (Math.abs(card % 4) + before(card, place)) % 4);
+}
+
+/** Draw a number on a button: as a card of some suit, or as the result of some `working`. */
+export function drawCard(button, number, { suit, working }) {
+  const [top, bottom] = numberText(number).split("/");
+  const face = element("b", {}, element("span", {}, top));
+  if (bottom) face.append(element("span", {}, bottom));
+  const mark = game.playing_cards ? `${LETTERS[number] ?? number}\n${SUITS[suit]}\ufe0e` : "";
+  const trim = working ? [element("small", {}, working)] : [0, 1].map(() => element("i", {}, mark));
+  button.replaceChildren(face, ...trim);
+  button.dataset.kind = working ? "result" : game.playing_cards && suit % 2 ? "red" : "black";
+  button.ariaLabel = numberText(number);
+  const length = Math.max(top.length, bottom?.length ?? 0, bottom ? 3.4 : 2.3);
+  button.style.setProperty("--length", length);
+}
