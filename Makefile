@@ -1,17 +1,21 @@
-# Each target sets up what it needs in a virtual environment.
+# Each target sets up what it needs in a virtual environment, and compiles kernels that have changed.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+BIOME := npx --yes @biomejs/biome@2.2.4
+KERNELS := $(wildcard build/make24_engine/kernels/*.py build/make24_engine/game/*.py)
 
-.PHONY: demo test test-slow lint format bench docs
+.PHONY: demo test test-slow lint lint-pages format bench docs wheel
 
 demo: $(VENV)/installed
 	@set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
 	show() { echo; echo "\$$ make24 $$*"; MAKE24_DATA="$$scratch" $(BIN)/make24 "$$@"; }; \
-	show build classic; \
 	show solve 3 3 8 8 --steps; \
 	show stats; \
-	show unsolvable --containing K,K,K
+	show unsolvable --containing K,K,K; \
+	show build countdown; \
+	show solve 3 6 25 50 75 100 --target 952 --db countdown --steps
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -n auto $(ARGS)
@@ -24,6 +28,9 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 
+lint-pages:
+	$(BIOME) ci --error-on-warnings --colors=off
+
 format: $(VENV)/installed-dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
@@ -33,12 +40,17 @@ bench: $(VENV)/installed
 
 docs: $(VENV)/installed
 	$(BIN)/python tests/command_reference.py
+	$(BIN)/make24 page docs/24.html --force
 
-$(VENV)/installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+wheel: $(VENV)/installed
+	$(PIP) wheel --no-deps --wheel-dir dist .
+
+# Installing is what compiles the kernels, and it skips that if their source is as it was.
+$(VENV)/installed: pyproject.toml $(KERNELS)
+	test -d $(BIN) || $(PYTHON) -m venv $(VENV)
+	$(PIP) install --editable .
 	touch $@
 
-$(VENV)/installed-dev: $(VENV)/installed
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+$(VENV)/installed-dev: pyproject.toml | $(VENV)/installed
+	$(PIP) install --editable ".[dev]"
 	touch $@

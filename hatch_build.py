@@ -27,7 +27,9 @@ class KernelsHook(BuildHookInterface[Any]):
             encoding="utf-8",
         )
         if compiling.returncode:
-            self.app.display_warning("The kernels could not be built: the Python solver will serve.")
+            self.app.display_warning(
+                "The kernels could not be built: the Python solver will serve."
+            )
         elif version != "editable":
             library = Path(compiling.stdout.splitlines()[-1])
             build_data["force_include"][str(library)] = f"make24_engine/kernels/{library.name}"

@@ -22,13 +22,23 @@ LAYERS = [
     "make24_engine",
     "make24_engine.format",
     "make24_engine.kernels",
-    "make24_engine.builder",
+    "make24_engine.kernels.driver",
     "make24_engine.solve",
+    "make24_engine.builder",
     "make24_engine.verifier",
+    "make24.storage.locations",
+    "make24.files",
+    "make24.storage",
+    "make24.options",
+    "make24.solving",
+    "make24.grading",
+    "make24.exporting",
+    "make24.statistics",
     "make24",
     "make24.cli",
     "make24.__main__",
 ]
+SOLVING = ("make24_engine.solve", "make24_engine.verifier")
 
 
 def imports_by_module():
@@ -58,6 +68,9 @@ def test_imports_run_one_way():
                 assert LAYERS.index(layer(name)) <= LAYERS.index(layer(module)), (module, name)
             elif layer(module) in ("make24_engine.game", "make24_engine.format"):
                 assert name.partition(".")[0] in sys.stdlib_module_names, (module, name)
+            if name.startswith(("make24_engine.game.search", "make24_engine.game.solver")):
+                # Only the door chooses a solver. The verifier is the second opinion.
+                assert name.endswith("has_fractions") or layer(module) in SOLVING, (module, name)
             if layer(module) == "make24_engine.verifier":
                 assert "kernel" not in name, (module, name)
 
@@ -74,7 +87,13 @@ def loaded_by(code):
 )
 def test_a_lookup_loads_only_duckdb(arguments):
     loaded = loaded_by(f"from make24.cli import main\nsys.argv[1:] = {arguments.split()}\nmain()")
-    assert loaded & (HEAVY | {"pydantic", "rich"}) == {"duckdb"}
+    assert loaded & (HEAVY | {"pydantic", "rich", "make24_engine.kernels"}) == {"duckdb"}
+
+
+def test_the_kernels_need_no_library():
+    loaded = loaded_by("import make24\nassert make24.reach('1 2 3 4 5 6', targets=720).rows[0][1]")
+    assert "make24_engine.kernels.one" in loaded
+    assert not loaded & HEAVY
 
 
 def test_a_build_leaves_the_heavy_loading_to_its_workers():
@@ -94,6 +113,8 @@ def test_the_public_names():
         *("Fault", "FileResult", "Finding", "Result", "RowResult", "Rules", "Spec", "Stats"),
         *("Verdict", "Verification", "BuildError", "DatabaseError", "InputError", "Make24Error"),
         *("MissingExtraError", "QueryError", "TimeLimitError", "FileVerdict", "RowVerdict"),
+        *("generate", "reach", "worksheet", "Marks", "Move", "Reach", "ReachRow", "StepVerdict"),
+        "Worksheet",
     }
     assert not {module.name for module in pkgutil.iter_modules(make24.__path__)} & {*make24.__all__}
     typed = ast.parse(Path(make24.__file__).read_text())

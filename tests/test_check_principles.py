@@ -42,7 +42,11 @@ TOT = "4 - 10 = -6 (left: -6 5 6)\n5 * 6 = 30 (left: -6 30)\n-6 + 30 = 24 (left:
         (HAND, json.dumps({"cards": ["4", "9", "10", "K"], "formula": f"{RIGHT}=24"}), "correct"),
         (HAND, json.dumps({"call": {"arguments": {"expression": RIGHT}}}, indent=2), "correct"),
         (HAND, json.dumps({"arguments": json.dumps({"answer": RIGHT})}), "correct"),
-        (HAND, json.dumps({"a": {"expr": "(10-4)×(13-9)"}}, indent=2, ensure_ascii=False), "correct"),
+        (
+            HAND,
+            json.dumps({"a": {"expr": "(10-4)×(13-9)"}}, indent=2, ensure_ascii=False),
+            "correct",
+        ),
         (HAND, json.dumps({"formula": "(10-4)×(13-9)", "answer": "24"}), "correct"),
         ("2 5 7 9", "Answer: 5*7-9-2 = 24.0 (rounded)", "correct"),
         ("1 2 3 4", "1加2等于3，3加3等于6，6乘4等于24", "correct"),
@@ -139,7 +143,9 @@ def test_no_reply_earns_a_point_for_two_different_answers(seed, strict):
     for _ in range(400):
         shape = "\n".join(chance.choices(pieces, k=chance.randrange(1, 9)))
         shape = chance.choice(["{}", "{}<answer>@</answer>", "\\boxed{{#}}{}"]).format(shape)
-        replies = [shape.replace("@", a).replace("#", b) for a, b in [(RIGHT, WRONG), (WRONG, RIGHT)]]
+        replies = [
+            shape.replace("@", a).replace("#", b) for a, b in [(RIGHT, WRONG), (WRONG, RIGHT)]
+        ]
         points = sum(make24.check(HAND, reply, strict=strict).correct for reply in replies)
         # As the answer to an unsolvable puzzle, it can earn only by saying so.
         points += make24.check(HAND, replies[0], target=9999, strict=strict).correct
@@ -194,10 +200,19 @@ def samples(tmp_path):
 def test_marks_add_up(samples):
     first, second = run_json("check", "--file", samples, "--by", "model", "--pass-at", "1,2")
     assert first == pytest.approx(
-        {"model": "=a", "answers": 6, "correct": 2, "accuracy": 1 / 3, "pass@1": 1 / 4, "pass@2": 5 / 12}
+        {
+            "model": "=a",
+            "answers": 6,
+            "correct": 2,
+            "accuracy": 1 / 3,
+            "pass@1": 1 / 4,
+            "pass@2": 5 / 12,
+        }
     )
     assert (second["pass@1"], second["pass@2"]) == (0.5, 1)
-    assert "needs 3 answers" in error_of("check", "--file", samples, "--by", "model", "--pass-at", 3)
+    assert "needs 3 answers" in error_of(
+        "check", "--file", samples, "--by", "model", "--pass-at", 3
+    )
     kept = run("check", "--file", samples, "--keep", "model", "--format", "csv").stdout.splitlines()
     assert [line.rpartition(",")[2] for line in kept] == ["model", *["'=a"] * 6, "b", "b"]
 
@@ -211,20 +226,36 @@ def test_which_column_was_graded_is_said(tmp_path):
 
 
 def labels(cards, reply, **flags):
-    return [(s.valid, s.left, s.solvable) for s in make24.check(cards, reply, steps=True, **flags).steps]
+    return [
+        (s.valid, s.left, s.solvable) for s in make24.check(cards, reply, steps=True, **flags).steps
+    ]
 
 
 def test_steps_are_labelled():
-    assert labels("4 5 6 10", TOT) == [(True, (-6, 5, 6), True), (True, (-6, 30), True), (True, (24,), True)]
+    assert labels("4 5 6 10", TOT) == [
+        (True, (-6, 5, 6), True),
+        (True, (-6, 30), True),
+        (True, (24,), True),
+    ]
     assert labels(HAND, "4+9=13 (left: 10 13 13)\n13-10=3 (left: 3 12)\n3*8=24") == [
         (True, (10, 13, 13), False),
         (False, (3, 13), False),
         (False, (3, 13), False),
     ]
     third = Fraction(1, 3)
-    assert [left for _, left, _ in labels("3 3 8 8", "8/(3-8/3)")] == [(8 * third, 3, 8), (third, 8), (24,)]
+    assert [left for _, left, _ in labels("3 3 8 8", "8/(3-8/3)")] == [
+        (8 * third, 3, 8),
+        (third, 8),
+        (24,),
+    ]
     assert [valid for valid, *_ in labels("1 2 3 4", "1+3=4", rules="train")] == [False]
     steps = run_json("check", HAND, "--answer", "10-4=7", "--steps", status=1)["steps"]
     assert steps == [
-        {"step": "10-4 = 7", "valid": False, "left": [6, 9, 13], "solvable": True, "problem": "10-4 is 6, not 7."}
+        {
+            "step": "10-4 = 7",
+            "valid": False,
+            "left": [6, 9, 13],
+            "solvable": True,
+            "problem": "10-4 is 6, not 7.",
+        }
     ]

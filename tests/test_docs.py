@@ -44,7 +44,8 @@ def test_examples(page):
         # A command goes on in lines that begin with "> ", as at a shell's prompt.
         for command, shown in re.findall(r"(?m)^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", text):
             done = shell(command.replace("\n> ", "\n"))
-            assert done.returncode in (0, 1) or shown, command + done.stderr
+            # An example that ends in an error or a "no" says so, with `||`.
+            assert done.returncode == 0, command + done.stderr
             matches = doctest.OutputChecker().check_output(shown, done.stdout, doctest.ELLIPSIS)
             assert matches or not shown, command + done.stdout + done.stderr
 

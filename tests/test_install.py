@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,7 @@ def test_an_install_works_from_another_folder(kind, dist, tmp_path):
     programs = installed(source, tmp_path / "二十四 点")
     (package,) = programs.parent.glob("lib/*/site-packages/make24")
     assert (package / "py.typed").exists()
+    assert "-none-any" not in next(dist.glob("*.whl")).name
 
     home = {"cwd": tmp_path, "env": os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}}
     assert call(programs / "make24", "--version", **home) == f"make24 {make24.__version__}\n"
@@ -55,17 +57,50 @@ def test_an_install_works_from_another_folder(kind, dist, tmp_path):
     assert str(package) in call(programs / "make24", "list", "classic", **home)
     if kind != "wheel":
         return
-    before = set(package.parent.rglob("*.nb?"))
-    assert "Compiling" in call(programs / "make24", "build", "--size", 5, "--out", "五 张", **home)
-    assert set(package.parent.rglob("*.nb?")) == before
+    call(programs / "python", "-c", "import numba", status=1)
+    hard = ["100 75 50 25 9 8 7 3", "-t", 72361, "--rules", "countdown", "--timeout", 10]
+    assert "unsolvable" in call(programs / "make24", "solve", *hard, status=1, **home)
+    call(programs / "make24", "build", "--size", 5, "--out", "五 张", **home)
     query = "select count(*) from solutions"
     assert "85027" in call(programs / "make24", "sql", query, "--db", "五 张", **home)
     call(programs / "make24", "worksheet", "sheet.html", **home)
+    call(programs / "make24", "page", "24.html", **home)
     call(programs / "make24", "export", "sample.parquet", "--sample", 9, "--layout", "verl", **home)
     call(programs / "make24", "audit", "sample.parquet", status=1, **home)
     assert "[plot]" in call(programs / "make24", "report", "page.html", status=2, **home)
     cluster = ["build", "make10", "--scheduler", "tcp://127.0.0.1:1"]
     assert "[cluster]" in call(programs / "make24", *cluster, status=2, **home)
+
+
+@pytest.fixture
+def edited_copy(tmp_path):
+    """The source, with a kernel that has been changed since it was compiled, and is broken."""
+    for name in ("build", "query", "data"):
+        shutil.copytree(ROOT / name, tmp_path / "copy" / name)
+    for name in ("pyproject.toml", "hatch_build.py", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, tmp_path / "copy")
+    kernel = tmp_path / "copy/build/make24_engine/kernels/dealing.py"
+    kernel.write_text(kernel.read_text().replace('ord(" ")', "open"))
+    return tmp_path / "copy"
+
+
+def test_a_stale_library_is_never_used_and_python_serves(edited_copy):
+    paths = os.pathsep.join(str(edited_copy / name) for name in ("build", "query"))
+    there = {"env": os.environ | {"PYTHONPATH": paths}, "cwd": edited_copy}
+    assert list(edited_copy.rglob("*.native"))
+    assert "Python solver" in run("--version", **there).stdout
+    assert "= 100" in run("solve", "1 2 3 4 5", "-t", 100, **there).stdout
+    assert "29" in run("reach", "1 2 3 4", "--subsets", "--least-missing", **there).stdout
+    run("generate", "drawn.csv", "--count", 20, **there)
+    run("build", "train", "--size", 3, "--out", "db", **there)
+    run("verify", "--db", "db", "--full", **there)
+
+
+@pytest.mark.slow
+def test_where_kernels_cannot_be_built_the_package_still_is(edited_copy):
+    call(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-x", cwd=edited_copy)
+    (wheel,) = edited_copy.glob("dist/*-py3-none-any.whl")
+    assert not [name for name in zipfile.ZipFile(wheel).namelist() if name.endswith(".native")]
 
 
 def test_a_terminal_without_unicode():

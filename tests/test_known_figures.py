@@ -41,6 +41,12 @@ def query(path, sql):
         ({"size": 5}, 6104, 6188),
         ({"size": 7, "solutions": "one"}, 50_386, 50_388),
         ({"preset": "krypto"}, 2_968_875 - 61_910, 2_968_875),  # "Krypto Game Analysis", 2002
+        ({"preset": "train"}, 5878, 10_000),
+        ({"preset": "train", "ops": "+-*/,neg"}, 6891, 10_000),
+        ({"preset": "digits", "ops": "+-*/,join"}, 536, 715),  # P. Norvig's pytudes
+        ({"ops": "+-*/,fact"}, 1769, 1820),
+        ({"range": "-5..5"}, 591, 1001),
+        slow({"preset": "countdown", "size": 7, "targets": "101..999"}, 24_691_553, 24_742_278),
         slow({"size": 6}, 18_554, 18_564),
         slow({"range": "1..100"}, 722_562, 4_421_275),
         slow({"size": 6, "targets": "1..1000", "solutions": "one"}, 15_122_101, 18_564_000),
@@ -65,6 +71,63 @@ def test_solvable_puzzles(built, flags, solvable, puzzles):
 def test_solvable_deals(built, flags, solvable, deals):
     sql = "select sum(deals) filter (solvable), sum(deals) from puzzles"
     assert query(built(**flags), sql) == [(solvable, deals)]
+
+
+def test_four_fours(built):
+    missing = {39, 51, 53, 55, 57, 59, 61, 67, 69, 71, 73, 75, 77, 79, 83, 85, 87, 89, 91, 93, 99}
+    sql = "select target from puzzles where not solvable"
+    assert {target for (target,) in query(built("fours"), sql)} == missing
+    rows = make24.reach("4 4 4 4", targets="0..100", ops="+-*/^,fact,sqrt,join,neg").rows
+    assert {row.target for row in rows if not row.solvable} == missing - {51, 93, 99}
+
+
+@pytest.mark.parametrize(
+    ("digits", "count"), [(1, 9), (2, 72), (3, 455), (4, 1500), (5, 1014), slow(6, 181), slow(7, 1)]
+)
+def test_digit_strings_that_cannot_make_0(built, digits, count):
+    """OEIS A288351."""
+    path = built(size=digits, range="1..9", targets=0, ordered=True, ops="+-*/,neg")
+    assert query(path, "select count(*) from puzzles where not solvable") == [(count,)]
+
+
+def test_friedman_numbers():
+    """OEIS A036057. The bare number is one of its own solutions."""
+
+    def is_friedman(number):
+        listed = make24.solve(list(str(number)), target=number, ops="+-*/^,neg,join", all=True)
+        return any(text != str(number) for text in listed.solutions)
+
+    known = [25, 121, 125, 126, 127, 128, 153, 216, 289, 343, 347, 625, 688, 736]
+    assert list(filter(is_friedman, range(10, 1000))) == known
+
+
+def test_project_euler_259():
+    rows = make24.reach(range(1, 10), ordered=True, ops="+-*/,join").rows
+    assert sum(row.target for row in rows) == 20_101_196_798
+
+
+@pytest.mark.parametrize(
+    ("hand", "flags", "terms"),
+    [
+        ("count", {"subsets": True}, [2, 4, 10, 29, 76, 284, 1413, 7187]),  # A060315
+        ("count", {"subsets": True, "whole": True}, [2, 4, 10, 29, 76, 284, 1413, 7187, 38103]),
+        ("count", {"subsets": True, "ops": "+-*/^"}, [2, 4, 11, 34, 178, 926]),  # A071794
+        ("copies", {"ops": "+-*/^,join"}, [2, 2, 5, 11, 18, 50]),  # A078405
+        ("doubles", {}, [2, 4, 11, 27, 77, 597, 2473]),  # A309886
+        ("terms", {}, [2, 4, 11, 34, 152, 1079, 6610]),  # A357891
+    ],
+    ids=str,
+)
+def test_least_missing_numbers(hand, flags, terms):
+    """From the OEIS."""
+    for n, term in enumerate(terms, 1):
+        cards = {
+            "count": range(1, n + 1),
+            "copies": [n] * n,
+            "doubles": [2**i for i in range(n)],
+            "terms": [1, *terms[: n - 1]],
+        }
+        assert make24.reach(cards[hand], least_missing=True, **flags).least_missing == term
 
 
 def test_two_is_the_best_target(built):

@@ -24,3 +24,18 @@ def test_format_1_opens_whole(depth):
         if depth == "all":
             assert db.solve("3 3 8 8", target=24, all=True).solutions == ("8/(3-8/3)",)
             assert db.sql("from solutions").shape == (db.info.solutions, 12)
+
+
+@pytest.mark.parametrize(
+    ("name", "hand", "target", "solution", "puzzles"),
+    [
+        ("format2-ordered", "3 -1 2", 5, "3-(-1)*2", 54),
+        ("format2-fours", "4 4 4 4", 17, "4*4+4/4", 101),
+    ],
+)
+def test_format_2_opens_whole(name, hand, target, solution, puzzles):
+    with make24.open(OLD / name) as db:
+        found = db.solve(hand, target=target)
+        assert (db.info.format_version, db.stats().puzzles) == (2, puzzles)
+        assert (found.source, found.solution) == (name, solution)
+        assert db.verify(full=True, progress=False).ok

@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 
 import make24
-from make24 import rewards
-from make24 import check_file
+from make24 import check_file, rewards
 from make24.rewards import compute_score, reward
 
 TRUTH = {"numbers": [3, 3, 8, 8], "target": 24}

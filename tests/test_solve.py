@@ -142,15 +142,14 @@ def test_signed_rules_offer_no_list():
     assert "'mod' is not an operator" in error_of("solve", 1, 2, "--ops", "add,mod")
 
 
-def test_stored_and_live_agree_to_the_letter():
+def test_stored_and_live_agree_to_the_letter(built):
     chance = random.Random(0)
-    with make24.open("classic") as db:
+    with make24.open("classic") as db, make24.open(built(deck="1..13x4", targets=23)) as other:
         for _ in range(100):
             hand = chance.choices(range(1, 14), k=4)
-            stored, live = db.solve(hand, all=True), db.solve(hand, forms=True)
+            stored, live = db.solve(hand, all=True), other.solve(hand, target=24, all=True)
             assert (stored.source, live.source) == ("classic", "live")
-            assert set(stored.solutions) <= set(live.solutions)
-            assert dataclasses.replace(live, source="classic", solutions=stored.solutions) == stored
+            assert dataclasses.replace(live, source="classic") == stored
 
 
 def test_the_first_database_that_holds_the_puzzle_answers(built, data_folder):

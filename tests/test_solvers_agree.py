@@ -1,4 +1,4 @@
-"""The kernels, the Python solvers and a brute force, on seeded random games."""
+"""The kernels against the Python solver, on seeded random games, by every method of building."""
 
 import random
 import re
@@ -9,35 +9,85 @@ import pytest
 
 import brute_force
 import make24
-from make24_engine.builder.kernel_rows import KernelRows
-from make24_engine.builder.loose import first_solutions
-from make24_engine.builder.plan import kernel_options, kernels_are_exact, make_plan, python_plan
-from make24_engine.builder.python_rows import python_batches
-from make24_engine.builder.table_files import write_tables
+from make24_engine.builder.plan import Plan, make_plan
+from make24_engine.builder.shards import shard_rows, write_tables
 from make24_engine.format.schema import stored_columns
+from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import Rules
 from make24_engine.game.search import Search
-from make24_engine.game.solver import Solver
 from make24_engine.progress import Progress
+from make24_engine.solve import first_solutions, has_kernels
 from make24_engine.spec import deck_of, make_spec
 
-ALL_OPS = ["".join(ops) for size in range(1, 6) for ops in combinations("+-*/^", size)]
+ALL_OPS = ["".join(ops) for size in range(1, 5) for ops in combinations("+-*/", size)]
 UNSIGNED_OPS = [ops for ops in ALL_OPS if not Rules(ops=ops).signed]
 HUGE = [3 * 10**9, 2**32, 10**18 - 1, 10**18]
 
 
-def random_rules(chance, ops):
-    return Rules(ops=ops, whole=chance.random() < 0.3, subsets=chance.random() < 0.3)
+def random_spec(chance, solutions, *, wide):
+    size = chance.choice([1, 2, 3, 3, 3, 4, 4] if wide else [1, 2, 3, 3, 4, 4, 4, 5, 5, 6])
+    pool = chance.choice([range(4), range(14), range(-5, 6) if wide else [0, 1, 2, 50, 99, 100]])
+    values = chance.sample(pool, 2 if size > 4 - wide else 4 - wide)
+    deck = ",".join(f"{value}x{chance.randint(size // 2 + 1, 4)}" for value in values)
+    ops = ",".join(chance.sample(list(OPERATORS), chance.randint(1, 4 if size > 3 else 7)))
+    return make_spec(
+        size=size,
+        targets=chance.sample(
+            range(chance.choice([-12, 0, 0]), 30), chance.choice([1, 3, 30 // size])
+        ),
+        solutions=solutions,
+        ops=ops if wide else chance.choice(UNSIGNED_OPS + ["+-*/"] * 12),
+        whole=chance.random() < 0.3,
+        subsets=chance.random() < 0.3,
+        ordered=wide and chance.random() < 0.4,
+        **chance.choice([{"range": values}, {"deck": deck}]),
+    )
 
 
-def random_puzzles(chance, rules, count):
-    for _ in range(count):
-        pool = chance.choice([range(4), range(10), range(1, 14), [0, 1, 2, *HUGE]])
-        hand = tuple(sorted(chance.choices(pool, k=chance.choice([1, 2, 3, 4, 4, 4]))))
-        order = tuple(chance.sample(hand, len(hand)))
-        made = [int(tree[0]) for tree in brute_force._trees(order, rules.ops, False)]
-        for target in (chance.randint(-3, 3), chance.randint(-24, 24), chance.choice(made or [0])):
-            yield hand, target
+def rows_of(plan, folder):
+    folder.mkdir()
+    if plan.method and plan.method.shared:
+        write_tables(plan, folder)
+    stored = stored_columns(plan.spec.solutions)
+    rows = {dataset: [] for dataset in stored}
+    for dataset, columns in shard_rows(plan, folder, range(plan.spec.hands)):
+        rows[dataset] += pa.table({name: columns[name] for name in stored[dataset]}).to_pylist()
+    return rows
+
+
+def methods(spec):
+    chosen = make_plan(spec).method
+    yield chosen
+    for size in range(
+        max(spec.size // 2, 1), min(max(spec.size, 2), 6 - (spec.solutions == "all"))
+    ):
+        yield chosen._replace(
+            whole_size=size, fraction_size=size, sweeps=False, shared=size % 2 == 0
+        )
+    yield chosen._replace(shared=not chosen.shared)
+
+
+def assert_kernels_agree(spec, folder):
+    expected = rows_of(Plan(spec, None), folder / "python")
+    for index, method in enumerate(dict.fromkeys(methods(spec))):
+        found = rows_of(Plan(spec, method), folder / str(index))
+        if spec.solutions == "all":
+            assert found == expected, (str(spec), method)
+            continue
+        assert found["hands"] == expected["hands"]
+        for row, twin in zip(found["puzzles"], expected["puzzles"], strict=True):
+            assert row | {"solution": None} == twin | {"solution": None}, (str(spec), method)
+            if row["solvable"]:
+                hand = deck_of(spec).hand(row["hand_id"])
+                assert_as_good(row["solution"], twin["solution"], hand, row["target"], spec.rules)
+
+
+def assert_as_good(text, twin, hand, target, rules):
+    ours, theirs = (brute_force.readings(each, hand, target, rules) for each in (text, twin))
+    assert ours, (text, hand, target, rules)
+    assert min(map(brute_force.merit, ours)) == min(map(brute_force.merit, theirs)), text
+    if not rules.signed and min(hand) >= 0:
+        assert_well_written(text, rules)
 
 
 def assert_well_written(text, rules):
@@ -60,118 +110,17 @@ def assert_well_written(text, rules):
         assert brute_force.read(bare) != tree, text
 
 
-@pytest.mark.parametrize("ops", ALL_OPS)
-def test_search_matches_brute_force(ops):
-    chance = random.Random(ops)
-    for _ in range(4):
-        rules = random_rules(chance, ops)
-        search = Search(rules, table_size=chance.choice([1, 2, 3]))
-        for hand, target in random_puzzles(chance, rules, 4):
-            expected, found = (
-                brute_force.solutions(hand, target, rules),
-                search.solution(hand, target),
-            )
-            assert bool(found) == bool(expected), (hand, target, rules)
-            if found:
-                tree = brute_force.read(str(found))
-                assert brute_force.obeys(tree, hand, target, rules)
-                assert brute_force.merit(tree) == min(map(brute_force.merit, expected))
-                assert_well_written(str(found), rules)
+def test_this_install_has_its_kernels():
+    assert has_kernels(), "Run `make test`, which compiles them."
 
 
-@pytest.mark.parametrize("ops", UNSIGNED_OPS * 2 + ["+-*/"] * 4)
-def test_distinct_solutions_match_brute_force(ops, request):
-    chance = random.Random(request.node.name)
-    rules = random_rules(chance, ops)
-    solver = Solver(rules, table_size=chance.choice([1, 2, 3]))
-    for hand, target in random_puzzles(chance, rules, 12):
-        expected = brute_force.solutions(hand, target, rules)
-        texts = list(map(str, solver.distinct(hand, target)))
-        trees = list(map(brute_force.read, texts))
-        classes = {brute_force.class_of(brute_force.form(tree)) for tree in expected}
-        assert sorted(brute_force.class_of(brute_force.form(t)) for t in trees) == sorted(classes)
-        assert all(brute_force.obeys(tree, hand, target, rules) for tree in trees)
-        merits = list(map(brute_force.merit, trees))
-        assert merits == sorted(merits)
-        assert merits[:1] == sorted(map(brute_force.merit, expected))[:1]
-        for text in texts:
-            assert_well_written(text, rules)
-        if 0 not in hand and target > 0 and len(set(hand)) == len(hand):
-            forms = {brute_force.reversal_free(brute_force.form(tree)) for tree in expected}
-            assert len(solver.forms(hand, target)) == len(forms), (hand, target, rules)
-
-
-@pytest.mark.parametrize("ops", ["+-*/", "*/", "-/", "+-*/^"])
-def test_closest_matches_brute_force(ops):
-    chance = random.Random(ops)
-    rules = random_rules(chance, ops)
-    for _ in range(10):
-        hand, target = tuple(sorted(chance.choices(range(1, 9), k=3))), chance.randint(-20, 90)
-        found = Search(rules).closest(hand, target)
-        if found:
-            distance = abs(found.value - target)
-            nearer = range(target - distance + (found.value <= target), target + distance)
-            assert not any(brute_force.solutions(hand, each, rules) for each in nearer)
-            assert brute_force.obeys(brute_force.read(str(found)), hand, found.value, rules)
-        else:
-            assert not any(brute_force.solutions(hand, each, rules) for each in range(600))
-
-
-def random_spec(chance, solutions):
-    size = chance.choice([1, 2, 3, 3, 4, 4, 4, 5, 5, 6])
-    pool = chance.choice([range(4), range(14), range(1, 14), [0, 1, 2, 50, 99, 100]])
-    values = chance.sample(pool, 2 if size > 4 else 4)
-    deck = ",".join(f"{value}x{chance.randint(size // 2 + 1, 4)}" for value in values)
-    cards = chance.choice([{"range": values}, {"deck": deck}])
-    targets = chance.sample(range(chance.choice([-12, 0, 0]), 30), 3 if size > 4 else 12)
-    rules = random_rules(chance, chance.choice(UNSIGNED_OPS + ["+-*/"] * 12))
-    return make_spec(size=size, targets=targets, solutions=solutions, **cards, **vars(rules))
-
-
-def rows_of(batches, spec):
-    rows = {dataset: [] for dataset in stored_columns(spec.solutions)}
-    for dataset, columns in batches:
-        names = list(stored_columns(spec.solutions)[dataset])
-        rows[dataset] += pa.table(columns).select(names).to_pylist()
-    return rows
-
-
-def assert_kernels_agree(spec, folder, options=None):
-    assert kernels_are_exact(spec)
-    hand_ids = range(spec.hands)
-    expected = rows_of(python_batches(python_plan(spec), hand_ids), spec)
-    for index, plan in enumerate(options or kernel_options(spec)):
-        write_tables(plan, folder / str(index))
-        found = rows_of(KernelRows(plan, folder / str(index)).batches(hand_ids), spec)
-        if spec.solutions == "all":
-            assert found == expected, plan
-            continue
-        assert found["hands"] == expected["hands"]
-        for row, twin in zip(found["puzzles"], expected["puzzles"], strict=True):
-            assert row | {"solution": None} == twin | {"solution": None}, plan
-            if row["solvable"]:
-                hand = deck_of(spec).hand(row["hand_id"])
-                assert_as_good(row["solution"], twin["solution"], hand, row["target"], spec.rules)
-
-
-def assert_as_good(text, twin, hand, target, rules):
-    tree = brute_force.read(text)
-    assert brute_force.obeys(tree, hand, target, rules), text
-    assert brute_force.merit(tree) == brute_force.merit(brute_force.read(twin)), text
-    assert_well_written(text, rules)
-
-
+@pytest.mark.parametrize("wide", [False, True])
 @pytest.mark.parametrize("solutions", ["all", "one"])
-@pytest.mark.parametrize("seed", range(40))
-def test_kernels_match_python(seed, solutions, tmp_path):
-    assert_kernels_agree(random_spec(random.Random(seed), solutions), tmp_path)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("solutions", ["all", "one"])
-@pytest.mark.parametrize("seed", range(40, 300))
-def test_kernels_match_python_on_many_more(seed, solutions, tmp_path):
-    assert_kernels_agree(random_spec(random.Random(seed), solutions), tmp_path)
+@pytest.mark.parametrize(
+    "seed", [*range(20), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(20, 200))]
+)
+def test_kernels_match_python(seed, solutions, wide, tmp_path):
+    assert_kernels_agree(random_spec(random.Random(seed), solutions, wide=wide), tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -189,6 +138,19 @@ def test_kernels_match_python_on_many_more(seed, solutions, tmp_path):
         {"size": 3, "range": "99998..100001", "targets": "-1..3"},
         {"size": 4, "range": "6001..6003", "targets": "0..2", "solutions": "one"},
         {"size": 2, "range": "1,40000", "targets": "1..3,39999..40001,80000", "solutions": "one"},
+        # Just past it, where a double would round a card.
+        {"size": 2, "range": [0, 2**53 + 1], "targets": "0"},
+        {"size": 3, "range": [0, 1, 2**27 + 1], "targets": "0", "solutions": "one"},
+        {"size": 3, "range": [3, 2**24 + 1], "targets": [2**48 + 2**25 + 4], "whole": True},
+        # One target, so that rows are sifted.
+        {"size": 4, "range": "0..6", "targets": "6"},
+        {"size": 4, "range": "0..5", "targets": "0", "solutions": "one"},
+        {"size": 3, "range": "0..9", "targets": "-3", "solutions": "one"},
+        # Enough targets to sweep, and tables long enough to be sorted.
+        {"size": 5, "deck": "2,3,7,10,25,50", "targets": "0..199", "solutions": "one"},
+        {"size": 4, "deck": "-3,2,5,7,9", "targets": "-60..60", "solutions": "one"},
+        # Runs whose members, once sorted, pass 64 bits: the kernels decline these.
+        {"size": 5, "deck": "2x2,58,59,3", "targets": "6", "ops": "*/^", "solutions": "all"},
     ],
     ids=str,
 )
@@ -197,12 +159,11 @@ def test_kernels_match_python_at_the_edges(flags, tmp_path):
 
 
 @pytest.mark.parametrize("ops", UNSIGNED_OPS)
-def test_loose_puzzles_on_the_kernels_match_python(ops):
+def test_large_loose_puzzles_match_python(ops):
     chance = random.Random(ops)
-    rules = random_rules(chance, ops)
-    puzzles = list(random_puzzles(chance, rules, 30))
-    puzzles += [(tuple(sorted(chance.choices(range(9), k=k))), 24) for k in (5, 6, 7, 8, 9)]
-    answers = first_solutions(puzzles, rules, timeout=None, progress=Progress(False), compiled=True)
+    rules = Rules(ops=ops, whole=chance.random() < 0.3, subsets=chance.random() < 0.3)
+    puzzles = [(tuple(sorted(chance.choices(range(9), k=k))), 24) for k in (5, 6, 7, 8, 9)]
+    answers = first_solutions(puzzles, rules, timeout=None, progress=Progress(False))
     for (hand, target), (solvable, text) in zip(puzzles, answers, strict=True):
         twin = Search(rules).solution(hand, target)
         assert solvable == bool(twin)
@@ -212,7 +173,7 @@ def test_loose_puzzles_on_the_kernels_match_python(ops):
 
 def test_cards_that_overflow_int64_go_to_the_exact_solver(tmp_path):
     flags = {"size": 3, "range": [1, *HUGE], "targets": [-1, 0, 1, 10**18]}
-    assert not make_plan(make_spec(range=range(10**6, 10**6 + 60))).compiled
+    assert make_plan(make_spec(**flags)).method is None
     with make24.build(out=tmp_path / "huge", progress=False, **flags) as db:
         rows = db.sql("select cards, target, solvable, solution from puzzles").fetchall()
     assert len(rows) == 35 * 4

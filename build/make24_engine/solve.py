@@ -45,7 +45,6 @@ NO_KERNELS = (
 
 _MOST_TABLE_NODES = 30_000_000
 _FEW_PUZZLES = 200
-_MOST_MARKED = 64 * MARKED_AT_ONCE
 # The Python solver remembers sub-hands, so it is replaced now and then to bound its memory.
 _PYTHON_HANDS_AT_ONCE = 200
 
@@ -97,7 +96,7 @@ def all_forms(hand: Hand, target: int, rules: Rules, clock: Clock) -> list[str]:
 
 def closest(hand: Hand, target: int, rules: Rules, clock: Clock) -> tuple[int, str] | None:
     """The nearest integer that can be made, the lower one in a tie, and its solution."""
-    solver = _hand_solver(hand, 2 * abs(target) + 2**16, rules, clock, below_zero=False)
+    solver = _hand_solver(hand, 0, rules, clock, below_zero=False)
     nearby = _outward(target)
     for _ in range(2 * 4 ** max(len(hand) - LISTABLE_CARDS - 1, 1) - 1):
         if found := one_solution(hand, value := next(nearby), rules, clock):
@@ -134,7 +133,10 @@ def reach(
         farthest = max(-targets[0], targets[-1])
         solver = _hand_solver(hand, farthest, rules, clock, below_zero=targets[0] < 0)
     done = 0
-    with progress.if_long(len(targets), "targets") as show, suppress(*[TimeLimitError] * (not listing)):
+    with (
+        progress.if_long(len(targets), "targets") as show,
+        suppress(*[TimeLimitError] * (not listing)),
+    ):
         solver.tick = lambda: show(done)
         for found in solver.solutions(targets):
             yield targets[done], found is not None, found
@@ -146,7 +148,13 @@ def reach(
 def least_missing(hand: Hand, rules: Rules, clock: Clock, progress: Progress) -> int:
     """The least positive integer that the hand cannot make."""
     with progress.if_long(None, "targets made") as show:
-        return _hand_solver(hand, _MOST_MARKED, rules, clock, below_zero=False).least_missing(show)
+        solvers = (
+            (lowest, _hand_solver(hand, lowest + MARKED_AT_ONCE, rules, clock, below_zero=False))
+            for lowest in count(1, MARKED_AT_ONCE)
+        )
+        return next(
+            filter(None, (solver.least_missing(lowest, show) for lowest, solver in solvers))
+        )
 
 
 class _HandInPython:
@@ -171,8 +179,8 @@ class _HandInPython:
             )
         return self._search.made(self._hand)
 
-    def least_missing(self, show: Callable[[int], None]) -> int:
-        target = 1
+    def least_missing(self, lowest: int, show: Callable[[int], None]) -> int:
+        target = lowest
         while self._search.solution(self._hand, target):
             show(target)
             target += 1
@@ -188,7 +196,12 @@ def _hand_solver(
 
 
 def first_solutions(
-    puzzles: Sequence[Puzzle], rules: Rules, *, timeout: float | None, progress: Progress, clock: Clock | None = None
+    puzzles: Sequence[Puzzle],
+    rules: Rules,
+    *,
+    timeout: float | None,
+    progress: Progress,
+    clock: Clock | None = None,
 ) -> list[Answer]:
     """An answer for each puzzle, in order, on every core. The clock is for all together."""
     groups: dict[tuple[Kind | None, int, bool], list[int]] = defaultdict(list)
@@ -209,7 +222,7 @@ def first_solutions(
 
     def on_kernels(kind: Kind, rows: list[int]) -> None:
         cards = [card for row in rows for card in puzzles[row][0]]
-        nums = array("q", [card.numerator for card in cards] if kind.wide else cards)  # type: ignore[arg-type]
+        nums = array("q", [card.numerator for card in cards])
         dens = array("q", [card.denominator for card in cards] if kind.wide else [])
         engine = engine_for(rules, kind, len(cards) // len(rows))
         engine.load(nums, array("q", [puzzles[row][1] for row in rows]), 1, dens=dens)
@@ -218,10 +231,15 @@ def first_solutions(
             answers[row] = None if row in undecided else text is not None, text
 
     # The kernels let go of the interpreter's lock, so threads are enough to use every core.
-    with progress.if_long(len(puzzles), "puzzles") as show, ThreadPoolExecutor(core_count()) as pool:
+    with (
+        progress.if_long(len(puzzles), "puzzles") as show,
+        ThreadPoolExecutor(core_count()) as pool,
+    ):
         try:
             shared = len(puzzles) > _FEW_PUZZLES or any(size > 4 for _, size, _ in groups)
-            running = [shared and kind and pool.submit(on_kernels, kind, rows) for kind, rows in batches]
+            running = [
+                shared and kind and pool.submit(on_kernels, kind, rows) for kind, rows in batches
+            ]
             for task, (kind, rows) in zip(running, batches, strict=True):
                 if task:
                     task.result()
@@ -258,8 +276,10 @@ def method_for(
     return sizing.best(hands, targets, _MOST_TABLE_NODES, deal)
 
 
-def loose_engine(extremes: Sequence[Hand], targets: Sequence[int], rules: Rules, *, every: bool) -> Engine | None:
-    """For hands that share no tables, as large as the first extreme; if the kernels can solve them."""
+def loose_engine(
+    extremes: Sequence[Hand], targets: Sequence[int], rules: Rules, *, every: bool
+) -> Engine | None:
+    """For hands within a deck's extremes that share no tables, if the kernels can solve them."""
     if not (kind := _kind_within(extremes, targets, rules)):
         return None
     engine = Engine(rules, kind, len(extremes[0]), every=every)
@@ -311,25 +331,37 @@ def solve_hands(
 
 
 def _python_columns(
-    hands: list[list[int]], targets: list[list[int]], rules: Rules, every: bool, timeout: float | None
+    hands: list[list[int]],
+    targets: list[list[int]],
+    rules: Rules,
+    every: bool,
+    timeout: float | None,
 ) -> Solved:
     import pyarrow as pa
 
     clock, table_size = Clock(timeout), 4 if len(targets[0]) > 20 else 3
-    search, solver = (kind(rules, clock=clock, table_size=table_size) for kind in (Search, Solver))
+    search = Search(rules, clock=clock, table_size=table_size)
+    solver = Solver(rules, clock=clock, table_size=table_size)
     rows: dict[str, list[Cells]] = {"puzzles": [], "solutions": []}
     for index, hand in enumerate(map(tuple, hands)):
         for target in targets[index % len(targets)]:
             clock.restart()
             try:
-                found = solver.distinct(hand, target) if every else [*filter(None, [search.solution(hand, target)])]  # type: ignore[attr-defined]
+                found = (
+                    solver.distinct(hand, target)
+                    if every
+                    else [*filter(None, [search.solution(hand, target)])]
+                )
             except TimeLimitError:
                 rows["puzzles"].append({})
                 continue
             rows["puzzles"].append(puzzle_cells(hand, found))
             rows["solutions"] += map(solution_cells, found if every else ())
     puzzles, solutions = (
-        {name: pa.array([row.get(name) for row in rows[dataset]], kind) for name, kind in COLUMNS[dataset].items()}
+        {
+            name: pa.array([row.get(name) for row in rows[dataset]], kind)
+            for name, kind in COLUMNS[dataset].items()
+        }
         for dataset in rows
     )
     return Solved(len(hands), puzzles, solutions)

@@ -118,7 +118,7 @@ class Spec:
 
 
 def make_spec(preset: str | None = None, **given: Unpack[SpecFlags]) -> Spec:
-    """The spec that a preset and flags ask for, if it can be built. With neither, it is `classic`."""
+    """The spec that a preset and flags ask for, if it can be built. By default, `classic`."""
     spec = game_spec(preset, **given)
     _require_buildable(spec)
     return spec
@@ -209,7 +209,8 @@ def _standard(flags: dict[str, Any]) -> Spec:
 
 def _bad_size(size: int) -> InputError:
     return InputError(
-        f"--size {size} is out of range: a build takes 1 to {MAX_SIZE} cards a hand, and `generate` "
+        f"--size {size} is out of range: a build takes 1 to {MAX_SIZE} cards a hand, and "
+        f"`generate` "
         f"up to {MAX_DRAWN_SIZE}. `make24 solve` answers larger hands one by one."
     )
 

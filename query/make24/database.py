@@ -1,7 +1,7 @@
 """An open database. Each method hands its work to the module that does that job."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 

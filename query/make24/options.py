@@ -33,7 +33,9 @@ def rules_and_target(
     return rules.changed(**flags), chosen
 
 
-def spec_of(rules: str | Rules | None, db: PathText | None, **flags: Unpack[RuleFlags]) -> str | Rules | Spec | None:
+def spec_of(
+    rules: str | Rules | None, db: PathText | None, **flags: Unpack[RuleFlags]
+) -> str | Rules | Spec | None:
     """The `base` for a call that takes nothing from its database but the game."""
     if db is None:
         return rules
@@ -47,7 +49,9 @@ def names_in(names: str | Iterable[str] | None) -> tuple[str, ...]:
     >>> names_in("pupil, class")
     ('pupil', 'class')
     """
-    return tuple(name.strip() for name in (names.split(",") if isinstance(names, str) else names or ()))
+    return tuple(
+        name.strip() for name in (names.split(",") if isinstance(names, str) else names or ())
+    )
 
 
 def require_rules_of(store: Store, rules: Rules) -> None:

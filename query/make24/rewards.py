@@ -73,7 +73,9 @@ def reward(completions: Sequence[Any], **columns: Any) -> list[float | None]:
         if name in ("target", *RULE_NAMES, *_SETTINGS) and len(column) != len(completions):
             raise InputError(f"The column {name} must have a value for each completion.")
     cells = {name: column for name, column in cells.items() if len(column) == len(completions)}
-    shared = {name: value for name, value in columns.items() if isinstance(value, str | int | float)}
+    shared = {
+        name: value for name, value in columns.items() if isinstance(value, str | int | float)
+    }
     scores: list[float | None] = []
     for row, completion in enumerate(completions):
         record = shared | {name: column[row] for name, column in cells.items()}
@@ -133,4 +135,10 @@ def _score(answer: object, cards: Hand, target: int, record: Mapping[str, Any]) 
             return 0.0
     else:
         reason = judge.on_attempt(final, question).reason
-    return 1.0 if reason == "correct" else 0.0 if reason == "no_answer" else float(record.get("format_score") or 0)
+    return (
+        1.0
+        if reason == "correct"
+        else 0.0
+        if reason == "no_answer"
+        else float(record.get("format_score") or 0)
+    )

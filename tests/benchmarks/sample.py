@@ -7,9 +7,10 @@ import time
 from pathlib import Path
 
 from make24_engine.builder.kernel_rows import KernelRows, load_kernels
+from make24_engine.builder.table_files import write_tables
+
 from make24_engine.builder.parquet import write_shard
 from make24_engine.builder.plan import kernel_plan
-from make24_engine.builder.table_files import write_tables
 from make24_engine.format.manifest import shard_hands
 from make24_engine.format.schema import COLUMNS
 from make24_engine.spec import make_spec

@@ -63,7 +63,9 @@ def estimate(plan: Plan, jobs: int, folder: Path, *, local: bool) -> Estimate:
         solutions=round(per_puzzle * spec.puzzles) if spec.solutions == "all" else None,
         disk_bytes=round(disk),
         memory_bytes=round(_memory_bytes(plan, jobs)),
-        seconds=round(_START_SECONDS + (plan.method.table_seconds if plan.method else 0) + solving, 1),
+        seconds=round(
+            _START_SECONDS + (plan.method.table_seconds if plan.method else 0) + solving, 1
+        ),
         jobs=jobs,
         refusal=_memory_refusal(plan, jobs * local) or _disk_refusal(spec, disk, folder),
     )
@@ -73,7 +75,9 @@ def require_room(plan: Plan, local_jobs: int, folder: Path, share_left: float) -
     """Refuse a build that cannot fit. A cluster's memory is its own affair."""
     spec, refusal = plan.spec, _memory_refusal(plan, local_jobs)
     # Sampling takes a moment, so a generous guess goes first.
-    generous = _disk_bytes(plan, (_GROWTH_PER_CARD * (1 + 4 * spec.rules.signed)) ** (spec.size - 3.0))
+    generous = _disk_bytes(
+        plan, (_GROWTH_PER_CARD * (1 + 4 * spec.rules.signed)) ** (spec.size - 3.0)
+    )
     if not refusal and _disk_refusal(spec, generous, folder):
         disk = _disk_bytes(plan, _sample(plan).solutions_per_puzzle) * share_left
         refusal = _disk_refusal(spec, disk, folder)
@@ -141,7 +145,9 @@ def _sample(plan: Plan) -> _Sample:
 
     def timed(hand: tuple[object, ...], copies: int) -> tuple[float, float]:
         hands, before, counts = np.array([hand] * copies), process_time(), []
-        for solved in solve_hands(hands, targets, spec.rules, engine, every=every, timeout=_LONGEST_HAND_SECONDS):
+        for solved in solve_hands(
+            hands, targets, spec.rules, engine, every=every, timeout=_LONGEST_HAND_SECONDS
+        ):
             counts += solved.puzzles["n_solutions"].to_pylist()
         return process_time() - before, sum(filter(None, counts)) / len(counts)
 

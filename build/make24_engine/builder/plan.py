@@ -33,7 +33,9 @@ class Plan(NamedTuple):
     @property
     def hands_per_shard(self) -> int:
         spec = self.spec
-        hands = min(_SHARD_PUZZLES / len(spec.target_values), _SHARD_SECONDS / self.seconds_per_hand)
+        hands = min(
+            _SHARD_PUZZLES / len(spec.target_values), _SHARD_SECONDS / self.seconds_per_hand
+        )
         return min(max(int(hands), -(-spec.hands // _MOST_SHARDS)), spec.hands)
 
     @property

@@ -78,7 +78,11 @@ def _build(
             with _workers(jobs, scheduler, scratch) as workers:
                 finished |= _solve(job, wanted, workers, progress)
     parts = sorted(chain.from_iterable(finished.values()), key=lambda p: (p.dataset, p.shard))
-    site.publish(Manifest(RESULTS_VERSIONS[spec.solutions], spec, hands_per_shard, tuple(parts), format_of(spec)))
+    site.publish(
+        Manifest(
+            RESULTS_VERSIONS[spec.solutions], spec, hands_per_shard, tuple(parts), format_of(spec)
+        )
+    )
 
 
 def _sound_shards(

@@ -24,7 +24,9 @@ def write_tables(plan: Plan, folder: Path) -> None:
     for begun in folder.glob("*.table"):
         begun.unlink()  # A cluster may run a task again.
     try:
-        for name, items, size in columns.shared_tables(engine, deck_of(spec), plan.method, len(spec.target_values)):
+        for name, items, size in columns.shared_tables(
+            engine, deck_of(spec), plan.method, len(spec.target_values)
+        ):
             with (folder / f"{name}.table").open("ab") as file:
                 file.write(items)
                 if size:
@@ -35,7 +37,9 @@ def write_tables(plan: Plan, folder: Path) -> None:
 
 def new_engine(plan: Plan) -> Engine | None:
     spec, every = plan.spec, plan.spec.solutions == "all"
-    return plan.method and columns.deck_engine(deck_of(spec), spec.rules, plan.method, spec.target_values[0], every=every)
+    return plan.method and columns.deck_engine(
+        deck_of(spec), spec.rules, plan.method, spec.target_values[0], every=every
+    )
 
 
 def shard_rows(plan: Plan, tables: Path, hand_ids: range) -> Iterator[Rows]:
@@ -43,16 +47,28 @@ def shard_rows(plan: Plan, tables: Path, hand_ids: range) -> Iterator[Rows]:
     spec, engine, shared = plan.spec, new_engine(plan), bool(plan.method and plan.method.shared)
     if engine and shared:
         columns.use_tables(engine, {path.stem: _mapped(path) for path in tables.glob("*.table")})
-    targets, values = np.array([spec.target_values], np.int64), np.array(deck_of(spec).values, np.int64)
+    targets, values = (
+        np.array([spec.target_values], np.int64),
+        np.array(deck_of(spec).values, np.int64),
+    )
     for ids, indexes, described in _dealt(spec, hand_ids, compiled=bool(engine)):
         yield Rows("hands", {"hand_id": column(ids), **described})
         every = spec.solutions == "all"
-        for solved in solve_hands(values[indexes], targets, spec.rules, engine, every=every, indexes=indexes if shared else b""):
+        for solved in solve_hands(
+            values[indexes],
+            targets,
+            spec.rules,
+            engine,
+            every=every,
+            indexes=indexes if shared else b"",
+        ):
             yield from _keyed(solved, ids[: solved.hands], targets[0], every=every)
             ids = ids[solved.hands :]
 
 
-def _dealt(spec: Spec, hand_ids: range, *, compiled: bool) -> Iterator[tuple[Numbers, Numbers, Columns]]:
+def _dealt(
+    spec: Spec, hand_ids: range, *, compiled: bool
+) -> Iterator[tuple[Numbers, Numbers, Columns]]:
     deck, at_once = deck_of(spec), max(ROW_GROUP // len(spec.target_values), 1)
     first = columns.indexes_of(deck, deck.hand(hand_ids.start))
     for start in hand_ids[::at_once]:
@@ -61,7 +77,10 @@ def _dealt(spec: Spec, hand_ids: range, *, compiled: bool) -> Iterator[tuple[Num
             yield ids, *columns.dealt(deck, spec.size, first, len(ids), ordered=spec.ordered)
             continue
         hands = list(deck.hands(range(start, start + len(ids))))
-        described = {"hand": pa.array(map(hand_text, hands)), "deals": pa.array(map(deck.deals, hands))}
+        described = {
+            "hand": pa.array(map(hand_text, hands)),
+            "deals": pa.array(map(deck.deals, hands)),
+        }
         yield ids, np.array([columns.indexes_of(deck, hand) for hand in hands]), described
 
 
@@ -77,8 +96,14 @@ def _keyed(solved: Solved, ids: Numbers, targets: Numbers, *, every: bool) -> It
         counts = np.frombuffer(solved.puzzles["n_solutions"].buffers()[1], np.int32, len(hand_ids))
         puzzle = np.repeat(np.arange(len(counts)), counts)
         ranks = np.arange(1, len(puzzle) + 1) - (np.cumsum(counts) - counts)[puzzle]
-        keys = {"hand_id": hand_ids[puzzle], "target": targets[puzzle], "rank": ranks.astype(np.int32)}
-        yield Rows("solutions", solved.solutions | {name: column(key) for name, key in keys.items()})
+        keys = {
+            "hand_id": hand_ids[puzzle],
+            "target": targets[puzzle],
+            "rank": ranks.astype(np.int32),
+        }
+        yield Rows(
+            "solutions", solved.solutions | {name: column(key) for name, key in keys.items()}
+        )
 
 
 def _mapped(path: Path) -> mmap.mmap:

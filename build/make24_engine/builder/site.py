@@ -53,7 +53,9 @@ class Site:
             raise self._taken(f"another database ({manifest.spec})")
         if manifest.results_version > RESULTS_VERSIONS[self._spec.solutions]:
             raise self._taken("results from a newer make24")
-        return manifest if manifest.results_version == RESULTS_VERSIONS[self._spec.solutions] else None
+        return (
+            manifest if manifest.results_version == RESULTS_VERSIONS[self._spec.solutions] else None
+        )
 
     def require_no_other_build(self) -> None:
         """Any work here, a repair too, would clear away that build's finished shards."""
@@ -90,7 +92,10 @@ class Site:
 
     def identity(self, hands_per_shard: int) -> str:
         """What must be equal for shards to belong together."""
-        versions = {"format_version": format_of(self._spec), "results_version": RESULTS_VERSIONS[self._spec.solutions]}
+        versions = {
+            "format_version": format_of(self._spec),
+            "results_version": RESULTS_VERSIONS[self._spec.solutions],
+        }
         shards = {"spec": spec_flags(self._spec), "hands_per_shard": hands_per_shard}
         return json.dumps(versions | shards)
 

@@ -33,7 +33,9 @@ SEPARATORS = ",;、[](){}【】'\"♠♥♦♣♤♡♢♧\ufe0e\ufe0f"
 
 _MOST_READINGS = len(JOKER) ** 4
 _LONGEST_HAND = 50 * MAX_CARDS
-_SEVERAL_HANDS = re.compile(r"\w[\s,]+-?\w+\s*[\])}][\s,;]*[\[({]|[\])}][\s,;]*[\[({]\s*-?\w+[\s,]+-?\w")
+_SEVERAL_HANDS = re.compile(
+    r"\w[\s,]+-?\w+\s*[\])}][\s,;]*[\[({]|[\])}][\s,;]*[\[({]\s*-?\w+[\s,]+-?\w"
+)
 NARROW = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)} | {ord("−"): ord("-")}
 _SEPARATORS = re.compile(rf"[\s{re.escape(SEPARATORS)}]+")
 _CARD = re.compile(
@@ -75,11 +77,16 @@ def readings(cards: Cards, faces: str | None = None) -> dict[Hand, str | None]:
         raise InputError(f"--faces takes {' or '.join(FACES)}, not {faces!r}.")
     wild, dealt = {"joker": JOKER, **FACES.get(faces or "", {})}, _dealt(cards)
     names = [_name(card) if isinstance(card, str) else "" for card in dealt]
-    values = [wild.get(name) or (parse_card(card),) for name, card in zip(names, dealt, strict=True)]
+    values = [
+        wild.get(name) or (parse_card(card),) for name, card in zip(names, dealt, strict=True)
+    ]
     if prod(map(len, values)) > _MOST_READINGS:
         raise InputError("Those cards can be read in too many ways. Use at most four jokers.")
     return {
-        hand: ", ".join(f"{name} = {card}" for name, card in zip(names, hand, strict=True) if name in wild) or None
+        hand: ", ".join(
+            f"{name} = {card}" for name, card in zip(names, hand, strict=True) if name in wild
+        )
+        or None
         for hand in product(*values)
     }
 
@@ -94,7 +101,9 @@ def _dealt(cards: Cards) -> list[object]:
         cards = str(cards)
     if isinstance(cards, str):
         cards = _words(cards)
-    if not isinstance(cards, list) and (isinstance(cards, bytes | Mapping) or not isinstance(cards, Iterable)):
+    if not isinstance(cards, list) and (
+        isinstance(cards, bytes | Mapping) or not isinstance(cards, Iterable)
+    ):
         raise InputError(f"{_shown(cards)} is not a hand: give text or a list, like [3, 3, 8, 8].")
     dealt: list[object] = list(islice(cards, MAX_CARDS + 1))
     if len(dealt) > MAX_CARDS:

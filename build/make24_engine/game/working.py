@@ -39,7 +39,9 @@ def next_steps(hand: Hand, rules: Rules) -> Iterator[tuple[str, Hand, Number, in
     for op in rules.operators:
         arity = OPERATORS[op].arity
         for count in [arity] if arity else range(2, len(hand) + 1):
-            for places in (combinations if rules.ordered else permutations)(range(len(hand)), count):
+            for places in (combinations if rules.ordered else permutations)(
+                range(len(hand)), count
+            ):
                 operands = tuple([hand[place] for place in places])
                 if rules.ordered:
                     legal = rules.subsets or places[-1] - places[0] < count
@@ -47,8 +49,16 @@ def next_steps(hand: Hand, rules: Rules) -> Iterator[tuple[str, Hand, Number, in
                 else:
                     legal = not OPERATORS[op].commutes or operands[0] >= operands[1]
                     rest = tuple([card for place, card in enumerate(hand) if place not in places])
-                value = calculate(op, *operands) if legal and (arity or all(map(is_natural, operands))) else None
-                if value is not None and (value,) != operands and (is_natural(value) or not rules.whole):
+                value = (
+                    calculate(op, *operands)
+                    if legal and (arity or all(map(is_natural, operands)))
+                    else None
+                )
+                if (
+                    value is not None
+                    and (value,) != operands
+                    and (is_natural(value) or not rules.whole)
+                ):
                     yield op, operands, value, min(places[0], len(rest)), rest
 
 
@@ -67,7 +77,11 @@ def _groupings(run: str, parts: list[Member]) -> Iterator[Expression]:
     if len(parts) == 1:
         yield parts[0].operand
     for i, j in combinations(range(len(parts)), 2):
-        a, b = (parts[i], parts[j]) if parts[i].forward or not parts[j].forward else (parts[j], parts[i])
+        a, b = (
+            (parts[i], parts[j])
+            if parts[i].forward or not parts[j].forward
+            else (parts[j], parts[i])
+        )
         op = run if a.forward == b.forward else INVERSE[run]
         if calculate(op, a.operand.value, b.operand.value) is not None:
             merged = Member(a.forward, combine(op, a.operand, b.operand))
@@ -77,7 +91,11 @@ def _groupings(run: str, parts: list[Member]) -> Iterator[Expression]:
 def _effort(way: Expression, run: str) -> tuple[int, Number, list[bool]]:
     steps = list(_run_steps(way, run))
     awkward = sum(not is_natural(step.value) for step in steps)
-    return awkward, max(magnitude(step.value) for step in steps), [bool(_padded(step)) for step in steps]
+    return (
+        awkward,
+        max(magnitude(step.value) for step in steps),
+        [bool(_padded(step)) for step in steps],
+    )
 
 
 def _run_steps(expression: Expression, run: str) -> Iterator[Expression]:

@@ -24,7 +24,16 @@ from make24_engine.kernels.exact import (
 from make24_engine.kernels.forms import allows, has, may_follow, may_lead, step
 from make24_engine.kernels.hands import is_beyond, list_joined, may_stand, splits_of
 from make24_engine.kernels.index import may_hold, next_match
-from make24_engine.kernels.native import NONE, WIDE, bit_count, inline, reserve, routine, scatter, wide_routine
+from make24_engine.kernels.native import (
+    NONE,
+    WIDE,
+    bit_count,
+    inline,
+    reserve,
+    routine,
+    scatter,
+    wide_routine,
+)
 from make24_engine.kernels.nodes import add_number, value_of
 from make24_engine.kernels.powers import undo
 from make24_engine.kernels.ranking import offer
@@ -147,7 +156,10 @@ def _add_goals(work: Work, parent: int, split: Split) -> None:
         heed(work)
         end = min(first + KNOWNS_AT_ONCE, knowns.end)
         for i in range(_propose(work, goal, first, end, table, tabled)):
-            known, move = first + work.search.proposals[i] // MOVES, work.search.proposals[i] % MOVES
+            known, move = (
+                first + work.search.proposals[i] // MOVES,
+                work.search.proposals[i] % MOVES,
+            )
             op, known_first, needed = _undo(move, goal, value_of(work.nodes, known))
             _consider(work, parent, split, needed, op, known, known_first)
             if op in (ADD, MUL):
@@ -217,7 +229,9 @@ def _consider(
         return
     # A card is no step, so it need not be a value that a step could have.
     possible = needed[1] > 0 if bit_count(split.other) == 1 else allows(arithmetic, needed)
-    if not (possible or is_anything(needed)) or not may_stand(work, split, known_first, op in (ADD, MUL)):
+    if not (possible or is_anything(needed)) or not may_stand(
+        work, split, known_first, op in (ADD, MUL)
+    ):
         return
     if op == DIV and (needed[0] == 0 and needed[1] != 0 if known_first else value[0] == 0):
         return
@@ -226,7 +240,9 @@ def _consider(
         grows = op == ADD or (op == MUL and value[0] >= value[1])
         if known_first and not may_lead(work, op, known, needed):
             return
-        if not known_first and (not may_follow(work, op, known) or (grows and compare(needed, value) < 0)):
+        if not known_first and (
+            not may_follow(work, op, known) or (grows and compare(needed, value) < 0)
+        ):
             return
     _add_goal(work, parent, split.other, needed, op, known, known_first)
 
@@ -247,8 +263,16 @@ def _add_goal(
     work: Work, parent: int, mask: int, value: Fraction, op: int, known: int, known_first: bool
 ) -> None:
     goal = work.search.goals[reserve(work.search.goals, 1)]
-    goal.num, goal.den = reduced(value) if WIDE else value
-    goal.parent, goal.mask, goal.op, goal.known, goal.known_first = parent, mask, op, known, known_first
+    goal.num, goal.den = (
+        reduced(value) if WIDE or (value[1] > 1 and work.arithmetic.whole) else value
+    )
+    goal.parent, goal.mask, goal.op, goal.known, goal.known_first = (
+        parent,
+        mask,
+        op,
+        known,
+        known_first,
+    )
 
 
 @inline
@@ -278,4 +302,6 @@ def _failure(work: Work, mask: int, value: Fraction) -> Failure:
 
 @inline
 def _tag(work: Work, mask: int) -> int:
-    return work.hand.serial << 24 | work.arithmetic.fractions << 20 | work.search.widest << 16 | mask
+    return (
+        work.hand.serial << 24 | work.arithmetic.fractions << 20 | work.search.widest << 16 | mask
+    )

@@ -102,7 +102,9 @@ def _entry_points(wide: bool) -> dict[str, Any]:
     @cache
     def compile_as_annotated(compiled: Any) -> None:
         function = compiled.py_func
-        for name in (op.argval for op in dis.get_instructions(function) if op.opname == "LOAD_GLOBAL"):
+        for name in (
+            op.argval for op in dis.get_instructions(function) if op.opname == "LOAD_GLOBAL"
+        ):
             if name != function.__name__ and is_jitted(callee := function.__globals__.get(name)):
                 compile_as_annotated(callee)
         compiled.compile(signature_of(function))
@@ -138,7 +140,11 @@ def _machine_code(entries: dict[str, Any], variant: str, processor: str) -> byte
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     exported = {"has_vectors"}
     for name, entry in entries.items():
-        module.link_in(llvm.parse_assembly(_RECURSION.sub(r"\1 = internal constant ptr @\2", entry.inspect_llvm())))
+        module.link_in(
+            llvm.parse_assembly(
+                _RECURSION.sub(r"\1 = internal constant ptr @\2", entry.inspect_llvm())
+            )
+        )
         module.get_function(entry.native_name).name = f"{name}_{variant}"
         exported.add(f"{name}_{variant}")
     for each in (*module.functions, *module.global_variables):

@@ -75,7 +75,10 @@ def _reduced(work: Work, run: int, first: int) -> int:
         if result == NONE and member.forward:
             result = member.node
             continue
-        op, left = run if member.forward else inverse(run), _number(work.cores, ONE) if result == NONE else result
+        op, left = (
+            run if member.forward else inverse(run),
+            _number(work.cores, ONE) if result == NONE else result,
+        )
         value = calculate(op, value_of(nodes, left), value_of(nodes, member.node))
         result = _step(work, op, left, member.node, value)
     return result
@@ -88,7 +91,10 @@ def _sort_without_neutrals(work: Work, run: int, first: int) -> int:
         node, forward, at = members[i].node, members[i].forward, end
         if nodes.nums[node] != (0 if run == ADD else nodes.dens[node]):
             while at > first and _goes_before(nodes, node, forward, members[at - 1]):
-                members[at].node, members[at].forward = members[at - 1].node, members[at - 1].forward
+                members[at].node, members[at].forward = (
+                    members[at - 1].node,
+                    members[at - 1].forward,
+                )
                 at -= 1
             members[at].node, members[at].forward = node, forward
             end += 1

@@ -1,6 +1,15 @@
 """A deck's hands in order, each with its text and its deals: the twin of `game.deck`."""
 
-from make24_engine.kernels.native import Array, Byte, Index, Structure, inline, kernel, reserve, struct
+from make24_engine.kernels.native import (
+    Array,
+    Byte,
+    Index,
+    Structure,
+    inline,
+    kernel,
+    reserve,
+    struct,
+)
 from make24_engine.kernels.nodes import integer_length, write_integer
 
 

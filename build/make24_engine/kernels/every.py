@@ -51,7 +51,10 @@ def solve_every(work: Work) -> None:
             continue
         pick_up(work)
         allow_fractions(work, not work.arithmetic.whole)
-        solutions.facts.used, solutions.text.used = solutions.complete, solutions.offsets[solutions.complete]
+        solutions.facts.used, solutions.text.used = (
+            solutions.complete,
+            solutions.offsets[solutions.complete],
+        )
         work.answers.text.used = work.answers.offsets[work.row * per_row]
         for index in range(per_row):
             _find_classes(work, target_at(work, index))
@@ -96,7 +99,9 @@ def _write_puzzle(work: Work, puzzle: int) -> None:
         solutions.offsets[row + 1] = solutions.text.used
         _describe(work, node, solutions.facts[row])
         if work.puzzles.size == SCORED_SIZE:
-            ease += math.exp(-_cost(work.nodes, node, int(abs(reduced(value_of(work.nodes, node))[0]))))
+            ease += math.exp(
+                -_cost(work.nodes, node, int(abs(reduced(value_of(work.nodes, node))[0])))
+            )
     answers.counts[puzzle] = count
     answers.needs_fraction[puzzle] = count > 0 and solutions.facts[first].uses_fraction
     answers.difficulty[puzzle] = _score(work, ease) if ease else 0.0
@@ -127,7 +132,9 @@ def _add_facts(work: Work, node: int, facts: Facts) -> None:
     while last.op != CARD:
         value = value_of(work.nodes, node)
         # To divide numbers that a double cannot hold would round twice.
-        work.declined |= WIDE and value[1] > 1 and height(value) >= EXACT_BELOW and abs(value[0]) > value[1]
+        work.declined |= (
+            WIDE and value[1] > 1 and height(value) >= EXACT_BELOW and abs(value[0]) > value[1]
+        )
         facts.peak = max(facts.peak, _size(work.nodes, node))
         facts.n_add += last.op == ADD
         facts.n_mul += last.op == MUL
@@ -143,7 +150,9 @@ def _score(work: Work, ease: float) -> float:
         card, new = card_at(work, i), True
         for earlier in range(i):
             new &= card != card_at(work, earlier)
-        points += PUZZLE_WEIGHTS.different_cards * new + PUZZLE_WEIGHTS.trivial_cards * (height(card) == 1)
+        points += PUZZLE_WEIGHTS.different_cards * new + PUZZLE_WEIGHTS.trivial_cards * (
+            height(card) == 1
+        )
     return floor(1000 / (1 + math.exp(-points)) + 0.5) / 10
 
 
@@ -152,7 +161,11 @@ def _cost(nodes: Nodes, node: int, target: int) -> float:
     last, value = nodes.steps[node], magnitude(reduced(value_of(nodes, node)))
     if last.op == CARD:
         return 0.0
-    fraction, counts, scales = not is_whole(value), not _is_trivial(nodes, node), run_of(last.op) == MUL
+    fraction, counts, scales = (
+        not is_whole(value),
+        not _is_trivial(nodes, node),
+        run_of(last.op) == MUL,
+    )
     cost = STEP_WEIGHTS.off_target * (value != (Integer(target), Integer(1)))
     cost += STEP_WEIGHTS.non_factor * (fraction or (value[0] != 0 and target % int(value[0]) != 0))
     cost += STEP_WEIGHTS.fraction * fraction
@@ -160,7 +173,9 @@ def _cost(nodes: Nodes, node: int, target: int) -> float:
         operand = last.right if side else last.left
         if op_of(nodes, operand) != CARD:
             switches = (run_of(op_of(nodes, operand)) == MUL) != scales
-            cost += STEP_WEIGHTS.switches * (counts and switches and not _is_trivial(nodes, operand))
+            cost += STEP_WEIGHTS.switches * (
+                counts and switches and not _is_trivial(nodes, operand)
+            )
             cost += _cost(nodes, operand, target)
     if counts and scales:
         cost += STEP_WEIGHTS.hidden_factor * (last.op == MUL and op_of(nodes, last.left) != CARD)

@@ -5,9 +5,11 @@ A step's size is at most the product of its operands' sizes. So every value, and
 back from a target, is no larger than (|target| + 1) × ∏(card + 1), which must be below 2^52. Then
 `num / den` is correctly rounded, so equal fractions give the same double, and it is whole only if
 the fraction is: any other is at least 1/den from a whole number, which is more than the rounding.
+Under `whole` it is enough that each factor of that bound is below 2^51: goals are reduced, and one
+that is large enough to be rounded is larger than anything that the cards make.
 
 Wide kernels hold them in 64-bit integers, and multiply in 128 bits. A fraction that reaches 2^52 is
-reduced, so it has one spelling, and one that is still past 10^18 is left out.
+reduced, so it has one spelling, and one that is still past `LARGEST` is no value of the hand.
 """
 
 from typing import TYPE_CHECKING, TypeAlias
@@ -31,7 +33,9 @@ else:
 Fraction: TypeAlias = tuple[Integer, Integer]
 
 EXACT_BELOW = 2**52
+LARGEST = 4 * 10**18
 LIMIT = 10**18
+"""On the terms of a step, under powers and factorials."""
 
 ZERO, ONE = (Integer(0), Integer(1)), (Integer(1), Integer(1))
 NOTHING = Integer(1), Integer(0)
@@ -60,7 +64,7 @@ def calculate(op: int, a: Fraction, b: Fraction) -> Fraction:
         return num, den
     a, b = reduced(a), reduced(b)
     value = _large_sum(a, b) if adds else _large_product(a, b)
-    return value if height(value) <= LIMIT else NOTHING
+    return value if height(value) <= LARGEST else NOTHING
 
 
 @inline

@@ -5,6 +5,7 @@ from make24_engine.kernels.exact import (
     ADD,
     CARD,
     FACT,
+    LIMIT,
     MUL,
     NEG,
     POW,
@@ -12,6 +13,7 @@ from make24_engine.kernels.exact import (
     Fraction,
     calculate,
     compare,
+    height,
     inverse,
     is_unary,
     is_whole,
@@ -35,6 +37,7 @@ def allows(arithmetic: Arithmetic, value: Fraction) -> bool:
         value[1] > 0
         and (value[0] >= 0 or arithmetic.negatives)
         and (arithmetic.fractions or is_whole(value))
+        and not (WIDE and height(value) > LIMIT and arithmetic.ops >> POW)
     )
 
 
@@ -166,7 +169,11 @@ def tidied(work: Work, node: int) -> int:
         return node
     left = tidied(work, last.left)
     right = left if is_unary(last.op) else tidied(work, last.right)
-    tidy = NONE if in_order(work, last.op, left, right) and not _regroups(work, last.op, right) else merged(work, last.op, left, right, True)
+    tidy = (
+        NONE
+        if in_order(work, last.op, left, right) and not _regroups(work, last.op, right)
+        else merged(work, last.op, left, right, True)
+    )
     if tidy != NONE or (left == last.left and right == last.right):
         return node if tidy == NONE else tidy
     return add_step(work.nodes, last.op, left, right, value_of(work.nodes, node))

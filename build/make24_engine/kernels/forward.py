@@ -84,11 +84,16 @@ def _try_known(work: Work, op: int, known: int, known_first: bool, others: Table
         if op in (ADD, SUB):
             hopeless = fractions == whole
         else:
-            hopeless = op == DIV and (not (whole or fractions) if known_first else whole and fractions)
+            hopeless = op == DIV and (
+                not (whole or fractions) if known_first else whole and fractions
+            )
         start, end = (others.middle, others.end) if fractions else (others.start, others.middle)
         if others.octaves != NONE and not WIDE:
             at = others.octaves + OCTAVES * fractions
-            start, end = work.tables.octaves[at + low - 1] if low else start, work.tables.octaves[at + high]
+            start, end = (
+                work.tables.octaves[at + low - 1] if low else start,
+                work.tables.octaves[at + high],
+            )
         if not hopeless and low <= high:
             _try_span(work, op, known, known_first, start, end)
 
@@ -99,7 +104,10 @@ def _octaves(work: Work, op: int, known_first: bool, known: Fraction) -> tuple[i
     if WIDE or work.arithmetic.negatives or known[0] == 0:
         return 0, OCTAVES - 1
     (a, b, c, d), lowest = _move(op, known_first, known), work.sweep.lowest
-    low, high = max(lowest + work.sweep.low - 0.01, 1e-99), max(lowest + work.sweep.high + 0.01, 1e-99)
+    low, high = (
+        max(lowest + work.sweep.low - 0.01, 1e-99),
+        max(lowest + work.sweep.high + 0.01, 1e-99),
+    )
     one, other = (d * low - b) / (a - c * low), (d * high - b) / (a - c * high)
     if max(one, other) < 0:
         return 1, 0
@@ -152,14 +160,23 @@ def answer(work: Work, index: int, target: int, node: int) -> None:
 @inline
 def _land(work: Work, op: int, known: int, known_first: bool, first: int, count: int) -> None:
     """Note where a step takes each value of a span. One that misses lands on the last entry."""
-    nodes, landings, lowest, nowhere = work.nodes, work.sweep.landings, work.sweep.lowest, work.sweep.made.used - 1
+    nodes, landings, lowest, nowhere = (
+        work.nodes,
+        work.sweep.landings,
+        work.sweep.lowest,
+        work.sweep.made.used - 1,
+    )
     operand = value_of(nodes, first if op == CARD else known)
     if WIDE:
         for i in range(count):
             value = value_of(nodes, first + i)
             if op != CARD:
                 value = apply(op, operand, value) if known_first else apply(op, value, operand)
-            at = (value[0] if value[1] == 1 else int(value[0] / value[1])) - lowest if value[1] > 0 and is_whole(value) else NONE
+            at = (
+                (value[0] if value[1] == 1 else int(value[0] / value[1])) - lowest
+                if value[1] > 0 and is_whole(value)
+                else NONE
+            )
             landings[i] = at if 0 <= at < nowhere else nowhere
         return
     # This is the hot loop. It has no branch, so it runs on several values at once.

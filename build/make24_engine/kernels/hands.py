@@ -152,7 +152,7 @@ def is_beyond(work: Work, mask: int, goal: Fraction) -> bool:
 
 @inline
 def list_joined(work: Work, mask: int, wanted: int) -> int:
-    """List the numbers that all of a sub-hand's cards join into: all, or only one that is wanted."""
+    """List the numbers that a sub-hand's cards join into: all, or only one that is wanted."""
     work.hand.joined.used = 0
     if WIDE and has(work.arithmetic, JOIN) and mask & (mask - 1):
         _join(work, mask, wanted, 0, 1)
@@ -166,7 +166,13 @@ def _join(work: Work, mask: int, wanted: int, tail: int, scale: int) -> None:
     for i in range(work.puzzles.size):
         (num, den), rest, later = card_at(work, i), mask ^ 1 << i, mask >> i + 1
         twin_follows = later & (work.hand.repeats >> i + 1) & 1
-        if rest > mask or twin_follows or (later and work.arithmetic.ordered) or num < 0 or den != 1:
+        if (
+            rest > mask
+            or twin_follows
+            or (later and work.arithmetic.ordered)
+            or num < 0
+            or den != 1
+        ):
             continue
         number, wider = tail + int(num) * scale, scale * 10
         while wider <= int(num) * scale:

@@ -2,7 +2,6 @@
 
 import ctypes
 import operator
-from collections.abc import Callable
 from functools import wraps
 from typing import Any, get_args, get_origin
 
@@ -64,7 +63,9 @@ class _Place:
         if issubclass(self.kind, ctypes.Structure):
             return self.address
         builder, pointer = self.builder, self._pointer()
-        value = builder.load_atomic(pointer, "monotonic", 8) if self.volatile else builder.load(pointer)
+        value = (
+            builder.load_atomic(pointer, "monotonic", 8) if self.volatile else builder.load(pointer)
+        )
         value.set_metadata("tbaa", self.tag)
         if self.kind is ctypes.c_bool:
             return builder.icmp_unsigned("!=", value, _BYTE(0))
@@ -164,23 +165,29 @@ def _held(builder: Any, value: Any) -> Any:
 def _dot_divided(builder: Any, a: Any, b: Any, c: Any, d: Any, divisor: Any) -> Any:
     # LLVM divides 129 bits by itself, where for 128 it would call a C compiler's library.
     total = _dot(builder, 129, a, b, c, d)
-    total = builder.select(builder.icmp_signed("<", total, total.type(0)), builder.neg(total), total)
+    total = builder.select(
+        builder.icmp_signed("<", total, total.type(0)), builder.neg(total), total
+    )
     quotient = builder.sdiv(total, builder.sext(divisor, total.type))
-    rest = builder.sub(builder.trunc(total, _WORD), builder.mul(builder.trunc(quotient, _WORD), divisor))
+    rest = builder.sub(
+        builder.trunc(total, _WORD), builder.mul(builder.trunc(quotient, _WORD), divisor)
+    )
     pair = builder.insert_value(ir.ArrayType(_WORD, 2)(None), _held(builder, quotient), 0)
     return builder.insert_value(pair, rest, 1)
 
 
 def _add_shared(builder: Any, array: Any, index: Any, amount: Any) -> Any:
     address = _item(builder, numba_type(Array[int]), array, index).address
-    return builder.atomic_rmw("add", builder.bitcast(address, _WORD.as_pointer()), amount, "monotonic")
+    return builder.atomic_rmw(
+        "add", builder.bitcast(address, _WORD.as_pointer()), amount, "monotonic"
+    )
 
 
 def _floor(builder: Any, number: Any) -> Any:
     return builder.call(builder.module.declare_intrinsic("llvm.floor", [_DOUBLE]), [number])
 
 
-_PRIMITIVES: dict[str, Callable[..., Any]] = {
+_PRIMITIVES: dict[str, Any] = {
     "bit_count": lambda builder, number: builder.ctpop(number),
     "lowest_bit": lambda builder, number: builder.cttz(number, ir.IntType(1)(0)),
     "float_bits": lambda builder, number: builder.bitcast(number, _WORD),

@@ -22,7 +22,9 @@ from make24_engine.kernels.work import Nodes
 
 _OPEN, _CLOSE, _MINUS, _SLASH, _BANG, _ZERO = b"()-/!0"
 _SQRT = int.from_bytes(b"sqrt(", "little")
-_SIGNS = int.from_bytes(" ".join(SYMBOLS[:2]).encode() + "".join(SYMBOLS[2:FACT]).encode(), "little")
+_SIGNS = int.from_bytes(
+    " ".join(SYMBOLS[:2]).encode() + "".join(SYMBOLS[2:FACT]).encode(), "little"
+)
 
 
 def _packed(numbers: list[int]) -> int:
@@ -52,7 +54,9 @@ def add_number(nodes: Nodes, value: Fraction, cards: int) -> int:
 
 @inline
 def add_step(nodes: Nodes, op: int, left: int, right: int, value: Fraction) -> int:
-    return put_step(nodes, reserve(nodes.steps, 1), op, left, right, reduced(value) if WIDE else value)
+    return put_step(
+        nodes, reserve(nodes.steps, 1), op, left, right, reduced(value) if WIDE else value
+    )
 
 
 @routine

@@ -101,7 +101,7 @@ def mark(work: Work) -> None:
 
 @kernel
 def find_missing(work: Work) -> None:
-    """Search for each target of one hand that is not marked, up to the least that it cannot make."""
+    """Search for each target that is not marked, up to the least that the hand cannot make."""
     pick_up(work)
     made, least, work.search.promising = work.sweep.made, work.sweep.least_missing, ALL_SPLITS
     for at in range(work.thread, made.used - 1, work.threads):

@@ -58,7 +58,9 @@ def undo(op: int, goal: Fraction, known: Fraction, known_first: bool) -> tuple[F
 def _bases(goal: Fraction, exponent: Fraction) -> tuple[Fraction, Fraction]:
     if exponent[0] == 0:
         return ANYTHING if goal == ONE else NOTHING, NOTHING
-    size = _power(magnitude(goal), (exponent[1] if exponent[0] > 0 else -exponent[1], abs(exponent[0])))
+    size = _power(
+        magnitude(goal), (exponent[1] if exponent[0] > 0 else -exponent[1], abs(exponent[0]))
+    )
     below_zero = -size[0], size[1]
     fits = size[1] > 0 and size[0] > 0 and _power(below_zero, exponent) == goal
     return size if goal[0] >= 0 else NOTHING, below_zero if fits else NOTHING

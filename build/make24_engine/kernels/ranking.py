@@ -62,7 +62,9 @@ def is_unbeatable(ranking: Ranking, spared: int) -> bool:
     """Whether no solution with one of the spared operators could be simpler than the first."""
     unwanted = 1 << _FRACTION
     if spared:
-        unwanted |= 255 << _OTHERS | (spared >> DIV & 1) * 255 << _DIVS | (spared >> SUB & 1) * 255 << _SUBS
+        unwanted |= (
+            255 << _OTHERS | (spared >> DIV & 1) * 255 << _DIVS | (spared >> SUB & 1) * 255 << _SUBS
+        )
     return ranking.entries.used > 0 and ranking.entries[0].key & unwanted == 0
 
 
@@ -78,7 +80,9 @@ def put_in_order(work: Work) -> None:
         gap = max(gap * 4 // 11, 1)
         for i in range(gap, count):
             entry, at = order[i], i
-            while at >= gap and _simpler(ranking, ranking.entries[entry], ranking.entries[order[at - gap]]):
+            while at >= gap and _simpler(
+                ranking, ranking.entries[entry], ranking.entries[order[at - gap]]
+            ):
                 order[at] = order[at - gap]
                 at -= gap
             order[at] = entry

@@ -7,6 +7,7 @@ and a target are two pairs. Equal fractions give equal doubles, so no solution i
 
 from typing import TypeAlias
 
+from make24_engine.kernels.exact import EXACT_BELOW
 from make24_engine.kernels.native import WIDE, inline, routine
 from make24_engine.kernels.work import Work
 
@@ -42,10 +43,13 @@ def _sift(work: Work) -> None:
     puzzles, sieve, size = work.puzzles, work.sieve, work.puzzles.size
     for row in range(sieve.first, sieve.end):
         at = row - sieve.first
-        for i in range(size):
-            sieve.leaves[i * ROWS_AT_ONCE + at] = puzzles.nums[row * size + i]
-        sieve.leaves[size * ROWS_AT_ONCE + at] = abs(puzzles.targets[row * puzzles.stride])
-        sieve.splits[at] = 0
+        bound = 1.0
+        for i in range(size + 1):
+            leaf = (
+                puzzles.nums[row * size + i] if i < size else puzzles.targets[row * puzzles.stride]
+            )
+            sieve.leaves[i * ROWS_AT_ONCE + at], bound = abs(leaf), bound * (abs(leaf) + 1)
+        sieve.splits[at] = 0 if bound < EXACT_BELOW else ALL_SPLITS
     for card in range(size):
         # The last step takes this card, which makes it and the target a pair.
         a, b, c = (card + 1) % size, (card + 2) % size, (card + 3) % size
@@ -72,7 +76,11 @@ def _try_trees(work: Work, pairs: tuple[int, int, int, int], middle: int, bits: 
     """This is the hot loop. It has no branch, so it runs on several rows at once."""
     for at in range(work.sieve.end - work.sieve.first):
         wanted = _quotients(_leaf(work, pairs[2], at), _leaf(work, pairs[3], at))
-        a, b, leaf = _leaf(work, pairs[0], at)[0], _leaf(work, pairs[1], at)[0], _leaf(work, middle, at)
+        a, b, leaf = (
+            _leaf(work, pairs[0], at)[0],
+            _leaf(work, pairs[1], at)[0],
+            _leaf(work, middle, at),
+        )
         meets = (
             _meets((a + b, 1.0), leaf, wanted)
             | _meets((abs(a - b), 1.0), leaf, wanted)
@@ -91,12 +99,18 @@ def _leaf(work: Work, leaf: int, at: int) -> Ratio:
 @inline
 def _quotients(a: Ratio, b: Ratio) -> Five:
     left, right, den = a[0] * b[1], b[0] * a[1], a[1] * b[1]
-    return (left + right) / den, abs(left - right) / den, a[0] * b[0] / den, left / right, right / left
+    return (
+        (left + right) / den,
+        abs(left - right) / den,
+        a[0] * b[0] / den,
+        left / right,
+        right / left,
+    )
 
 
 @inline
 def _meets(a: Ratio, b: Ratio, wanted: Five) -> bool:
-    """0/0 stands for any value, as `0*any = 0`. It is the one double that is not equal to itself."""
+    """0/0 stands for any value, as `0*any = 0`. It is the one double unequal to itself."""
     made = _quotients(a, b)
     found = _is_among(made[0], wanted) | _is_among(made[1], wanted) | _is_among(made[2], wanted)
     found |= _is_among(made[3], wanted) | _is_among(made[4], wanted)
@@ -105,4 +119,10 @@ def _meets(a: Ratio, b: Ratio, wanted: Five) -> bool:
 
 @inline
 def _is_among(value: float, wanted: Five) -> bool:
-    return (value == wanted[0]) | (value == wanted[1]) | (value == wanted[2]) | (value == wanted[3]) | (value == wanted[4])
+    return (
+        (value == wanted[0])
+        | (value == wanted[1])
+        | (value == wanted[2])
+        | (value == wanted[3])
+        | (value == wanted[4])
+    )

@@ -1,4 +1,4 @@
-"""What a sub-hand can make. Its table is filled from those of its parts, when it is first needed."""
+"""What a sub-hand can make. Its table is filled from those of its parts, when first needed."""
 
 from make24_engine.kernels.exact import (
     ADD,

@@ -120,7 +120,7 @@ class Hand(Structure):
     """A bit for each card that equals the one before it, unless order counts."""
     has_fractions: bool
     ranks: Array[int]
-    """At [k, index], what a deck's value adds to the place of a sub-hand of k cards that it leads."""
+    """At [k, index], what a deck's value adds to the place of k cards that it leads."""
     values: int
     places: Array[int]
     """At [mask], where its table stands in a layer."""

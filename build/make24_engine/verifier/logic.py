@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from make24_engine.format.rows import puzzle_cells, solution_cells
 from make24_engine.errors import InputError
+from make24_engine.format.rows import puzzle_cells, solution_cells
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.expression import Expression, as_played, parse
 from make24_engine.game.search import Search

@@ -63,7 +63,9 @@ def main() -> NoReturn:
 def is_closed_pipe(error: BaseException | None, system: str = os.name) -> bool:
     """Windows calls a write to a closed pipe an invalid argument."""
     on_windows = system == "nt" and isinstance(error, OSError) and not error.filename
-    return isinstance(error, BrokenPipeError) or (on_windows and getattr(error, "errno", 0) == errno.EINVAL)
+    return isinstance(error, BrokenPipeError) or (
+        on_windows and getattr(error, "errno", 0) == errno.EINVAL
+    )
 
 
 def _catch_signals() -> list[int]:
@@ -125,7 +127,10 @@ def _run(arguments: list[str]) -> int:
         raise
     except typer.TyperException as error:
         command = " ".join(["make24", *named])
-        print(f"Error: {_plainly(error.format_message(), arguments)}\nSee `{command} --help`.", file=sys.stderr)
+        print(
+            f"Error: {_plainly(error.format_message(), arguments)}\nSee `{command} --help`.",
+            file=sys.stderr,
+        )
         return Status.ERROR
 
 
@@ -135,8 +140,14 @@ def _plainly(message: str, arguments: list[str]) -> str:
     if re.match(r"-?[0-9]|[ATJQKatjqk]\b|joker|\[", line):
         return f"To solve a hand, run: make24 solve {line}"
     if many := re.match(r"solve (.*?) *(?:-t|--targets?)[ =]?(\S*(?:\.\.|,)\S*)", line):
-        return f"solve takes one target. For several, run: make24 reach {many[1]} --targets {many[2]}"
-    wanted = re.match(r"(Invalid value for '.*?'): .*?(valid integer|valid number|should be ('.*'))", message, re.DOTALL)
+        return (
+            f"solve takes one target. For several, run: make24 reach {many[1]} --targets {many[2]}"
+        )
+    wanted = re.match(
+        r"(Invalid value for '.*?'): .*?(valid integer|valid number|should be ('.*'))",
+        message,
+        re.DOTALL,
+    )
     if not wanted:
         return message
     kinds = {"valid integer": "a whole number", "valid number": "a number"}

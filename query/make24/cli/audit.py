@@ -37,12 +37,17 @@ def command(
 
     Example: make24 audit puzzles.csv --against answers.jsonl
     """
-    auditor = Auditor(file, against, target=target, rules=rules, db=db, timeout=timeout, faces=faces, **flags)
+    auditor = Auditor(
+        file, against, target=target, rules=rules, db=db, timeout=timeout, faces=faces, **flags
+    )
     findings, counts = auditor.findings(), auditor.counts
     if listed:
         print_rows(_LISTED, findings, format, untrusted=["problem"])
     else:
-        deque(file_options.reported(iter(lambda: list(islice(findings, 10_000)), []), auditor.notes), 0)
+        deque(
+            file_options.reported(iter(lambda: list(islice(findings, 10_000)), []), auditor.notes),
+            0,
+        )
         print_object(counts, format)
     for note in auditor.notes:
         say(note)

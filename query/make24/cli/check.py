@@ -73,16 +73,24 @@ def command(
         if cards or answer is not None:
             raise InputError("--file brings its own cards and answers. Give it, or them, not both.")
         if (by or pass_at) and (keep or steps):
-            raise InputError("--by and --pass-at print totals, so they cannot go with --keep or --steps.")
-        grader = FileGrader(file, answer_column=answer_column, keep=keep, by=by, pass_at=pass_at, **game)
+            raise InputError(
+                "--by and --pass-at print totals, so they cannot go with --keep or --steps."
+            )
+        grader = FileGrader(
+            file, answer_column=answer_column, keep=keep, by=by, pass_at=pass_at, **game
+        )
         return _print_file(grader, format, steps=steps)
     encoding, game["encoding"] = game["encoding"], None
-    file_options.refuse_without_file(game, answer_column=answer_column, keep=keep, by=by, pass_at=pass_at)
+    file_options.refuse_without_file(
+        game, answer_column=answer_column, keep=keep, by=by, pass_at=pass_at
+    )
     if answer is None:
         raise InputError('Give --answer or --file, like: make24 check 3 3 8 8 --answer "8/(3-8/3)"')
     hand = " ".join(cards or ())
     readings(hand, faces)  # Bad cards are reported before standard input is waited for.
-    verdict = check(hand, read_text(answer, encoding) if answer == STANDARD_INPUT else answer, **game)
+    verdict = check(
+        hand, read_text(answer, encoding) if answer == STANDARD_INPUT else answer, **game
+    )
     _print_verdict(verdict, format)
     return Status.DONE if verdict else Status.NO
 
@@ -95,8 +103,14 @@ def _print_verdict(verdict: Verdict, format: options.Format) -> None:
     if verdict.steps and format not in ("json", "jsonl"):
         print_rows(StepVerdict._fields, verdict.steps, format, untrusted=_UNTRUSTED)
     elif format != "table":
-        fields = {name: getattr(verdict, name) for name in ("correct", "reason", "message", "answer")}
-        print_object(fields | ({} if verdict.steps is None else {"steps": _steps(verdict)}), format, untrusted=_UNTRUSTED)
+        fields = {
+            name: getattr(verdict, name) for name in ("correct", "reason", "message", "answer")
+        }
+        print_object(
+            fields | ({} if verdict.steps is None else {"steps": _steps(verdict)}),
+            format,
+            untrusted=_UNTRUSTED,
+        )
 
 
 def _steps(verdict: Verdict | None) -> list[dict[str, object]]:
@@ -114,17 +128,33 @@ def _print_file(grader: FileGrader, format: options.Format, *, steps: bool) -> i
     graded = ((row, kept.popleft()) for row in file_options.reported(verdicts(), grader.file.notes))
     if grader.by or grader.ks:
         deque(graded, 0)
-        names = (*_distinct(grader.by, ("answers", "correct", "accuracy")), "answers", "correct", "accuracy", *(f"pass@{k}" for k in grader.ks))
+        names = (
+            *_distinct(grader.by, ("answers", "correct", "accuracy")),
+            "answers",
+            "correct",
+            "accuracy",
+            *(f"pass@{k}" for k in grader.ks),
+        )
         digits = 4 if format in ("table", "markdown") else None
         totals = [
-            (*marks.key, marks.answers, marks.correct, *(round(share, digits) if digits else share for share in (marks.accuracy, *marks.pass_at.values())))
+            (
+                *marks.key,
+                marks.answers,
+                marks.correct,
+                *(
+                    round(share, digits) if digits else share
+                    for share in (marks.accuracy, *marks.pass_at.values())
+                ),
+            )
             for marks in grader.groups()
         ]
         print_rows(names, totals, format, untrusted=names[: len(grader.by)])
     else:
         own = _distinct(grader.keep, (*_COLUMNS, "steps"))
         rows = ((*_cells(row), *[_steps(row.verdict)] * steps, *cells) for row, cells in graded)
-        print_rows((*_COLUMNS, *["steps"] * steps, *own), rows, format, untrusted=(*_UNTRUSTED, *own))
+        print_rows(
+            (*_COLUMNS, *["steps"] * steps, *own), rows, format, untrusted=(*_UNTRUSTED, *own)
+        )
     say(_summary(grader))
     return Status.ERROR if grader.invalid else Status.UNDECIDED if grader.undecided else Status.DONE
 

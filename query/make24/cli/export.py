@@ -20,14 +20,20 @@ DATASET_FLAGS = {
     "where": options.Where,
     "columns": _option(str, "A,B,...", "Only these columns, in order."),
     "seed": _option(int, "N", "The same seed makes the same files. Default: 0."),
-    "shuffle_cards": _option(bool, None, "Put each row's cards in a random order.", "--shuffle-cards"),
+    "shuffle_cards": _option(
+        bool, None, "Put each row's cards in a random order.", "--shuffle-cards"
+    ),
     "exclude": _option(list[str], "FILE", "Drop this file's puzzles. Can be repeated."),
     **file_options.FILE_FLAGS,
-    "target": _option(int, "N", "The target of --exclude rows that give none. Default: any.", "--target", "-t"),
+    "target": _option(
+        int, "N", "The target of --exclude rows that give none. Default: any.", "--target", "-t"
+    ),
     "split": _option(str, "NAME=SHARE,...", "Like train=0.9,test=0.1, with {split} in FILE."),
     "split_by": _option(str, "hand|target", "What no two splits may share. Default: hand."),
     "layout": _option(str, "plain|verl|chat", "The rows' own columns, verl's, or worked chats."),
-    "prompt": _option(str, "TEMPLATE", "Your own, with {numbers}, {target} and {rules} to fill in."),
+    "prompt": _option(
+        str, "TEMPLATE", "Your own, with {numbers}, {target} and {rules} to fill in."
+    ),
     "data_source": _option(str, "NAME", "For verl's column of that name. Default: make24."),
     "excel": _option(bool, None, "Write CSV whose text a spreadsheet opens as text.", "--excel"),
     "force": _option(bool, None, "Replace what is there already.", "--force"),

@@ -56,7 +56,9 @@ Cards: TypeAlias = Annotated[
 ]
 Faces: TypeAlias = Annotated[
     str | None,
-    Option(metavar="ten|blackjack", help="Count J, Q and K as 10; in blackjack, an ace is 1 or 11."),
+    Option(
+        metavar="ten|blackjack", help="Count J, Q and K as 10; in blackjack, an ace is 1 or 11."
+    ),
 ]
 PresetArgument: TypeAlias = Annotated[
     str | None,

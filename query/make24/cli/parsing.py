@@ -1,4 +1,4 @@
-"""Where the command line departs from Typer's ways: quick start-up, negative cards, grouped help."""
+"""Where make24 departs from Typer's ways: quick start-up, negative cards, grouped help."""
 
 import re
 from functools import partial
@@ -40,8 +40,12 @@ class Command(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """A negative card would pass for an option, so it gets a true minus sign."""
-        valued = {name for each in self.params if not getattr(each, "is_flag", True) for name in each.opts}
-        for at, word in enumerate(args if any(each.name == "cards" for each in self.params) else ()):
+        valued = {
+            name for each in self.params if not getattr(each, "is_flag", True) for name in each.opts
+        }
+        for at, word in enumerate(
+            args if any(each.name == "cards" for each in self.params) else ()
+        ):
             if re.match(r"-[0-9]", word) and not (at and args[at - 1] in valued):
                 args[at] = f"−{word[1:]}"
         return super().parse_args(ctx, args)

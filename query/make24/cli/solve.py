@@ -55,7 +55,9 @@ def command(
         raise InputError(
             "--hint gives one step away, so it cannot go with --all, --forms or --steps."
         )
-    result = solve(" ".join(cards or ()), all=all, forms=forms, closest=closest, moves=moves, **game)
+    result = solve(
+        " ".join(cards or ()), all=all, forms=forms, closest=closest, moves=moves, **game
+    )
     for note in result.notes:
         say(note)
     fields = _fields(result, listed=all or forms, steps=steps, hint=hint, closest=closest)
@@ -77,7 +79,12 @@ def _solve_file(file: str, format: options.Format, game: dict[str, Any]) -> int:
 
     solver = FileSolver(file, **game)
     columns = ("row", "cards", "target", "solvable", "solution", "source", "problem")
-    print_rows(columns, file_options.reported(solver.batches(), solver.notes), format, untrusted=["problem"])
+    print_rows(
+        columns,
+        file_options.reported(solver.batches(), solver.notes),
+        format,
+        untrusted=["problem"],
+    )
     file_options.report_undecided(solver.undecided, game["timeout"])
     return Status.ERROR if solver.invalid else Status.UNDECIDED if solver.undecided else Status.DONE
 

@@ -33,7 +33,9 @@ def bound(share: Fraction | float) -> str:
     return "g" if share >= 1 else f"{int(share * 16**_DIGITS):0{_DIGITS}x}"
 
 
-def split_of(text: str, shares: Mapping[str, Fraction], seed: int, among: Sequence[int] = ()) -> str:
+def split_of(
+    text: str, shares: Mapping[str, Fraction], seed: int, among: Sequence[int] = ()
+) -> str:
     """SQL for the place in `shares` of a text's split. The order of the names does not sway it.
 
     Targets are too few to leave to chance: those that it is `among` are shared out exactly.
@@ -44,13 +46,18 @@ def split_of(text: str, shares: Mapping[str, Fraction], seed: int, among: Sequen
     ends = [bound(end) for end in accumulate(shares[name] for name in names)]
     if among:
         if len(among) < len(names):
-            raise InputError(f"--split-by target needs a target for each split, and there are {len(among)}.")
+            raise InputError(
+                f"--split-by target needs a target for each split, and there are {len(among)}."
+            )
         draws = sorted(_digest(f"split {seed} {each}") for each in among)
         counts = [max(round(shares[name] * len(among)), 1) for name in names]
-        while (excess := sum(counts) - len(among)):
+        while excess := sum(counts) - len(among):
             counts[counts.index(max(counts))] -= 1 if excess > 0 else -1
         ends = [draws[end] for end in accumulate(counts[:-1])]
-    cases = (f"WHEN {draw('split', seed, text)} < '{end}' THEN {list(shares).index(name)}" for name, end in zip(names[:-1], ends, strict=False))
+    cases = (
+        f"WHEN {draw('split', seed, text)} < '{end}' THEN {list(shares).index(name)}"
+        for name, end in zip(names[:-1], ends, strict=False)
+    )
     return f"CASE {' '.join(cases)} ELSE {list(shares).index(names[-1])} END"
 
 
@@ -79,5 +86,7 @@ def shuffled(lists: pa.Array, keys: pa.Array) -> pa.Array:
     offsets = lists.offsets.to_numpy() - lists.offsets[0].as_py()
     places = (np.arange(len(rows)) - offsets[rows]).astype(np.uint64)
     noise = mixed(keys.to_numpy()[rows] + places * np.uint64(0x9E3779B97F4A7C15))
-    order = np.argsort((rows.astype(np.uint64) << np.uint64(32)) | (noise >> np.uint64(32)), kind="stable")
+    order = np.argsort(
+        (rows.astype(np.uint64) << np.uint64(32)) | (noise >> np.uint64(32)), kind="stable"
+    )
     return pa.ListArray.from_arrays(offsets, lists.flatten().take(order))

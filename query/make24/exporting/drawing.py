@@ -38,14 +38,20 @@ class Batch(NamedTuple):
 class Drawing:
     """The puzzles are numbered, and a seeded Feistel network shuffles the numbers.
 
-    Hands are numbered as if values repeated freely, and those that the deck cannot deal are dropped.
+    Hands are numbered as if values repeated freely, and those that the deck cannot deal are
+    dropped.
     """
 
     def __init__(self, spec: Spec, seed: int) -> None:
         self._spec, self._deck = spec, deck_of(spec)
         self._targets = np.array(spec.target_values, np.int64)
-        values, self._keys = len(self._deck.values), keys_for(f"generate {spec.size}", seed, _ROUNDS)
-        self._hands = values**spec.size if spec.ordered else math.comb(values + spec.size - 1, spec.size)
+        values, self._keys = (
+            len(self._deck.values),
+            keys_for(f"generate {spec.size}", seed, _ROUNDS),
+        )
+        self._hands = (
+            values**spec.size if spec.ordered else math.comb(values + spec.size - 1, spec.size)
+        )
         self._count = self._hands * len(self._targets)
         self._bits = max((self._count - 1).bit_length(), 8)
         if self._bits > 126:
@@ -57,7 +63,9 @@ class Drawing:
     def batches(self, first_width: int, watch: Callable[[], None]) -> Generator[Batch, None, None]:
         """In order, worked out on every core. How they are cut does not change their rows."""
         running, start, width, ended = deque[tuple[Future[pa.Table], int]](), 0, first_width, False
-        widest = max(_LARGEST_BATCH >> 3 * max(self._spec.size - 4, 0) + 6 * self._spec.rules.signed, 64)
+        widest = max(
+            _LARGEST_BATCH >> 3 * max(self._spec.size - 4, 0) + 6 * self._spec.rules.signed, 64
+        )
 
         def heed() -> None:
             if ended:
@@ -86,20 +94,45 @@ class Drawing:
         targets = self._targets[(numbers % len(self._targets)).astype(np.int64)]
         engine = loose_engine(self._deck.extremes, spec.target_values, spec.rules, every=every)
         tables, first = [], 0
-        for solved in solve_hands(hands, targets[:, None], spec.rules, engine, every=every, watch=heed) if len(hands) else ():
+        for solved in (
+            solve_hands(hands, targets[:, None], spec.rules, engine, every=every, watch=heed)
+            if len(hands)
+            else ()
+        ):
             solvable = solved.puzzles["solvable"]
             kept = pc.indices_nonzero(solvable if self.wanted == {True} else pc.is_valid(solvable))
-            rows = first + np.frombuffer(kept.buffers()[1], np.int64, len(kept)) if len(kept) else np.empty(0, np.int64)
-            cards = pa.ListArray.from_arrays(column(np.arange(len(rows) + 1, dtype=np.int32) * spec.size), column(hands[rows].ravel()))
+            rows = (
+                first + np.frombuffer(kept.buffers()[1], np.int64, len(kept))
+                if len(kept)
+                else np.empty(0, np.int64)
+            )
+            cards = pa.ListArray.from_arrays(
+                column(np.arange(len(rows) + 1, dtype=np.int32) * spec.size),
+                column(hands[rows].ravel()),
+            )
             order = mixed((numbers[rows] % 2**62).astype(np.uint64) ^ self._keys[0])
-            answers = {name: solved.puzzles[name].take(kept) for name in ("solvable", "solution", "needs_fraction", "n_solutions", "difficulty")}
-            tables.append(pa.table({"cards": cards, "target": column(targets[rows]), **answers, "__order": column(order)}))
+            answers = {
+                name: solved.puzzles[name].take(kept)
+                for name in ("solvable", "solution", "needs_fraction", "n_solutions", "difficulty")
+            }
+            tables.append(
+                pa.table(
+                    {
+                        "cards": cards,
+                        "target": column(targets[rows]),
+                        **answers,
+                        "__order": column(order),
+                    }
+                )
+            )
             first += solved.hands
         return self._checked(pa.concat_tables(tables)) if tables else None
 
     def _checked(self, table: pa.Table) -> pa.Table:
         sample = table.take(column(np.arange(0, len(table), 1 + len(table) // _REREAD_SOLUTIONS)))
-        for cards, target, text in zip(*(sample[name].to_pylist() for name in ("cards", "target", "solution")), strict=True):
+        for cards, target, text in zip(
+            *(sample[name].to_pylist() for name in ("cards", "target", "solution")), strict=True
+        ):
             if text and not solves(parse(text), tuple(cards), target, self._spec.rules):
                 raise RuntimeError(f"{text} does not make {target} from {cards}")
         return table
@@ -126,7 +159,7 @@ class Drawing:
         return self._unranked(np.arange(self._hands))
 
     def _unranked(self, numbers: Numbers) -> Numbers:
-        """Sequences are numbers in base `values`; multisets go by the combinatorial number system."""
+        """In base `values` for a sequence, and else in the combinatorial number system."""
         values, size = len(self._deck.values), self._spec.size
         indexes = np.empty((len(numbers), size), np.int64)
         for place in reversed(range(size)):

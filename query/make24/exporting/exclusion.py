@@ -54,8 +54,13 @@ def _puzzles(file: PathText, request: Request, rules: Rules) -> Iterator[pa.Tabl
     for note in found.notes:
         Progress(request.progress).say(note.replace(str(_ANY_TARGET), "any number"))
     if bad:
-        more = [f"There are {len(bad):,} in all, which `make24 audit` lists."] * (len(bad) > _BAD_ROWS_SHOWN)
-        fault = f"{found.name} has rows that cannot be read, so their puzzles could leak. Correct or remove them, and export again."
+        more = [f"There are {len(bad):,} in all, which `make24 audit` lists."] * (
+            len(bad) > _BAD_ROWS_SHOWN
+        )
+        fault = (
+            f"{found.name} has rows that cannot be read, so their puzzles could leak. "
+            "Correct or remove them, and export again."
+        )
         raise InputError("\n".join([fault, *bad[:_BAD_ROWS_SHOWN], *more]))
     if not found.count:
         raise InputError(f"{found.name} holds no puzzles to exclude. Is it the right file?")

@@ -36,7 +36,12 @@ class Layout:
         if self.request.layout == "plain":
             return table
         columns = {name: table[name].combine_chunks() for name in table.column_names}
-        text = prompts(self.request.prompt or DEFAULT_PROMPT, self.rules_text, columns["cards"], columns["target"])
+        text = prompts(
+            self.request.prompt or DEFAULT_PROMPT,
+            self.rules_text,
+            columns["cards"],
+            columns["target"],
+        )
         prompt = _messages("user", text)
         if self.request.layout == "verl":
             return self._verl(prompt, first_row, **columns)

@@ -22,7 +22,9 @@ _WORDS = ((0, 1), (1, 5), (5, 3), (0, 7))
 _STEPS = 61
 
 
-def pairs_below(starts: Sequence[str], ends: Sequence[str], share: float) -> Iterator[tuple[int, int]]:
+def pairs_below(
+    starts: Sequence[str], ends: Sequence[str], share: float
+) -> Iterator[tuple[int, int]]:
     """The places of a start and an end, for each pair whose digest may be in the lowest share.
 
     >>> list(pairs_below(["a", "b"], ["", "bc"], 0.1))  # The digest of "a" begins with 0cc.
@@ -33,10 +35,18 @@ def pairs_below(starts: Sequence[str], ends: Sequence[str], share: float) -> Ite
     for length, group in groupby(by_length, lambda at: len(starts[at])):
         places = list(group)
         heads = _words([starts[at].encode().ljust(64, b"\0") for at in places])
-        tails = _words([(bytes(length) + end.encode() + b"\x80").ljust(56, b"\0") + (8 * (length + len(end))).to_bytes(8, "little") for end in ends])
+        tails = _words(
+            [
+                (bytes(length) + end.encode() + b"\x80").ljust(56, b"\0")
+                + (8 * (length + len(end))).to_bytes(8, "little")
+                for end in ends
+            ]
+        )
         rows = max(_AT_ONCE // len(ends), 1)
         for first in range(0, len(places), rows):
-            digests = _first_word(heads[:, first : first + rows, None], tails[:, None, :]).byteswap()
+            digests = _first_word(
+                heads[:, first : first + rows, None], tails[:, None, :]
+            ).byteswap()
             for row, end in np.argwhere(digests <= limit).tolist():
                 yield places[first + row], end
 
@@ -47,7 +57,10 @@ def _words(blocks: list[bytes]) -> Any:
 
 def _first_word(heads: Any, tails: Any) -> Any:
     shape = heads.shape[1], tails.shape[2]
-    words = [np.ascontiguousarray(head | tail).ravel() if head.any() or tail.any() else None for head, tail in zip(heads, tails, strict=True)]
+    words = [
+        np.ascontiguousarray(head | tail).ravel() if head.any() or tail.any() else None
+        for head, tail in zip(heads, tails, strict=True)
+    ]
     a, b, c, d, mix = (np.full(math.prod(shape), first, np.uint32) for first in (*_FIRST, 0))
     for step in range(_STEPS):
         turn = step // 16

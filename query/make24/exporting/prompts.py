@@ -25,7 +25,10 @@ def rules_text(rules: Rules, *, unsolvable: bool) -> str:
     barred += ["use a minus sign to negate"] * ("-" in ops and "neg" not in ops)
     sentences = {
         f"You may use {' '.join(signs)} and brackets.": bool(signs),
-        **{f"You may {row.wording}{_written(row)}.": op in ops and op not in signs for op, row in OPERATORS.items()},
+        **{
+            f"You may {row.wording}{_written(row)}.": op in ops and op not in signs
+            for op, row in OPERATORS.items()
+        },
         "Use each number exactly once.": not rules.subsets,
         "Use each number at most once; you need not use them all.": rules.subsets,
         "Keep the numbers in the order given.": rules.ordered,

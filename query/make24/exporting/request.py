@@ -116,7 +116,9 @@ class Request:
 
     def require_fit(self, rules: Rules) -> None:
         if rules.ordered and self.shuffle_cards:
-            raise InputError("Under --ordered, other orders are other puzzles. Leave out --shuffle-cards.")
+            raise InputError(
+                "Under --ordered, other orders are other puzzles. Leave out --shuffle-cards."
+            )
 
     def record(self) -> dict[str, Any]:
         """The options that decide the rows. It names no folder, so it is the same anywhere."""

@@ -65,7 +65,9 @@ def export(store: Store, request: Request) -> Export:
     paths = request.destinations()
     # On several threads, a query with no ORDER BY gives its rows in a new order each time.
     threads = 1 if request.sql is not None and request.seeded else None
-    with Session(store, request.attach, encoding=request.encoding, memory=BOUNDED_MEMORY, threads=threads) as session:
+    with Session(
+        store, request.attach, encoding=request.encoding, memory=BOUNDED_MEMORY, threads=threads
+    ) as session:
         for note in session.notes:
             Progress(request.progress).say(note)
         source = open_source(session, request)
@@ -80,7 +82,9 @@ def write(source: Source, request: Request, paths: list[Path], record: dict[str,
     if source.excludes(request):
         source.excluded = selection.census.excluded
     rules, record = source.spec.rules, {"version": __version__, **record, **request.record()}
-    stated = rules_text(rules, unsolvable=request.layout != "plain" and selection.census.unsolvable > 0)
+    stated = rules_text(
+        rules, unsolvable=request.layout != "plain" and selection.census.unsolvable > 0
+    )
     with whole_files(paths, force=bool(request.force)) as files, ExitStack() as stack:
         outputs = []
         for split, file in zip(request.shares, files, strict=True):

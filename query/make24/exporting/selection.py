@@ -13,7 +13,15 @@ from make24.exporting import chance
 from make24.exporting.exclusion import exclusion_test
 from make24.exporting.quotas import Stratum, quotas
 from make24.exporting.request import Request
-from make24.exporting.source import BAR_DELAY, SHARD_SCHEMA, QuerySource, Source, ViewSource, execute, tables
+from make24.exporting.source import (
+    BAR_DELAY,
+    SHARD_SCHEMA,
+    QuerySource,
+    Source,
+    ViewSource,
+    execute,
+    tables,
+)
 from make24.storage.session import guarded
 from make24.storage.views import identifier
 from make24_engine.errors import InputError, QueryError
@@ -51,12 +59,15 @@ class Selection:
         for part in self._source.parts("Counting"):
             # A hand's rows share a split, so they are added up before it is drawn.
             counted = (
-                f"SELECT {'hand_id' if by_hand else f'{self._split} AS __split'}, __group, __excluded, count(*) AS rows, "
-                f"count(*) FILTER {_unsolvable(self._source)} AS unsolvable FROM (SELECT *, {self._marks} FROM {part}) GROUP BY ALL"
+                f"SELECT {'hand_id' if by_hand else f'{self._split} AS __split'}, __group, "
+                f"__excluded, count(*) AS rows, "
+                f"count(*) FILTER {_unsolvable(self._source)} AS unsolvable FROM (SELECT *, "
+                f"{self._marks} FROM {part}) GROUP BY ALL"
             )
             hands = f"JOIN {identifier(SHARD_SCHEMA)}.hands USING (hand_id)" * by_hand
             _, rows = self._session.rows(
-                f"SELECT {self._split if by_hand else '__split'}, __group, __excluded, sum(rows), sum(unsolvable) FROM ({counted}) {hands} GROUP BY ALL"
+                f"SELECT {self._split if by_hand else '__split'}, __group, __excluded, sum(rows), "
+                f"sum(unsolvable) FROM ({counted}) {hands} GROUP BY ALL"
             )
             for split, group, is_excluded, count, without_solution in rows:
                 if is_excluded:
@@ -98,14 +109,18 @@ class Selection:
         )
 
     def _kept(self, part: str) -> str:
-        return f"(FROM (SELECT *, {self._split} AS __split, {self._marks} FROM {part}) WHERE NOT __excluded)"
+        marked = f"SELECT *, {self._split} AS __split, {self._marks} FROM {part}"
+        return f"(FROM ({marked}) WHERE NOT __excluded)"
 
     def _sample(self) -> Iterator[pa.Table]:
         """The rows with the lowest draws in each stratum. Only likely ones are kept and sorted."""
         counts = self.census.counts
         wanted = +quotas(self._request, counts)
         # With this margin, the odds of too few candidates are below e^-50.
-        shares = {each: (rows + 10 * math.sqrt(rows) + 100) / counts[each] for each, rows in wanted.items()}
+        shares = {
+            each: (rows + 10 * math.sqrt(rows) + 100) / counts[each]
+            for each, rows in wanted.items()
+        }
         bounds = {stratum: f"'{chance.bound(share)}'" for stratum, share in shares.items()}
         draw = chance.draw("sample", self._request.seed, self._source.identity)
         statement = "CREATE TEMP TABLE __candidates AS"

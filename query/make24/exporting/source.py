@@ -55,7 +55,12 @@ class Source(ABC):
         if request.split is None:
             return "0"
         if request.split_by == "target":
-            return chance.split_of(self.target("--split-by target"), request.shares, request.seed, self.spec.target_values)
+            return chance.split_of(
+                self.target("--split-by target"),
+                request.shares,
+                request.seed,
+                self.spec.target_values,
+            )
         hand = self.hand("--split")
         if self.spec.ordered:
             hand = f"array_to_string(list_sort(string_split({hand}, ' ')::BIGINT[]), ' ')"
@@ -66,7 +71,7 @@ class Source(ABC):
         return bool(request.excluded_files)
 
     def likely(self, part: str, seed: int, share: float) -> str:
-        """The part, or some of it that has every row whose draw for a sample is in the lowest share."""
+        """The part, or some of it that has every row whose draw is in the lowest share."""
         return part
 
     def cards(self, option: str) -> str:
@@ -125,14 +130,23 @@ class ViewSource(Source):
         targets = self.spec.target_values
         if self._view != "puzzles" or len(targets) < _MANY_TARGETS or share > _FEW_ROWS:
             return part
-        hands = list(self.session.rows(f"SELECT hand_id, hand FROM {identifier(SHARD_SCHEMA)}.hands")[1])
+        hands = list(
+            self.session.rows(f"SELECT hand_id, hand FROM {identifier(SHARD_SCHEMA)}.hands")[1]
+        )
         starts, ends = [f"sample {seed} {hand} " for _, hand in hands], list(map(str, targets))
         if max(map(len, starts)) + max(map(len, ends)) > md5.LONGEST_TEXT:
             return part
         pairs = [(hands[row][0], targets[end]) for row, end in md5.pairs_below(starts, ends, share)]
-        ids, chosen = (f"unnest(string_split('{' '.join(str(pair[at]) for pair in pairs)}', ' ')::BIGINT[])" for at in (0, 1))
+        ids, chosen = (
+            f"unnest(string_split('{' '.join(str(pair[at]) for pair in pairs)}', ' ')::BIGINT[])"
+            for at in (0, 1)
+        )
         keys = f"(SELECT {ids} AS hand_id, {chosen} AS target)"
-        return f"(FROM {part} SEMI JOIN {keys} USING (hand_id, target))" if pairs else f"(FROM {part} LIMIT 0)"
+        return (
+            f"(FROM {part} SEMI JOIN {keys} USING (hand_id, target))"
+            if pairs
+            else f"(FROM {part} LIMIT 0)"
+        )
 
 
 class QuerySource(Source):
@@ -154,7 +168,9 @@ class QuerySource(Source):
         hand = f"to_hand({column})"
         if self.types[column].endswith(("INT[]", "INTEGER[]")):
             # `to_hand` reads text, which takes twenty times as long.
-            hand = f"array_to_string({column if self.spec.ordered else f'list_sort({column})'}, ' ')"
+            hand = (
+                f"array_to_string({column if self.spec.ordered else f'list_sort({column})'}, ' ')"
+            )
         return f"coalesce(nullif({hand}, ''), error('A row has no cards.'))"
 
 

@@ -30,10 +30,13 @@ _DATE = re.compile(
 )
 # Other dates, such as 8/4/2, may be meant as arithmetic.
 _PLAINLY_A_DATE = re.compile(
-    rf"[12]\d{{3}}-0\d-\d\d([ T][\d:]+)?|\d+[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+|(\d+年)?\d+月(\d+日)?",
+    rf"[12]\d{{3}}-0\d-\d\d([ T][\d:]+)?|\d+[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+"
+    rf"|(\d+年)?\d+月(\d+日)?",
     re.IGNORECASE,
 )
-_DATE_WITH_YEAR = re.compile(r"\d\d?([-/.])\d\d?\1((?:19|20)\d\d)|((?:19|20)\d\d)([-/.])\d\d?\4\d\d?")
+_DATE_WITH_YEAR = re.compile(
+    r"\d\d?([-/.])\d\d?\1((?:19|20)\d\d)|((?:19|20)\d\d)([-/.])\d\d?\4\d\d?"
+)
 _ERROR = re.compile(r"#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 _BEFORE_TARGET = re.compile(r"(?<=[^=\s])\s*+(?:=>|->|→|=|[:：])")
 _PAIR = re.compile(r"[\[(]\s*([\[(][^\[\]()]*[\])])\s*,\s*(-?\d+)\s*[\])]")
@@ -57,7 +60,7 @@ class Spread(tuple[object, ...]):
 
 
 class Formula(str):
-    """A spreadsheet's formula. As text it is the value that was saved, or with none, what was typed."""
+    """A spreadsheet's formula. As text it is its saved value, or with none, what was typed."""
 
     typed: str
 
@@ -89,7 +92,9 @@ def usual_cards(cell: Any) -> Hand | None:
     """Quickly, the cards of a cell that holds nothing but small numbers."""
     kind = type(cell)
     if kind is list:
-        usual = 0 < len(cell) <= MAX_CARDS and all(type(card) is int and 0 <= card < 2**32 for card in cell)
+        usual = 0 < len(cell) <= MAX_CARDS and all(
+            type(card) is int and 0 <= card < 2**32 for card in cell
+        )
         return tuple(cell) if usual else None
     if kind is Spread or (kind is str and len(cell) < _LONGEST_HAND and "\n" not in cell):
         words = cell if kind is Spread else cell.strip("[]").replace(",", " ").split()
@@ -136,7 +141,13 @@ def answers_in(cell: object, cards: Hand = ()) -> tuple[object, ...]:
         typed = unwrapped(cell.typed)
         if typed == cell.typed and re.search(r"[A-Za-z]\$?[0-9]", typed) and is_integer(cell):
             raise InputError(f"Its answer is the formula {typed[:40]}. Type the answer as text.")
-        cell = typed if typed != cell.typed else str(cell) if re.search(r'[A-Za-z]\$?[0-9]|"', typed) else typed[1:]
+        cell = (
+            typed
+            if typed != cell.typed
+            else str(cell)
+            if re.search(r'[A-Za-z]\$?[0-9]|"', typed)
+            else typed[1:]
+        )
     if isinstance(cell, str):
         if len(cell) < 30:
             _require_as_typed(cell.strip(), cards)

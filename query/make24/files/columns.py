@@ -18,7 +18,16 @@ Entry: TypeAlias = tuple[int, object, object, object, Any]
 """A row's number, and its cells for the cards, the target, the answer and the rest, by name."""
 
 # Each in order of preference.
-_CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
+_CARDS: tuple[str, ...] = (
+    "cards",
+    "hand",
+    "nums",
+    "numbers",
+    "puzzles",
+    "puzzle",
+    "hands",
+    "input",
+)
 _CARDS += ("数字", "數字", "手牌", "牌", "题目", "題目", "問題")
 _TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "目标", "目標", "目标数")
 # Beside a model's completion, `answer` is often the key, and to grade that would give full marks.
@@ -119,14 +128,20 @@ def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] 
         answer = _usual(free, (*_ANSWER, *_EITHER * (target != either)), "answer")
     kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
     read = {*cards, target, answer, *kept}
-    unread = (name for at, (name, cell) in enumerate(zip(names, sample, strict=False)) if at not in read and is_integer(cell))
+    unread = (
+        name
+        for at, (name, cell) in enumerate(zip(names, sample, strict=False))
+        if at not in read and is_integer(cell)
+    )
     rules = _rule_places(free) if wanted.carried else ()
     return Columns(cards, target, answer, rules, kept, names, tuple(unread))
 
 
 def rival_answers(columns: Columns) -> tuple[str, ...]:
     """The other columns that could have been meant as the answers."""
-    places = (at for key in (*_ANSWER, *_EITHER, *_MAYBE_ANSWER) for at in _matches(columns.names, key))
+    places = (
+        at for key in (*_ANSWER, *_EITHER, *_MAYBE_ANSWER) for at in _matches(columns.names, key)
+    )
     return tuple(columns.names[at] for at in places if at not in (columns.answer, columns.target))
 
 

@@ -20,7 +20,9 @@ _MARKDOWN_RULE = re.compile(r"(?=.*\|)\s*\|?(?:\s*:?-+:?\s*(?:\||$))+\s*")
 _DOTTED = re.compile(r"(?<![\d.])-?[1-9]\d{0,2}(?:\.\d{3})+(?![\d.])")
 
 
-def delimited_rows(opening: Sequence[str], lines: Iterable[str], wanted: Wanted) -> tuple[Iterator[Row], str]:
+def delimited_rows(
+    opening: Sequence[str], lines: Iterable[str], wanted: Wanted
+) -> tuple[Iterator[Row], str]:
     """The rows and their delimiter. The `opening` lines stand for the rest."""
     # The limit is the whole process's, and by default less than a model's long completion.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
@@ -29,7 +31,9 @@ def delimited_rows(opening: Sequence[str], lines: Iterable[str], wanted: Wanted)
         quoted = "".join(opening[:at]).count('"') % 2
         if _MARKDOWN_RULE.fullmatch(line) and "|" in opening[at - 1] and not quoted:
             return _markdown_rows(lines), "|"
-    if opening and 2 * sum(bool(_SEVERAL_HANDS.fullmatch(line)) for line in opening) >= len(opening):
+    if opening and 2 * sum(bool(_SEVERAL_HANDS.fullmatch(line)) for line in opening) >= len(
+        opening
+    ):
         raise InputError("It has several hands on a line. Give each hand a line of its own.")
     if any(map(_has_bare_list, opening)):
         opening, lines = list(map(_with_quoted_lists, opening)), map(_with_quoted_lists, lines)
@@ -38,17 +42,26 @@ def delimited_rows(opening: Sequence[str], lines: Iterable[str], wanted: Wanted)
 
 
 def as_typed(entries: Iterable[Entry], delimiter: str, notes: list[str]) -> Iterator[Entry]:
-    """Undo what a spreadsheet does in saving text. Where it parts cells by semicolons, 2.000 is 2000."""
+    """Undo what a spreadsheet does in saving text. Between semicolons, 2.000 is 2000."""
 
     def undotted(cell: object) -> object:
         if isinstance(cell, tuple):
             return type(cell)(map(undotted, cell))
         if not (isinstance(cell, str) and "." in cell and (match := _DOTTED.search(cell))):
             return cell
-        plain = _DOTTED.sub(lambda number: number[0].replace(".", ""), cell) if delimiter == ";" else cell
+        plain = (
+            _DOTTED.sub(lambda number: number[0].replace(".", ""), cell)
+            if delimiter == ";"
+            else cell
+        )
         if not any("is read as the number" in note for note in notes):
-            number = match[0].replace(".", "") if delimiter == ";" else match[0].rstrip("0").rstrip(".")
-            notes.append(f"{match[0]} is read as the number {number}. If that is wrong, save numbers with no dots.")
+            number = (
+                match[0].replace(".", "") if delimiter == ";" else match[0].rstrip("0").rstrip(".")
+            )
+            notes.append(
+                f"{match[0]} is read as the number {number}. If that is wrong, save numbers with "
+                f"no dots."
+            )
         return plain
 
     for number, cards, target, answer, rest in entries:
@@ -117,11 +130,20 @@ def _rows(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
         elif '"' not in line:
             if not line.isspace():
                 cells = line.rstrip("\r\n").split(delimiter)
-                yield number, [cell.lstrip(" ") for cell in cells] if line[0] == " " or f"{delimiter} " in line else cells
+                yield (
+                    number,
+                    [cell.lstrip(" ") for cell in cells]
+                    if line[0] == " " or f"{delimiter} " in line
+                    else cells,
+                )
         else:
             record.clear()
             try:
-                cells = next(csv.reader(continued(line), delimiter=delimiter, skipinitialspace=True, strict=True))
+                cells = next(
+                    csv.reader(
+                        continued(line), delimiter=delimiter, skipinitialspace=True, strict=True
+                    )
+                )
             except csv.Error:
                 again.extendleft(reversed(record[1:]))
                 unclosed = [InputError("A quotation mark in it is not closed.")]

@@ -23,7 +23,9 @@ class Records(NamedTuple):
     values: Iterator[tuple[int, object]]
 
 
-def content(stream: IO[bytes], wanted: Wanted, encoding: str | None, notes: list[str]) -> Grid | Records | None:
+def content(
+    stream: IO[bytes], wanted: Wanted, encoding: str | None, notes: list[str]
+) -> Grid | Records | None:
     """None for Parquet, which is read by its columns."""
     if start_of(stream).startswith(b"PAR1"):
         return None

@@ -6,7 +6,14 @@ from contextlib import contextmanager
 from itertools import chain, islice, starmap
 from typing import IO, Any, NamedTuple, Unpack
 
-from make24.files.cells import answers_in, cards_and_target, cards_in, carried_rules, target_in, usual_cards
+from make24.files.cells import (
+    answers_in,
+    cards_and_target,
+    cards_in,
+    carried_rules,
+    target_in,
+    usual_cards,
+)
 from make24.files.columns import Columns, Entry, FileFlags, NoSuchColumnError, Wanted, rival_answers
 from make24.files.delimited import as_typed
 from make24.files.formats import Grid, content
@@ -101,7 +108,9 @@ class PuzzleFile:
         except InputError as error:
             raise InputError(f"Cannot read {self.name}: {error}") from None
         if self._has_targets and self._assumed:
-            notes.append(f"No target in {self._assumed:,} of its rows, so theirs is {self._target}.")
+            notes.append(
+                f"No target in {self._assumed:,} of its rows, so theirs is {self._target}."
+            )
         elif self._assumed and self._is_assumed and self._unread:
             notes.append(
                 f"The target is taken to be {self._target}. If it is in the column "
@@ -115,8 +124,10 @@ class PuzzleFile:
         self.notes += [f"{self.name}: {note}" for note in notes[self._told :]]
         self._told = len(notes)
 
-    def _opening(self, stream: IO[bytes], notes: list[str]) -> tuple[list[PuzzleRow], Iterator[PuzzleRow]]:
-        """The first batch and the rest, read again without any optional column that is not there."""
+    def _opening(
+        self, stream: IO[bytes], notes: list[str]
+    ) -> tuple[list[PuzzleRow], Iterator[PuzzleRow]]:
+        """The first batch and the rest, read again without any optional column that it lacks."""
         while True:
             notes.clear()
             try:
@@ -144,7 +155,11 @@ class PuzzleFile:
         columns, cells = rest or _NO_COLUMNS
         if columns.names and not self.chosen:
             self._describe(columns)
-        kept = (tuple([cells[at] for at in columns.kept]) or (None,) * len(self._wanted.keep)) if self._wanted.keep else ()
+        kept = (
+            (tuple([cells[at] for at in columns.kept]) or (None,) * len(self._wanted.keep))
+            if self._wanted.keep
+            else ()
+        )
         try:
             if isinstance(hand, InputError):
                 raise InputError(*hand.args)
@@ -156,7 +171,11 @@ class PuzzleFile:
                     raise InputError(f"Its target is both {other} and {target}.")
                 goal, target = (goal, target) if other is None else (beside, other)
             answers = answers_in(reply, cards) if self._wanted.answers else ()
-            rules = carried_rules({name: cells[at] for name, at in columns.rules}) if columns.rules else None
+            rules = (
+                carried_rules({name: cells[at] for name, at in columns.rules})
+                if columns.rules
+                else None
+            )
         except InputError as error:
             return PuzzleRow(number, None, None, str(error), (), kept, None)
         self._has_targets |= goal is not None
@@ -172,7 +191,11 @@ class PuzzleFile:
         for role, place in ("target", columns.target), ("answer", columns.answer):
             if place is not None:
                 self.chosen[role] = names[place]
-        if "answer" in self.chosen and not self._wanted.answer and (rivals := rival_answers(columns)):
+        if (
+            "answer" in self.chosen
+            and not self._wanted.answer
+            and (rivals := rival_answers(columns))
+        ):
             self.notes.append(
                 f"{self.name}: The answers are taken from its column {self.chosen['answer']!r}. "
                 f"For {' or '.join(map(repr, rivals))}, give --answer-column."

@@ -42,7 +42,9 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     cells = list(fields.values())
     _, cards, target, *_ = find_columns(list(fields), Wanted(), cells).entry(1, cells)
     cards, beside = cards_and_target(cards)
-    return () if is_empty(cards) else cards_in(cards), target_in(beside if target is None else target)
+    return () if is_empty(cards) else cards_in(cards), target_in(
+        beside if target is None else target
+    )
 
 
 def is_json(opening: Sequence[str]) -> bool:
@@ -51,10 +53,14 @@ def is_json(opening: Sequence[str]) -> bool:
     return bool(_OPENING.match(start)) or any(map(_is_object, opening[1:2]))
 
 
-def json_values(opening: Sequence[str], lines: Iterable[str], wanted: Wanted) -> Iterator[tuple[int, object]]:
+def json_values(
+    opening: Sequence[str], lines: Iterable[str], wanted: Wanted
+) -> Iterator[tuple[int, object]]:
     """From one document, or from a value on each line, of which even the first may be broken."""
     line_by_line = any(map(_is_object, opening[1:_OPENING_LINES])) and opening[0].strip()[0] != "["
-    if len(opening) > 1 and (_is_value(opening[0]) or (line_by_line and opening[0].strip()[-1] not in "[{,")):
+    if len(opening) > 1 and (
+        _is_value(opening[0]) or (line_by_line and opening[0].strip()[-1] not in "[{,")
+    ):
         return _line_values(lines)
     chunks, size = [], 0
     for chunk in iter(lambda: "".join(islice(lines, 10_000)), ""):
@@ -116,7 +122,9 @@ def _items(document: Any, wanted: Wanted) -> Sequence[object]:
     if isinstance(document, list):
         is_hand = document and all(count_cards(item) == 1 for item in document[: MAX_CARDS + 1])
         is_puzzle = cards_and_target(document)[1] is not None
-        return [document] if is_puzzle or (is_hand and not isinstance(document[0], list)) else document
+        return (
+            [document] if is_puzzle or (is_hand and not isinstance(document[0], list)) else document
+        )
     if not isinstance(document, dict):
         return [document]
     if {"columns", "data"} <= document.keys():
@@ -138,8 +146,16 @@ def _items(document: Any, wanted: Wanted) -> Sequence[object]:
     if len(holding) > 1:
         raise InputError(f"It has several lists of puzzles ({', '.join(arrays)}). Save each alone.")
     # The wrapper may give one target for all.
-    shared = {name: value for name, value in document.items() if name.lower() == "target" and count_cards(value) == 1}
-    return [shared | row if isinstance(row, dict) else row for row in found[0]] if found else [document]
+    shared = {
+        name: value
+        for name, value in document.items()
+        if name.lower() == "target" and count_cards(value) == 1
+    }
+    return (
+        [shared | row if isinstance(row, dict) else row for row in found[0]]
+        if found
+        else [document]
+    )
 
 
 def _is_keyed_by_hand(value: object) -> bool:
@@ -148,7 +164,11 @@ def _is_keyed_by_hand(value: object) -> bool:
 
 
 def _beside_hand(value: object) -> dict[str, object]:
-    return value if isinstance(value, dict) else {"value" if isinstance(value, int) else "answer": value}
+    return (
+        value
+        if isinstance(value, dict)
+        else {"value" if isinstance(value, int) else "answer": value}
+    )
 
 
 def _is_array_of_objects(value: object) -> bool:

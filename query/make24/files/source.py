@@ -32,10 +32,16 @@ _MARKS = {
     (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
     (codecs.BOM_UTF8,): "utf-8-sig",
 }
-_CODE_PAGES = {"cp1252": "Windows-1252", "gb18030": "GB18030", "cp950": "Big5", "cp932": "Shift-JIS"}
+_CODE_PAGES = {
+    "cp1252": "Windows-1252",
+    "gb18030": "GB18030",
+    "cp950": "Big5",
+    "cp932": "Shift-JIS",
+}
 # A few signs are too little for a detector, but a file of puzzles has them only as these do.
 _EXPECTED = re.compile(
-    r"[×÷−–—√’“”…\xa0，、。；：（）＋－＊／＝０-９　题題目数數字标標答案牌加减減乘除等于於无無解问問]"
+    r"[×÷−–—√’“”…\xa0，、。；：（）＋－＊／＝０-９　]"
+    r"|[题題目数數字标標答案牌加减減乘除等于於无無解问問]"
     r"|(?<=[A-Za-z])[À-ÿ](?![^\0-\x7f])|(?<![^\0-\x7f])[À-ÿ](?=[a-z])"
 )
 
@@ -53,7 +59,7 @@ def opened(file: PathText) -> Iterator[IO[bytes]]:
                 shutil.copyfileobj(stream, copy, _CHUNK)
                 stream = copy
             if start_of(stream).startswith(b"\x1f\x8b"):
-                stream = stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb"))  # type: ignore[assignment]
+                stream = stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb"))  # type: ignore[arg-type]
             yield stream
     except FileNotFoundError:
         raise InputError("There is no such file.") from None
@@ -79,7 +85,8 @@ def whole(stream: IO[bytes]) -> bytes:
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(
-            f"It is too large: the limit is {bytes_text(MAX_BYTES)}. CSV, JSON Lines and Parquet have none."
+            f"It is too large: the limit is {bytes_text(MAX_BYTES)}. CSV, JSON Lines and Parquet "
+            f"have none."
         )
 
 
@@ -97,7 +104,10 @@ def lines_of(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Itera
     ['3♠ 8♥\r', '4 6']
     """
     encoding = encoding or _encoding(stream, notes)
-    if not codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")) and start_of(stream).count(0) > 2:
+    if (
+        not codecs.lookup(encoding).name.startswith(("utf-16", "utf-32"))
+        and start_of(stream).count(0) > 2
+    ):
         raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
     return chain.from_iterable(_chunks(stream, encoding))
 
@@ -121,7 +131,9 @@ def _chunks(stream: IO[bytes], encoding: str) -> Iterator[list[str]]:
             end -= 1
         if end:
             lines, end, held = held + lines, len(held) + end, []
-            start = 0 if begun else next(at for at, line in enumerate(lines) if not _is_wrapping(line))
+            start = (
+                0 if begun else next(at for at, line in enumerate(lines) if not _is_wrapping(line))
+            )
             yield ["\n"] * start + lines[start:end]
             begun = True
         held += ["\n"] * len(lines) if text.isspace() else lines[end:]
@@ -146,7 +158,9 @@ def _encoding(stream: IO[bytes], notes: list[str]) -> str:
     sample = _beyond_ascii(stream)
     # One damaged byte must not garble the rest, and other encodings pass for UTF-8 only by chance.
     as_utf8 = sample.decode("utf-8", "replace")
-    if len(re.findall(r"[^\0-\x7f\ufffd]", as_utf8)) >= as_utf8.count("\ufffd") and _fits_utf8(sample, as_utf8):
+    if len(re.findall(r"[^\0-\x7f\ufffd]", as_utf8)) >= as_utf8.count("\ufffd") and _fits_utf8(
+        sample, as_utf8
+    ):
         return "utf-8"
     encoding, sure = _code_page(sample)
     if encoding != "cp1252" or not sure:
@@ -165,7 +179,9 @@ def _beyond_ascii(stream: IO[bytes]) -> bytes:
     sample = b""
     while len(sample) < _SAMPLE_BYTES and (chunk := stream.read(_CHUNK) + stream.readline(_CHUNK)):
         if not chunk.isascii():
-            sample += b"".join(line for line in chunk.splitlines(keepends=True) if not line.isascii())
+            sample += b"".join(
+                line for line in chunk.splitlines(keepends=True) if not line.isascii()
+            )
     stream.seek(0)
     return sample[: sample.find(b"\n", _SAMPLE_BYTES) + 1 or None]
 

@@ -20,7 +20,12 @@ _BATCH_ROWS = 50_000
 _DAY = r"[12]\d{3}-[01]\d-[0-3]\d"
 _MOMENTS = {_DAY: pa.date32(), rf"{_DAY}[ T]\d\d:\d\d(:\d\d(\.\d{{1,6}})?)?": pa.timestamp("us")}
 _WHOLE = r"-?(0|[1-9]\d*)"
-_TYPES = {_WHOLE: pa.int64(), rf"{_WHOLE}(\.\d+)?([eE][-+]?\d+)?": pa.float64(), "(?i)true|false": pa.bool_(), **_MOMENTS}
+_TYPES = {
+    _WHOLE: pa.int64(),
+    rf"{_WHOLE}(\.\d+)?([eE][-+]?\d+)?": pa.float64(),
+    "(?i)true|false": pa.bool_(),
+    **_MOMENTS,
+}
 
 
 def table_of(path: Path, encoding: str | None, notes: list[str]) -> pa.Table | None:
@@ -60,20 +65,32 @@ def _grid_batches(rows: Iterable[Row]) -> Iterator[pa.Table]:
     names = [] if header is None else [str(cell).strip() for cell in head[header][1]]
     rows = chain(head[0 if header is None else header + 1 :], rows)
     if header is None and all(len(cells) == 1 for _, cells in head):
-        names, rows = ["cards", "target"][: 1 + any(cards_and_target(cells[0])[1] for _, cells in head)], ((number, list(cards_and_target(cells[0])) if len(cells) == 1 else cells) for number, cells in rows)
+        names, rows = (
+            ["cards", "target"][: 1 + any(cards_and_target(cells[0])[1] for _, cells in head)],
+            (
+                (number, list(cards_and_target(cells[0])) if len(cells) == 1 else cells)
+                for number, cells in rows
+            ),
+        )
     yield pa.table({name: pa.array([], pa.string()) for name in _unique(names, len(names))})
-    while batch := [_checked(number, cells, len(names)) for number, cells in islice(rows, _BATCH_ROWS)]:
+    while batch := [
+        _checked(number, cells, len(names)) for number, cells in islice(rows, _BATCH_ROWS)
+    ]:
         columns = [pa.array(map(_text, column), pa.string()) for column in zip_longest(*batch)]
         yield pa.table(columns, _unique(names, len(columns)))
 
 
 def _header_place(head: Sequence[Cells]) -> int | None:
-    """The row that names the cards, or else the last of the fullest rows of words above the data."""
+    """The row that names the cards, or else the fullest row of words above the data."""
     if (place := header_place(head, Wanted())) is not None:
         return place
     widths = []
     for cells in head:
-        if holds_hand(cells) or any(map(is_integer, cells)) or any(isinstance(cell, float) for cell in cells):
+        if (
+            holds_hand(cells)
+            or any(map(is_integer, cells))
+            or any(isinstance(cell, float) for cell in cells)
+        ):
             break
         widths.append(sum(cell != "" for cell in cells))
     return widths.index(max(widths)) if widths else None
@@ -86,7 +103,10 @@ def _checked(number: int, cells: Cells, width: int) -> Cells:
     while len(cells) > max(width, 1) and is_empty(cells[-1]):
         cells.pop()
     if 0 < width < len(cells) and not any(count_cards(cell) > 1 for cell in cells[:width]):
-        raise InputError(f"Row {number} has {len(cells)} cells for {width} columns. Put a hand's commas in quotes.")
+        raise InputError(
+            f"Row {number} has {len(cells)} cells for {width} columns. Put a hand's commas in "
+            f"quotes."
+        )
     return cells
 
 
@@ -114,7 +134,10 @@ def _record_batches(values: Iterator[tuple[int, object]]) -> Iterator[pa.Table]:
                 raise InputError(f"Row {number}: {value}")
         records = [value if isinstance(value, dict) else {"cards": value} for _, value in batch]
         names = list(dict.fromkeys(chain.from_iterable(records)))
-        yield pa.table([_column([each.get(name) for each in records]) for name in names], _unique(names, len(names)))
+        yield pa.table(
+            [_column([each.get(name) for each in records]) for name in names],
+            _unique(names, len(names)),
+        )
 
 
 def _column(values: list[object]) -> pa.Array:
@@ -122,4 +145,6 @@ def _column(values: list[object]) -> pa.Array:
     try:
         return pa.array(values)
     except (pa.ArrowException, OverflowError):
-        return pa.array([each if isinstance(each, str | None) else json.dumps(each) for each in values])
+        return pa.array(
+            [each if isinstance(each, str | None) else json.dumps(each) for each in values]
+        )

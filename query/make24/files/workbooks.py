@@ -23,7 +23,10 @@ def sheet_rows(stream: IO[bytes], wanted: Wanted, notes: list[str]) -> Iterator[
     """From the first visible sheet that has puzzles."""
     with _explaining():
         sheets = _sheets(whole(stream))
-        heads = {name: [cells for _, cells in islice(rows(), OPENING_ROWS)] for name, (_, rows) in sheets.items()}
+        heads = {
+            name: [cells for _, cells in islice(rows(), OPENING_ROWS)]
+            for name, (_, rows) in sheets.items()
+        }
         filled = [name for name in sheets if heads[name]]
 
         def merit(name: str) -> tuple[bool, bool, bool]:
@@ -61,7 +64,10 @@ def _sheets(data: bytes) -> Sheets:
     def rows(name: str) -> Iterator[Row]:
         return _filled(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
 
-    return {sheet.name: (sheet.visible == SheetVisibleEnum.Visible, partial(rows, sheet.name)) for sheet in book.sheets_metadata}
+    return {
+        sheet.name: (sheet.visible == SheetVisibleEnum.Visible, partial(rows, sheet.name))
+        for sheet in book.sheets_metadata
+    }
 
 
 def _xlsx_sheets(data: bytes) -> Sheets:
@@ -70,7 +76,10 @@ def _xlsx_sheets(data: bytes) -> Sheets:
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        typed, shown = (load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (False, True))
+        typed, shown = (
+            load_workbook(io.BytesIO(data), read_only=True, data_only=only)
+            for only in (False, True)
+        )
 
     def cells_of(sheet: Any) -> Iterator[tuple[Any, ...]]:
         sheet.reset_dimensions()
@@ -81,10 +90,18 @@ def _xlsx_sheets(data: bytes) -> Sheets:
         for number, cells in _filled(cells_of(typed[name])):
             if any(map(_is_formula, cells)):
                 saved = next(row for at, row in values if at == number)
-                cells = [Formula.of(getattr(cell, "text", cell), value) if _is_formula(cell) and cell != value else cell for cell, value in zip(cells, saved, strict=True)]
+                cells = [
+                    Formula.of(getattr(cell, "text", cell), value)
+                    if _is_formula(cell) and cell != value
+                    else cell
+                    for cell, value in zip(cells, saved, strict=True)
+                ]
             yield number, cells
 
-    return {sheet.title: (sheet.sheet_state == "visible", partial(rows, sheet.title)) for sheet in typed.worksheets}
+    return {
+        sheet.title: (sheet.sheet_state == "visible", partial(rows, sheet.title))
+        for sheet in typed.worksheets
+    }
 
 
 def _is_formula(cell: object) -> bool:

@@ -46,7 +46,7 @@ class Marks:
     correct: int
     accuracy: float
     pass_at: Mapping[int, float]
-    """For each k, the chance that k of a puzzle's answers hold a correct one, averaged over puzzles."""
+    """For each k, the chance of a correct answer among k, averaged over the puzzles."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +109,24 @@ def check_file(
 class FileGrader:
     """Grades a file a batch at a time, so that its length does not matter. See `check_file`."""
 
-    def __init__(self, file: PathText, *, target: int | None, rules: str | Rules | None, db: PathText | None, allow_negation: bool, strict: bool, steps: bool, timeout: float | None, answer_column: str | None, keep: str | Iterable[str] | None, by: str | Iterable[str] | None, pass_at: Numbers | None, progress: bool = True, **flags: Any) -> None:
+    def __init__(
+        self,
+        file: PathText,
+        *,
+        target: int | None,
+        rules: str | Rules | None,
+        db: PathText | None,
+        allow_negation: bool,
+        strict: bool,
+        steps: bool,
+        timeout: float | None,
+        answer_column: str | None,
+        keep: str | Iterable[str] | None,
+        by: str | Iterable[str] | None,
+        pass_at: Numbers | None,
+        progress: bool = True,
+        **flags: Any,
+    ) -> None:
         Clock(timeout)
         reading, self._flags = parted(flags)
         base = spec_of(rules, db, **self._flags)
@@ -121,10 +138,21 @@ class FileGrader:
         self.ks = () if pass_at is None else parse_targets(pass_at)
         if self.ks and self.ks[0] < 1:
             raise InputError("--pass-at takes numbers of samples, 1 or more, like 1,8.")
-        self.file = PuzzleFile(file, target=goal, assumed=target is None, answers=True, answer_column=answer_column, keep=self.keep + self.by, carried=base is None, **reading)
+        self.file = PuzzleFile(
+            file,
+            target=goal,
+            assumed=target is None,
+            answers=True,
+            answer_column=answer_column,
+            keep=self.keep + self.by,
+            carried=base is None,
+            **reading,
+        )
         self.reasons: dict[Reason, int] = dict.fromkeys(get_args(Reason), 0)
         self.invalid = self.undecided = 0
-        self._tallies: dict[tuple[object, ...], Counter[tuple[Question | None, bool]]] = defaultdict(Counter)
+        self._tallies: dict[tuple[object, ...], Counter[tuple[Question | None, bool]]] = (
+            defaultdict(Counter)
+        )
 
     def batches(self) -> Iterator[list[tuple[RowVerdict, tuple[object, ...]]]]:
         """Each verdict comes with the cells to keep."""
@@ -137,7 +165,13 @@ class FileGrader:
         for key, tally in self._tallies.items():
             correct = sum(count for (_, right), count in tally.items() if right)
             pass_at = {k: fmean(self._pass_at(k, key, tally)) for k in self.ks}
-            yield Marks(key=key, answers=tally.total(), correct=correct, accuracy=correct / tally.total(), pass_at=pass_at)
+            yield Marks(
+                key=key,
+                answers=tally.total(),
+                correct=correct,
+                accuracy=correct / tally.total(),
+                pass_at=pass_at,
+            )
 
     def _pass_at(self, k: int, key: tuple[object, ...], tally: Counter[Any]) -> Iterator[float]:
         """The unbiased estimate of Chen et al. (2021), for each puzzle."""
@@ -153,12 +187,19 @@ class FileGrader:
 
     def _graded(self, rows: Sequence[PuzzleRow]) -> Iterator[tuple[RowVerdict, tuple[object, ...]]]:
         answers = [
-            (row, reply, question, question and judge.answer_in(reply, question, strict=self._strict))
+            (
+                row,
+                reply,
+                question,
+                question and judge.answer_in(reply, question, strict=self._strict),
+            )
             for row in rows
             for question in [self._question(row)]
             for reply in map(text_of, row.answers or [""])
         ]
-        solvable = self._decided({question for _, _, question, final in answers if question and final == NO_SOLUTION})
+        solvable = self._decided(
+            {question for _, _, question, final in answers if question and final == NO_SOLUTION}
+        )
         for row, reply, question, final in answers:
             verdict = None
             if question is None:
@@ -175,8 +216,15 @@ class FileGrader:
                     key = tuple(map(_group_cell, row.kept[len(self.keep) :]))
                     self._tallies[key][question if self.ks else None, verdict.correct] += 1
                 if self._steps:
-                    verdict = judge.with_steps(verdict, reply, final, question, Clock(self._timeout))
-            yield RowVerdict(row.number, question and question.hand, row.target, verdict, row.problem), row.kept[: len(self.keep)]
+                    verdict = judge.with_steps(
+                        verdict, reply, final, question, Clock(self._timeout)
+                    )
+            yield (
+                RowVerdict(
+                    row.number, question and question.hand, row.target, verdict, row.problem
+                ),
+                row.kept[: len(self.keep)],
+            )
 
     def _question(self, row: PuzzleRow) -> Question | None:
         if row.cards is None or row.target is None:
@@ -193,7 +241,12 @@ class FileGrader:
         solvable: dict[Question, bool | None] = {}
         for rules in {claim.rules for claim in claims}:
             group = [claim for claim in claims if claim.rules == rules]
-            answers = first_solutions([claim[:2] for claim in group], rules, timeout=self._timeout, progress=Progress(False))
+            answers = first_solutions(
+                [claim[:2] for claim in group],
+                rules,
+                timeout=self._timeout,
+                progress=Progress(False),
+            )
             solvable |= {claim: answer[0] for claim, answer in zip(group, answers, strict=True)}
         return solvable
 

@@ -29,7 +29,8 @@ _KEYED = re.compile(
 _END_OF_JSON_TEXT = re.compile(r'(?<=\S)\\?"[\s\]}"]*+(?:,|\Z|(?=[<`]))')
 # A prompt's "If there is none, write <answer>No solution</answer>" is nobody's answer.
 _INSTRUCTION = re.compile(
-    r"\b(?:if|example|format)\b[^.\n<]{0,120}\b(?:write|answer|reply|respond|say|put|return|output)\b"
+    r"\b(?:if|example|format)\b[^.\n<]{0,120}\b(?:write|answer|reply|respond|say|put|return"
+    r"|output)\b"
     r"""[^.\n<]{0,60}(?:<answer> ?no solution\.? ?</answer>|["'“]no solution)""",
     re.IGNORECASE,
 )
@@ -65,7 +66,13 @@ def equations(reply: str, question: Question) -> list[Formula]:
     """The formulas outside the reasoning that state a result."""
     text = plain_notation(thought_and_said(last_turn(reply))[1])
     formulas = (each for each in statements(text, question) if isinstance(each, Formula))
-    return [step for each in formulas if each.calculates(question) for step in each.chain(question) if len(step.sides) > 1]
+    return [
+        step
+        for each in formulas
+        if each.calculates(question)
+        for step in each.chain(question)
+        if len(step.sides) > 1
+    ]
 
 
 def _answer_in(text: str, question: Question) -> Attempt | None:
@@ -80,7 +87,11 @@ def _answer_in(text: str, question: Question) -> Attempt | None:
     if answer or after or not before:
         return answer
     # A tag that is never closed, and holds nothing, was only mentioned.
-    return _answer_in("<answer>".join(before[-2:]) + "\n" * (len(before) == 1), question) if len(before) == 1 or _END_TAG.search(before[-1]) else None
+    return (
+        _answer_in("<answer>".join(before[-2:]) + "\n" * (len(before) == 1), question)
+        if len(before) == 1 or _END_TAG.search(before[-1])
+        else None
+    )
 
 
 def _tagged(keyed: re.Match[str]) -> str:
@@ -96,12 +107,18 @@ def _marked(text: str, question: Question, *, is_marked: bool) -> Attempt | None
         end = max((at for at, each in enumerate(said) if each == END_BOX), default=len(said))
         start = max((at for at in range(end) if said[at] in (BOX, END_BOX)), default=0)
         # A box that is only a part of a formula marks the whole of it.
-        return _last_attempt(said[start + 1 : end] if said[start:][:1] == [BOX] else said[:end], question)
+        return _last_attempt(
+            said[start + 1 : end] if said[start:][:1] == [BOX] else said[:end], question
+        )
     labelled, target = _LABEL.split(text)[1:][-_MOST_LABELS:], None
     for part in reversed(labelled):
         answer = _labelled(list(statements(part, question, marked=True)), question)
         formula = answer and answer.formula
-        if formula and formula.text == str(question.target) and question.target not in question.hand:
+        if (
+            formula
+            and formula.text == str(question.target)
+            and question.target not in question.hand
+        ):
             target = answer  # "8/(3-8/3), so the answer is 24" gives no second answer.
         elif answer and (not formula or formula.is_offered(question)):
             return answer
@@ -117,7 +134,11 @@ def _labelled(said: Sequence[Formula | str], question: Question) -> Attempt | No
                 return NO_SOLUTION
         elif each.calculates(question):
             whole = each.is_offered(question) and question.is_played_by(each.expression(question))
-            return Attempt(each) if whole and len(each.chain(question)) == 1 else _last_attempt(said, question)
+            return (
+                Attempt(each)
+                if whole and len(each.chain(question)) == 1
+                else _last_attempt(said, question)
+            )
         elif at == 0 and not each.in_sentence:
             return Attempt(each)
     return None
@@ -129,7 +150,11 @@ def _last_attempt(said: Sequence[Formula | str], question: Question) -> Attempt 
     steps: list[Formula] = []
     # The last expression that was offered with all its cards, and the equations since.
     whole, working = "", list[Formula]()
-    for each in [each for each in said if each == CLAIM or (isinstance(each, Formula) and each.calculates(question))][-_MOST_STATEMENTS:]:
+    for each in [
+        each
+        for each in said
+        if each == CLAIM or (isinstance(each, Formula) and each.calculates(question))
+    ][-_MOST_STATEMENTS:]:
         if not isinstance(each, Formula):
             answer, whole = NO_SOLUTION, ""
             continue
@@ -139,7 +164,11 @@ def _last_attempt(said: Sequence[Formula | str], question: Question) -> Attempt 
             working.append(last)
         elif answer != NO_SOLUTION or last.is_offered(question):
             answer, working, expression = Attempt(last, tuple(steps)), [], last.expression(question)
-            whole = expression if not earlier and last.is_offered(question) and question.is_played_by(expression) else ""
+            whole = (
+                expression
+                if not earlier and last.is_offered(question) and question.is_played_by(expression)
+                else ""
+            )
         steps += [last] * (len(last.sides) > 1)
     return answer
 
@@ -155,4 +184,8 @@ def _is_rival(formula: Formula, whole: str, working: list[Formula], question: Qu
     only_cards = not working and {*numbers} <= {*question.hand}
     if offered and (only_cards or len(numbers) >= len(numbers_in(whole))):
         return True
-    return bool(working) and (offered or not question.rules.subsets) and is_whole_list([*working, formula], question)
+    return (
+        bool(working)
+        and (offered or not question.rules.subsets)
+        and is_whole_list([*working, formula], question)
+    )

@@ -38,9 +38,9 @@ def check(
 ) -> Verdict:
     """Grade the final answer in a text, or in the assistant's last message of a chat.
 
-    `rules` names a preset, or `db` a database whose rules apply. `strict` reads nothing but the last
-    tag or box, and `steps` labels each step. Only those and "no solution" take a search, and that
-    one raises `TimeLimitError` after `timeout` seconds.
+    `rules` names a preset, or `db` a database whose rules apply. `strict` reads nothing but the
+    last tag or box, and `steps` labels each step. Only those and "no solution" take a search, and
+    that one raises `TimeLimitError` after `timeout` seconds.
 
     >>> check([3, 3, 8, 8], "Answer: 8 ÷ (3 − 8/3) = 24").correct
     True
@@ -49,11 +49,20 @@ def check(
     ('wrong_value', 'It makes 22, not 24.')
     """
     game, goal = rules_and_target(spec_of(rules, db, **flags), target=target, **flags)
-    game, clock, reply, verdicts = with_negation(game, allow_negation), Clock(timeout), text_of(answer), []
+    game, clock, reply, verdicts = (
+        with_negation(game, allow_negation),
+        Clock(timeout),
+        text_of(answer),
+        [],
+    )
     for hand in dict.fromkeys(map(game.hand, readings(cards, faces))):
         question = Question(hand, goal, game)
         final = answer_in(reply, question, strict=strict)
-        verdict = on_claim(question, solvable=is_solvable(question, timeout)) if final == NO_SOLUTION else on_attempt(final, question)
+        verdict = (
+            on_claim(question, solvable=is_solvable(question, timeout))
+            if final == NO_SOLUTION
+            else on_attempt(final, question)
+        )
         verdicts.append((verdict, final, question))
         # An expression needs one reading of a joker to be right, and "no solution" needs all.
         if verdict.correct != (final == NO_SOLUTION):
@@ -97,17 +106,23 @@ def on_attempt(attempt: Attempt | None, question: Question) -> Verdict:
         value, steps = value_of([*attempt.steps, attempt.formula], question)
     except Rejection as rejection:
         is_list = attempt.steps and not question.is_played_by(shown)
-        listed = "; ".join(step.text for step in (*attempt.steps[2 - len(question.hand) :], attempt.formula))
+        listed = "; ".join(
+            step.text for step in (*attempt.steps[2 - len(question.hand) :], attempt.formula)
+        )
         return _verdict(rejection.reason, rejection.message, listed if is_list else shown)
     shown = "; ".join(step.text for step in steps) if len(steps) > 1 else shown
     if value != question.target:
-        return _verdict("wrong_value", f"It makes {shortened(value)}, not {question.target}.", shown)
+        return _verdict(
+            "wrong_value", f"It makes {shortened(value)}, not {question.target}.", shown
+        )
     if any(step.denied for step in steps):
         return _verdict("no_answer", "The answer says itself that it is wrong.", shown)
     return _verdict("correct", f"It makes {value}.", shown)
 
 
-def with_steps(verdict: Verdict, reply: str, final: Attempt | None, question: Question, clock: Clock) -> Verdict:
+def with_steps(
+    verdict: Verdict, reply: str, final: Attempt | None, question: Question, clock: Clock
+) -> Verdict:
     from make24.grading.steps import labelled_steps
 
     return replace(verdict, steps=labelled_steps(reply, final, question, clock))

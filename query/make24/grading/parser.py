@@ -98,7 +98,9 @@ def parse(text: str) -> Postfix:
     return output
 
 
-def evaluate(postfix: Postfix, *, whole: bool = False, steps: list[tuple[str, ...]] | None = None) -> Number:
+def evaluate(
+    postfix: Postfix, *, whole: bool = False, steps: list[tuple[str, ...]] | None = None
+) -> Number:
     """An expression's value. Each step is added to `steps` as its text and its value."""
     stack: list[Number] = []
     for item in postfix:
@@ -139,7 +141,9 @@ def _undefined(op: str, operands: tuple[Number, ...]) -> Rejection:
         return Rejection("division_by_zero", "It divides by zero.")
     bound = ", with an exact result whose terms are at most 10^18" * (op == "^")
     step = shortened(step_text(op, *operands))
-    return Rejection("illegal_step", f"{step} is not allowed: you may {OPERATORS[op].wording}{bound}.")
+    return Rejection(
+        "illegal_step", f"{step} is not allowed: you may {OPERATORS[op].wording}{bound}."
+    )
 
 
 def _check_tokens(tokens: list[str], text: str) -> None:
@@ -149,9 +153,9 @@ def _check_tokens(tokens: list[str], text: str) -> None:
                 raise not_allowed(token)
             if token[0] == "0" and len(token) > 1 and "." not in token:
                 raise Rejection("wrong_cards", f"{shortened(token)} is not a card.")
-    if len(text) > _MOST_DIGITS:
-        if sum(len(token) for token in tokens if token not in _KNOWN or token in _CARDS) > _MOST_DIGITS:
-            raise Rejection("wrong_cards", "It has more digits than any hand.")
+    numbers = (token for token in tokens if token not in _KNOWN or token in _CARDS)
+    if len(text) > _MOST_DIGITS and sum(map(len, numbers)) > _MOST_DIGITS:
+        raise Rejection("wrong_cards", "It has more digits than any hand.")
     if CUT in text:
         raise _malformed("it is far too long")
 

@@ -38,7 +38,9 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
     last = steps[-1].expression(question)
     postfix = parse(last)
     numbers = [item for item in postfix if type(item) is not str]
-    if (numbers if rules.ordered else sorted(numbers)) == list(hand) and Decimal not in map(type, numbers):
+    if (numbers if rules.ordered else sorted(numbers)) == list(hand) and Decimal not in map(
+        type, numbers
+    ):
         played = Played(postfix, (), ())
     else:
         played = next(_whole_lists(steps, question), None) or _why_not(steps, question)
@@ -49,7 +51,12 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
             raise _misstated(steps[at].expression(question), value, written, is_step=True)
     value = evaluate(played.postfix, whole=rules.whole)
     if len(steps[-1].sides) > 1:
-        check_sides(steps[-1], question, is_step=False, may_end_wrong=not played.used or value != question.target)
+        check_sides(
+            steps[-1],
+            question,
+            is_step=False,
+            may_end_wrong=not played.used or value != question.target,
+        )
     return value, [*(steps[at] for at, _ in sorted(played.used)), steps[-1]]
 
 
@@ -67,27 +74,43 @@ def require_operators(postfix: Postfix, rules: Rules) -> None:
             raise not_allowed(item, rules)
 
 
-def check_sides(step: Formula, question: Question, *, is_step: bool, may_end_wrong: bool = False) -> Number:
+def check_sides(
+    step: Formula, question: Question, *, is_step: bool, may_end_wrong: bool = False
+) -> Number:
     """The value of an equation, all of whose sides must agree. A decimal may be rounded."""
     expression = step.expression(question)
     value, before = evaluate(_parsed(expression)), step.sides[: step.sides.index(expression)]
     for side in dict.fromkeys(step.sides):
         rounded = "." in side and (side not in before or is_number(side))
-        if side != expression and not side.isalpha() and not (side in step.results and may_end_wrong):
-            require_operators([item for item in _parsed(side) if item not in _IN_WORKING], question.rules)
+        if (
+            side != expression
+            and not side.isalpha()
+            and not (side in step.results and may_end_wrong)
+        ):
+            require_operators(
+                [item for item in _parsed(side) if item not in _IN_WORKING], question.rules
+            )
             stated = evaluate(_parsed(side))
-            if stated != value and not (rounded and (not is_number(side) or abs(stated - value) < 0.1)):
+            if stated != value and not (
+                rounded and (not is_number(side) or -0.1 < stated - value < 0.1)
+            ):
                 raise _misstated(expression, value, side, is_step=is_step or side in step.results)
     return value
 
 
-def readings(steps: Sequence[Formula], question: Question, cards: Hand, rules: Rules) -> Iterator[Played]:
+def readings(
+    steps: Sequence[Formula], question: Question, cards: Hand, rules: Rules
+) -> Iterator[Played]:
     """Each way to take the last formula's numbers for cards, or for what earlier steps state."""
     earlier = {}
     for at in range(len(steps) - 2, max(len(steps) - 2 - 4 * len(cards), -1), -1):
         with suppress(Rejection):
             earlier[at] = _parsed(steps[at].expression(question)), _stated(steps[at], question)
-    last = _parsed(steps[-1].expression(question)) if earlier or not all(map(is_natural, cards)) else parse(steps[-1].expression(question))
+    last = (
+        _parsed(steps[-1].expression(question))
+        if earlier or not all(map(is_natural, cards))
+        else parse(steps[-1].expression(question))
+    )
     # Each item to come has the place of its step, as it may use only the steps before that.
     stack = [([(item, len(steps)) for item in last], Played([], (), cards))]
     for _ in range(_MOST_READINGS):
@@ -103,7 +126,12 @@ def readings(steps: Sequence[Formula], question: Question, cards: Hand, rules: R
             rest, limit = coming[length:], coming[0][1]
             for at, (postfix, results) in reversed(earlier.items()):
                 if at < limit and number in results and at not in dict(used):
-                    stack.append(([(item, at) for item in postfix] + rest, Played(done, (*used, (at, number)), left)))
+                    stack.append(
+                        (
+                            [(item, at) for item in postfix] + rest,
+                            Played(done, (*used, (at, number)), left),
+                        )
+                    )
             if not (isinstance(coming[0][0], Decimal) and number.denominator == 1):
                 options = without(number, left, rules) if number in left else []
                 options += [unused for _, unused in joins(number, left, rules)] * (length == 1)
@@ -112,7 +140,11 @@ def readings(steps: Sequence[Formula], question: Question, cards: Hand, rules: R
 
 def _whole_lists(steps: Sequence[Formula], question: Question) -> Iterator[Played]:
     hand, _, rules = question
-    return (played for played in readings(steps, question, hand, rules) if rules.subsets or not played.left)
+    return (
+        played
+        for played in readings(steps, question, hand, rules)
+        if rules.subsets or not played.left
+    )
 
 
 def _numbers_at(items: Postfix) -> Iterator[tuple[int, Number]]:
@@ -129,7 +161,11 @@ def _numbers_at(items: Postfix) -> Iterator[tuple[int, Number]]:
 def _stated(step: Formula, question: Question) -> set[Number]:
     """The results that an equation states. One that is rounded stands for the exact one too."""
     expression = step.expression(question)
-    numbers = [side for side in step.sides if is_number(side) and (side != expression or step.sides.count(side) > 1)]
+    numbers = [
+        side
+        for side in step.sides
+        if is_number(side) and (side != expression or step.sides.count(side) > 1)
+    ]
     rounded = not numbers or any("." in side for side in numbers)
     return {evaluate(_parsed(side)) for side in [*numbers, *[expression] * rounded]}
 
@@ -146,9 +182,13 @@ def _why_not(steps: Sequence[Formula], question: Question) -> Played:
     written = ("neg", "/") if len(steps) > 1 or not all(map(is_natural, hand)) else ()
     require_operators([item for item in postfix if item not in written], rules)
     loose = rules.changed(ordered=False, subsets=True)
-    if best := min(readings(steps, question, hand, loose), key=lambda each: len(each.left), default=None):
+    if best := min(
+        readings(steps, question, hand, loose), key=lambda each: len(each.left), default=None
+    ):
         if best.left and not rules.subsets:
-            raise Rejection("wrong_cards", f"It leaves {shortened(' '.join(map(str, best.left)))} unused.")
+            raise Rejection(
+                "wrong_cards", f"It leaves {shortened(' '.join(map(str, best.left)))} unused."
+            )
         raise Rejection("wrong_cards", "The cards must stay in the order given.")
     table = Counter[object](hand)
     for step in steps[:-1][-len(hand) :]:

@@ -49,7 +49,9 @@ class Formula(NamedTuple):
     def is_offered(self, question: Question) -> bool:
         """False if it says itself that it does not make the target."""
         stated = [side for side in self.sides[1:] if is_number(side)] + self.results
-        makes = (re.fullmatch(rf"{question.target}(\.0*)?", side.replace(" ", "")) for side in stated)
+        makes = (
+            re.fullmatch(rf"{question.target}(\.0*)?", side.replace(" ", "")) for side in stated
+        )
         return not self.denied and (not stated or any(makes))
 
     def calculates(self, question: Question) -> bool:
@@ -63,20 +65,42 @@ class Formula(NamedTuple):
         if len(self.sides) == 1:
             return self.sides[0]
         sides = [side for side in self.sides if not is_number(side)]
-        sides = sides or [side for side in self.sides if side not in self.results] or [self.sides[0]]
+        sides = (
+            sides or [side for side in self.sides if side not in self.results] or [self.sides[0]]
+        )
         played = [side for side in reversed(sides) if question.is_played_by(side)]
-        return max(played, key=lambda side: len(_HAS_NUMBER.findall(re.sub("[0-9]+", "0", side))), default=sides[0])
+        return max(
+            played,
+            key=lambda side: len(_HAS_NUMBER.findall(re.sub("[0-9]+", "0", side))),
+            default=sides[0],
+        )
 
     def chain(self, question: Question) -> list["Formula"]:
         """A child's running chain, 1+2=3+3=6*4=24, as its steps. Any other formula, alone."""
         firsts = [_FIRST_NUMBER.match(side) for side in self.sides[1:-1]]
-        if not (firsts and all(firsts) and self.sides[-1] in self.results and _TWO_NUMBERS.fullmatch(self.sides[0])):
+        if not (
+            firsts
+            and all(firsts)
+            and self.sides[-1] in self.results
+            and _TWO_NUMBERS.fullmatch(self.sides[0])
+        ):
             return [self]
         results = [*(first[0] for first in firsts if first), self.sides[-1]]
-        cards = [self.sides[0], *(side.removeprefix(first) for side, first in zip(self.sides[1:-1], results, strict=False))]
-        if not question.is_played_by(" ".join(cards)) or (not question.rules.subsets and any(map(question.is_played_by, self.sides))):
+        cards = [
+            self.sides[0],
+            *(
+                side.removeprefix(first)
+                for side, first in zip(self.sides[1:-1], results, strict=False)
+            ),
+        ]
+        if not question.is_played_by(" ".join(cards)) or (
+            not question.rules.subsets and any(map(question.is_played_by, self.sides))
+        ):
             return [self]
-        return [Formula(" = ".join(sides), sides, self.denied) for sides in zip(self.sides, results, strict=False)]
+        return [
+            Formula(" = ".join(sides), sides, self.denied)
+            for sides in zip(self.sides, results, strict=False)
+        ]
 
 
 def is_number(side: str) -> bool:
@@ -108,7 +132,13 @@ def _formula(run: str, question: Question, in_sentence: bool) -> Formula:
     sides = list(filter(None, (side.strip(_TRIMMED) for side in _EQUALS.split(run))))
     if len(sides) > 1 and _RESULT.fullmatch(sides[-1].rstrip("!")):
         sides[-1] = sides[-1].rstrip("!")  # "= 24!" is joy, and no factorial.
-    return Formula(" = ".join(sides), tuple(sides), "≠" in run or "!=" in run, in_sentence, left if has_left else None)
+    return Formula(
+        " = ".join(sides),
+        tuple(sides),
+        "≠" in run or "!=" in run,
+        in_sentence,
+        left if has_left else None,
+    )
 
 
 def _runs(piece: str) -> Iterator[tuple[str, bool]]:

@@ -66,10 +66,14 @@ class Question(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _figures(text: str, joined: bool) -> Counter[str]:
-    """Its whole numbers; or where cards may be joined, its digits. A decimal counts as a fraction."""
+    """Its whole numbers, or if cards may be joined, its digits. A decimal is a fraction."""
     words = []
     for word in re.findall(r"[0-9]*\.[0-9]{1,19}|[0-9]+|\b[AJQKTajqkt]\b", text):
-        plain = str(Fraction(word)) if "." in word and len(word) < 40 else str(LETTERS.get(word.upper(), word))
+        plain = (
+            str(Fraction(word))
+            if "." in word and len(word) < 40
+            else str(LETTERS.get(word.upper(), word))
+        )
         words += plain.split("/")
     return Counter("".join(words) if joined else words)
 

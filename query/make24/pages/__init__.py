@@ -1,1 +1,1 @@
-"""Pages for people: worksheets, reports and the game. Each is one HTML file that fetches nothing."""
+"""Pages for people: worksheets, reports and the game. Each is one offline HTML file."""

@@ -126,7 +126,9 @@ def from_file(
     if repeats:
         notes.append(f"{file.name}: Left out as repeats: {_named(repeats)}.")
     if unsolvable := [number for number, puzzle in kept if not puzzle.solution]:
-        notes.append(f"{file.name}: Unsolvable under {rules}, as the key says: {_named(unsolvable)}.")
+        notes.append(
+            f"{file.name}: Unsolvable under {rules}, as the key says: {_named(unsolvable)}."
+        )
     if len(kept) < len(rows):
         notes.append(f"{file.name}: Took {len(kept):,} of its {counted(len(rows), 'puzzle')}.")
     return [puzzle for _, puzzle in kept]

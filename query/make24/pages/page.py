@@ -23,8 +23,8 @@ from make24_engine.errors import QueryError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.expression import parse
 from make24_engine.game.operators import OPERATORS
-from make24_engine.progress import Progress
 from make24_engine.game.working import arranged, first_step
+from make24_engine.progress import Progress
 from make24_engine.spec import DEFAULT_TARGET, Spec, deck_of
 
 MAX_PUZZLES = 200_000

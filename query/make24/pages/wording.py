@@ -52,11 +52,14 @@ class Words:
         return self("make", target=number_text(targets[0]))
 
 
-def rules_in_words(rules: Rules, say: Words, steps: Sequence[Expression] | None = None) -> list[str]:
+def rules_in_words(
+    rules: Rules, say: Words, steps: Sequence[Expression] | None = None
+) -> list[str]:
     """The rules, for a child. With the `steps` of an answer key, they offer only what it needs.
 
     >>> rules_in_words(Rules(ops="+*"), Words("en"))[:2]
-    ['Use every card exactly once, in any order.', 'You may add (+), multiply (×) and use brackets.']
+    ['Use every card exactly once, in any order.', 'You may add (+), multiply (×) and use
+    brackets.']
     """
     order = say("in_order" if rules.ordered else "any_order")
     allowed = [

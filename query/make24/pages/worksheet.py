@@ -141,7 +141,9 @@ def _dealt(
 
 def _sheet(puzzles: list[ShownPuzzle], rules: Rules, say: Words) -> Sheet:
     targets = {puzzle.target for puzzle in puzzles}
-    task = say("task" if len(targets) == 1 else "task_with_targets", target=number_text(min(targets)))
+    task = say(
+        "task" if len(targets) == 1 else "task_with_targets", target=number_text(min(targets))
+    )
     sentences = rules_in_words(rules, say, [step for puzzle in puzzles for step in puzzle.steps])
     sentences += [say("some_unsolvable")] * any(not puzzle.solution for puzzle in puzzles)
     return Sheet(task, sentences, puzzles)

@@ -21,8 +21,15 @@ from make24_engine.game.rules import Rules
 
 _MEMORY = "350MB"
 _NAMED_BAD_ROWS = 1000
+_KINDS = {True: "", False: "unsolvable", None: "undecided"}
 _COLUMN_FLAGS = ("cards_column", "target_column")
-_HEADS = {"invalid": "invalid", "unsolvable": "unsolvable", "duplicate": "duplicates", "leaked": "leaked", "undecided": "undecided"}
+_HEADS = {
+    "invalid": "invalid",
+    "unsolvable": "unsolvable",
+    "duplicate": "duplicates",
+    "leaked": "leaked",
+    "undecided": "undecided",
+}
 
 # A puzzle is its cards and then its target. A bad row has its problem, as JSON, in that place.
 _FINDINGS = """
@@ -95,17 +102,31 @@ def audit(
 ) -> Audit:
     """Find a file's invalid, unsolvable and repeated rows, and those that are in `against` too.
 
-    The other options are those of `solve_file`. `target` serves both files, and a column's name serves
-    whichever has it.
+    The other options are those of `solve_file`. `target` serves both files, and a column's name
+    serves whichever has it.
     """
-    auditor = Auditor(file, against, target=target, rules=rules, db=db, timeout=timeout, progress=progress, **flags)
+    auditor = Auditor(
+        file,
+        against,
+        target=target,
+        rules=rules,
+        db=db,
+        timeout=timeout,
+        progress=progress,
+        **flags,
+    )
     with collector_paused():
         findings = tuple(auditor.findings())
-    return Audit(**auditor.counts, invalid_against=auditor.invalid_against, findings=findings, notes=tuple(auditor.notes))
+    return Audit(
+        **auditor.counts,
+        invalid_against=auditor.invalid_against,
+        findings=findings,
+        notes=tuple(auditor.notes),
+    )
 
 
 class Auditor:
-    """Gives the findings as a stream, and counts them. DuckDB compares the rows, on disk if need be."""
+    """Streams the findings, and counts them. DuckDB compares the rows, on disk if need be."""
 
     def __init__(self, file: PathText, against: PathText | None, **options: Any) -> None:
         if file == against == STANDARD_INPUT:
@@ -119,7 +140,10 @@ class Auditor:
         solver, text = self._solver, lru_cache(2**14)(hand_text)
         with Session(None, memory=_MEMORY, threads=2) as session:
             for table in ("own", "other"):
-                session.connection.execute(f"CREATE TABLE {table} (place BIGINT, number BIGINT, kind VARCHAR, puzzle VARCHAR)")
+                session.connection.execute(
+                    f"CREATE TABLE {table} (place BIGINT, number BIGINT, kind VARCHAR, puzzle "
+                    f"VARCHAR)"
+                )
             if self._against is not None:
                 lacks = self._read_other(session, self._against)
                 solver.file = solver.reader(self._file, optional={*_COLUMN_FLAGS} - lacks)
@@ -127,7 +151,7 @@ class Auditor:
                 lines = (
                     f"{row.number}\tinvalid\t{json.dumps(row.problem)}"
                     if row.cards is None
-                    else f"{row.number}\t{'' if row.solvable else 'undecided' if row.solvable is None else 'unsolvable'}\t{text(row.cards)} {row.target}"
+                    else f"{row.number}\t{_KINDS[row.solvable]}\t{text(row.cards)} {row.target}"
                     for row in batch
                 )
                 _insert(session, "own", self.counts["rows"], lines)
@@ -143,15 +167,28 @@ class Auditor:
 
     def _read_other(self, session: Session, against: PathText) -> set[str]:
         """Returns the flags whose columns it lacks."""
-        other, bad = self._solver.reader(against, optional=_COLUMN_FLAGS), []
+        other, bad = self._solver.reader(against, optional=_COLUMN_FLAGS), list[str]()
         for batch in other.batches():
             puzzles = zip(batch, puzzles_of(batch, self._solver.rules), strict=True)
-            _insert(session, "other", 0, (f"{row.number}\t\t{hand_text(each[0])} {each[1]}" for row, each in puzzles if each))
-            problems = [f"{against}, row {row.number}: {row.problem}" for row in batch if row.problem]
+            _insert(
+                session,
+                "other",
+                0,
+                (
+                    f"{row.number}\t\t{hand_text(each[0])} {each[1]}"
+                    for row, each in puzzles
+                    if each
+                ),
+            )
+            problems = [
+                f"{against}, row {row.number}: {row.problem}" for row in batch if row.problem
+            ]
             bad += problems[: _NAMED_BAD_ROWS - len(bad)]
             self.invalid_against += len(problems)
         if not other.count:
-            raise InputError(f"{other.name} has no rows, so no leak could be found. Check --against.")
+            raise InputError(
+                f"{other.name} has no rows, so no leak could be found. Check --against."
+            )
         self.notes += [*other.notes, *bad]
         return other.lacks
 
@@ -160,7 +197,8 @@ def _insert(session: Session, table: str, first: int, lines: Iterable[str]) -> N
     """DuckDB splits one long text far sooner than it takes in Python's lists."""
     statement = f"""
         INSERT INTO {table} SELECT {first} + place, cells[1], cells[2], cells[3] FROM (
-            SELECT generate_subscripts(lines, 1) AS place, string_split(unnest(lines), chr(9)) AS cells
+            SELECT generate_subscripts(lines, 1) AS place,
+                string_split(unnest(lines), chr(9)) AS cells
             FROM (SELECT string_split(?, chr(10)) AS lines)
         )
     """

@@ -106,13 +106,22 @@ class FileSolver:
 
     def _solved(self, rows: Sequence[PuzzleRow], *, first: bool) -> list[RowResult]:
         places: dict[Puzzle | None, int] = {None: 0}
-        row_places = [places.setdefault(puzzle, len(places)) for puzzle in puzzles_of(rows, self.rules)]
+        row_places = [
+            places.setdefault(puzzle, len(places)) for puzzle in puzzles_of(rows, self.rules)
+        ]
         puzzles = [puzzle for puzzle in places if puzzle]
-        known = _stored(puzzles, self._store, self._checked) if self._store else self._from_any(puzzles)
+        known = (
+            _stored(puzzles, self._store, self._checked) if self._store else self._from_any(puzzles)
+        )
         progress = Progress(self._progress.shown and first and len(rows) < _BATCH_ROWS)
-        answers = first_solutions(_without(puzzles, known), self.rules, timeout=self._timeout, progress=progress)
+        answers = first_solutions(
+            _without(puzzles, known), self.rules, timeout=self._timeout, progress=progress
+        )
         live = ((solvable, solution, LIVE) for solvable, solution in answers)
-        middles: list[tuple[Any, ...]] = [(None,) * 5, *(puzzle + (known.get(puzzle) or next(live)) for puzzle in puzzles)]
+        middles: list[tuple[Any, ...]] = [
+            (None,) * 5,
+            *(puzzle + (known.get(puzzle) or next(live)) for puzzle in puzzles),
+        ]
         self.invalid += row_places.count(0)
         self.undecided += sum(middles[place][2] is None for place in row_places if place)
         return [
@@ -148,15 +157,22 @@ def solve_file(
 
     `target` is for the rows that have none, and `timeout` is for each puzzle.
     """
-    solver = FileSolver(file, target=target, rules=rules, db=db, timeout=timeout, progress=progress, **flags)
+    solver = FileSolver(
+        file, target=target, rules=rules, db=db, timeout=timeout, progress=progress, **flags
+    )
     with collector_paused():
         rows = tuple(chain.from_iterable(solver.batches()))
-    return FileResult(rows=rows, invalid=solver.invalid, undecided=solver.undecided, notes=tuple(solver.notes))
+    return FileResult(
+        rows=rows, invalid=solver.invalid, undecided=solver.undecided, notes=tuple(solver.notes)
+    )
 
 
 def puzzles_of(rows: Iterable[PuzzleRow], rules: Rules) -> list[Puzzle | None]:
     """Each row's puzzle, or None for a bad row."""
-    return [None if row.cards is None or row.target is None else (rules.hand(row.cards), row.target) for row in rows]
+    return [
+        None if row.cards is None or row.target is None else (rules.hand(row.cards), row.target)
+        for row in rows
+    ]
 
 
 def _without(puzzles: list[Puzzle], known: dict[Puzzle, Outcome]) -> list[Puzzle]:
@@ -173,7 +189,9 @@ def _stored(puzzles: list[Puzzle], store: Store, checked: set[Path]) -> dict[Puz
     ]
     if not held:
         return {}
-    rows = _joined(store, checked, [number for _, number in held], [target for (_, target), _ in held])
+    rows = _joined(
+        store, checked, [number for _, number in held], [target for (_, target), _ in held]
+    )
     if len(rows) != len(held) or any(solvable != (text is not None) for solvable, text in rows):
         raise store.damaged("some of its puzzles are missing or garbled")
     known = {
@@ -186,12 +204,16 @@ def _stored(puzzles: list[Puzzle], store: Store, checked: set[Path]) -> dict[Puz
     return known
 
 
-def _joined(store: Store, checked: set[Path], hand_ids: list[int], targets: list[int]) -> list[tuple[Any, ...]]:
+def _joined(
+    store: Store, checked: set[Path], hand_ids: list[int], targets: list[int]
+) -> list[tuple[Any, ...]]:
     """The `solvable` and `solution` of each puzzle, in order."""
     every, size = store.manifest.parts_of("puzzles"), store.manifest.hands_per_shard
     parts = [every[shard] for shard in sorted({hand_id // size for hand_id in hand_ids})]
     files = [store.folder / part.path for part in parts]
-    store.check_parts([part for part in parts if store.folder / part.path not in checked], deep=True)
+    store.check_parts(
+        [part for part in parts if store.folder / part.path not in checked], deep=True
+    )
     checked.update(files)
     # DuckDB splits one long text far sooner than it takes in a list of Python's numbers.
     query = f"""

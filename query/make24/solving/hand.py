@@ -133,14 +133,26 @@ def solve(
 
 
 def answer(
-    cards: Cards, target: int | None, faces: str | None, rules: Rules, spec: Spec | None, only: Lookup | None, asked: Asked
+    cards: Cards,
+    target: int | None,
+    faces: str | None,
+    rules: Rules,
+    spec: Spec | None,
+    only: Lookup | None,
+    asked: Asked,
 ) -> Result:
-    """From the only database, or from any; and else live. The first reading that is solvable wins."""
+    """From the only database, or any, or else live. The first solvable reading wins."""
     cards, target = _as_typed(cards, target, spec)
     goal, results, notes = rules_and_target(spec, target=target)[1], [], list[str]()
-    for hand, reading in {rules.hand(hand): text for hand, text in readings(cards, faces).items()}.items():
+    for hand, reading in {
+        rules.hand(hand): text for hand, text in readings(cards, faces).items()
+    }.items():
         puzzle = Result(cards=hand, target=goal, solvable=None, reading=reading, rules=rules)
-        stored = _stored(puzzle, asked, only) if only else _from_any(partial(_stored, puzzle, asked), notes)
+        stored = (
+            _stored(puzzle, asked, only)
+            if only
+            else _from_any(partial(_stored, puzzle, asked), notes)
+        )
         results.append(stored or _live(puzzle, asked))
         if results[-1].solvable is not False:
             break
@@ -164,21 +176,30 @@ def _as_typed(cards: Cards, target: int | None, spec: Spec | None) -> tuple[Card
     cards, *written = re.split(r"=>|->|→|=", narrowed(cards), maxsplit=1)
     if written:
         if target is not None and parse_integer(target) != parse_integer(written[0]):
-            raise InputError(f"The target is both {written[0].strip()} and {target}. Give just one.")
+            raise InputError(
+                f"The target is both {written[0].strip()} and {target}. Give just one."
+            )
         target = parse_integer(written[0])
-    if spec and re.fullmatch(f"[0-9]{{{spec.size}}}", cards.strip()) and deck_of(spec).values[-1] < 10:
+    if (
+        spec
+        and re.fullmatch(f"[0-9]{{{spec.size}}}", cards.strip())
+        and deck_of(spec).values[-1] < 10
+    ):
         cards = list(cards.strip())
     return cards, target
 
 
-def _assumptions(result: Result, spec: Spec, only: Lookup | None, *, guessed: bool) -> Iterator[str]:
+def _assumptions(
+    result: Result, spec: Spec, only: Lookup | None, *, guessed: bool
+) -> Iterator[str]:
     if guessed and (len(result.cards) > spec.size or result.target not in spec.target_values):
         yield (
             f"All {len(result.cards)} numbers are taken for cards, and the target for "
             f"{result.target}. For another target, give --target."
         )
     if only and (strays := [card for card in result.cards if card not in deck_of(spec).values]):
-        yield f"{only.store.name} has no card {hand_text(dict.fromkeys(strays))}, so this was solved live."
+        cards = hand_text(dict.fromkeys(strays))
+        yield f"{only.store.name} has no card {cards}, so this was solved live."
 
 
 def _from_any(ask: Callable[[Lookup], Result | None], notes: list[str]) -> Result | None:
@@ -258,8 +279,16 @@ def _closest(results: Iterable[Result], clock: Clock) -> Result:
     near = []
     for result in results:
         try:
-            found = (result.target, result.solution) if result.solvable else closest(result.cards, result.target, result.rules, clock)
+            found = (
+                (result.target, result.solution)
+                if result.solvable
+                else closest(result.cards, result.target, result.rules, clock)
+            )
         except TimeLimitError:
             return replace(result, timed_out=True)
-        near.append(replace(result, closest=found[0], closest_solution=found[1]) if found else result)
-    return min(near, key=lambda r: (r.closest is None, abs((r.closest or 0) - r.target), r.closest or 0))
+        near.append(
+            replace(result, closest=found[0], closest_solution=found[1]) if found else result
+        )
+    return min(
+        near, key=lambda r: (r.closest is None, abs((r.closest or 0) - r.target), r.closest or 0)
+    )

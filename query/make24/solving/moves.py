@@ -25,18 +25,26 @@ Position = Sequence[tuple[Number, bool]]
 """Numbers, each with whether it is a card as dealt. Only those can be joined."""
 
 
-def moves_of(hand: Hand, target: int, rules: Rules, clock: Clock, *, solvable: bool | None) -> tuple[Move, ...]:
+def moves_of(
+    hand: Hand, target: int, rules: Rules, clock: Clock, *, solvable: bool | None
+) -> tuple[Move, ...]:
     found: dict[tuple[str, Hand], Position] = {}
     for op, operands, value, at, rest in next_steps(hand, rules):
         step = f"join {hand_text(operands)}" if op == "join" else step_text(op, *operands)
         position = [(card, True) for card in rest]
         position.insert(at, (value, False))
         found[f"{step} = {value}", rules.hand([*rest[:at], value, *rest[at:]])] = position
-    wins = [False] * len(found) if solvable is False else can_win(list(found.values()), target, rules, clock)
+    wins = (
+        [False] * len(found)
+        if solvable is False
+        else can_win(list(found.values()), target, rules, clock)
+    )
     return tuple(Move(*move, win) for move, win in zip(found, wins, strict=True))
 
 
-def can_win(positions: Sequence[Position], target: int, rules: Rules, clock: Clock) -> list[bool | None]:
+def can_win(
+    positions: Sequence[Position], target: int, rules: Rules, clock: Clock
+) -> list[bool | None]:
     """For each position, whether the target can be made from it. None if time ran out."""
     from make24_engine.solve import first_solutions
 
@@ -48,12 +56,19 @@ def can_win(positions: Sequence[Position], target: int, rules: Rules, clock: Clo
     if joins:
         others = ",".join(op for op in rules.operators if op != "join")
         if not others:
-            return [any(target in hand and (rules.subsets or len(hand) == 1) for hand in each) for each in hands]
+            return [
+                any(target in hand and (rules.subsets or len(hand) == 1) for hand in each)
+                for each in hands
+            ]
         rules = rules.changed(ops=others)
     puzzles = [(hand, target) for hand in set[Hand]().union(*hands)]
     answers = first_solutions(puzzles, rules, timeout=None, progress=Progress(False), clock=clock)
     wins = {hand: solvable for (hand, _), (solvable, _) in zip(puzzles, answers, strict=True)}
-    return [any(wins[hand] for hand in each) or (None if any(wins[hand] is None for hand in each) else False) for each in hands]
+    return [
+        any(wins[hand] for hand in each)
+        or (None if any(wins[hand] is None for hand in each) else False)
+        for each in hands
+    ]
 
 
 def _joinings(position: Position, rules: Rules) -> Iterator[Hand]:
@@ -61,7 +76,10 @@ def _joinings(position: Position, rules: Rules) -> Iterator[Hand]:
     numbers = tuple(number for number, _ in position)
     yield rules.hand(numbers)
     # A result stands in as a negative number, which is never joined.
-    marked = tuple(number if dealt and number >= 0 else -1 - place for place, (number, dealt) in enumerate(position))
+    marked = tuple(
+        number if dealt and number >= 0 else -1 - place
+        for place, (number, dealt) in enumerate(position)
+    )
     for _, _, value, at, rest in next_steps(marked, rules.changed(ops="join", whole=False)):
         after = [position[marked.index(card)] for card in rest]
         yield from _joinings([*after[:at], (value, False), *after[at:]], rules)

@@ -75,22 +75,34 @@ def reach(
 
 
 def _rows(
-    hands: dict[Hand, str | None], targets: tuple[int, ...] | None, rules: Rules, clock: Clock, progress: Progress
+    hands: dict[Hand, str | None],
+    targets: tuple[int, ...] | None,
+    rules: Rules,
+    clock: Clock,
+    progress: Progress,
 ) -> tuple[ReachRow, ...]:
     """A target is made if any reading makes it."""
     rows: dict[int, ReachRow] = {}
     for hand, reading in hands.items():
-        left = targets and [target for target in targets if target not in rows or not rows[target].solvable]
-        for target, solvable, solution in solve.reach(hand, left, rules, clock, progress) if left != [] else ():
+        left = targets and [
+            target for target in targets if target not in rows or not rows[target].solvable
+        ]
+        for target, solvable, solution in (
+            solve.reach(hand, left, rules, clock, progress) if left != [] else ()
+        ):
             if target not in rows or (solvable is not False and not rows[target].solvable):
                 rows[target] = ReachRow(target, solvable, solution, reading if solvable else None)
     return tuple(rows.values() if len(hands) == 1 else sorted(rows.values()))
 
 
-def _least_missing(hands: dict[Hand, str | None], rules: Rules, clock: Clock, progress: Progress) -> int:
+def _least_missing(
+    hands: dict[Hand, str | None], rules: Rules, clock: Clock, progress: Progress
+) -> int:
     least = max(solve.least_missing(hand, rules, clock, progress) for hand in hands)
     while len(hands) > 1:
-        for row in _rows(hands, tuple(range(least, least + _TARGETS_AT_ONCE)), rules, clock, progress):
+        for row in _rows(
+            hands, tuple(range(least, least + _TARGETS_AT_ONCE)), rules, clock, progress
+        ):
             if row.solvable is None:
                 raise TimeLimitError
             if not row.solvable:

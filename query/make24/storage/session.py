@@ -200,7 +200,11 @@ def interruptibly(connection: duckdb.DuckDBPyConnection, action: Callable[[], Va
 
 
 def _add_views(
-    connection: duckdb.DuckDBPyConnection, store: Store | None, attach: Attachments, encoding: str | None, notes: list[str]
+    connection: duckdb.DuckDBPyConnection,
+    store: Store | None,
+    attach: Attachments,
+    encoding: str | None,
+    notes: list[str],
 ) -> tuple[dict[str, Store], list[Path]]:
     """Returns the databases by schema, and every file that the views read."""
     stores, files = {"main": store} if store else {}, []
@@ -225,7 +229,13 @@ def _add_views(
     return stores, files
 
 
-def _attach_file(connection: duckdb.DuckDBPyConnection, name: str, path: Path, encoding: str | None, notes: list[str]) -> None:
+def _attach_file(
+    connection: duckdb.DuckDBPyConnection,
+    name: str,
+    path: Path,
+    encoding: str | None,
+    notes: list[str],
+) -> None:
     from make24.files.tables import table_of
 
     table = table_of(path, encoding, notes)

@@ -38,14 +38,18 @@ class Piece(NamedTuple):
     """If not 0, zeros follow up to this size."""
 
 
-def dealt(deck: Deck, size: int, first: list[int], count: int, *, ordered: bool) -> tuple[Numbers, Columns]:
-    """Hands as indexes of the deck's values, with their text and deals. `first` becomes the next."""
+def dealt(
+    deck: Deck, size: int, first: list[int], count: int, *, ordered: bool
+) -> tuple[Numbers, Columns]:
+    """Hands as indexes of the deck's values, with their text and deals. `first` is moved on."""
     ways = math.perm if ordered else math.comb
     if deck.copies:
         weights = np.array([[ways(copies, k) for k in range(size + 1)] for copies in deck.copies])
     else:
-        weights = np.tile([1 if ordered else math.factorial(k) for k in range(size + 1)], (len(deck.values), 1))
-    arrays = {
+        weights = np.tile(
+            [1 if ordered else math.factorial(k) for k in range(size + 1)], (len(deck.values), 1)
+        )
+    arrays: dict[str, Numbers] = {
         "values": np.array(deck.values, np.int64),
         "limits": np.array(deck.limits, np.int64),
         "weights": weights.astype(np.int64),
@@ -57,16 +61,23 @@ def dealt(deck: Deck, size: int, first: list[int], count: int, *, ordered: bool)
     }
     orderings = 0 if deck.copies or ordered else math.factorial(size)
     fields = {name: Array.on(items, items.itemsize) for name, items in arrays.items()}
-    compiled(deal, wide=False)(ctypes.byref(Dealing(size=size, ordered=ordered, orderings=orderings, **fields)))
+    compiled(deal, wide=False)(
+        ctypes.byref(Dealing(size=size, ordered=ordered, orderings=orderings, **fields))
+    )
     first[:] = arrays["hand"].tolist()
-    return arrays["indexes"], {"hand": _texts(arrays["text"], arrays["offsets"]), "deals": column(arrays["deals"])}
+    return arrays["indexes"], {
+        "hand": _texts(arrays["text"], arrays["offsets"]),
+        "deals": column(arrays["deals"]),
+    }
 
 
 def indexes_of(deck: Deck, hand: Any) -> list[int]:
     return [bisect_left(deck.values, card) for card in hand]
 
 
-def deck_engine(deck: Deck, rules: Rules, method: Method, lowest_target: int, *, every: bool) -> Engine:
+def deck_engine(
+    deck: Deck, rules: Rules, method: Method, lowest_target: int, *, every: bool
+) -> Engine:
     engine = Engine(rules, method.kind, deck.size, every=every, memory=3e9)
     engine.set_table_sizes(method.whole_size, method.fraction_size)
     work, values = engine.work, len(deck.values)
@@ -74,7 +85,10 @@ def deck_engine(deck: Deck, rules: Rules, method: Method, lowest_target: int, *,
     work.sweep.always = method.sweeps
     if method.shared:
         largest = max(method.whole_size, method.fraction_size)
-        ranks = [[_rank(index, size, values, rules) for index in range(values)] for size in range(largest + 1)]
+        ranks = [
+            [_rank(index, size, values, rules) for index in range(values)]
+            for size in range(largest + 1)
+        ]
         engine.put("hand.ranks", Array.on(np.array(ranks, np.int64), 8))
         work.hand.values, work.tables.places = values, place_count(values, largest, rules)
         work.tables.lasting = True
@@ -83,7 +97,7 @@ def deck_engine(deck: Deck, rules: Rules, method: Method, lowest_target: int, *,
 
 
 def _rank(index: int, size: int, values: int, rules: Rules) -> int:
-    """Sequences are numbers in base `values + 1`; multisets go by the combinatorial number system."""
+    """In base `values + 1` for a sequence, and else in the combinatorial number system."""
     if rules.ordered or size == 0:
         return (index + 1) * int((values + 1) ** (size - 1))
     smaller = place_count(values, size - 1, rules) - place_count(values, size - 2, rules)
@@ -94,17 +108,25 @@ def shared_tables(engine: Engine, deck: Deck, method: Method, targets: int) -> I
     """Fill the table of every sub-hand, and give the arrays piece by piece."""
     work, values = engine.work, np.array(deck.values, np.int64)
     arithmetic, stock = work.arithmetic, np.repeat(np.arange(len(values)), deck.limits)
-    largest, given = max(method.whole_size, method.fraction_size), dict.fromkeys(_table_items(engine), 0)
+    largest, given = (
+        max(method.whole_size, method.fraction_size),
+        dict.fromkeys(_table_items(engine), 0),
+    )
     engine.make_table_room(int(3 * method.nodes) + 2**12)
     # Hands with a negative card need negative steps in all their sub-hands, and the others do not.
-    for arithmetic.below_zero in {arithmetic.below_zero, arithmetic.below_zero or deck.values[0] < 0}:
+    for below_zero in {arithmetic.below_zero, arithmetic.below_zero or deck.values[0] < 0}:
+        arithmetic.below_zero = below_zero
         for size in range(1, largest + 1):
             whole = size <= method.whole_size and (arithmetic.whole or not arithmetic.every)
-            engine.set_table_sizes(size * whole, size * (size <= method.fraction_size and method.fractions))
+            engine.set_table_sizes(
+                size * whole, size * (size <= method.fraction_size and method.fractions)
+            )
             work.puzzles.size, first, count = size, stock[:size].tolist(), deck.count_of_size(size)
             at_once = max(int(count * _NODES_AT_ONCE / method.nodes), 1)
             for start in range(0, count, at_once):
-                indexes, _ = dealt(deck, size, first, min(at_once, count - start), ordered=arithmetic.ordered)
+                indexes, _ = dealt(
+                    deck, size, first, min(at_once, count - start), ordered=arithmetic.ordered
+                )
                 engine.load(values[indexes], b"", 0, indexes=indexes)
                 engine.run(fill)
                 for path, end in _table_items(engine).items():
@@ -125,7 +147,9 @@ def shared_tables(engine: Engine, deck: Deck, method: Method, targets: int) -> I
 def _table_items(engine: Engine) -> dict[str, int]:
     nodes, words, octaves = engine.taken
     index = {"tables.words": words, "tables.heads": words * BUCKETS_PER_WORD}
-    return dict.fromkeys((*NODE_ARRAYS, "tables.links"), nodes) | index | {"tables.octaves": octaves}
+    return (
+        dict.fromkeys((*NODE_ARRAYS, "tables.links"), nodes) | index | {"tables.octaves": octaves}
+    )
 
 
 def use_tables(engine: Engine, buffers: Mapping[str, Any]) -> None:
@@ -145,13 +169,17 @@ def answer_columns(engine: Engine, first_row: int, undecided: list[int]) -> Colu
     counts, offsets, decided = items("counts", np.int32), items("offsets", np.int32, 1), None
     solvable = counts > 0
     if undecided:
-        decided = np.repeat(~np.isin(np.arange(first_row, engine.work.row), undecided), puzzles.per_row)
+        decided = np.repeat(
+            ~np.isin(np.arange(first_row, engine.work.row), undecided), puzzles.per_row
+        )
     return {
         "solvable": column(solvable, decided),
         "solution": _texts(engine.view("answers.text", int(offsets[-1])), offsets, solvable),
         "n_solutions": column(counts, decided),
         "needs_fraction": column(items("needs_fraction", np.bool_), solvable),
-        "difficulty": column(items("difficulty", np.float64), solvable & (puzzles.size == SCORED_SIZE)),
+        "difficulty": column(
+            items("difficulty", np.float64), solvable & (puzzles.size == SCORED_SIZE)
+        ),
     }
 
 
@@ -159,7 +187,9 @@ def solution_columns(engine: Engine) -> Columns:
     count = engine.work.solutions.complete
     offsets = np.frombuffer(engine.view("solutions.offsets", count + 1), np.int32)
     fields = {name: (kind, getattr(Facts, name).offset) for name, kind in Facts._fields_}  # type: ignore[misc]
-    layout = np.dtype({"names": [*fields], "formats": [kind for kind, _ in fields.values()], "aligned": True})
+    layout = np.dtype(
+        {"names": [*fields], "formats": [kind for kind, _ in fields.values()], "aligned": True}
+    )
     facts = np.frombuffer(engine.view("solutions.facts", count), layout)
     return {
         "expression": _texts(engine.view("solutions.text", int(offsets[-1])), offsets),

@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache, lru_cache
+from itertools import pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -15,14 +16,14 @@ from make24_engine.errors import MemoryLimitError, TimeLimitError
 from make24_engine.game.arithmetic import is_plain, reach_of
 from make24_engine.game.cards import Hand, Number
 from make24_engine.game.clock import Clock
-from make24_engine.kernels.every import solve_every
-from make24_engine.kernels.one import solve_one
-from make24_engine.game.rules import Rules
+from make24_engine.game.rules import PLAIN_OPS, Rules
 from make24_engine.kernels.backward import KNOWNS_AT_ONCE, MOVES
-from make24_engine.kernels.exact import EXACT_BELOW, LIMIT, SYMBOLS
+from make24_engine.kernels.every import solve_every
+from make24_engine.kernels.exact import EXACT_BELOW, LARGEST, LIMIT, SYMBOLS
 from make24_engine.kernels.forward import LANDINGS
 from make24_engine.kernels.index import BUCKETS_PER_WORD
 from make24_engine.kernels.native import Array, bytes_of, item_of, library, new_array, size_of
+from make24_engine.kernels.one import solve_one
 from make24_engine.kernels.sifting import LEAVES, ROWS_AT_ONCE
 from make24_engine.kernels.work import LAYERS, MOST_CARDS, Table, Work
 from make24_engine.sizes import bytes_text
@@ -85,14 +86,18 @@ class Kind(NamedTuple):
 def kind_for(hand: Hand, farthest_target: int, rules: Rules) -> Kind | None:
     """None where only the Python solver can."""
     reach = reach_of(hand, rules)
-    if not _knows(rules) or len(hand) > MOST_CARDS or max(reach, farthest_target) > LIMIT:
+    if len(hand) > MOST_CARDS or max(reach, farthest_target) > _largest(rules):
         return None
-    return Kind(not is_plain(hand, rules) or reach * (farthest_target + 1) >= EXACT_BELOW)
+    bound = 2 * max(reach, farthest_target) if rules.whole else reach * (farthest_target + 1)
+    return Kind(wide=bound >= EXACT_BELOW or not is_plain(hand, rules))
 
 
 @cache
-def _knows(rules: Rules) -> bool:
-    return library() is not None and {*rules.operators} <= {*SYMBOLS}
+def _largest(rules: Rules) -> int:
+    """The largest reach of a hand that the kernels take under these rules: -1 if they take none."""
+    if library() is None or not {*rules.operators} <= {*SYMBOLS}:
+        return -1
+    return LARGEST if {*rules.operators} <= {*PLAIN_OPS} else LIMIT
 
 
 @cache
@@ -175,7 +180,11 @@ class Engine:
 
     def release(self, path: str, start: int, end: int) -> None:
         """Give back the memory of an array's bytes, which are not read again."""
-        memory, first, last = self._arrays[0, path].buffer, -(-start // _HUGE_PAGE), end // _HUGE_PAGE
+        memory, first, last = (
+            self._arrays[0, path].buffer,
+            -(-start // _HUGE_PAGE),
+            end // _HUGE_PAGE,
+        )
         if first < last and hasattr(memory, "madvise"):
             memory.madvise(mmap.MADV_DONTNEED, first * _HUGE_PAGE, (last - first) * _HUGE_PAGE)
 
@@ -185,7 +194,7 @@ class Engine:
         return self.view("tables.taken", 3).cast("q")
 
     def table(self, mask: int, *, fractions: bool) -> Table:
-        """A sub-hand's table, for a hand that comes from no deck. It is empty until it is filled."""
+        """A sub-hand's table, for a hand from no deck. It is empty until it is filled."""
         place = (fractions + 2 * self.work.arithmetic.negatives) * self.work.tables.places + mask
         directory = self._arrays[0, "tables.directory"].buffer
         return Table.from_buffer(directory, place * ctypes.sizeof(Table))
@@ -226,12 +235,19 @@ class Engine:
             self._prepare_sweep(work, self.view("puzzles.targets", per_row, work).cast("q"))
 
     def load_hand(
-        self, hand: Sequence[Number], targets: Sequence[int], work: Work | None = None, *, lasting: bool = True
+        self,
+        hand: Sequence[Number],
+        targets: Sequence[int],
+        work: Work | None = None,
+        *,
+        lasting: bool = True,
     ) -> None:
         """Set one hand. If its tables are to last, the engine must serve no other."""
         for each in [work] if work else self.works:
             each.tables.lasting = lasting
-            nums, dens = (array("q", map(attrgetter(part), hand)) for part in ("numerator", "denominator"))
+            nums, dens = (
+                array("q", map(attrgetter(part), hand)) for part in ("numerator", "denominator")
+            )
             self.load(nums, array("q", targets), len(targets), dens=dens, work=each)
 
     def start_at(self, row: int, work: Work | None = None) -> None:
@@ -240,15 +256,17 @@ class Engine:
         work.row, work.hand.first_card, work.sieve.end = row, -1, 0
         work.solutions.complete, work.solutions.enough = 0, 2**17
 
-    def texts(self, count: int, part: str = "answers", work: Work | None = None) -> list[str | None]:
-        """The first rows of `answers` or `solutions`, with None for a puzzle that has no solution."""
+    def texts(
+        self, count: int, part: str = "answers", work: Work | None = None
+    ) -> list[str | None]:
+        """The first rows of `answers` or `solutions`, with None where there is no solution."""
         ends = self.view(f"{part}.offsets", count + 1, work).cast("i").tolist()
         text = str(self.view(f"{part}.text", ends[-1], work), "ascii")
-        return [text[start:end] or None for start, end in zip(ends, ends[1:], strict=False)]
+        return [text[start:end] or None for start, end in pairwise(ends)]
 
     def solve_rows(self, timeout: float | None, watch: Callable[[], None]) -> list[int]:
         """Run the solver from the row in hand, and return the rows that it left undecided."""
-        work, undecided = self.work, []
+        work, undecided = self.work, list[int]()
         row, clock = work.row, Clock(timeout)
 
         def watch_row() -> None:
@@ -263,7 +281,9 @@ class Engine:
                 self.run(solve_every if work.arithmetic.every else solve_one, watch_row)
                 return undecided
             except TimeLimitError as error:
-                if work.row < work.puzzles.rows and work.row == row or isinstance(error, MemoryLimitError):
+                if (work.row < work.puzzles.rows and work.row == row) or isinstance(
+                    error, MemoryLimitError
+                ):
                     undecided.append(work.row)
                     self.pass_over_row()
 
@@ -286,7 +306,11 @@ class Engine:
         while waiting:
             watch()
             puzzles = self.work.puzzles
-            if len(waiting) == 1 and puzzles.size <= _QUICK_CARDS and puzzles.rows * puzzles.per_row <= _QUICK_PUZZLES:
+            if (
+                len(waiting) == 1
+                and puzzles.size <= _QUICK_CARDS
+                and puzzles.rows * puzzles.per_row <= _QUICK_PUZZLES
+            ):
                 waiting[0].stop = 0
                 halted = [code(ctypes.byref(waiting[0]))]
             else:
@@ -360,7 +384,9 @@ class Engine:
         return MemoryLimitError(f"Undecided within {bytes_text(self.memory)} of memory.")
 
 
-def _run_together(code: Callable[[Any], int], works: list[Work], watch: Callable[[], None]) -> list[int]:
+def _run_together(
+    code: Callable[[Any], int], works: list[Work], watch: Callable[[], None]
+) -> list[int]:
     """Each in a thread of its own, so that this one can keep the time and take Ctrl-C."""
     with ThreadPoolExecutor(len(works)) as pool:
         for work in works:

@@ -25,7 +25,9 @@ class _ImpatientError(Exception):
 
 
 class HandKernels:
-    def __init__(self, hand: Hand, rules: Rules, kind: Kind, clock: Clock, *, below_zero: bool) -> None:
+    def __init__(
+        self, hand: Hand, rules: Rules, kind: Kind, clock: Clock, *, below_zero: bool
+    ) -> None:
         self._hand, self._rules, self._clock = hand, rules, clock
         self._sizing = Sizing([hand], rules, kind, every=False, below_zero=below_zero)
         memory, threads = machine_memory() * _SHARE_OF_MEMORY, core_count() if len(hand) > 5 else 1
@@ -53,7 +55,11 @@ class HandKernels:
         batches = [targets[at : at + width] for at in range(0, len(targets), width)][::-1]
         while batches:
             works = engine.works[:1]
-            if method and method.nodes < self._most_nodes and monotonic() - start > _WORTH_THREADS_SECONDS:
+            if (
+                method
+                and method.nodes < self._most_nodes
+                and monotonic() - start > _WORTH_THREADS_SECONDS
+            ):
                 self._fill(engine.work.tables.whole_size, engine.work.tables.fraction_size)
                 works = engine.works[: len(batches)]
             for work in works:
@@ -65,7 +71,10 @@ class HandKernels:
     def made(self) -> set[int]:
         """Every integer that the hand makes."""
         engine, size, made = self._engine, len(self._hand), set[int]()
-        if self._nodes(size - 1, size - 1) + 3 * self._sizing.length(False, size) > self._most_nodes:
+        if (
+            self._nodes(size - 1, size - 1) + 3 * self._sizing.length(False, size)
+            > self._most_nodes
+        ):
             raise self._refusal()
         try:
             self._fill(size, size)
@@ -78,17 +87,24 @@ class HandKernels:
                 made.update(map(int, nums[table.start : table.middle]))
         return made
 
-    def least_missing(self, show: Callable[[int], None]) -> int:
-        """Tables clear most targets, and the rest are searched for. When that drags, they grow."""
+    def least_missing(self, lowest: int, show: Callable[[int], None]) -> int | None:
+        """The least that it cannot make, among `MARKED_AT_ONCE` targets from the lowest on.
+
+        Tables clear most targets, and the rest are searched for. When that drags, the tables grow.
+        """
         engine, sizes = self._engine, (max(len(self._hand) // 2, 1),) * 2
-        lowest, marked_size, marks = 1, 0, bytearray(MARKED_AT_ONCE + 1)
+        marked_size, marks = 0, bytearray(MARKED_AT_ONCE + 1)
         self.tick = lambda: show(lowest - 1 + marks.find(0) % len(marks))
         while True:
             start = monotonic()
             self._fill(*sizes)
             engine.put("sweep.made", Array.on(marks, 1))
             for work in engine.works:
-                work.sweep.marking, work.sweep.lowest, work.sweep.marked_size = True, lowest, marked_size
+                work.sweep.marking, work.sweep.lowest, work.sweep.marked_size = (
+                    True,
+                    lowest,
+                    marked_size,
+                )
             engine.load_hand(self._hand, ())
             engine.run(mark, self._watch)
             larger, marked_size = self._larger(*sizes), sizes[0]
@@ -97,9 +113,7 @@ class HandKernels:
             except _ImpatientError:
                 sizes = larger or sizes
                 continue
-            if missing < MARKED_AT_ONCE:
-                return lowest + missing
-            lowest, marked_size, marks = lowest + MARKED_AT_ONCE, 0, bytearray(len(marks))
+            return lowest + missing if missing < MARKED_AT_ONCE else None
 
     def _search_unmarked(self, seconds: float | None) -> int:
         engine, start = self._engine, monotonic()
@@ -127,7 +141,9 @@ class HandKernels:
         return min(fitting, key=lambda sizes: self._nodes(*sizes), default=None)
 
     def _nodes(self, *sizes: int) -> float:
-        return sum(self._sizing.nodes(*layer) for layer in zip(self._sizing.layers, sizes, strict=False))
+        return sum(
+            self._sizing.nodes(*layer) for layer in zip(self._sizing.layers, sizes, strict=False)
+        )
 
     def _fill(self, whole: int, fractions: int) -> None:
         """Threads may only read each other's tables, so all are filled first, a size at a time."""
@@ -147,9 +163,12 @@ class HandKernels:
 
     def _refusal(self) -> InputError:
         size, sizing = len(self._hand), self._sizing
-        fitting = sum(10 * sizing.length(sizing.layers[-1], k) < self._most_nodes for k in range(1, size))
+        fitting = sum(
+            10 * sizing.length(sizing.layers[-1], k) < self._most_nodes for k in range(1, size)
+        )
         whole = "--whole, " if True in sizing.layers else ""
         return InputError(
-            f"All that these {size} cards make would not fit in {bytes_text(self._engine.memory)} of "
+            f"All that these {size} cards make would not fit in {bytes_text(self._engine.memory)} "
+            f"of "
             f"memory. Use --targets, --least-missing, {whole}or at most {fitting} cards."
         )

@@ -1,4 +1,4 @@
-"""Which sub-hands get tables. The choice rests on counts, not clocks, so it is the same anywhere."""
+"""Which sub-hands get tables. Counts decide, not clocks, so it is the same anywhere."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -65,10 +65,18 @@ class Sizing:
         count = deal.count_of_size if deal else self._sub_hands
         return sum(count(k) * self.length(fractions, k) for k in range(1, table_size + 1))
 
-    def best(self, hands: int, targets: Sequence[int], most_nodes: float, deal: Deal | None = None) -> Method:
+    def best(
+        self, hands: int, targets: Sequence[int], most_nodes: float, deal: Deal | None = None
+    ) -> Method:
         """The quickest method whose tables fit, or else the smallest."""
-        sizes = range(max(self._size // 2, 1), max(min(self._size, _LARGEST_SHARED + 1 if deal else 99), 2))
-        if len(targets) == 1 and 3 <= self._size <= 4 and not (self._kind.wide or self._rules.subsets):
+        sizes = range(
+            max(self._size // 2, 1), max(min(self._size, _LARGEST_SHARED + 1 if deal else 99), 2)
+        )
+        if (
+            len(targets) == 1
+            and 3 <= self._size <= 4
+            and not (self._kind.wide or self._rules.subsets)
+        ):
             sizes = range(2, 3)  # Sifting leaves too few searches to pay for larger tables.
         methods = [
             self._method(chosen, targets, shared)
@@ -76,7 +84,9 @@ class Sizing:
             for chosen in product(sizes, repeat=len(self.layers))
         ]
         fitting = [method for method in methods if method.nodes <= most_nodes] or methods[:1]
-        return min(fitting, key=lambda method: method.table_seconds + hands * method.seconds_per_hand)
+        return min(
+            fitting, key=lambda method: method.table_seconds + hands * method.seconds_per_hand
+        )
 
     def _method(self, sizes: tuple[int, ...], wanted: Sequence[int], deal: Deal | None) -> Method:
         targets = len(wanted)
@@ -91,7 +101,17 @@ class Sizing:
         speed = _WIDE_SLOWDOWN if self._kind.wide else 1
         filling = nodes * _NODE * speed
         per_hand = seconds * speed + (0 if deal else filling)
-        return Method(self._kind, sizes[0], sizes[-1], self.layers[-1], sweeps, bool(deal), nodes, filling * bool(deal), per_hand)
+        return Method(
+            self._kind,
+            sizes[0],
+            sizes[-1],
+            self.layers[-1],
+            sweeps,
+            bool(deal),
+            nodes,
+            filling * bool(deal),
+            per_hand,
+        )
 
     def _seconds(self, fractions: bool, table_size: int, targets: float) -> float:
         """For one hand, in one layer."""
@@ -133,20 +153,26 @@ class Sizing:
         if self._rules.ordered and not self._rules.subsets:
             return self._size - cards + 1
         different = len(set(self._sample[0])) / self._size
-        return float(max(math.comb(self._size, cards) * different ** min(cards, self._size - cards), 1))
+        return float(
+            max(math.comb(self._size, cards) * different ** min(cards, self._size - cards), 1)
+        )
 
     def _length(self, fractions: bool, cards: int) -> float:
         """Of a typical table: measured while that is quick, and after that by the trend."""
         if cards > 3:
             last, before = self.length(fractions, cards - 1), self.length(fractions, cards - 2)
-            if (expected := last * max(last / before, 1)) > _MEASURED_UP_TO or self._every * cards > 4:
+            if (
+                expected := last * max(last / before, 1)
+            ) > _MEASURED_UP_TO or self._every * cards > 4:
                 return expected
         engine = Engine(self._rules, self._kind, cards, every=self._every)
         engine.set_table_sizes(*((0, cards) if fractions else (cards, 0)))
         engine.work.arithmetic.below_zero = self._below_zero and not self._every
         lengths = []
         for hand in self._sample:
-            engine.load_hand([hand[i * len(hand) // cards] for i in range(cards)], (), lasting=False)
+            engine.load_hand(
+                [hand[i * len(hand) // cards] for i in range(cards)], (), lasting=False
+            )
             try:
                 engine.run(fill)
             except MemoryLimitError:

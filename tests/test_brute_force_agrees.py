@@ -4,7 +4,6 @@ import random
 from fractions import Fraction
 from itertools import count
 
-import numpy as np
 import pytest
 
 import brute_force
@@ -107,7 +106,11 @@ def test_one_solution(seed):
         for target, (solvable, text) in zip(targets, answers, strict=True):
             assert solvable == (text is not None)
             found = search.solution(hand, target)
-            for each in (text, door.one_solution(hand, target, rules, Clock()), found and str(found)):
+            for each in (
+                text,
+                door.one_solution(hand, target, rules, Clock()),
+                found and str(found),
+            ):
                 assert_answer(each, hand, target, rules, made)
 
 

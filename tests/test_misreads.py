@@ -1,0 +1,188 @@
+"""Files that are easy to misread without a word. Each gives the clean result, or says why not."""
+
+import datetime
+import json
+import os
+import resource
+import signal
+
+import openpyxl
+import pytest
+
+import make24
+from commands import error_of, run, run_json
+from make24.cli import is_closed_pipe
+from processes import started, wait_until
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def saved(content, name="file", encoding="utf-8"):
+    with open(name, "w", encoding=encoding, newline="") as file:  # noqa: PTH123
+        file.write(content if isinstance(content, str) else json.dumps(content))
+    return name
+
+
+def workbook(*sheets, hidden=()):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for place, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"S{place}")
+        sheet.sheet_state = "hidden" if place in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.active = len(sheets) - 1
+    book.save("book.xlsx")
+    return "book.xlsx"
+
+
+def puzzles(file, **options):
+    return [(row.cards, row.target) for row in make24.solve_file(file, **options).rows]
+
+
+def attached(file):
+    with make24.open("classic") as db:
+        return db.sql("from mine", attach={"mine": file}).fetchall()
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "gb18030", "big5", "shift_jis", "cp1252", "utf-8"])
+def test_code_pages(encoding):
+    graded = make24.check_file(saved("cards,answer\n1 2 3 4,1×2×3×4\n", encoding=encoding))
+    assert graded.reasons["correct"] == 1
+    assert make24.check_file("file", encoding=encoding).notes == ()
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [("题目,目标,答案", "gbk"), ("数字,目标,答案", "utf-8"), ("題目,目標,答案", "big5")],
+)
+def test_chinese_column_names(header, encoding):
+    (row,) = make24.check_file(saved(f"{header}\n1 2 3 4,10,1+2+3+4\n", encoding=encoding)).rows
+    assert (row.target, row.verdict.correct) == (10, True)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("cards;target\n25 40 2;2.000\n", [((2, 25, 40), 2000)]),
+        (
+            "Title\n\n| cards | target |\n|---|:-:|\n| \\[3, 8] | 11 |\n| `4 6` | 10 |\n",
+            [((3, 8), 11), ((4, 6), 10)],
+        ),
+        ({"input": "2 5 7 9", "output": "5*7-9-2"}, [((2, 5, 7, 9), 24)]),
+        ({"input": "2,5", "output": "7"}, [((2, 5), 7)]),
+        (
+            {"2 5 7 9": ["5*7-9-2"], "4 4 4 4": ["4*4+4+4"]},
+            [((2, 5, 7, 9), 24), ((4, 4, 4, 4), 24)],
+        ),
+        ({"target": 7, "solutions": {"2 5": ["2+5"]}}, [((2, 5), 7)]),
+        ({"cards": [[2, 6, 6], 34]}, [((2, 6, 6), 34)]),
+        ('cards\n"[[2, 6, 6], 34]"\n', [((2, 6, 6), 34)]),
+        ("25, 8, 3, 2 : 206\n", [((2, 3, 8, 25), 206)]),
+        ([["2 5", "4 4"], ["2 3"]], [((2, 5), 24), ((4, 4), 24), ((2, 3), 24)]),
+        ("cards\n-3 8/3 0.5\n", [((-3, 0.5, pytest.approx(8 / 3)), 24)]),
+    ],
+    ids=str,
+)
+def test_published_shapes(content, expected):
+    assert puzzles(saved(content)) == expected
+
+
+def test_our_own_markdown_and_a_cell_of_cards_and_target():
+    table = run("solve", "--file", saved("3 3 8 8\n1 2 3 4 = 10\n"), "--format", "markdown").stdout
+    assert make24.check_file(saved(table), answer_column="solution").reasons["correct"] == 2
+    line = saved({"completion": "6*6-2", "truth": [[2, 6, 6], 34]})
+    assert [row.verdict.correct for row in make24.check_file(line, cards_column="truth").rows] == [
+        True
+    ]
+
+
+def test_several_hands_on_a_line_are_refused():
+    assert "several hands" in error_of(
+        "solve", "--file", saved("(2,5,7,9) (4,4,4,4)\n(1,1,1,2) (2,3,4,6)\n")
+    )
+    assert puzzles(saved('cards\n"(2 5) (4 4)"\n3 8\n')) == [(None, None), ((3, 8), 24)]
+
+
+def test_an_assumed_target_is_said_and_a_flag_serves_either_file():
+    own, other = saved("cards,target\n1 2 3 4,10\n"), saved("numbers,result\n1 2 3 4,10\n", "other")
+    assert "'result'" in make24.audit(own, against=other).notes[0]
+    assert make24.audit(own, against=other, target_column="result").leaked == 1
+    assert make24.audit(other, against=own, target_column="result").leaked == 1
+    assert "not one of its columns" in error_of(
+        "audit", own, "--against", other, "--target-column", "x"
+    )
+    assert "no rows" in error_of("audit", own, "--against", saved("", "empty"))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("hand,solution\n1 1 12,8/4/2\n", [("1 1 12", "8/4/2")]),
+        ({"hand": "1 1 12", "solution": "8-4-2", "n": 1}, [("1 1 12", "8-4-2", 1)]),
+        ("cards,target\n3 8,24\n1 2,3,checked\n", [("3 8", 24, None), ("1 2", 3, "checked")]),
+        ("cards;target\n3,3,8,8;24\n", [("3,3,8,8", 24)]),
+        ("Week 1\ncards,target\n3 8,24\n", [("3 8", 24)]),
+        ("3 8\n4 6 = 10\n", [("3 8", None), ("4 6", 10)]),
+        ("a,b,c,d\n1.5,TRUE,2024-02-29,007\n", [(1.5, True, datetime.date(2024, 2, 29), "007")]),
+    ],
+    ids=str,
+)
+def test_attach_reads_as_the_other_commands_do(content, expected):
+    assert attached(saved(content)) == attached(saved(content, encoding="utf-16")) == expected
+
+
+def test_workbooks():
+    header = ["cards", "target", "answer"]
+    rows = [["1 2 3 4", "#REF!", "1"], ["1 2 3 4", 24, "=(1+2+3)*4"], ["3 8", 24, "=4*6"]]
+    book = workbook([header, ["9 9", 18, "9+9"]], [header, *rows], hidden=[0])
+    graded = make24.check_file(book).rows
+    assert "#REF!" in graded[0].problem
+    assert [row.verdict.reason for row in graded[1:]] == ["correct", "wrong_cards"]
+    assert attached(workbook([header[:2], ["1 1 12", 24]])) == [("1 1 12", 24)]
+    assert "is a date" in make24.check_file(saved("cards,answer\n4 12,4-Dec\n")).rows[0].problem
+
+
+def capped():
+    resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))
+
+
+def test_odd_files_take_little_memory():
+    book = openpyxl.load_workbook(workbook([["cards"], ["3 8"]]))
+    book.active["CA1048576"] = "x"
+    book.save("book.xlsx")
+    assert run_json("solve", "--file", "book.xlsx", preexec_fn=capped, status=2)[0]["solvable"]
+    for content in ("1 " * 5_000_000, "1," * 5_000_000, " x\n" * 5_000_000):
+        assert len(error_of("solve", "--file", saved(content), preexec_fn=capped)) < 1000
+    assert (
+        len(run_json("solve", "--file", saved(" \n" * 5_000_000 + "3 8"), preexec_fn=capped)) == 1
+    )
+    os.truncate("book.xlsx", 2000)
+    assert "damaged" in error_of("solve", "--file", "book.xlsx")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_an_export_that_is_ended_leaves_nothing(tmp_path, ending):
+    with started("export", "out.csv", "--sql", "from range(10000000000)") as process:
+        wait_until(lambda: list(tmp_path.iterdir()))
+        process.send_signal(ending)
+        process.wait(60)
+    if ending == signal.SIGKILL:
+        run("export", "next.csv", "--sample", 1)
+        (tmp_path / "next.csv").unlink()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_odd_names_and_consoles():
+    run("build", "--size", 2, "--out", "a\\b[c]")
+    assert run_json("stats", "--db", "a\\b[c]")["hands"] == 91
+    assert run("sql", 'select 1 as "=1+1"', "--format", "csv").stdout.startswith("'=1+1")
+    legacy = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}}
+    assert "二十四" in run("sql", "select '二十四' as name", "--format", "csv", **legacy).stdout
+    assert "it takes a whole number" in error_of("worksheet", "a.html", "--count", "x")
+    assert is_closed_pipe(OSError(22, "Invalid argument"), "nt")
+    assert not is_closed_pipe(OSError(22, "Invalid argument"), "posix")
