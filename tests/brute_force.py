@@ -61,7 +61,7 @@ def _power(base, exponent):
 def _root(number, degree):
     if degree == 1:
         return number
-    low, high = 0, number + 1
+    low, high = 0, 2 ** (number.bit_length() // degree + 1)
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if middle**degree <= number else (low, middle)
@@ -206,10 +206,10 @@ def _parsed(text, joins):
     return trees(ast.parse(text.replace("^", "**").replace("!", " .fact"), mode="eval").body)
 
 
-def _spellings(digits):
+def _spellings(digits, most=5):
     yield (int(digits),)
-    for cut in range(1, len(digits)):
-        yield from ((int(digits[:cut]), *rest) for rest in _spellings(digits[cut:]))
+    for cut in range(1, len(digits) if most > 1 else 0):
+        yield from ((int(digits[:cut]), *rest) for rest in _spellings(digits[cut:], most - 1))
 
 
 def cards_of(tree):

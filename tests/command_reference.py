@@ -12,16 +12,16 @@ INTRODUCTION = """\
 
 This page is made from `--help` by `make docs`.
 
-Results go to standard output, and progress and messages to standard error. For shell completion,
-run `make24 --install-completion` once.
+Results go to standard output, and progress and messages to standard error. All formats but `table`
+are UTF-8. For shell completion, run `make24 --install-completion` once.
 
 | Exit status | Meaning |
 |---|---|
 | 0 | Done, even if no rows matched |
 | 1 | The answer is no: unsolvable, a wrong answer, or faults found by `audit` or `verify` |
 | 2 | An error, or bad rows in a file. `MAKE24_DEBUG=1` shows the traceback |
-| 3 | Undecided: `--timeout` ran out |
-| 130 | Interrupted |
+| 3 | Undecided: `--timeout` ran out, or the memory for one search did |
+| 130 | Interrupted; 143 after SIGTERM and 129 after SIGHUP, which tidy up likewise |
 | 141 | The pipe was closed |
 """
 

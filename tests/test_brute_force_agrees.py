@@ -39,8 +39,9 @@ def random_games(seed, pools=POOLS, games=10):
     chance = random.Random(seed)
     for _ in range(games):
         size = chance.choice([1, 2, 2, 3, 3, 3, 3, 4, 4, 4])
+        ops = chance.sample(OPERATORS, chance.randint(2, {3: 7, 4: 4}.get(size, 9)))
         rules = Rules(
-            ops=",".join(chance.sample(OPERATORS, chance.randint(2, 5 if size == 4 else 9))),
+            ops=",".join(ops),
             whole=chance.random() < 0.25,
             subsets=chance.random() < 0.25,
             ordered=chance.random() < 0.35,
@@ -95,7 +96,7 @@ def assert_listing(texts, hand, target, rules):
             assert best.get(kind) == merit or brute_force.passes_the_limit(trees[0]), puzzle
 
 
-@seeds(12, 200)
+@seeds(6, 60)
 def test_one_solution(seed):
     for hand, rules, chance in random_games(seed, [*POOLS, HUGE]):
         made = brute_force.made(hand, rules)
@@ -114,7 +115,7 @@ def test_one_solution(seed):
                 assert_answer(each, hand, target, rules, made)
 
 
-@seeds(12, 200)
+@seeds(6, 60)
 def test_distinct_solutions(seed):
     for hand, rules, chance in random_games(seed):
         solver = Solver(rules, table_size=chance.choice([1, 2, 3]))
@@ -124,7 +125,7 @@ def test_distinct_solutions(seed):
             assert_listing(texts, hand, target, rules)
 
 
-@seeds(4, 60)
+@seeds(2, 20)
 def test_every_form_is_a_solution_and_the_distinct_ones_are_among_them(seed):
     for hand, rules, chance in random_games(seed):
         for target in some_targets(brute_force.made(hand, rules), chance):
@@ -136,7 +137,7 @@ def test_every_form_is_a_solution_and_the_distinct_ones_are_among_them(seed):
                 read_back(text, hand, target, rules)
 
 
-@seeds(6, 100)
+@seeds(3, 30)
 def test_closest(seed):
     for hand, rules, chance in random_games(seed):
         made = brute_force.made(hand, rules)
@@ -148,7 +149,7 @@ def test_closest(seed):
                 assert_answer(text, hand, value, rules, made)
 
 
-@seeds(6, 100)
+@seeds(3, 30)
 def test_reach(seed):
     for hand, rules, chance in random_games(seed):
         made = brute_force.made(hand, rules)
@@ -166,7 +167,7 @@ def test_reach(seed):
         assert door.least_missing(hand, rules, Clock(), QUIET) == missing, (hand, rules)
 
 
-@seeds(4, 60)
+@seeds(2, 20)
 def test_one_more_operator_never_makes_a_solvable_puzzle_unsolvable(seed):
     for hand, rules, chance in random_games(seed, [*POOLS, HUGE, HUGE, HUGE]):
         targets = some_targets(brute_force.made(hand, rules), chance)

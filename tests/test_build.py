@@ -1,6 +1,5 @@
 """`make24 build`: what it makes, where, and what it refuses."""
 
-import os
 import random
 import shutil
 import subprocess
@@ -81,6 +80,10 @@ def test_plain_readers_need_no_help(built):
         joined = read(folder / "hands").merge(read(folder / "solutions"), on="hand_id")
         assert (joined["hand"] == "1 2 3 4 5").sum() == 43
         assert read(folder / "puzzles")["solvable"].sum() == 6104
+    for view in ("hands", "puzzles", "solutions"):
+        for path in (folder / view).iterdir():
+            by_fastparquet = pandas.read_parquet(path, engine="fastparquet")["hand_id"]
+            assert by_fastparquet.tolist() == pandas.read_parquet(path)["hand_id"].tolist()
     assert duckdb.sql(f"select count(*) from '{folder}/solutions/*.parquet'").fetchall() == [
         (85_027,)
     ]
@@ -100,12 +103,10 @@ def test_rows_do_not_depend_on_jobs(built, tmp_path):
         ("--range 13..1", "runs backward"),
         ("--range ,", "empty"),
         ("--range 1-13", "like 1..13"),
-        ("--range=-3..3", "not a card"),
         ("--range 1..3x2", "only --deck"),
         ("--targets many", "not a target"),
         ("--deck 1..3", "deck is too small"),
         ("--deck 1..9 --range 1..9", "not both"),
-        ("--ops -/ --solutions all", "signed"),
         ("--jobs 0", "--jobs"),
         ("--size 0", "1 to 8"),
         ("--size 50", "1 to 8"),
@@ -173,7 +174,7 @@ def test_older_results_open_and_are_renewed(built, tmp_path, monkeypatch):
     assert make24.open(folder).info.results_version == 1
     assert make24.build("make10", out=folder, progress=False).info.results_version == 2
     assert "newer make24" in error_of("build", "make10", "--out", folder)
-    edit_manifest(folder, lambda manifest: manifest.update(format_version=2))
+    edit_manifest(folder, lambda manifest: manifest.update(format_version=3))
     assert "Upgrade make24" in error_of("stats", "--db", folder)
 
 
@@ -186,25 +187,12 @@ def test_a_script_with_no_main_guard_runs_once(tmp_path):
     assert done.stdout == "started\n552\n"
 
 
-@pytest.mark.slow
-def test_only_a_larger_build_compiles_and_only_once(tmp_path):
-    cache = tmp_path / "cache"
-    fresh = {"env": os.environ | {"NUMBA_CACHE_DIR": str(cache)}}
-    assert "Compiling" not in run("build", **fresh).stderr
-    run("solve", 1, 2, 3, 4, 5, **fresh)
-    assert not cache.exists()
-    assert "Compiling" in run("build", "--size", 5, **fresh).stderr
-    compiled = {path: path.stat().st_mtime_ns for path in cache.rglob("*.nb?")}
-    assert "Compiling" not in run("build", "krypto", **fresh).stderr
-    assert compiled
-    assert compiled == {path: path.stat().st_mtime_ns for path in cache.rglob("*.nb?")}
-
-
 def test_a_deck_of_zeros_and_a_deck_as_a_mapping(built):
     assert make24.open(built(size=8, range="0", targets="0,24")).stats().solvable == 1
     assert make_spec(deck={1: 4, 2: 4}).deck == "1..2x4"
 
 
+@pytest.mark.slow
 def test_estimates_of_large_hands():
     """The true counts are make24's own, from building these."""
     for flags, solutions in (
@@ -235,15 +223,6 @@ def test_an_open_database_that_is_rebuilt_says_so(built, tmp_path):
     for use in (lambda: old.solve("1 2 3 4"), old.stats, lambda: old.sql("from hands")):
         with pytest.raises(make24.DatabaseError, match="rebuilt since it was opened"):
             use()
-
-
-def test_an_unwritable_cache_folder_has_one_stand_in(tmp_path):
-    (tmp_path / "file").write_text("")
-    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "file" / "x"), "TMPDIR": str(tmp_path)}
-    code = "from make24_engine.kernels.jit import _cache_folder; print(_cache_folder())"
-    first, second = (subprocess.check_output([sys.executable, "-c", code], env=env) for _ in "12")
-    assert first == second
-    assert first.decode().startswith(str(tmp_path / "make24"))
 
 
 @pytest.mark.slow

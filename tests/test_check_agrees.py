@@ -34,6 +34,7 @@ def test_random_answers(trial):
         trial(rng)
 
 
+@pytest.mark.slow
 def test_every_classic_solution_is_correct():
     with make24.open("classic") as db:
         solutions = db.sql("select cards, expression from solutions").fetchall()

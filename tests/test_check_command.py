@@ -7,7 +7,7 @@ import json
 import pytest
 
 from commands import error_of, run, run_json
-from make24.grading import check_file
+from make24 import check_file
 
 ANSWERS = """cards,target,answer
 3 3 8 8,24,8/(3-8/3)

@@ -46,6 +46,7 @@ def building(out, on):
     return started("build", *LONG_FLAGS, "--out", out, "--scheduler", on.address)
 
 
+@pytest.mark.slow
 def test_a_worker_killed_on_the_way_changes_no_row(built, tmp_path):
     unbroken, out = built(**LONG_BUILD), tmp_path / "db"
     with cluster(tmp_path) as dask, building(out, dask) as build:

@@ -151,6 +151,7 @@ def capped():
     resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))
 
 
+@pytest.mark.slow
 def test_odd_files_take_little_memory():
     book = openpyxl.load_workbook(workbook([["cards"], ["3 8"]]))
     book.active["CA1048576"] = "x"

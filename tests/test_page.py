@@ -73,10 +73,13 @@ def test_every_classic_hand_is_as_the_database_has_it(visit):
         results = [db.solve(hand, all=True) for (hand,) in hands]
     shown = visit(address="#hand=").evaluate(
         """hands => hands.map(hand => {
-            location.hash = `hand=${hand}`;
-            dispatchEvent(new Event("hashchange"));
-            const texts = selector => [...document.querySelectorAll(selector)].map(each => each.textContent);
-            return [document.querySelector("#lookup").dataset.tone, texts("#found-all li"), texts("#found-all p")[0], texts("#found-steps li")];
+            history.replaceState = history.pushState = () => {};
+            document.querySelector("#typed").value = hand;
+            document.querySelector("#typed").dispatchEvent(new Event("input"));
+            const texts = tag => [...document.querySelectorAll(tag)].map(each => each.textContent);
+            const [all, facts, steps] = ["#found-all li", "#found-all p", "#found-steps li"];
+            const { tone } = document.querySelector("#lookup").dataset;
+            return [tone, texts(all), texts(facts)[0], texts(steps)];
         })""",
         [",".join(map(str, reversed(result.cards))) for result in results],
     )

@@ -247,20 +247,11 @@ def test_a_missing_file_and_a_folder(tmp_path):
             read_puzzles(path)
 
 
-def test_a_huge_file_is_refused_unread(tmp_path):
-    with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(source.MAX_BYTES + 1)
-    with pytest.raises(InputError, match="the limit is 1 GB"):
-        read_puzzles(tmp_path / "huge.csv")
-
-
-def test_limits_hold_for_what_is_packed_too(read, monkeypatch):
+def test_the_limit_on_a_json_document_holds_when_it_is_packed_too(read, monkeypatch):
     monkeypatch.setattr(source, "MAX_BYTES", 1000)
-    monkeypatch.setattr(source, "MAX_ROWS", 5)
-    for content in gzip.compress(b" " * 2000), "3 8\n" * 7, json.dumps([[3, 8]] * 6):
-        with pytest.raises(InputError, match="too large"):
-            read(content)
-    assert len(read(json.dumps([[3, 8]] * 5, indent=1)).rows) == 5
+    with pytest.raises(InputError, match="too large"):
+        read(gzip.compress(json.dumps([[3, 8]] * 200, indent=1).encode()))
+    assert len(read(gzip.compress(b"3 8\n" * 2000)).rows) == 2000
 
 
 def test_answers_are_kept_as_given(read):

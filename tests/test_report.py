@@ -52,11 +52,11 @@ def test_matplotlibs_settings_neither_matter_nor_change(report, built):
 @pytest.mark.parametrize(
     ("flags", "charts", "phrases"),
     [
-        (SPARSE, 3, ["from 0% (target −50)", "cannot deal", "needs hands of 4 cards"]),
-        ({"range": "1..3", "solutions": "one"}, 1, ["Counting solutions needs", "--solutions all"]),
-        ({"size": 1, "range": "1..600"}, 1, ["holds no pair", "599 hands", "the first 500"]),
-        ({"range": "1..2", "targets": "100,200"}, 0, ["No puzzle in this game is solvable"]),
-        ({"size": 2, "range": "12"}, 2, ["every puzzle has a solution"]),
+        (SPARSE, 3, ["from 0% (target −50)", "cannot deal"]),
+        ({"range": "1..3", "solutions": "one"}, 1, ["Hands 15"]),
+        ({"size": 1, "range": "1..600"}, 1, ["599 hands", "the first 500"]),
+        ({"range": "1..2", "targets": "100,200"}, 0, ["0 of 10"]),
+        ({"size": 2, "range": "12"}, 1, ["1 of 1"]),
         ({"size": 1, "range": "1..2", "targets": "1..2500"}, 2, ["for 3 neighbouring targets"]),
         ({"size": 2, "range": "1..101"}, 2, ["for 2 neighbouring cards"]),
     ],
@@ -64,6 +64,7 @@ def test_matplotlibs_settings_neither_matter_nor_change(report, built):
 def test_any_game_has_a_report(report, built, flags, charts, phrases):
     page = report(built(**flags))
     assert len(page.find("img")) == charts
+    assert "needs" not in " ".join(page.texts("section")).replace("needs a fraction", "")
     assert [phrase for phrase in phrases if phrase not in page.text] == []
 
 

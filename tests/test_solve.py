@@ -41,8 +41,6 @@ def test_letters_and_lone_cards():
         ("３３８８", "ambiguous"),
         ("", "No cards"),
         ("3 banana", "'banana' is not a card"),
-        ("3 -3", "not a card"),
-        ("3 2.5", "not a card"),
         ("3 2²", "not a card"),
         ("1,000 5", "no comma"),
         ([True, 2], "not a card"),
@@ -64,7 +62,7 @@ def test_the_command_prints_and_exits_by_the_answer():
     assert run("solve", "[8,", "3,", "8,", "3]").stdout.startswith("8/(3-8/3) = 24\n")
     assert "cannot make 24" in run("solve", 1, 1, 1, 1, status=1).stdout
     assert "ambiguous" in error_of("solve", 3388)
-    assert "not a card" in error_of("solve", 3, -3)
+    assert "not a card" in error_of("solve", 3, "x")
     assert "--target" in error_of("solve", 3, 8, "--target", "many")
     assert "--format" in error_of("solve", 3, 8, "--format", "xml")
     assert "No such option" in error_of("solve", 3, 3, "--colour")
@@ -137,8 +135,8 @@ def test_fewer_or_more_operators(cards, target, ops, solution):
     assert make24.solve(cards, target=target, ops=ops).solution == solution
 
 
-def test_signed_rules_offer_no_list():
-    assert "signed" in error_of("solve", 1, 2, 3, "--ops", "pow,add", "--all")
+def test_powers_have_a_list_too():
+    assert make24.solve("1 2 3", target=9, ops="pow,add", all=True).solutions == ("2^3+1", "3^2^1")
     assert "'mod' is not an operator" in error_of("solve", 1, 2, "--ops", "add,mod")
 
 

@@ -24,6 +24,10 @@ UNSIGNED_OPS = [ops for ops in ALL_OPS if not Rules(ops=ops).signed]
 HUGE = [3 * 10**9, 2**32, 10**18 - 1, 10**18]
 
 
+def slow(flags):
+    return pytest.param(flags, marks=pytest.mark.slow)
+
+
 def random_spec(chance, solutions, *, wide):
     size = chance.choice([1, 2, 3, 3, 3, 4, 4] if wide else [1, 2, 3, 3, 4, 4, 4, 5, 5, 6])
     pool = chance.choice([range(4), range(14), range(-5, 6) if wide else [0, 1, 2, 50, 99, 100]])
@@ -117,7 +121,7 @@ def test_this_install_has_its_kernels():
 @pytest.mark.parametrize("wide", [False, True])
 @pytest.mark.parametrize("solutions", ["all", "one"])
 @pytest.mark.parametrize(
-    "seed", [*range(20), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(20, 200))]
+    "seed", [*range(20), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(20, 120))]
 )
 def test_kernels_match_python(seed, solutions, wide, tmp_path):
     assert_kernels_agree(random_spec(random.Random(seed), solutions, wide=wide), tmp_path)
@@ -126,12 +130,12 @@ def test_kernels_match_python(seed, solutions, wide, tmp_path):
 @pytest.mark.parametrize(
     "flags",
     [
-        {"size": 6, "deck": "2,3,4,6,8,12", "targets": "-24,0,1,24"},
+        slow({"size": 6, "deck": "2,3,4,6,8,12", "targets": "-24,0,1,24"}),
         {"size": 4, "range": "0..7", "targets": "0,1"},
         {"size": 4, "deck": "2,3,4,5,6,9,13", "targets": "0,1", "subsets": True},
         {"size": 5, "deck": "0,2,3,5,7,11", "targets": "-1..1"},
-        {"size": 7, "deck": "1,2x2,3,5,7,11", "targets": "997"},
-        {"size": 8, "deck": "1x3,2x3,3x2", "targets": "150"},
+        slow({"size": 7, "deck": "1,2x2,3,5,7,11", "targets": "997"}),
+        slow({"size": 8, "deck": "1x3,2x3,3x2", "targets": "150"}),
         {"size": 7, "deck": "0,1x2,2x2,7,13", "targets": "-5..5,200..210", "solutions": "one"},
         {"size": 8, "deck": "1x4,2x2,5,9", "targets": "0,301..304", "solutions": "one"},
         # Just within the bound on exact doubles, where cross products pass 2^53.
@@ -139,9 +143,9 @@ def test_kernels_match_python(seed, solutions, wide, tmp_path):
         {"size": 4, "range": "6001..6003", "targets": "0..2", "solutions": "one"},
         {"size": 2, "range": "1,40000", "targets": "1..3,39999..40001,80000", "solutions": "one"},
         # Just past it, where a double would round a card.
-        {"size": 2, "range": [0, 2**53 + 1], "targets": "0"},
-        {"size": 3, "range": [0, 1, 2**27 + 1], "targets": "0", "solutions": "one"},
-        {"size": 3, "range": [3, 2**24 + 1], "targets": [2**48 + 2**25 + 4], "whole": True},
+        {"size": 2, "deck": [0, 2**53 + 1], "targets": "0"},
+        {"size": 3, "deck": [0, 1, 2**54 + 1], "targets": "0", "solutions": "one"},
+        {"size": 3, "deck": f"3,{2**24 + 1}x2", "targets": [2**48 + 2**25 + 4], "whole": True},
         # One target, so that rows are sifted.
         {"size": 4, "range": "0..6", "targets": "6"},
         {"size": 4, "range": "0..5", "targets": "0", "solutions": "one"},

@@ -27,6 +27,7 @@ def flip_a_bit(path, chance):
     path.write_bytes(data)
 
 
+@pytest.mark.slow
 def test_a_sound_database_passes(built):
     assert "1,820 of 1,820 puzzles" in run("verify").stdout
     sampled = run_json("verify", "--db", built("krypto"), "--seed", 7)
@@ -148,5 +149,6 @@ def test_a_garbled_manifest_can_be_built_over(folder, built, text):
     assert rows_in(folder) == rows_in(built(**GAME))
 
 
+@pytest.mark.slow
 def test_the_lists_of_a_large_hand_are_sampled(built):
     assert make24.verify(built(size=8, deck="1..8"), progress=False).ok

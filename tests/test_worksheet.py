@@ -9,8 +9,8 @@ import pytest
 
 import make24
 from commands import error_of, run
-from make24.pages.wording import rules_in_words
-from make24.pages.worksheet import write_worksheet
+from make24.pages.choosing import Choice, from_database
+from make24.pages.wording import Words, rules_in_words
 from make24.storage.locations import locate
 from make24.storage.store import Store
 from make24_engine.game.expression import parse, solves
@@ -25,7 +25,7 @@ SMALL_COUNTDOWN = {"size": 3, "deck": "1..4x2,25", "targets": "10..20"}
 def sheet(tmp_path):
     def write(db="classic", **options):
         file = tmp_path / "sheet.html"
-        return Page(write_worksheet(Store(locate(db)), file, force=True, **options))
+        return Page(make24.worksheet(file, db=db, force=True, **options).path)
 
     return write
 
@@ -41,7 +41,34 @@ def test_command_writes_puzzles_then_their_key(tmp_path):
     assert page.texts("cards") == page.texts("hand")
     assert all(answer in key and answer not in puzzles for answer in page.texts("solution"))
     assert page.texts("key") == [key]
-    assert ".key { break-before: page; }" in page.source
+    assert "section + section { break-before: page; }" in page.source
+
+
+def test_a_term_has_no_puzzle_twice_and_one_key(sheet):
+    page = sheet(sheets=12, level="easy,medium")
+    assert (len(page.find("sheet")), len(page.find("key"))) == (12, 1)
+    assert len(set(page.texts("cards"))) == len(page.texts("solution")) == 120
+    assert "Hard" not in page.text
+
+
+def test_a_game_needs_no_build_and_its_rules_fit_the_sheet(sheet):
+    page = sheet(None, range="1..10", ops="+-", whole=True, target=10)
+    assert not set("".join(page.texts("solution"))) & set("×÷") and "fraction" not in page.text
+    assert any("−" in cards for cards in sheet(None, range="-9..9").texts("cards"))
+    assert "may give a fraction" not in sheet(where="not needs_fraction").text
+    assert "may give a fraction" in sheet(where="needs_fraction").text
+
+
+def test_a_teachers_own_puzzles(tmp_path):
+    (tmp_path / "own.txt").write_text("8/3 9\n1 1 1 1\n")
+    done = run("worksheet", "own.html", "--file", "own.txt", cwd=tmp_path)
+    assert "Unsolvable" in done.stderr
+    assert Page(tmp_path / "own.html").texts("solution") == ["9 × (8/3) = 24", "No solution"]
+
+
+def test_a_chinese_sheet_has_no_english(sheet):
+    text = sheet(None, lang="zh", sheets=2, rules="fours").text
+    assert not [letter for letter in text if letter.isascii() and letter.isalpha()]
 
 
 @pytest.mark.parametrize(
@@ -120,7 +147,7 @@ def test_what_a_database_lacks_is_named(sheet, built):
             sheet(one_each, **options)
     with pytest.raises(make24.QueryError, match="hands of 4 cards"):
         sheet(built("countdown", **SMALL_COUNTDOWN), level="easy")
-    with pytest.raises(make24.QueryError, match="another --db"):
+    with pytest.raises(make24.QueryError, match="another game"):
         sheet(built(range="1..2", targets="100,200"))
 
 
@@ -134,13 +161,13 @@ def test_a_title_stays_text(sheet):
 
 def test_the_rules_are_those_in_force():
     def words(*preset, **flags):
-        return " ".join(rules_in_words(make_spec(*preset, **flags)))
+        return " ".join(rules_in_words(make_spec(*preset, **flags).rules, Words("en")))
 
     assert "every card exactly once" in words()
     assert "A step may give a fraction or a number below zero." in words()
     assert "no card twice" in words("countdown")
     assert "No step may give a fraction or a number below zero." in words("countdown")
-    assert "You may add (+) and multiply (×), and" in words(ops="+*")
+    assert "You may add (+), multiply (×) and" in words(ops="+*")
     assert "step" not in words(ops="+*")
     assert "powers" in words(ops="+^")
 
@@ -153,8 +180,7 @@ def test_a_wrong_stored_solution_is_never_printed(built, tmp_path):
     place = table.column_names.index("solution")
     pq.write_table(table.set_column(place, "solution", wrong), file)
     with pytest.raises(make24.DatabaseError, match="is wrong"):
-        write_worksheet(store, tmp_path / "sheet.html", count=1)
-    assert not (tmp_path / "sheet.html").exists()
+        from_database(store, Choice(total=1, levels=(), where=None, seed=0))
 
 
 @pytest.mark.parametrize("command", ["worksheet", "report"])
@@ -181,7 +207,7 @@ def test_places_that_a_page_cannot_go(tmp_path):
         ("file/sheet.html", "Cannot write"),
     ]:
         with pytest.raises(make24.InputError, match=message):
-            write_worksheet(store, tmp_path / name, force=True)
+            make24.worksheet(tmp_path / name, db=store.folder, force=True)
     assert sorted(tmp_path.rglob("*")) == before
 
 

@@ -78,7 +78,7 @@ def one_solution(hand: Hand, target: int, rules: Rules, clock: Clock) -> str | N
 
 
 def distinct_solutions(hand: Hand, target: int, rules: Rules, clock: Clock) -> Listing:
-    if kind := kind_for(hand, abs(target), rules):
+    if kind := kind_for(hand, abs(target), rules, every=True):
         engine = engine_for(rules, kind, len(hand), every=True)
         engine.load_hand(hand, [target], lasting=False)
         engine.run(solve_every, clock.check)
@@ -96,7 +96,7 @@ def all_forms(hand: Hand, target: int, rules: Rules, clock: Clock) -> list[str]:
 
 def closest(hand: Hand, target: int, rules: Rules, clock: Clock) -> tuple[int, str] | None:
     """The nearest integer that can be made, the lower one in a tie, and its solution."""
-    solver = _hand_solver(hand, 0, rules, clock, below_zero=False)
+    solver = _hand_solver(hand, None, rules, clock, below_zero=False)
     nearby = _outward(target)
     for _ in range(2 * 4 ** max(len(hand) - LISTABLE_CARDS - 1, 1) - 1):
         if found := one_solution(hand, value := next(nearby), rules, clock):
@@ -104,7 +104,7 @@ def closest(hand: Hand, target: int, rules: Rules, clock: Clock) -> tuple[int, s
     try:
         made = solver.made()
         if rules.signed or min(hand) < 0 or min(made, default=target + 1) > target:
-            made = _hand_solver(hand, 0, rules, clock, below_zero=True).made()
+            made = _hand_solver(hand, None, rules, clock, below_zero=True).made()
         nearby = iter(sorted(made, key=lambda value: (abs(value - target), value)))
     except InputError:
         pass  # There are too many to list, so the search goes on outward.
@@ -125,7 +125,7 @@ def reach(
     memory cannot hold is an `InputError`, which says what would fit.
     """
     if listing := targets is None:
-        solver = _hand_solver(hand, 0, rules, clock, below_zero=False)
+        solver = _hand_solver(hand, None, rules, clock, below_zero=False)
         with progress.if_long(None, "table entries") as show:
             solver.tick = lambda: show(solver.entries)
             targets = sorted(value for value in solver.made() if value > 0)
@@ -188,9 +188,10 @@ class _HandInPython:
 
 
 def _hand_solver(
-    hand: Hand, farthest: int, rules: Rules, clock: Clock, *, below_zero: bool
+    hand: Hand, farthest: int | None, rules: Rules, clock: Clock, *, below_zero: bool
 ) -> HandKernels | _HandInPython:
-    if kind := kind_for(hand, farthest, rules):
+    """`farthest` is the largest size of a target, or None for all that the hand makes."""
+    if kind := kind_for(hand, farthest or 0, rules, every=farthest is None):
         return HandKernels(hand, rules, kind, clock, below_zero=below_zero)
     return _HandInPython(hand, rules, clock)
 
@@ -269,7 +270,7 @@ def method_for(
     deal: Deal | None = None,
 ) -> Method | None:
     """How the kernels would solve many hands, none of which is beyond the extremes; if they can."""
-    if not (kind := _kind_within(extremes, targets, rules)):
+    if not (kind := _kind_within(extremes, targets, rules, every=every)):
         return None
     below_zero = min(targets[0], *map(min, extremes)) < 0
     sizing = Sizing(sample, rules, kind, every=every, below_zero=below_zero)
@@ -280,15 +281,20 @@ def loose_engine(
     extremes: Sequence[Hand], targets: Sequence[int], rules: Rules, *, every: bool
 ) -> Engine | None:
     """For hands within a deck's extremes that share no tables, if the kernels can solve them."""
-    if not (kind := _kind_within(extremes, targets, rules)):
+    if not (kind := _kind_within(extremes, targets, rules, every=every)):
         return None
     engine = Engine(rules, kind, len(extremes[0]), every=every)
     engine.work.arithmetic.below_zero = targets[0] < 0 and not every
     return engine
 
 
-def _kind_within(extremes: Sequence[Hand], targets: Sequence[int], rules: Rules) -> Kind | None:
-    kinds = [kind_for(hand, max(-targets[0], targets[-1]), rules) for hand in extremes]
+def _kind_within(
+    extremes: Sequence[Hand], targets: Sequence[int], rules: Rules, *, every: bool
+) -> Kind | None:
+    kinds = [
+        kind_for(hand, max(-targets[0], targets[-1]), rules, every=every or extremes[-1][0] < 0)
+        for hand in extremes
+    ]
     return None if None in kinds else max(filter(None, kinds))
 
 
@@ -310,9 +316,10 @@ def solve_hands(
     from make24_engine.kernels.driver.columns import answer_columns, solution_columns
 
     def in_python(start: int, end: int) -> Solved:
-        watch()
         rows = targets[start:end] if len(targets) > 1 else targets
-        return _python_columns(hands[start:end].tolist(), rows.tolist(), rules, every, timeout)
+        return _python_columns(
+            hands[start:end].tolist(), rows.tolist(), rules, every, timeout, watch
+        )
 
     if engine is None:
         starts = range(0, len(hands), _PYTHON_HANDS_AT_ONCE)
@@ -336,6 +343,7 @@ def _python_columns(
     rules: Rules,
     every: bool,
     timeout: float | None,
+    watch: Callable[[], None],
 ) -> Solved:
     import pyarrow as pa
 
@@ -345,6 +353,7 @@ def _python_columns(
     rows: dict[str, list[Cells]] = {"puzzles": [], "solutions": []}
     for index, hand in enumerate(map(tuple, hands)):
         for target in targets[index % len(targets)]:
+            watch()
             clock.restart()
             try:
                 found = (

@@ -1,7 +1,10 @@
 """What make24 is measured against. Each runs as a process: baselines.py NAME ARGUMENTS..."""
 
+import random
+import re
 import sys
 import time
+from itertools import combinations_with_replacement
 from pathlib import Path
 
 
@@ -14,59 +17,69 @@ def floor(database, out):
         pq.write_table(table, Path(out, "copy.parquet"), compression="zstd", compression_level=1)
 
 
-def textbook(database, seconds):
-    """Print the CPU seconds that merging two cards at a time would take, from a sample."""
-    import random
-
-    import make24
-    from make24_engine.spec import deck_of
-
-    with make24.open(database) as db:
-        spec, chance, spent, hands = db.spec, random.Random(0), 0, 0
-        while spent < float(seconds):
-            hand, started = deck_of(spec).hand(chance.randrange(spec.hands)), time.process_time()
-            made = set()
-            _merge([(card, 1) for card in hand], spec.whole, spec.subsets, made)
-            spent, hands = spent + time.process_time() - started, hands + 1
-            for target in spec.target_values:
-                if db.solve(hand, target=target).solvable != (target in made):
-                    raise SystemExit(f"The textbook solver disagrees on {hand} to {target}.")
-    print(spent / hands * spec.hands)
+def _timed(work, expected):
+    """Print the CPU seconds of some calls, imports left out."""
+    started = time.process_time()
+    if (found := work()) != expected:
+        raise SystemExit(f"WRONG: {found}, not {expected}")
+    print(time.process_time() - started)
 
 
-def _merge(numbers, whole, subsets, made):
-    if subsets or len(numbers) == 1:
-        made.update(p // q for p, q in numbers if p % q == 0)
-    for i, (a, b) in enumerate(numbers):
-        for j, (c, d) in enumerate(numbers[:i]):
-            rest = numbers[:j] + numbers[j + 1 : i] + numbers[i + 1 :]
-            sums = (a * d + c * b, b * d), (abs(a * d - c * b), b * d)
-            for p, q in (*sums, (a * c, b * d), (a * d, b * c), (b * c, a * d)):
-                if q and not (whole and p % q):
-                    _merge([*rest, (p, q)], whole, subsets, made)
-
-
-def point_queries(database):
-    """Print the seconds for one DuckDB query a hand, and how many were solvable."""
-    import duckdb
-
-    files, started = str(Path(database, "puzzles", "*.parquet")), time.perf_counter()
-    connection = duckdb.connect()
-    query = f"select solution from '{files}' where hand_id = ? and target = 24"
-    rows = [connection.execute(query, [hand_id]).fetchone() for hand_id in range(1820)]
-    print(time.perf_counter() - started, sum(row[0] is not None for row in rows))
-
-
-def api_lookups(database):
-    """The same through make24. Imports are left out of both."""
-    from itertools import combinations_with_replacement
-
+def api_lookups():
+    """Each hand of the classic game."""
     from make24 import open
 
-    hands, started = list(combinations_with_replacement(range(1, 14), 4)), time.perf_counter()
-    with open(database) as db:
-        solvable = sum(db.solve(hand).solvable for hand in hands)
-    print(time.perf_counter() - started, solvable)
+    hands = list(combinations_with_replacement(range(1, 14), 4))
+    _timed(lambda: sum(db.solve(hand).solvable for db in [open()] for hand in hands), 1362)
+
+
+def point_queries():
+    """The same, by one DuckDB query a hand."""
+    import duckdb
+
+    import make24
+
+    files, connection = make24.open().path / "puzzles" / "*.parquet", duckdb.connect()
+    query = f"select solvable from '{files}' where hand_id = ? and target = 24"
+    _timed(lambda: sum(connection.execute(query, [n]).fetchone()[0] for n in range(1820)), 1362)
+
+
+def _replies():
+    """50,000 tagged replies that are right, each with a thousand characters of reasoning."""
+    chance = random.Random(0)
+    for _ in range(50_000):
+        a, b, c, d = numbers = chance.choices(range(1, 100), k=4)
+        reply = f"<think>{'Let me try again. ' * 55}</think><answer>({a}+{b})*{c}-{d}</answer>"
+        yield reply, {"numbers": numbers, "target": (a + b) * c - d}
+
+
+def strict():
+    from make24.rewards import compute_score
+
+    replies = list(_replies())
+    _timed(lambda: sum(compute_score("", *each, strict=True) for each in replies), len(replies))
+
+
+def by_eval():
+    """The same in the usual way, which is neither exact nor safe."""
+
+    def score(reply, truth):
+        text = re.findall(r"<answer>(.*?)</answer>", reply)[-1]
+        fair = sorted(map(int, re.findall(r"\d+", text))) == sorted(truth["numbers"])
+        return fair and re.fullmatch(r"[-+*/()\d ]+", text) and eval(text) == truth["target"]
+
+    replies = list(_replies())
+    _timed(lambda: sum(score(*each) for each in replies), len(replies))
+
+
+def moves():
+    """10,000 four-card positions."""
+    from make24 import solve
+
+    chance = random.Random(0)
+    hands = [chance.choices(range(-20, 60), k=4) for _ in range(10_000)]
+    results = (solve(hand, moves=True) for hand in hands)
+    _timed(lambda: all(r.solvable == any(move.solvable for move in r.moves) for r in results), True)
 
 
 if __name__ == "__main__":

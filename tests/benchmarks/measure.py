@@ -31,7 +31,7 @@ def measure(command, *, watch=True, **options):
         watcher.done.set()
         out.seek(0)
         err.seek(0)
-        if status:
+        if status not in (0, 1):
             raise SystemExit(f"{command} ended with {status}:\n{err.read().decode()}")
         cpu = max(children_cpu() - before, sum(watcher.cpu.values()))
         return Cost(wall, cpu, watcher.peak, out.read().decode())

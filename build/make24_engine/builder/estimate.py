@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from make24_engine.builder.plan import Plan, sample_hands
 from make24_engine.errors import BuildError
+from make24_engine.game.cards import Hand
 from make24_engine.kernels.driver.engine import NODE_BYTES
 from make24_engine.sizes import bytes_text, machine_memory
+from make24_engine.solve import loose_engine, solve_hands
 from make24_engine.spec import MAX_SIZE, Spec, deck_of
 
-_SAMPLE_HANDS, _SAMPLE_TARGETS, _SAMPLE_SECONDS, _LONGEST_HAND_SECONDS = 400, 2000, 0.8, 5
+_SAMPLE_HANDS, _SAMPLE_TARGETS, _SAMPLE_SECONDS, _LONGEST_HAND_SECONDS = 400, 2000, 0.8, 1.5
 _GROWTH_PER_CARD = 20  # Of the number of solutions, where the cards all differ.
 
 _WORKER_BYTES, _TARGET_BYTES = 150e6, 400
@@ -134,32 +136,37 @@ def _sample(plan: Plan) -> _Sample:
     """Solve some seeded hands, as the build would."""
     import numpy as np
 
-    from make24_engine.builder.shards import new_engine
-    from make24_engine.solve import solve_hands
-
     spec, method, start = plan.spec, plan.method, monotonic()
-    engine = new_engine(plan._replace(method=method and method._replace(shared=False)))
     every, step = spec.solutions == "all", -(-len(spec.target_values) // _SAMPLE_TARGETS)
     targets = np.array([spec.target_values[:: step * (1 + 40 * every * (spec.size > 5))]])
     share = targets.size / len(spec.target_values)
 
-    def timed(hand: tuple[object, ...], copies: int) -> tuple[float, float]:
+    def timed(hand: Hand, copies: int) -> tuple[float, float]:
+        """The seconds, and the solutions a puzzle. A hand that takes too long loses a card."""
+        engine = loose_engine(
+            (tuple(map(abs, hand)), (min(hand),)), spec.target_values, spec.rules, every=every
+        )
+        if engine and method and len(hand) == spec.size:
+            engine.set_table_sizes(method.whole_size, method.fraction_size)
         hands, before, counts = np.array([hand] * copies), process_time(), []
         for solved in solve_hands(
             hands, targets, spec.rules, engine, every=every, timeout=_LONGEST_HAND_SECONDS
         ):
             counts += solved.puzzles["n_solutions"].to_pylist()
+        if None in counts and len(hand) > 1:
+            seconds, solutions = timed(hand[1:], copies)
+            return seconds * _GROWTH_PER_CARD, solutions * _GROWTH_PER_CARD**every
         return process_time() - before, sum(filter(None, counts)) / len(counts)
 
     results = []
     for hand in sample_hands(spec, _SAMPLE_HANDS):
         seconds, solutions = timed(hand, 1)
-        if engine and seconds < 0.1:
+        if method and seconds < _LONGEST_HAND_SECONDS and (method.shared or seconds < 0.003):
             # A hand's further copies find its tables made, as they are when a deck shares them.
-            copies = max(min(int(0.003 / max(seconds, 1e-5)), 2**16 // targets.size), 1) * 4
+            copies = max(min(int(0.01 / max(seconds, 1e-5)), 2**16 // targets.size), 1)
             seconds = max(timed(hand, 1 + copies)[0] - seconds, 0) / copies
-            seconds += 0 if method and method.shared else plan.seconds_per_hand * share / 2
+            seconds += 0 if method.shared else plan.seconds_per_hand * share / 2
         results.append((solutions, seconds / share))
-        if monotonic() - start > _SAMPLE_SECONDS * (1 + 4 * (len(results) < 8)):
+        if monotonic() - start > _SAMPLE_SECONDS * (1 + 3 * (len(results) < 8)):
             break
     return _Sample(*(sum(each) / len(results) for each in zip(*results, strict=True)))

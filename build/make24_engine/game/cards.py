@@ -185,7 +185,7 @@ def picks(hand: Hand, size: int) -> Iterator[tuple[Hand, Hand]]:
 def _words(text: str) -> list[str]:
     text = narrowed(text.strip()[: _LONGEST_HAND + 1])
     if len(text) > _LONGEST_HAND:
-        raise InputError(f"Too many cards: a hand holds at most {MAX_CARDS}.")
+        raise InputError(f"Too many cards, or one too large: a hand holds at most {MAX_CARDS}.")
     if _SEVERAL_HANDS.search(text):
         raise InputError(f"{_shown(text)} is several hands. Give each by itself.")
     if len(text) > 2 and text.isascii() and text.isdigit():

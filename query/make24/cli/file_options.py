@@ -52,7 +52,7 @@ def refuse_without_file(given: dict[str, Any], **others: object) -> None:
     """Take out the options that say how to read a file, none of which may have been given."""
     values = {name: given.pop(name) for name in FILE_FLAGS} | others
     if flags := [f"--{name.replace('_', '-')}" for name, value in values.items() if value]:
-        raise InputError(f"{' and '.join(flags)} can go only with --file. Name the file.")
+        raise InputError(f"{' and '.join(flags)} must go with --file. Name the file.")
 
 
 def reported(batches: Iterable[Iterable[Row]], notes: list[str]) -> Iterator[Row]:

@@ -157,11 +157,13 @@ class DrawnSource(Source):
             monotonic(),
             0.0,
         )
-        looked_at = 0
+        looked_at, excluded = 0, self.excluded
 
         def watch() -> None:
             for kind, missing in left.items():
-                found, seconds = quota[kind] - missing, monotonic() - start
+                # A file that was drawn with the same seed excludes all the first rows.
+                found = quota[kind] - missing + (self.excluded - excluded) * (seen < 1)
+                seconds = monotonic() - start
                 if seen == 1 or (found + 6 * math.sqrt(found) + 20) < seen * quota[kind]:
                     about = f"{found:,}" if seen == 1 else f"about {round(found / seen):,}"
                     raise self._refusal(spec, kind, f"There are only {about}", quota)

@@ -286,7 +286,8 @@ def _whole(cell: object) -> object:
 
 def _turned_into_date(cell: object) -> InputError:
     return InputError(
-        f"{cell} is a date, which a spreadsheet may have made of what was typed. "
+        f"{str(cell).removesuffix(' 00:00:00')} is a date, which a spreadsheet may have made of "
+        f"what was typed. "
         "Format the column as text, and type it again."
     )
 

@@ -57,9 +57,8 @@ def rules_in_words(
 ) -> list[str]:
     """The rules, for a child. With the `steps` of an answer key, they offer only what it needs.
 
-    >>> rules_in_words(Rules(ops="+*"), Words("en"))[:2]
-    ['Use every card exactly once, in any order.', 'You may add (+), multiply (×) and use
-    brackets.']
+    >>> rules_in_words(Rules(ops="+*"), Words("en"))[1]
+    'You may add (+), multiply (×) and use brackets.'
     """
     order = say("in_order" if rules.ordered else "any_order")
     allowed = [

@@ -64,10 +64,11 @@ def identifier(name: str) -> str:
 def pattern(path: Path) -> str:
     """DuckDB takes a path for a glob, so any wildcard in it is escaped.
 
-    In a glob it also takes a backslash for a separator, so there one stands as any character.
+    In a glob it takes a backslash for a separator, so such a path is left as it is: DuckDB then
+    finds no match, and opens the file of that very name.
     """
-    escaped = re.sub(r"[*?\[]", r"[\g<0>]", str(path))
-    return escaped if escaped == str(path) or os.sep == "\\" else escaped.replace("\\", "?")
+    has_backslash = "\\" in str(path) and os.sep != "\\"
+    return str(path) if has_backslash else re.sub(r"[*?\[]", r"[\g<0>]", str(path))
 
 
 def parquet(paths: Iterable[Path]) -> str:

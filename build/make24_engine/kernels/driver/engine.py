@@ -83,10 +83,16 @@ class Kind(NamedTuple):
     wide: bool
 
 
-def kind_for(hand: Hand, farthest_target: int, rules: Rules) -> Kind | None:
-    """None where only the Python solver can."""
-    reach = reach_of(hand, rules)
-    if len(hand) > MOST_CARDS or max(reach, farthest_target) > _largest(rules):
+def kind_for(hand: Hand, farthest_target: int, rules: Rules, *, every: bool = False) -> Kind | None:
+    """None where only the Python solver can. `every` is for all solutions, or all values."""
+    reach, largest = reach_of(hand, rules), _largest(rules)
+    # A step of a solution is no larger than its own cards allow, nor than the rest and the target
+    # do, unless it is multiplied by 0, and then the sum of its cards serves as well.
+    spared = not every and largest == LARGEST and "+" in rules.operators and is_plain(hand, rules)
+    fits = reach <= largest or (
+        spared and reach * (farthest_target + 1) <= largest**2 and sum(hand) <= largest
+    )
+    if not fits or len(hand) > MOST_CARDS or farthest_target > largest:
         return None
     bound = 2 * max(reach, farthest_target) if rules.whole else reach * (farthest_target + 1)
     return Kind(wide=bound >= EXACT_BELOW or not is_plain(hand, rules))
@@ -228,7 +234,7 @@ class Engine:
         self.start_at(0, work)
         if per_row and not work.arithmetic.every:
             work.arithmetic.below_zero |= self.view("puzzles.targets", 1, work).cast("q")[0] < 0
-        if work.answers.counts.room < (count := puzzles.rows * per_row):
+        if work.answers.counts.room <= (count := puzzles.rows * per_row):
             for name in ("offsets", "counts", "needs_fraction", "difficulty"):
                 self.renew(f"answers.{name}", count + 1, work)
         if per_row and not work.arithmetic.every:

@@ -1,0 +1,147 @@
+"""What is timed: a command each, and how to tell that its result is right."""
+
+import csv
+import json
+import random
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pyarrow.parquet as pq
+
+import make24
+
+HARD = "100 75 50 25 9 8 7 3"
+TO_NINE = " ".join(map(str, range(1, 10)))
+
+
+class Workload(NamedTuple):
+    command: str
+    """Run in an empty folder. A build goes to `db`."""
+    is_right: Callable[[str], bool]
+    """From what it printed, and the files that it left."""
+    in_release: bool = True
+    """Whether the first release can do it in a few minutes."""
+    needs: tuple[str, ...] = ()
+    """Functions below, or commands, that make its input."""
+
+
+def build(flags, solvable, solutions=None, **options):
+    def is_right(_):
+        with make24.open("./db") as db:
+            return (db.stats().solvable, db.stats().solutions) == (solvable, solutions)
+
+    return Workload(f"build {flags} --out db --force", is_right, **options)
+
+
+def answer(command, *, in_release=True, **expected):
+    def is_right(printed):
+        return json.loads(printed).items() >= expected.items()
+
+    return Workload(f"{command} --timeout 7200 --format json", is_right, in_release)
+
+
+def least_missing(cards, expected, flags=""):
+    cards = " ".join(map(str, cards))
+    return answer(
+        f"reach {cards} {flags} --least-missing", in_release=False, least_missing=expected
+    )
+
+
+def rows_in(*names):
+    return [pq.read_metadata(f"{name}.parquet").num_rows for name in names]
+
+
+def column(printed, name):
+    return [row[name] for row in csv.DictReader(printed.splitlines())]
+
+
+def claims():
+    """10,000 answers of "no solution", to puzzles of four cards."""
+    _write_puzzles("claims.csv", 10_000, [4], ",No solution")
+
+
+def puzzles():
+    _write_puzzles("puzzles.csv", 500_000, [3, 4], ",")
+
+
+def _write_puzzles(name, count, sizes, ending):
+    chance = random.Random(0)
+    with open(name, "w") as file:  # noqa: PTH123
+        file.write("nums,target,answer\n")
+        for _ in range(count):
+            cards = chance.choices(range(1, 101), k=chance.choice(sizes))
+            file.write(f"{' '.join(map(str, cards))},{chance.randint(10, 100)}{ending}\n")
+
+
+def _unsolvable_claims():
+    return sum(not row.solvable for row in make24.solve_file("claims.csv").rows)
+
+
+ONE = "--solutions one"
+POWERS = "--targets 1..100 --ops +-*/^"
+DRAWN = "--range 1..100 --targets 10..100 --force --count"
+SPLIT = "{split}.parquet --split train=0.98,test=0.02"
+
+# The counts of solvable puzzles in the first five are from independent programs. The other counts
+# are make24's own, which its first release or `verify` bears out.
+USUAL = {
+    "six": build("--size 6", 18_554, 2_796_672),
+    "hundred": build("--range 1..100", 722_562, 831_077),
+    "countdown": build("countdown", 10_871_986),
+    "thousand": build(f"--size 6 --targets 1..1000 {ONE}", 15_122_101),
+    "seven": build("countdown --size 7 --targets 101..999", 24_691_553),
+    "powers4": build(POWERS, 104_803),
+    "powers5": build(f"--size 5 {POWERS}", 588_043, in_release=False),
+    "hard": answer(f"solve {HARD} --target 72361 --rules countdown", solvable=False),
+    "nine": answer(
+        "solve 3 5 7 17 23 41 59 83 97 --target 98765432123", in_release=False, solvable=False
+    ),
+    "all": answer("solve 1 2 3 4 5 6 7 --all", n_solutions=11_663),
+    "closest": answer("solve 17 23 41 59 83 97 --target 987654 --closest", closest=987_690),
+    "missing9": least_missing(range(1, 10), 38_103, "--subsets --whole"),
+    "euler": Workload(
+        f"reach {TO_NINE} --ordered --ops +-*/,join --format csv",
+        lambda printed: sum(map(int, column(printed, "target"))) == 20_101_196_798,
+        in_release=False,
+    ),
+    "claims": Workload(
+        "check --file claims.csv --format csv",
+        lambda printed: column(printed, "correct").count("true") == _unsolvable_claims(),
+        needs=(claims,),
+    ),
+    "claims-solved": Workload(
+        "solve --file claims.csv --format csv",
+        lambda printed: printed.count("\n") == 10_001,
+        needs=(claims,),
+    ),
+    "file": Workload(
+        "solve --file puzzles.csv --format csv",
+        lambda printed: printed.count("\n") == 500_001,
+        needs=(puzzles,),
+    ),
+    "sample": Workload(
+        f"export {SPLIT} --db db --sample 1000 --force",
+        lambda _: rows_in("train", "test") == [980, 20],
+        needs=("build countdown --out db",),
+    ),
+    "tinyzero": Workload(
+        f"generate {SPLIT} --size 3..4 --layout verl {DRAWN} 490000",
+        lambda _: rows_in("train", "test") == [480_200, 9800],
+        in_release=False,
+    ),
+    "large-hands": Workload(
+        f"generate large.parquet --size 6..8 {DRAWN} 10000",
+        lambda _: rows_in("large") == [10_000],
+        in_release=False,
+    ),
+}
+LONG = {
+    "trainers": build(f"--range 1..99 --targets 10..100 {ONE}", 52_051_069),
+    "tenfold": Workload(
+        f"generate {SPLIT} --size 4 --layout verl {DRAWN} 4900000",
+        lambda _: rows_in("train", "test") == [4_802_000, 98_000],
+        in_release=False,
+    ),
+    "missing10": least_missing(range(1, 11), 231_051, "--subsets"),
+    "missing11": least_missing(range(1, 12), 1_765_186, "--subsets --whole"),
+}
