@@ -1,13 +1,17 @@
 """Runs tasks in other processes. `builder.cluster` puts a Dask cluster behind the same class."""
 
+import gc
+import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -74,11 +78,16 @@ def job_count(jobs: int | None) -> int:
 
 
 @contextmanager
-def local_pool(jobs: int) -> Iterator[Workers]:
-    """Unlike multiprocessing, loky does not run the caller's script again in each worker."""
-    executor = loky.ProcessPoolExecutor(
-        jobs, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
-    )
+def local_pool(jobs: int, needed: str | None = None) -> Iterator[Workers]:
+    """Unlike multiprocessing, loky does not run the caller's script again in each worker.
+
+    Where it is safe to fork, the module that they have `needed` is loaded once for them all.
+    """
+    start: dict[str, Any] = {"env": _ONE_THREAD}
+    if needed and _is_alone():
+        import_module(needed)
+        start = {"context": multiprocessing.get_context("fork")}
+    executor = loky.ProcessPoolExecutor(jobs, initializer=_serve, initargs=(os.getpid(),), **start)
     try:
         with warnings.catch_warnings():
             # Loky replaces a worker that has grown. No task is lost.
@@ -93,9 +102,17 @@ def local_pool(jobs: int) -> Iterator[Workers]:
         executor.shutdown(kill_workers=True)
 
 
+def _is_alone() -> bool:
+    """Whether this process has one thread, counting those that libraries start."""
+    return sys.platform == "linux" and psutil.Process().num_threads() == 1
+
+
 def _serve(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when the parent does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    # Most of what a worker makes lasts, so looking for garbage often would only slow its start.
+    gc.set_threshold(100_000)
 
     def watch() -> None:
         with suppress(psutil.Error):

@@ -26,7 +26,7 @@ def timed(name, workload, options):
     others = {"peer": ["sh", "-c", peer]} if peer else {}
     if options.release and workload.in_release:
         others["release"] = [options.release, *command]
-    if command[0] == "build":
+    if name in ("seven", "trainers"):
         others["one worker"] = [MAKE24, *command, "--jobs", "1"]
     costs = {each: [] for each in ("ours", *others, "floor")}
     for _ in range(options.repeat):

@@ -99,7 +99,7 @@ def _sound_shards(
 
 def _workers(jobs: int, scheduler: str | None, scratch: Path) -> AbstractContextManager[Workers]:
     if scheduler is None:
-        return local_pool(jobs)
+        return local_pool(jobs, "make24_engine.builder.shards")
     from make24_engine.builder.cluster import cluster
 
     return cluster(scheduler, scratch)

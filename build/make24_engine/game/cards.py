@@ -58,7 +58,7 @@ def parse_cards(cards: Cards, faces: str | None = None) -> Hand:
     """The cards that a user means, in the order given. Each must have just one value."""
     if faces is None:
         return tuple(
-            card if type(card) is int and 0 <= card <= MAX_NUMBER else parse_card(card)
+            card if type(card) is int and abs(card) <= MAX_NUMBER else parse_card(card)
             for card in _dealt(cards)
         )
     hand, *others = readings(cards, faces)
@@ -76,6 +76,8 @@ def readings(cards: Cards, faces: str | None = None) -> dict[Hand, str | None]:
     if faces is not None and faces not in FACES:
         raise InputError(f"--faces takes {' or '.join(FACES)}, not {faces!r}.")
     wild, dealt = {"joker": JOKER, **FACES.get(faces or "", {})}, _dealt(cards)
+    if not any(isinstance(card, str) and _name(card) in wild for card in dealt):
+        return {parse_cards(dealt): None}  # type: ignore[arg-type]
     names = [_name(card) if isinstance(card, str) else "" for card in dealt]
     values = [
         wild.get(name) or (parse_card(card),) for name, card in zip(names, dealt, strict=True)
@@ -92,6 +94,8 @@ def readings(cards: Cards, faces: str | None = None) -> dict[Hand, str | None]:
 
 
 def _name(card: str) -> str:
+    if card.isdigit():
+        return ""
     word = _SEPARATORS.sub("", narrowed(card)).upper()
     return "joker" if word == "JOKER" else word[0] if re.fullmatch("[AJQK][SHDC]?", word) else ""
 
@@ -119,6 +123,8 @@ def parse_card(card: object) -> Number:
     >>> parse_card("-3"), parse_card("8/3"), parse_card(0.5), parse_card("4/2")
     (-3, Fraction(8, 3), Fraction(1, 2), 2)
     """
+    if type(card) is str and card.isascii() and card.isdigit() and len(card) < 3:
+        return int(card)
     if isinstance(card, float) and not card.is_integer():
         card = repr(float(card))
     if isinstance(card, str):

@@ -37,13 +37,15 @@ from make24_engine.kernels.native import (
 from make24_engine.kernels.nodes import add_number, value_of
 from make24_engine.kernels.powers import undo
 from make24_engine.kernels.ranking import offer
+from make24_engine.kernels.sifting import is_ruled_out
 from make24_engine.kernels.tables import indexed_table, is_tabled, table_of
 from make24_engine.kernels.work import Failure, Split, Table, Work, heed
 
 KNOWNS_AT_ONCE = 256
-MOVES = 8
-"""A proposal is a known node's number times this, plus one of the moves below."""
-_PLUS_KNOWN, _KNOWN_MINUS, _MINUS_KNOWN, _TIMES_KNOWN, _OVER_KNOWN, _KNOWN_OVER = range(6)
+MOVES = 6
+"""A proposal is a known node's number, and after that a bit for each of the moves below."""
+_PLUS_KNOWN, _KNOWN_MINUS, _MINUS_KNOWN, _TIMES_KNOWN, _OVER_KNOWN, _KNOWN_OVER = range(MOVES)
+_ALL_MOVES = 2**MOVES - 1
 
 # To search fewer cards again costs less than to remember that it failed.
 _REMEMBERED_FROM = 5
@@ -85,14 +87,15 @@ def _follow(work: Work, at: int) -> bool:
         else:
             _add_unary_goals(work, at)
         for child in range(first_child, goals.used):
-            if _follow(work, child):
+            tabled = is_tabled(work, goals[child].mask)
+            if _look_up(work, child) if tabled else _follow(work, child):
                 return True
         goals.used = first_child
     _note_failure(work, mask, value)
     return False
 
 
-@inline
+@routine
 def _look_up(work: Work, at: int) -> bool:
     goal = work.search.goals[at]
     table, value = indexed_table(work, goal.mask), (goal.num, goal.den)
@@ -146,26 +149,31 @@ def _climb(work: Work, at: int, node: int) -> bool:
 @inline
 def _add_goals(work: Work, parent: int, split: Split) -> None:
     """Add the goals that one split of the parent's cards leaves for its other side."""
-    ruled_out = parent == 0 and not (work.search.promising >> min(split.known, 63)) & 1
-    if ruled_out or bit_count(split.known) > work.search.widest:
+    if is_ruled_out(work, parent, split.known) or bit_count(split.known) > work.search.widest:
         return
     goal = work.search.goals[parent].num, work.search.goals[parent].den
     knowns, tabled = table_of(work, split.known), is_tabled(work, split.other)
-    table = indexed_table(work, split.other if tabled else split.known & -split.known)
+    table = indexed_table(work, split.other) if tabled else knowns
     for first in range(knowns.start, knowns.end, KNOWNS_AT_ONCE):
         heed(work)
         end = min(first + KNOWNS_AT_ONCE, knowns.end)
-        for i in range(_propose(work, goal, first, end, table, tabled)):
-            known, move = (
-                first + work.search.proposals[i] // MOVES,
-                work.search.proposals[i] % MOVES,
-            )
+        filtered = tabled and goal[1] != 0
+        for i in range(_propose(work, goal, first, end, table) if filtered else end - first):
+            proposal = work.search.proposals[i] if filtered else i << MOVES | _ALL_MOVES
+            _take_up(work, parent, split, first + (proposal >> MOVES), proposal)
+        if WIDE and has(work.arithmetic, POW):
+            _add_power_goals(work, parent, split, first, end)
+
+
+@routine
+def _take_up(work: Work, parent: int, split: Split, known: int, moves: int) -> None:
+    goal = work.search.goals[parent].num, work.search.goals[parent].den
+    for move in range(MOVES):
+        if (moves >> move) & 1:
             op, known_first, needed = _undo(move, goal, value_of(work.nodes, known))
             _consider(work, parent, split, needed, op, known, known_first)
             if op in (ADD, MUL):
                 _consider(work, parent, split, needed, op, known, True)
-        if WIDE and has(work.arithmetic, POW):
-            _add_power_goals(work, parent, split, first, end)
 
 
 @wide_routine
@@ -194,7 +202,7 @@ def _undo(move: int, goal: Fraction, known: Fraction) -> tuple[int, bool, Fracti
 
 
 @inline
-def _propose(work: Work, goal: Fraction, first: int, end: int, table: Table, tabled: bool) -> int:
+def _propose(work: Work, goal: Fraction, first: int, end: int, table: Table) -> int:
     """List the known nodes and moves whose goals the table's filter does not rule out.
 
     This is the hot loop. Each is written, and counted only if it passes: no branch is taken.
@@ -202,20 +210,20 @@ def _propose(work: Work, goal: Fraction, first: int, end: int, table: Table, tab
     tables, count = work.tables, 0
     for known in range(first, end):
         value = value_of(work.nodes, known)
-        passes = (not tabled) | (goal[1] == 0) | ((goal[0] == 0) & (value[0] == 0))
+        passes = (goal[0] == 0) & (value[0] == 0)
         # Spelled out, so that the divisions overlap. The first two goals differ only in sign.
         gap = may_hold(tables, table, _undo(_PLUS_KNOWN, goal, value)[2])
         moves = (
-            gap,
-            gap,
-            may_hold(tables, table, _undo(_MINUS_KNOWN, goal, value)[2]),
-            may_hold(tables, table, _undo(_TIMES_KNOWN, goal, value)[2]),
-            may_hold(tables, table, _undo(_OVER_KNOWN, goal, value)[2]),
-            may_hold(tables, table, _undo(_KNOWN_OVER, goal, value)[2]),
+            gap << _PLUS_KNOWN
+            | gap << _KNOWN_MINUS
+            | may_hold(tables, table, _undo(_MINUS_KNOWN, goal, value)[2]) << _MINUS_KNOWN
+            | may_hold(tables, table, _undo(_TIMES_KNOWN, goal, value)[2]) << _TIMES_KNOWN
+            | may_hold(tables, table, _undo(_OVER_KNOWN, goal, value)[2]) << _OVER_KNOWN
+            | may_hold(tables, table, _undo(_KNOWN_OVER, goal, value)[2]) << _KNOWN_OVER
+            | passes * _ALL_MOVES
         )
-        for move in range(len(moves)):
-            work.search.proposals[count] = (known - first) * MOVES + move
-            count += passes | moves[move]
+        work.search.proposals[count] = (known - first) << MOVES | moves
+        count += moves != 0
     return count
 
 

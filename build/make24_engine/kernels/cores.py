@@ -36,9 +36,7 @@ def forget(cores: Cores) -> None:
 @routine
 def core(work: Work, node: int) -> int:
     cores, members, last = work.cores, work.members, work.nodes.steps[node]
-    value, tabled = value_of(work.nodes, node), node < cores.remembered.room
-    if tabled and cores.remembered[node] >= cores.epoch:
-        return cores.remembered[node] - cores.epoch
+    value = value_of(work.nodes, node)
     if value[0] == 0 or value[0] == value[1]:
         result = _number(cores, ZERO if value[0] == 0 else ONE)
     elif last.op == CARD:
@@ -53,12 +51,20 @@ def core(work: Work, node: int) -> int:
         add_members(work.nodes, members, run, node, True)
         middle = members.used
         for i in range(first, middle):
-            add_members(cores.nodes, members, run, core(work, members[i].node), members[i].forward)
+            part = _recalled(cores, members[i].node)
+            part = core(work, members[i].node) if part < 0 else part
+            add_members(cores.nodes, members, run, part, members[i].forward)
         result = _reduced(work, run, middle)
         members.used = first
-    if tabled:
+    if node < cores.remembered.room:
         cores.remembered[node] = cores.epoch + result
     return result
+
+
+@inline
+def _recalled(cores: Cores, node: int) -> int:
+    """Negative if the node's core is not known."""
+    return cores.remembered[node] - cores.epoch if node < cores.remembered.room else NONE
 
 
 @inline

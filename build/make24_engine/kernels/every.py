@@ -75,10 +75,10 @@ def _find_classes(work: Work, target: int) -> None:
     for cards in range(fewest_cards(work), work.puzzles.size + 1):
         for spared in (1 << DIV | 1 << SUB, 1 << DIV, 0):
             work.search.spared = spared
-            mask = next_sub_hand(work.hand, cards, 0) if one_class or spared == 0 else 0
+            mask = next_sub_hand(work, cards, 0) if one_class or spared == 0 else 0
             while mask:
                 search(work, mask, -target if ranking.must_subtract else target)
-                mask = next_sub_hand(work.hand, cards, mask)
+                mask = next_sub_hand(work, cards, mask)
             if one_class and is_unbeatable(ranking, spared):
                 return
 

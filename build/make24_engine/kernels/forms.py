@@ -114,15 +114,24 @@ def add_member(members: Array[Member], node: int, forward: bool) -> None:
     member.node, member.forward = node, forward
 
 
-@routine
+@inline
 def add_members(nodes: Nodes, members: Array[Member], run: int, node: int, forward: bool) -> None:
     """Add what an expression brings to a run: its own members if it is such a run, else itself."""
-    last = nodes.steps[node]
-    if run_of(last.op) != run:
+    if run_of(op_of(nodes, node)) == run:
+        _add_run(nodes, members, node, forward)
+    else:
         add_member(members, node, forward)
-        return
-    add_members(nodes, members, run, last.left, forward)
-    add_members(nodes, members, run, last.right, forward == (last.op == run))
+
+
+@routine
+def _add_run(nodes: Nodes, members: Array[Member], node: int, forward: bool) -> None:
+    last = nodes.steps[node]
+    run = run_of(last.op)
+    for operand, goes_forward in ((last.left, forward), (last.right, forward == (last.op == run))):
+        if run_of(op_of(nodes, operand)) == run:
+            _add_run(nodes, members, operand, goes_forward)
+        else:
+            add_member(members, operand, goes_forward)
 
 
 @routine

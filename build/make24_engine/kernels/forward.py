@@ -181,6 +181,14 @@ def _land(work: Work, op: int, known: int, known_first: bool, first: int, count:
         return
     # This is the hot loop. It has no branch, so it runs on several values at once.
     a, b, c, d = _move(op, known_first, operand)
+    if c == 0 and d == 1 and nodes.dens[first + count - 1] == 1:
+        # With whole numbers alone there is nothing to divide.
+        for i in range(count):
+            result = a * nodes.nums[first + i] + (b - lowest)
+            landings[i] = small_int(
+                result if (result >= 0) & (result < nowhere) else float(nowhere)
+            )
+        return
     for i in range(count):
         num, den = value_of(nodes, first + i)
         result = (a * num + b * den) / (c * num + d * den)

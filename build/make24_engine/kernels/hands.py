@@ -81,10 +81,12 @@ def fewest_cards(work: Work) -> int:
 
 
 @inline
-def next_sub_hand(hand: Hand, cards: int, after: int) -> int:
+def next_sub_hand(work: Work, cards: int, after: int) -> int:
     """The next sub-hand of so many cards, or 0 when there are no more. Start after 0."""
-    for mask in range(max(after + 1, (1 << cards) - 1), hand.everything + 1):
-        if bit_count(mask) == cards and _movable(hand, mask) == 0:
+    runs_only = work.arithmetic.ordered and not work.arithmetic.subsets
+    for mask in range(max(after + 1, (1 << cards) - 1), work.hand.everything + 1):
+        has_gap = (mask + (mask & -mask)) & mask
+        if bit_count(mask) == cards and not (_movable(work.hand, mask) or (runs_only and has_gap)):
             return mask
     return 0
 

@@ -32,10 +32,10 @@ def solve_one(work: Work) -> None:
         for fractions in range(1 + work.hand.has_fractions):
             allow_fractions(work, fractions == 1)
             for cards in range(fewest_cards(work), work.puzzles.size + 1):
-                mask = next_sub_hand(work.hand, cards, 0)
+                mask = next_sub_hand(work, cards, 0)
                 while mask and work.sweep.unsolved:
                     _answer_from(work, mask)
-                    mask = next_sub_hand(work.hand, cards, mask)
+                    mask = next_sub_hand(work, cards, mask)
         _write_answers(work)
         work.row += 1
 
@@ -83,7 +83,7 @@ def mark(work: Work) -> None:
     allow_fractions(work, False)
     turn, work.sweep.low, work.sweep.high = work.thread, 0, work.sweep.made.used - 2
     for cards in range(fewest_cards(work), work.puzzles.size + 1):
-        mask = next_sub_hand(work.hand, cards, 0)
+        mask = next_sub_hand(work, cards, 0)
         while mask:
             start, end = splits_of(work, mask)
             if is_tabled(work, mask):
@@ -96,7 +96,7 @@ def mark(work: Work) -> None:
                     turn += 1
                     if turn % work.threads == 0:
                         sweep_split(work, split)
-            mask = next_sub_hand(work.hand, cards, mask)
+            mask = next_sub_hand(work, cards, mask)
 
 
 @kernel
@@ -124,9 +124,9 @@ def _makes(work: Work, target: int) -> bool:
         for widest in (1, 2, 3, MOST_CARDS):
             work.search.widest = widest
             for cards in range(work.puzzles.size, fewest_cards(work) - 1, -1):
-                mask = next_sub_hand(work.hand, cards, 0)
+                mask = next_sub_hand(work, cards, 0)
                 while mask:
                     if search(work, mask, target) != NONE:
                         return True
-                    mask = next_sub_hand(work.hand, cards, mask)
+                    mask = next_sub_hand(work, cards, mask)
     return False

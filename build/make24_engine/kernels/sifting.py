@@ -14,6 +14,7 @@ from make24_engine.kernels.work import Work
 ROWS_AT_ONCE = 256
 LEAVES = 5
 ALL_SPLITS = -1
+_INNER = 32
 
 Ratio: TypeAlias = tuple[float, float]
 Five: TypeAlias = tuple[float, float, float, float, float]
@@ -21,7 +22,7 @@ Five: TypeAlias = tuple[float, float, float, float, float]
 
 @inline
 def promising_splits(work: Work) -> int:
-    """A bit for the mask of each side of a last step that could solve the row in hand."""
+    """For `is_ruled_out`: 0 if the row in hand has no solution."""
     puzzles, sieve = work.puzzles, work.sieve
     if WIDE or puzzles.per_row != 1 or work.arithmetic.subsets or not 3 <= puzzles.size <= 4:
         return ALL_SPLITS
@@ -29,6 +30,14 @@ def promising_splits(work: Work) -> int:
         sieve.first, sieve.end = work.row, min(work.row + ROWS_AT_ONCE, puzzles.rows)
         _sift(work)
     return sieve.splits[work.row - sieve.first]
+
+
+@inline
+def is_ruled_out(work: Work, goal: int, known: int) -> bool:
+    """There is a bit for the known side of each last step that passed, and of each before that."""
+    if work.search.promising == ALL_SPLITS:
+        return False
+    return not (work.search.promising >> known + _INNER * (goal > 0)) & 1
 
 
 @inline
@@ -54,10 +63,15 @@ def _sift(work: Work) -> None:
         # The last step takes this card, which makes it and the target a pair.
         a, b, c = (card + 1) % size, (card + 2) % size, (card + 3) % size
         if size == 3:
-            _try_pairs(work, (card, size, a, b), 1 << (1 << card))
+            _try_pairs(work, (card, size, a, b), 1 << (1 << card) | ALL_SPLITS << _INNER)
             continue
         for middle, one, other in ((a, b, c), (b, a, c), (c, a, b)):
-            _try_trees(work, (card, size, one, other), middle, 1 << (1 << card))
+            _try_trees(
+                work,
+                (card, size, one, other),
+                middle,
+                1 << (1 << card) | 1 << _INNER + (1 << middle),
+            )
         if card:
             one, other, pair = card % 3 + 1, (card + 1) % 3 + 1, 1 | 1 << card
             _try_trees(work, (0, card, one, other), size, 1 << pair | 1 << (15 ^ pair))

@@ -9,6 +9,7 @@ from make24_engine.kernels.exact import (
     MUL,
     NEG,
     POW,
+    SQRT,
     SUB,
     Fraction,
     Integer,
@@ -50,6 +51,8 @@ from make24_engine.kernels.work import Table, Work, heed
 # (a+c)-b would have come sooner.
 OP_ORDER = (SUB, ADD, DIV, MUL, POW)
 
+_CACHED_SLOTS = 2**16
+
 
 @kernel
 def fill(work: Work) -> None:
@@ -61,13 +64,13 @@ def fill(work: Work) -> None:
         pick_up(work)
         for fractions in (False, True):
             allow_fractions(work, fractions)
-            mask, turn = next_sub_hand(work.hand, work.tables.size, 0), work.thread
+            mask, turn = next_sub_hand(work, work.tables.size, 0), work.thread
             while mask:
                 if turn % work.threads == 0:
                     table = table_of(work, mask)
                     if table.words == 0 and not work.sweep.always:
                         add_index(work, table)
-                mask, turn = next_sub_hand(work.hand, work.tables.size, mask), turn + 1
+                mask, turn = next_sub_hand(work, work.tables.size, mask), turn + 1
         work.row += 1
 
 
@@ -110,9 +113,13 @@ def _fill(work: Work, mask: int) -> None:
                 _fill(work, part)
         a, b = _entry(work, split.known), _entry(work, split.other)
         pairs += (a.end - a.start + 1) * (b.end - b.start + 1)
+    # To run out of room midway would waste the work so far, and untouched memory costs nothing.
+    work.finds.used, work.slots.used = 0, 4 * min(4 * pairs, work.ample)
+    reserve(work.finds, work.slots.used // 4)
+    reserve(work.slots, 0)
     work.finds.used = 0
     if not work.arithmetic.every:
-        _rehash(work, min(4 * pairs, work.slots.room))
+        _rehash(work, min(4 * pairs, max(pairs // 2, _CACHED_SLOTS), work.slots.used))
     if work.arithmetic.subsets and not work.arithmetic.every:
         _note_parts(work, start, end)
     first = work.finds.used
@@ -160,7 +167,10 @@ def _try_steps(work: Work, op: int, lefts: Table, rights: Table, whole_only: boo
     for right in range(rights.start, rights.end):
         heed(work)
         operand = value_of(work.nodes, right)
-        for left in range(lefts.start, lefts.end):
+        start, end = lefts.start, lefts.end
+        if whole_only and op in (ADD, SUB):
+            start, end = (start, lefts.middle) if operand[1] == 1 else (lefts.middle, end)
+        for left in range(start, end):
             value = apply(op, value_of(work.nodes, left), operand)
             if may_take(work, op, left, right, value) and (not whole_only or is_whole(value)):
                 _note(work, value, op, left, right)
@@ -191,7 +201,7 @@ def _note(work: Work, value: Fraction, op: int, left: int, right: int) -> None:
     finds, slots, at = work.finds, work.slots, 0
     if not work.arithmetic.every:
         if 2 * finds.used >= slots.used:
-            _rehash(work, 2 * slots.used)
+            _rehash(work, 4 * slots.used if slots.used < 2**22 else 2 * slots.used)
         at = hashed(value) & (slots.used - 1)
         while slots[at]:
             find = finds[slots[at] - 1]
@@ -199,7 +209,9 @@ def _note(work: Work, value: Fraction, op: int, left: int, right: int) -> None:
                 return
             at = (at + 1) & (slots.used - 1)
     find = finds[reserve(finds, 1)]
-    find.num, find.den = reduced(value)
+    # Only powers and roots need their operands in lowest terms.
+    in_lowest_terms = not WIDE or work.arithmetic.ops & (1 << POW | 1 << SQRT) or is_whole(value)
+    find.num, find.den = reduced(value) if in_lowest_terms else value
     find.op, find.left, find.right, slots[at] = op, left, right, finds.used
 
 

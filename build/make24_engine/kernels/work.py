@@ -215,7 +215,7 @@ class Search(Structure):
     widest: int
     """The most cards on the known side of a split, in this pass."""
     promising: int
-    """A bit for the mask of each known side that is worth trying for the last step."""
+    """What sifting has left to try."""
     found: int
 
 
@@ -342,6 +342,8 @@ class Work(Structure):
     nodes: Nodes
     members: Array[Member]
     tables: Tables
+    ample: int
+    """The most finds for which room is asked before they are found."""
     finds: Array[Find]
     slots: Array[Index]
     """A hash table of `finds`, counted from 1."""

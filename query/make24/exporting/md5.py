@@ -13,13 +13,14 @@ import numpy as np
 LONGEST_TEXT = 55
 """So that it fits one block."""
 
-_AT_ONCE = 2**14
+_AT_ONCE = 2**15
 _FIRST = (0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476)
 # From RFC 1321, for each of the four rounds: the shifts, and the order of the words.
 _SHIFTS = ((7, 12, 17, 22), (5, 9, 14, 20), (4, 11, 16, 23), (6, 10, 15, 21))
 _WORDS = ((0, 1), (1, 5), (5, 3), (0, 7))
 # The last three steps do not change the first word of the digest.
 _STEPS = 61
+_CONSTANTS = [np.uint32(int(abs(math.sin(step + 1)) * 2**32)) for step in range(_STEPS)]
 
 
 def pairs_below(
@@ -57,11 +58,8 @@ def _words(blocks: list[bytes]) -> Any:
 
 def _first_word(heads: Any, tails: Any) -> Any:
     shape = heads.shape[1], tails.shape[2]
-    words = [
-        np.ascontiguousarray(head | tail).ravel() if head.any() or tail.any() else None
-        for head, tail in zip(heads, tails, strict=True)
-    ]
-    a, b, c, d, mix = (np.full(math.prod(shape), first, np.uint32) for first in (*_FIRST, 0))
+    a, b, c, d, mix = (np.full(shape, first, np.uint32) for first in (*_FIRST, 0))
+    in_heads, in_tails = heads.any(axis=(1, 2)).tolist(), tails.any(axis=(1, 2)).tolist()
     for step in range(_STEPS):
         turn = step // 16
         if turn == 3:
@@ -72,13 +70,21 @@ def _first_word(heads: Any, tails: Any) -> Any:
             x, y, z = (d, b, c) if turn else (b, c, d)
             np.bitwise_xor(np.bitwise_and(np.bitwise_xor(y, z, mix), x, mix), z, mix)
         a += mix
-        a += np.uint32(int(abs(math.sin(step + 1)) * 2**32))
-        if (word := words[(_WORDS[turn][0] + _WORDS[turn][1] * step) % 16]) is not None:
-            a += word
+        # A start and an end fill different bytes of a word, so each can be added by itself.
+        word, constant = (_WORDS[turn][0] + _WORDS[turn][1] * step) % 16, _CONSTANTS[step]
+        a += (
+            tails[word] + constant
+            if in_tails[word]
+            else heads[word] + constant
+            if in_heads[word]
+            else constant
+        )
+        if in_heads[word] and in_tails[word]:
+            a += heads[word]
         shift = _SHIFTS[turn][step % 4]
         np.right_shift(a, 32 - shift, mix)
         a <<= shift
         a |= mix
         a += b
         a, b, c, d = d, a, b, c
-    return (b + np.uint32(_FIRST[0])).reshape(shape)
+    return b + np.uint32(_FIRST[0])

@@ -65,6 +65,12 @@ class Selection:
                 f"{self._marks} FROM {part}) GROUP BY ALL"
             )
             hands = f"JOIN {identifier(SHARD_SCHEMA)}.hands USING (hand_id)" * by_hand
+            if self._is_every_puzzle():
+                targets = len(self._source.spec.target_values)
+                counted = (
+                    f"SELECT hand_id, 0 AS __group, false AS __excluded, {targets} AS rows, "
+                    f"0 AS unsolvable FROM {identifier(SHARD_SCHEMA)}.hands"
+                )
             _, rows = self._session.rows(
                 f"SELECT {self._split if by_hand else '__split'}, __group, __excluded, sum(rows), "
                 f"sum(unsolvable) FROM ({counted}) {hands} GROUP BY ALL"
@@ -76,6 +82,19 @@ class Selection:
                     counts[Stratum(split, group)] += count
                     unsolvable += without_solution
         return Census(counts, excluded, unsolvable)
+
+    def _is_every_puzzle(self) -> bool:
+        """Whether the rows can be counted from the hands alone."""
+        request, whole_view = self._request, isinstance(self._source, ViewSource)
+        cut = (
+            request.where or request.balance or request.excluded_files or request.split_by != "hand"
+        )
+        return (
+            whole_view
+            and not cut
+            and request.view in (None, "puzzles")
+            and request.layout == "plain"
+        )
 
     def tables(self) -> Generator[tuple[int, pa.Table], None, None]:
         """The rows in order, each table with its split's place. Every split gets a table."""

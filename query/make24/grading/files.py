@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Any, NamedTuple, Unpack, get_args
 
 from make24.files.columns import PuzzleFlags, parted
@@ -164,7 +163,8 @@ class FileGrader:
     def groups(self) -> Iterator[Marks]:
         for key, tally in self._tallies.items():
             correct = sum(count for (_, right), count in tally.items() if right)
-            pass_at = {k: fmean(self._pass_at(k, key, tally)) for k in self.ks}
+            chances = {k: [*self._pass_at(k, key, tally)] for k in self.ks}
+            pass_at = {k: math.fsum(each) / len(each) for k, each in chances.items()}
             yield Marks(
                 key=key,
                 answers=tally.total(),

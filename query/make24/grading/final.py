@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from make24.grading.latex import BOX, END_BOX
@@ -18,6 +19,7 @@ from make24.grading.prose import CLAIM
 from make24.grading.replies import last_turn, thought_and_said
 from make24.grading.statements import Formula, statements
 from make24.grading.verdict import Question
+from make24_engine.game.rules import Rules
 
 _TAG, _END_TAG = (re.compile(rf"<{slash} ?answer ?>", re.IGNORECASE) for slash in ("", "/"))
 # In JSON or a tool call, the text under one of these keys is tagged as surely.
@@ -54,6 +56,19 @@ NO_SOLUTION = Attempt(None)
 
 
 def final_answer(reply: str, question: Question) -> Attempt | None:
+    if len(reply) < 100 and _is_only_a_claim(reply, question.rules):
+        return NO_SOLUTION
+    return _final_answer(reply, question)
+
+
+@lru_cache(maxsize=256)
+def _is_only_a_claim(reply: str, rules: Rules) -> bool:
+    """A reply that has no number says the same of every hand, and files are full of those."""
+    has_number = any(map(str.isnumeric, reply)) or numbers_in(reply.replace(".", " "))
+    return not has_number and _final_answer(reply, Question((), 0, rules)) == NO_SOLUTION
+
+
+def _final_answer(reply: str, question: Question) -> Attempt | None:
     thought, said = thought_and_said(last_turn(reply))
     if (answer := _answer_in(said, question)) or not thought or _TAG.search(said):
         return answer

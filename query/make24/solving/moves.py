@@ -1,6 +1,7 @@
 """Each legal next step from a position, and whether it can still win."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from make24_engine.game.cards import Hand, Number, hand_text
@@ -28,17 +29,17 @@ Position = Sequence[tuple[Number, bool]]
 def moves_of(
     hand: Hand, target: int, rules: Rules, clock: Clock, *, solvable: bool | None
 ) -> tuple[Move, ...]:
-    found: dict[tuple[str, Hand], Position] = {}
+    found: dict[tuple[str, Hand], tuple[Number, int, Hand]] = {}
     for op, operands, value, at, rest in next_steps(hand, rules):
         step = f"join {hand_text(operands)}" if op == "join" else step_text(op, *operands)
-        position = [(card, True) for card in rest]
-        position.insert(at, (value, False))
-        found[f"{step} = {value}", rules.hand([*rest[:at], value, *rest[at:]])] = position
-    wins = (
-        [False] * len(found)
-        if solvable is False
-        else can_win(list(found.values()), target, rules, clock)
-    )
+        found[f"{step} = {value}", rules.hand((*rest[:at], value, *rest[at:]))] = value, at, rest
+    if solvable is False:
+        return tuple(Move(step, left, False) for step, left in found)
+    positions = [
+        [*zip(rest[:at], repeat(True)), (value, False), *zip(rest[at:], repeat(True))]
+        for value, at, rest in found.values()
+    ]
+    wins = can_win(positions, target, rules, clock)
     return tuple(Move(*move, win) for move, win in zip(found, wins, strict=True))
 
 

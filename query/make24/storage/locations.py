@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
@@ -25,6 +26,7 @@ def data_folder() -> Path:
     return platformdirs.user_data_path("make24", appauthor=False)
 
 
+@cache
 def shipped_classic() -> Path:
     """Inside the package once installed; in a checkout, at the top."""
     package = Path(__file__).parents[1]

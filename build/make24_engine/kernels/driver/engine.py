@@ -17,7 +17,7 @@ from make24_engine.game.arithmetic import is_plain, reach_of
 from make24_engine.game.cards import Hand, Number
 from make24_engine.game.clock import Clock
 from make24_engine.game.rules import PLAIN_OPS, Rules
-from make24_engine.kernels.backward import KNOWNS_AT_ONCE, MOVES
+from make24_engine.kernels.backward import KNOWNS_AT_ONCE
 from make24_engine.kernels.every import solve_every
 from make24_engine.kernels.exact import EXACT_BELOW, LARGEST, LIMIT, SYMBOLS
 from make24_engine.kernels.forward import LANDINGS
@@ -49,8 +49,8 @@ class Room(NamedTuple):
 
 _ROOMS = (
     Room(2**10, {"search.goals": 1}),
-    Room(2**10, {"finds": 1}),
-    Room(2**12, {"slots": 1}),
+    Room(2**11, {"finds": 1}),
+    Room(2**13, {"slots": 1}),
     Room(2**6, {"hand.joined": 1}),
     Room(2**10, {"hand.splits": 1}),
     Room(2**12, {"answers.text": 1}),
@@ -71,7 +71,7 @@ _CORES = Room(
         "ranking.entry_of": 1,
     },
 )
-_FIXED = {"members": 2**10, "search.proposals": KNOWNS_AT_ONCE * MOVES, "sweep.landings": LANDINGS}
+_FIXED = {"members": 2**10, "search.proposals": KNOWNS_AT_ONCE, "sweep.landings": LANDINGS}
 _FIXED |= {"sieve.leaves": LEAVES * ROWS_AT_ONCE, "sieve.splits": ROWS_AT_ONCE}
 NODE_ARRAYS = ("nodes.nums", "nodes.dens", "nodes.steps")
 NODE_BYTES = 48
@@ -152,6 +152,7 @@ class Engine:
             for name in ("whole", "subsets", "ordered", "signed"):
                 setattr(work.arithmetic, name, getattr(rules, name))
             work.arithmetic.every, work.cores.epoch = every, 1
+            work.ample = int(min(memory / 1024, 2**24))
             work.tables.stamp, work.tables.places = 1, 2**size
             lengths = {"hand.spans": 2**size, "hand.places": 2**size, **_FIXED}
             lengths |= {"cores.choices": 2**size, "search.failures": 2 ** (2 * size - 2)}
