@@ -79,7 +79,8 @@ export function playPuzzle(puzzle, message = say("pick_card")) {
   );
   $("#tiles").replaceChildren(...tiles);
   const goal = element("b", {}, numberText(puzzle.target));
-  $("#goal").replaceChildren(say("make", { target: "" }), goal);
+  const [before, after] = say("make", { target: "\n" }).split("\n");
+  $("#goal").replaceChildren(before, goal, after);
   draw(message);
   // Only a screen reader gets this, as it would not notice the new cards.
   const cards = say("dealt", { cards: puzzle.cards.join(", "), target: puzzle.target });
