@@ -122,3 +122,11 @@ def try_junk(rng):
 
 
 TRIALS = [try_dressed, try_damaged, try_mutated, try_junk]
+
+
+HAND = [3, 3, 8, 8]
+RIGHT = "8/(3-8/3)"
+
+
+def reason(answer, cards=HAND, **options):
+    return make24.check(cards, answer, **options).reason

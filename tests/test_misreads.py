@@ -136,6 +136,15 @@ def test_attach_reads_as_the_other_commands_do(content, expected):
     assert attached(saved(content)) == attached(saved(content, encoding="utf-16")) == expected
 
 
+def test_attach_says_how_it_read_a_point_that_may_mark_thousands():
+    def said(target):
+        file = saved(f"cards;target\n3 8;24\n25 40 2;{target}\n")
+        return run("sql", "from t", "--attach", f"t={file}").stderr
+
+    assert "decimal point" in said("2.000")
+    assert said("2000") == said("2.5") == ""
+
+
 def test_workbooks():
     header = ["cards", "target", "answer"]
     rows = [["1 2 3 4", "#REF!", "1"], ["1 2 3 4", 24, "=(1+2+3)*4"], ["3 8", 24, "=4*6"]]

@@ -22,7 +22,8 @@ from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.game.rules import Rules
 from make24_engine.game.search import LISTABLE_CARDS, Search
 from make24_engine.game.solver import Solver
-from make24_engine.kernels.driver.engine import Engine, Kind, engine_for, kind_for
+from make24_engine.kernels.driver.engine import Engine, engine_for
+from make24_engine.kernels.driver.kinds import Kind, kind_for
 from make24_engine.kernels.driver.reaching import MARKED_AT_ONCE, HandKernels
 from make24_engine.kernels.driver.sizing import Deal, Method, Sizing
 from make24_engine.kernels.every import solve_every

@@ -20,6 +20,7 @@ _BATCH_ROWS = 50_000
 _DAY = r"[12]\d{3}-[01]\d-[0-3]\d"
 _MOMENTS = {_DAY: pa.date32(), rf"{_DAY}[ T]\d\d:\d\d(:\d\d(\.\d{{1,6}})?)?": pa.timestamp("us")}
 _WHOLE = r"-?(0|[1-9]\d*)"
+_MAYBE_THOUSANDS = r"0|-?[1-9]\d{0,2}(\.\d{3})?"
 _TYPES = {
     _WHOLE: pa.int64(),
     rf"{_WHOLE}(\.\d+)?([eE][-+]?\d+)?": pa.float64(),
@@ -44,13 +45,23 @@ def table_of(path: Path, encoding: str | None, notes: list[str]) -> pa.Table | N
         raise InputError(f"Cannot attach {path}: {error}") from None
     if not table.num_columns:
         raise InputError(f"Cannot attach {path}: It is empty.")
+    own += [
+        f"In {name!r}, a point as in 2.000 was read as a decimal point, not as marking thousands."
+        for name, column in zip(table.column_names, table.columns, strict=True)
+        if _all_match(column, _MAYBE_THOUSANDS) and not _all_match(column, _WHOLE)
+    ]
     notes += [f"{path.name}: {note}" for note in own]
     return pa.table([_typed(column, types) for column in table.columns], table.column_names)
 
 
+def _all_match(column: Any, pattern: str) -> bool:
+    is_text = column.type == pa.string()
+    return bool(is_text and pc.all(pc.match_substring_regex(column, f"^({pattern})$")).as_py())
+
+
 def _typed(column: Any, types: dict[str, Any]) -> Any:
-    for pattern, kind in types.items() if column.type == pa.string() else ():
-        if pc.all(pc.match_substring_regex(column, f"^({pattern})$")).as_py():
+    for pattern, kind in types.items():
+        if _all_match(column, pattern):
             try:
                 return column.cast(kind)
             except pa.ArrowInvalid:

@@ -7,25 +7,25 @@ import threading
 from array import array
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from make24_engine.errors import MemoryLimitError, TimeLimitError
-from make24_engine.game.arithmetic import is_plain, reach_of
-from make24_engine.game.cards import Hand, Number
+from make24_engine.game.cards import Number
 from make24_engine.game.clock import Clock
-from make24_engine.game.rules import PLAIN_OPS, Rules
+from make24_engine.game.rules import Rules
 from make24_engine.kernels.backward import KNOWNS_AT_ONCE
+from make24_engine.kernels.driver.kinds import Kind, compiled
 from make24_engine.kernels.every import solve_every
-from make24_engine.kernels.exact import EXACT_BELOW, LARGEST, LIMIT, SYMBOLS
+from make24_engine.kernels.exact import SYMBOLS
 from make24_engine.kernels.forward import LANDINGS
 from make24_engine.kernels.index import BUCKETS_PER_WORD
-from make24_engine.kernels.native import Array, bytes_of, item_of, library, new_array, size_of
+from make24_engine.kernels.native import Array, bytes_of, item_of, new_array, size_of
 from make24_engine.kernels.one import solve_one
 from make24_engine.kernels.sifting import LEAVES, ROWS_AT_ONCE
-from make24_engine.kernels.work import LAYERS, MOST_CARDS, Table, Work
+from make24_engine.kernels.work import LAYERS, Table, Work
 from make24_engine.sizes import bytes_text
 
 SEARCH_MEMORY = 2 * 10**9
@@ -75,43 +75,6 @@ _FIXED = {"members": 2**10, "search.proposals": KNOWNS_AT_ONCE, "sweep.landings"
 _FIXED |= {"sieve.leaves": LEAVES * ROWS_AT_ONCE, "sieve.splits": ROWS_AT_ONCE}
 NODE_ARRAYS = ("nodes.nums", "nodes.dens", "nodes.steps")
 NODE_BYTES = 48
-
-
-class Kind(NamedTuple):
-    """Which of the two compiled kernels can solve some puzzles exactly."""
-
-    wide: bool
-
-
-def kind_for(hand: Hand, farthest_target: int, rules: Rules, *, every: bool = False) -> Kind | None:
-    """None where only the Python solver can. `every` is for all solutions, or all values."""
-    reach, largest = reach_of(hand, rules), _largest(rules)
-    # A step of a solution is no larger than its own cards allow, nor than the rest and the target
-    # do, unless it is multiplied by 0, and then the sum of its cards serves as well.
-    spared = not every and largest == LARGEST and "+" in rules.operators and is_plain(hand, rules)
-    fits = reach <= largest or (
-        spared and reach * (farthest_target + 1) <= largest**2 and sum(hand) <= largest
-    )
-    if not fits or len(hand) > MOST_CARDS or farthest_target > largest:
-        return None
-    bound = 2 * max(reach, farthest_target) if rules.whole else reach * (farthest_target + 1)
-    return Kind(wide=bound >= EXACT_BELOW or not is_plain(hand, rules))
-
-
-@cache
-def _largest(rules: Rules) -> int:
-    """The largest reach of a hand that the kernels take under these rules: -1 if they take none."""
-    if library() is None or not {*rules.operators} <= {*SYMBOLS}:
-        return -1
-    return LARGEST if {*rules.operators} <= {*PLAIN_OPS} else LIMIT
-
-
-@cache
-def compiled(kernel: Callable[..., None], *, wide: bool) -> Callable[[Any], int]:
-    """A kernel's machine code. It lets other threads run, and returns whether it halted."""
-    code: Any = library()
-    vector = hasattr(code, "has_vectors") and code.has_vectors()
-    return getattr(code, f"{kernel.__name__}_{'wide' if wide else 'plain'}{'_vector' * vector}")  # type: ignore[no-any-return]
 
 
 def engine_for(rules: Rules, kind: Kind, size: int, *, every: bool = False) -> "Engine":

@@ -7,7 +7,8 @@ from make24_engine.errors import InputError, MemoryLimitError
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import Clock
 from make24_engine.game.rules import Rules
-from make24_engine.kernels.driver.engine import NODE_BYTES, Engine, Kind
+from make24_engine.kernels.driver.engine import NODE_BYTES, Engine
+from make24_engine.kernels.driver.kinds import Kind
 from make24_engine.kernels.driver.sizing import Sizing
 from make24_engine.kernels.native import Array
 from make24_engine.kernels.one import find_missing, mark, solve_one

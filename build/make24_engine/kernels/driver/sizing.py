@@ -10,7 +10,8 @@ from make24_engine.errors import MemoryLimitError
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import Rules
 from make24_engine.game.search import has_fractions
-from make24_engine.kernels.driver.engine import WIDEST_SWEEP, Engine, Kind
+from make24_engine.kernels.driver.engine import WIDEST_SWEEP, Engine
+from make24_engine.kernels.driver.kinds import Kind
 from make24_engine.kernels.tables import fill
 
 # Seconds on one core for plain kernels, to within a factor of two or three.
