@@ -11,6 +11,7 @@ from typing import NamedTuple
 from make24_engine.builder.plan import Plan, sample_hands
 from make24_engine.errors import BuildError
 from make24_engine.game.cards import Hand
+from make24_engine.game.operators import magnitude
 from make24_engine.kernels.driver.engine import NODE_BYTES
 from make24_engine.sizes import bytes_text, machine_memory
 from make24_engine.solve import loose_engine, solve_hands
@@ -144,7 +145,7 @@ def _sample(plan: Plan) -> _Sample:
     def timed(hand: Hand, copies: int) -> tuple[float, float]:
         """The seconds, and the solutions a puzzle. A hand that takes too long loses a card."""
         engine = loose_engine(
-            (tuple(map(abs, hand)), (min(hand),)), spec.target_values, spec.rules, every=every
+            (tuple(map(magnitude, hand)), (min(hand),)), spec.target_values, spec.rules, every=every
         )
         if engine and method and len(hand) == spec.size:
             engine.set_table_sizes(method.whole_size, method.fraction_size)
