@@ -161,7 +161,7 @@ def made(hand, rules):
 
 def read(text):
     """A solution's tree, by way of Python's own parser. Each number is taken for one card."""
-    return next(_parsed(text, joins=False))
+    return next(_parsed(text, joinable=()))
 
 
 def readings(text, hand, target, rules):
@@ -171,17 +171,17 @@ def readings(text, hand, target, rules):
         (piece, f"card('{piece[1:-1]}')") if at % 2 else (piece,)
         for at, piece in enumerate(_BRACKETED_CARD.split(text))
     ]
-    joins = "join" in _ops(rules)
-    trees = (tree for chosen in product(*pieces) for tree in _parsed("".join(chosen), joins))
+    joinable = hand if "join" in _ops(rules) else ()
+    trees = (tree for chosen in product(*pieces) for tree in _parsed("".join(chosen), joinable))
     return [tree for tree in trees if obeys(tree, hand, target, rules)]
 
 
-def _parsed(text, joins):
+def _parsed(text, joinable):
     def trees(node):
         match node:
             case ast.Constant(int(number)):
                 yield (Fraction(number), None, None, None)
-                for cards in _spellings(str(number)) if joins else ():
+                for cards in _spellings(str(number), joinable):
                     if _joined(cards) == number:
                         yield (Fraction(number), "join", cards, None)
             case ast.Call(ast.Name("card"), [ast.Constant(card)]):
@@ -206,10 +206,12 @@ def _parsed(text, joins):
     return trees(ast.parse(text.replace("^", "**").replace("!", " .fact"), mode="eval").body)
 
 
-def _spellings(digits, most=5):
-    yield (int(digits),)
-    for cut in range(1, len(digits) if most > 1 else 0):
-        yield from ((int(digits[:cut]), *rest) for rest in _spellings(digits[cut:], most - 1))
+def _spellings(digits, cards):
+    """Each way to write the digits as a row of these cards."""
+    for cut in range(1, len(digits) + 1):
+        if (card := int(digits[:cut])) in cards:
+            rests = _spellings(digits[cut:], cards) if digits[cut:] else [()]
+            yield from ((card, *rest) for rest in rests)
 
 
 def cards_of(tree):

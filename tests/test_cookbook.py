@@ -62,11 +62,12 @@ def test_solutions():
     assert shown("Which hands have the most") == words(
         *((*hand, len(classes[hand])) for hand in most)
     )
-    without = make24.Rules(ops="+-*")
-    needing = [hand for hand in HANDS if trees[hand] and 24 not in brute_force.made(hand, without)]
+    steps = {hand: list(map(brute_force.steps_of, trees[hand])) for hand in HANDS if trees[hand]}
+    needing = [
+        hand for hand in steps if all("/" in [step[1] for step in each] for each in steps[hand])
+    ]
     assert shown("Which hands need division") == words([len(needing)])
-    live = make24.Rules(subsets=False, whole=True)
-    whole = [hand for hand in HANDS if 24 in brute_force.made(hand, live)]
+    whole = [hand for hand in steps if (False, 4) in map(brute_force.merit, trees[hand])]
     scores = {hand: make24.solve(hand, forms=True).difficulty for hand in whole}
     hardest = sorted(whole, key=lambda hand: -scores[hand])[:3]
     assert [row[:4] + row[5:] for row in shown("Which puzzles are hardest")] == words(
