@@ -82,10 +82,11 @@ def test_four_fours(built):
 
 
 @pytest.mark.parametrize(
-    ("digits", "count"), [(1, 9), (2, 72), (3, 455), (4, 1500), (5, 1014), slow(6, 181), slow(7, 1)]
+    ("digits", "count"), [(1, 9), (2, 72), (3, 455), (4, 1500), (5, 1014), slow(6, 89), slow(7, 1)]
 )
 def test_digit_strings_that_cannot_make_0(built, digits, count):
-    """OEIS A288351."""
+    """OEIS A288351, but for its 181 at six digits. All but 89 of those strings have a solution
+    that a separate program evaluated, and its own search found none for the 89."""
     path = built(size=digits, range="1..9", targets=0, ordered=True, ops="+-*/,neg")
     assert query(path, "select count(*) from puzzles where not solvable") == [(count,)]
 
