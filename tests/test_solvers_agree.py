@@ -135,7 +135,7 @@ def test_kernels_match_python(seed, solutions, wide, tmp_path):
         {"size": 4, "deck": "2,3,4,5,6,9,13", "targets": "0,1", "subsets": True},
         {"size": 5, "deck": "0,2,3,5,7,11", "targets": "-1..1"},
         slow({"size": 7, "deck": "1,2x2,3,5,7,11", "targets": "997"}),
-        slow({"size": 8, "deck": "1x3,2x3,3x2", "targets": "150"}),
+        slow({"size": 8, "deck": "1x6,2,3", "targets": "45"}),
         {"size": 7, "deck": "0,1x2,2x2,7,13", "targets": "-5..5,200..210", "solutions": "one"},
         {"size": 8, "deck": "1x4,2x2,5,9", "targets": "0,301..304", "solutions": "one"},
         # Just within the bound on exact doubles, where cross products pass 2^53.

@@ -11,6 +11,8 @@ from make24_engine.game.expression import Expression
 from make24_engine.game.forms import core, form, negated, signless, subtracts
 from make24_engine.game.rules import Rules
 
+_MOST_DEAD_ENDS = 500_000
+
 
 class Solver:
     """Lists solutions, simplest first. It remembers sub-hands, so keep one for similar hands.
@@ -69,6 +71,7 @@ class _Ways:
         self._clock = clock
         self._table_size = table_size
         self._tables: dict[Hand, dict[Number, list[Expression]]] = {}
+        self._dead_ends: set[tuple[Number, Hand]] = set()
 
     def to(self, goal: Number | None, hand: Hand) -> Iterator[Expression]:
         """Those that use all the cards and are worth `goal`, or anything if that is None."""
@@ -76,10 +79,14 @@ class _Ways:
             yield from chain.from_iterable(self._table(hand).values())
         elif len(hand) <= self._table_size:
             yield from self._table(hand).get(goal, ())
-        else:
+        elif (goal, hand) not in self._dead_ends:
+            dead = True
             for inner in dict.fromkeys(self._arithmetic.unstacked(hand, goal)):
                 for bare in self._bare(inner, hand):
+                    dead = False
                     yield from (e for e in self._arithmetic.stacked(bare) if e.value == goal)
+            if dead and len(self._dead_ends) < _MOST_DEAD_ENDS:
+                self._dead_ends.add((goal, hand))
 
     def _bare(self, goal: Number, hand: Hand) -> Iterator[Expression]:
         """The ways to a goal whose last step is not a unary one."""

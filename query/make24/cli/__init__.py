@@ -153,13 +153,13 @@ def _plainly(message: str, arguments: list[str]) -> str:
             f"solve takes one target. For several, run: make24 reach {many[1]} --targets {many[2]}"
         )
     wanted = re.match(
-        r"(Invalid value for '.*?'): .*?(valid integer|valid number|should be ('.*'))",
+        r"(Invalid value for '.*?'): .*?(valid int|valid number|valid float|should be ('.*'))",
         message,
         re.DOTALL,
     )
     if not wanted:
         return message
-    kinds = {"valid integer": "a whole number", "valid number": "a number"}
+    kinds = {"valid int": "a whole number", "valid number": "a number", "valid float": "a number"}
     return f"{wanted[1]}: it takes {kinds.get(wanted[2]) or wanted[3]}."
 
 
