@@ -6,6 +6,7 @@ from itertools import combinations, combinations_with_replacement
 from math import comb, prod
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import brute_force
@@ -99,18 +100,18 @@ def test_targets():
 def test_countdown():
     @cache
     def values(cards):
-        found = set(cards)
+        found = [np.array(cards)]
         for size in range(1, len(cards) // 2 + 1):
             for small in set(combinations(cards, size)):
                 rest = values(tuple((Counter(cards) - Counter(small)).elements()))
-                found |= rest
-                for a in values(small):
-                    found.update(
-                        [a + b for b in rest], [abs(a - b) for b in rest], [a * b for b in rest]
-                    )
-                    found.update(max(a, b) // min(a, b) for b in rest if max(a, b) % min(a, b) == 0)
-        found.discard(0)
-        return found if len(cards) < 6 else {value for value in found if 100 <= value <= 999}
+                a, b = (each.ravel() for each in np.broadcast_arrays(values(small)[:, None], rest))
+                quotient = np.maximum(a, b) / np.minimum(a, b)
+                whole = quotient.astype(int)
+                found += [rest, a + b, abs(a - b), a * b, whole[whole == quotient]]
+        every = np.concatenate(found)
+        if len(cards) < 6:
+            return np.unique(every[every > 0])
+        return (np.flatnonzero(np.bincount(every[every < 1000])[100:]) + 100).tolist()
 
     hands = set(combinations(sorted([*range(1, 11), *range(1, 11), 25, 50, 75, 100]), 6))
     counts = Counter(target for hand in hands for target in values(hand))
