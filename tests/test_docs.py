@@ -32,7 +32,14 @@ def shell(command):
     return done
 
 
-@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=[pytest.mark.slow] * (page.name != "README.md"))
+        for page in filter(blocks, PAGES)
+    ],
+    ids=lambda page: page.name,
+)
 def test_examples(page):
     names, runner = {}, doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
     for kind, text in blocks(page):
