@@ -115,7 +115,10 @@ def shared_tables(engine: Engine, deck: Deck, method: Method, targets: int) -> I
     )
     engine.make_table_room(int(3 * method.nodes) + 2**12)
     # Hands with a negative card need negative steps in all their sub-hands, and the others do not.
-    for below_zero in {arithmetic.below_zero, arithmetic.below_zero or deck.values[0] < 0}:
+    # The pass with such steps must be first. Were it second, the other would fill tables for it
+    # on the way to hands with a negative card, and those would be given out before their index.
+    mixed = deck.values[0] < 0 and not arithmetic.below_zero
+    for below_zero in [True, False] if mixed else [arithmetic.below_zero]:
         arithmetic.below_zero = below_zero
         for size in range(1, largest + 1):
             whole = size <= method.whole_size and (arithmetic.whole or not arithmetic.every)
