@@ -10,10 +10,11 @@ from collections import defaultdict
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, permutations, product
-from math import factorial, prod
+from math import factorial, inf, prod
 
 LIMIT = 10**18
-BINARY = ("+", "-", "*", "/", "^")
+FOUR = ("+", "-", "*", "/")
+BINARY = (*FOUR, "^")
 UNARY = ("fact", "sqrt", "neg")
 
 _OPS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
@@ -153,10 +154,35 @@ def made(hand, rules):
     """Each integer that the hand makes, with the best `merit` of its solutions."""
     merits = {}
     for fractions, cards in product((False, True), _playable(hand, rules)):
-        for value in _last_steps(cards, rules, fractions):
+        for value, wider in _fewest_wider(cards, rules, fractions).items():
             if value.denominator == 1:
-                merits.setdefault(int(value), (fractions, len(cards)))
+                found = (fractions, len(cards), wider)
+                merits[int(value)] = min(merits.get(int(value), found), found)
     return merits
+
+
+@lru_cache(maxsize=256)
+def _fewest_wider(cards, rules, fractions):
+    """For each value of all the cards, the fewest operators beyond the four that make it."""
+    fewest = {}
+
+    def cost(operand):
+        if operand is None:
+            return 0
+        table = fewest if operand[0] == cards else _fewest_wider(operand[0], rules, fractions)
+        return table.get(operand[1], inf)
+
+    def count(op, left, right):
+        if op in (None, "join"):
+            return int(op == "join")
+        return (op not in FOUR) + cost(left) + cost(right)
+
+    while True:
+        steps = _last_steps(cards, rules, fractions)
+        better = {value: min(count(*step) for step in ways) for value, ways in steps.items()}
+        if better == fewest:
+            return fewest
+        fewest = better
 
 
 def read(text):
@@ -229,7 +255,16 @@ def steps_of(tree):
 
 def merit(tree):
     """What the first solution must be best at."""
-    return any(step[0].denominator > 1 for step in steps_of(tree)), len(cards_of(tree))
+    fraction = any(step[0].denominator > 1 for step in steps_of(tree))
+    return fraction, len(cards_of(tree)), wider_count(tree)
+
+
+def wider_count(tree):
+    if tree is None or tree[1] is None:
+        return 0
+    if tree[1] == "join":
+        return 1
+    return (tree[1] not in FOUR) + wider_count(tree[2]) + wider_count(tree[3])
 
 
 def passes_the_limit(tree):

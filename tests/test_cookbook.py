@@ -68,7 +68,7 @@ def test_solutions():
         hand for hand in steps if all("/" in [step[1] for step in each] for each in steps[hand])
     ]
     assert shown("Which hands need division") == words([len(needing)])
-    whole = [hand for hand in steps if (False, 4) in map(brute_force.merit, trees[hand])]
+    whole = [hand for hand in steps if (False, 4, 0) in map(brute_force.merit, trees[hand])]
     scores = {hand: make24.solve(hand, forms=True).difficulty for hand in whole}
     hardest = sorted(whole, key=lambda hand: -scores[hand])[:3]
     assert [row[:4] + row[5:] for row in shown("Which puzzles are hardest")] == words(

@@ -14,7 +14,7 @@ from make24_engine.builder.shards import shard_rows, write_tables
 from make24_engine.format.schema import stored_columns
 from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import Rules
-from make24_engine.game.search import Search
+from make24_engine.game.search import THRIFTY_CARDS, Search
 from make24_engine.progress import Progress
 from make24_engine.solve import first_solutions, has_kernels
 from make24_engine.spec import deck_of, make_spec
@@ -89,7 +89,10 @@ def assert_kernels_agree(spec, folder):
 def assert_as_good(text, twin, hand, target, rules):
     ours, theirs = (brute_force.readings(each, hand, target, rules) for each in (text, twin))
     assert ours, (text, hand, target, rules)
-    assert min(map(brute_force.merit, ours)) == min(map(brute_force.merit, theirs)), text
+    merits = [min(map(brute_force.merit, trees)) for trees in (ours, theirs)]
+    if len(hand) > THRIFTY_CARDS:
+        merits = [(fraction, cards, wider > 0) for fraction, cards, wider in merits]
+    assert merits[0] == merits[1], (text, twin)
     if not rules.signed and min(hand) >= 0:
         assert_well_written(text, rules)
 

@@ -69,7 +69,7 @@ def has_kernels() -> bool:
 
 
 def one_solution(hand: Hand, target: int, rules: Rules, clock: Clock) -> str | None:
-    """A solution with no fraction if there is one, and then with the fewest cards."""
+    """A solution of the simplest kind: see `Search`."""
     if not (kind := kind_for(hand, abs(target), rules)):
         return next(_HandInPython(hand, rules, clock).solutions([target]))
     engine = engine_for(rules, kind, len(hand))

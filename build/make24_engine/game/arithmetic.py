@@ -11,7 +11,7 @@ from make24_engine.game.cards import MAX_CARDS, MAX_NUMBER, Hand, Number, picks
 from make24_engine.game.expression import Expression, is_natural, joins
 from make24_engine.game.forms import RUN, chain, in_order, members
 from make24_engine.game.operators import OPERATORS, calculate, height
-from make24_engine.game.rules import Rules
+from make24_engine.game.rules import PLAIN_OPS, Rules
 
 
 class Split(NamedTuple):
@@ -47,8 +47,17 @@ def reach_of(hand: Hand, rules: Rules) -> int:
     return math.prod(abs(card.numerator) + card.denominator for card in hand)
 
 
-def arithmetic_for(hand: Hand, rules: Rules, *, fractions: bool, negatives: bool) -> "Arithmetic":
-    return _kept(rules, fractions, negatives, max(MAX_NUMBER, reach_of(hand, rules)))
+def wider_count(expression: Expression) -> int:
+    """How many operators beyond the four it holds. A joined number counts as one."""
+    if not expression.op:
+        return 0
+    return (expression.op not in PLAIN_OPS) + sum(map(wider_count, expression.operands))
+
+
+def arithmetic_for(
+    hand: Hand, rules: Rules, *, fractions: bool, negatives: bool, wider: bool = True
+) -> "Arithmetic":
+    return _kept(rules, fractions, negatives, wider, max(MAX_NUMBER, reach_of(hand, rules)))
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,8 @@ class Arithmetic:
     rules: Rules
     fractions: bool
     negatives: bool
+    wider: bool
+    """Whether steps may take the rules' operators beyond the four."""
     limit: int
     """On a step's numerator and denominator. Only powers and factorials can lead past it."""
 
@@ -95,9 +106,11 @@ class Arithmetic:
         """The single numbers that use all the cards: one card, or several joined."""
         if len(hand) == 1:
             yield Expression(hand[0])
+        elif "join" not in self._operators:
+            return
         elif goal is not None:
             yield from (number for number, left in joins(goal, hand, self.rules) if not left)
-        elif "join" in self.rules.operators and all(map(is_natural, hand)):
+        elif all(map(is_natural, hand)):
             for cards in [hand] if self.rules.ordered else permutations(hand):
                 if number := self.step("join", *map(Expression, cards)):
                     yield number
@@ -127,14 +140,15 @@ class Arithmetic:
             if step := self.step(op, expression):
                 yield from self.stacked(step)
 
-    def unstacked(self, hand: Hand, goal: Number, last: str = "") -> Iterator[Number]:
-        """A goal, and all the values that unary operators turn into it."""
-        yield goal
+    def unstacked(self, hand: Hand, goal: Number, last: str = "") -> Iterator[tuple[Number, int]]:
+        """A goal, and all the values that unary operators turn into it, each with how many."""
+        yield goal, 0
         for op in self._unary:
             for inner in () if op == last == "neg" else OPERATORS[op].undo(goal):
                 useful = inner is not None and inner != goal and not self.is_beyond(hand, inner)
                 if inner is not None and useful and self.allows(inner):
-                    yield from self.unstacked(hand, inner, op)
+                    for value, steps in self.unstacked(hand, inner, op):
+                        yield value, steps + 1
 
     def is_needed(self, op: str, left: Expression, right: Expression) -> bool:
         """False for a step whose class has a simpler or a more orderly spelling."""
@@ -153,7 +167,7 @@ class Arithmetic:
         return (
             any(step.value.denominator > 1 for step in steps),
             len(expression.cards),
-            sum(op not in RUN for op in ops),
+            wider_count(expression),
             ops.count("/"),
             ops.count("-"),
             sum(s.value < 0 or not self._in_order(s.op, s.left, s.right) for s in steps),
@@ -186,17 +200,21 @@ class Arithmetic:
         return OPERATORS[operand.op].grows or any(map(self._is_rigid, operand.operands))
 
     @cached_property
+    def _operators(self) -> list[str]:
+        return [op for op in self.rules.operators if self.wider or op in PLAIN_OPS]
+
+    @cached_property
     def _grows(self) -> bool:
-        return any(OPERATORS[op].grows for op in self.rules.operators)
+        return any(OPERATORS[op].grows for op in self._operators)
 
     @cached_property
     def _unary(self) -> list[str]:
-        return [op for op in self.rules.operators if OPERATORS[op].arity == 1]
+        return [op for op in self._operators if OPERATORS[op].arity == 1]
 
     @cached_property
     def _moves(self) -> dict[tuple[tuple[bool, ...], bool], list[tuple[str, bool]]]:
         """For a split's `known_first`, and `every`: each operator, and the known side's place."""
-        binary = [OPERATORS[op] for op in self.rules.operators if OPERATORS[op].arity == 2]
+        binary = [OPERATORS[op] for op in self._operators if OPERATORS[op].arity == 2]
         return {
             (places, every): [
                 (row.symbol, place)

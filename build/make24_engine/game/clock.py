@@ -1,11 +1,15 @@
 """A time limit for searches."""
 
 import math
+from collections.abc import Iterable, Iterator
 from time import monotonic
+from typing import TypeVar
 
 from make24_engine.errors import InputError, TimeLimitError
 
 DEFAULT_TIMEOUT = 30.0
+
+Item = TypeVar("Item")
 
 
 class Clock:
@@ -27,3 +31,9 @@ class Clock:
     def check(self) -> None:
         if monotonic() > self._deadline:
             raise TimeLimitError(f"Undecided after {self._timeout:g} s. Try a longer --timeout.")
+
+    def watched(self, items: Iterable[Item]) -> Iterator[Item]:
+        """The items, for as long as there is time."""
+        for item in items:
+            self.check()
+            yield item

@@ -50,10 +50,15 @@ class Rules:
         return _parse_ops(self.ops)
 
     @cached_property
+    def wider_operators(self) -> tuple[str, ...]:
+        """Those beyond + - * /."""
+        return tuple(op for op in self.operators if op not in PLAIN_OPS)
+
+    @cached_property
     def signed(self) -> bool:
         """Whether a negative step can be needed, as in `13-(1-1-11)` or `2^(1-2)`."""
         ops = self.operators
-        return self.ordered or bool({*ops} - {*PLAIN_OPS}) or ("-" in ops and "+" not in ops)
+        return self.ordered or bool(self.wider_operators) or ("-" in ops and "+" not in ops)
 
     @property
     def fractions(self) -> bool:

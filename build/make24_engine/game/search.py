@@ -5,23 +5,28 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from make24_engine.game.arithmetic import Arithmetic, Need, arithmetic_for, is_plain
+from make24_engine.game.arithmetic import Arithmetic, Need, arithmetic_for, is_plain, wider_count
 from make24_engine.game.cards import Hand, Number
 from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression
 from make24_engine.game.forms import negated, signless
 from make24_engine.game.operators import height
-from make24_engine.game.rules import Rules
+from make24_engine.game.rules import PLAIN_OPS, Rules
 
 LISTABLE_CARDS = 6
 """Up to here, listing all that a hand makes takes about a second."""
+
+THRIFTY_CARDS = 5
+"""Up to here, a solution has the fewest operators beyond the four. To prove that of a larger hand
+would take a search of all that it makes."""
 
 # Goals below this are all about as easy to make.
 _SMALL_GOAL = 32
 
 
 class Search:
-    """Finds a solution with no fraction if there is one, and then with the fewest cards.
+    """Finds a solution with no fraction if there is one, then with the fewest cards, and then
+    with no operator beyond the four.
 
     It remembers sub-hands, so keep one for similar hands.
 
@@ -30,6 +35,8 @@ class Search:
     ('8/(3-8/3)', None)
     >>> sorted(search.made((2, 3)))
     [-1, 1, 5, 6]
+    >>> str(Search(Rules(ops="+*,fact")).solution((1, 3, 6), 24))
+    '6*(3+1)'
     """
 
     def __init__(self, rules: Rules, *, clock: Clock | None = None, table_size: int = 3) -> None:
@@ -43,27 +50,32 @@ class Search:
         rules = self._rules
         if target < 0 and is_plain(hand, rules) and (rules.whole or "-" not in rules.operators):
             return None
-        for values in self._layers(hand, below_zero=target < 0):
+        for fractions in (False, True) if has_fractions(hand, rules) else (False,):
             for _, group in groupby(rules.playable(hand), key=len):
-                if found := values.first(group, target):
-                    return self._written(found, hand, values.arithmetic)
+                hands = list(self._clock.watched(group))
+                for wider in (False, True) if rules.wider_operators else (True,):
+                    values = self._layer(hand, fractions, wider, below_zero=target < 0)
+                    if found := values.first(hands, target):
+                        if len(hand) <= THRIFTY_CARDS:
+                            found = values.thriftiest(hands, found)
+                        return self._written(found, hand, values.arithmetic)
         return None
 
     def made(self, hand: Hand) -> set[int]:
         """Each integer that the hand makes."""
-        *_, values = self._layers(hand, below_zero=True)
+        values = self._layer(hand, has_fractions(hand, self._rules), True, below_zero=True)
         tables = map(values.table, self._rules.playable(hand))
         return {value.numerator for table in tables for value in table if value.denominator == 1}
 
-    def _layers(self, hand: Hand, *, below_zero: bool) -> Iterator["_Values"]:
-        """Whole numbers alone first, and then fractions too."""
+    def _layer(self, hand: Hand, fractions: bool, wider: bool, *, below_zero: bool) -> "_Values":
         rules = self._rules
         negatives = not rules.whole and (below_zero or not is_plain(hand, rules))
-        for fractions in (False, True) if has_fractions(hand, rules) else (False,):
-            arithmetic = arithmetic_for(hand, rules, fractions=fractions, negatives=negatives)
-            if arithmetic not in self._values:
-                self._values[arithmetic] = _Values(arithmetic, self._clock, self._table_size)
-            yield self._values[arithmetic]
+        arithmetic = arithmetic_for(
+            hand, rules, fractions=fractions, negatives=negatives, wider=wider
+        )
+        if arithmetic not in self._values:
+            self._values[arithmetic] = _Values(arithmetic, self._clock, self._table_size)
+        return self._values[arithmetic]
 
     def _written(self, found: Expression, hand: Hand, arithmetic: Arithmetic) -> Expression:
         if not is_plain(hand, self._rules):
@@ -84,7 +96,7 @@ class _Pass(NamedTuple):
     """The most cards on the smaller side of a step."""
     highest: float
     """The largest goal that is followed up."""
-    failed: set[tuple[Hand, Number]]
+    failed: set[tuple[Hand, Number, float]]
 
 
 def _passes(hand: Hand, goal: Number) -> Iterator[_Pass]:
@@ -95,66 +107,89 @@ def _passes(hand: Hand, goal: Number) -> Iterator[_Pass]:
         yield _Pass(widest, math.inf, set())
 
 
+def _is_within(expression: Expression, budget: float) -> bool:
+    return budget == math.inf or wider_count(expression) <= budget
+
+
 class _Values:
-    """What hands can make with one arithmetic, and one way to make it."""
+    """What hands can make with one arithmetic, and one way to make it.
+
+    A `budget` is the most operators beyond the four that a way may hold.
+    """
 
     def __init__(self, arithmetic: Arithmetic, clock: Clock, table_size: int) -> None:
         self.arithmetic = arithmetic
         self._clock = clock
         self._table_size = table_size
         self._tables: dict[Hand, dict[Number, Expression]] = {}
+        self._counts_wider = arithmetic.wider and bool(arithmetic.rules.wider_operators)
 
-    def first(self, hands: Iterable[Hand], goal: Number) -> Expression | None:
+    def first(self, hands: list[Hand], goal: Number, budget: float = math.inf) -> Expression | None:
         """A way to the goal from one of some hands of one size, trying cheap passes first."""
-        listed: list[Hand] = []
-        for hand in hands:
-            self._clock.check()
-            listed.append(hand)
-        for effort in _passes(listed[-1], goal):
-            for hand in listed:
-                self._clock.check()
-                if found := self._find(hand, goal, effort):
+        for effort in _passes(hands[-1], goal):
+            for hand in self._clock.watched(hands):
+                if found := self._find(hand, goal, effort, budget):
                     return found
         return None
 
+    def thriftiest(self, hands: list[Hand], found: Expression) -> Expression:
+        """The way to the same goal with the fewest wider operators, where it needs at least one."""
+        while (count := wider_count(found)) > 1:
+            better = self.first(hands, found.value, count - 1)
+            if better is None:
+                break
+            found = better
+        return found
+
     def table(self, hand: Hand) -> dict[Number, Expression]:
+        """For each value, the first way to it with the fewest wider operators."""
         if hand not in self._tables:
             table: dict[Number, Expression] = {}
-            bare = list(self._firsts(self._bare(hand), table))
-            # Unary steps come last, so that they are taken only for values that need them.
-            list(self._firsts(self._stacked(bare), table))
+            self._enter(self._bare(hand), table)
+            self._enter(self._stacked(list(table.values())), table)
             self._tables[hand] = table
         return self._tables[hand]
 
-    def _firsts(
-        self, expressions: Iterable[Expression], table: dict[Number, Expression]
-    ) -> Iterator[Expression]:
-        return (each for each in expressions if table.setdefault(each.value, each) is each)
+    def _enter(self, expressions: Iterable[Expression], table: dict[Number, Expression]) -> None:
+        for new in expressions:
+            old = table.setdefault(new.value, new)
+            if self._counts_wider and old is not new and wider_count(new) < wider_count(old):
+                table[new.value] = new
 
-    def _find(self, hand: Hand, goal: Number, effort: _Pass) -> Expression | None:
+    def _find(self, hand: Hand, goal: Number, effort: _Pass, budget: float) -> Expression | None:
+        if budget < 0:
+            return None
         if len(hand) <= self._table_size:
-            return self.table(hand).get(goal)
+            found = self.table(hand).get(goal)
+            return found if found and _is_within(found, budget) else None
         if (
-            (hand, goal) in effort.failed
+            (hand, goal, budget) in effort.failed
             or height(goal) > effort.highest
             or self.arithmetic.is_beyond(hand, goal)
         ):
             return None
         self._clock.check()
-        for inner in self.arithmetic.unstacked(hand, goal):
-            for found in self._stacked(self._last_steps(hand, inner, effort)):
-                if found.value == goal:
+        for inner, steps in self.arithmetic.unstacked(hand, goal):
+            for found in self._stacked(self._last_steps(hand, inner, effort, budget - steps)):
+                if found.value == goal and _is_within(found, budget):
                     return found
-        effort.failed.add((hand, goal))
+        effort.failed.add((hand, goal, budget))
         return None
 
-    def _last_steps(self, hand: Hand, goal: Number, effort: _Pass) -> Iterator[Expression]:
+    def _last_steps(
+        self, hand: Hand, goal: Number, effort: _Pass, budget: float
+    ) -> Iterator[Expression]:
         yield from self.arithmetic.numbers(hand, goal)
         for known, (op, known_first, needed), rest in self._moves(hand, goal, effort.widest):
-            if needed is None:
-                others = self._any(rest)
+            left = budget
+            if budget < math.inf:
+                left -= wider_count(known) + (op not in PLAIN_OPS)
+            if needed is not None:
+                others: Iterable[Expression] = filter(
+                    None, [self._find(rest, needed, effort, left)]
+                )
             else:
-                others = filter(None, [self._find(rest, needed, effort)])
+                others = self._any(rest) if left >= 0 else ()
             for other in others:
                 pair = (known, other) if known_first else (other, known)
                 if (step := self.arithmetic.step(op, *pair)) and step.value == goal:
@@ -193,4 +228,5 @@ class _Values:
                     yield from self.arithmetic.steps(known, other, split, every=False)
 
     def _stacked(self, expressions: Iterable[Expression]) -> Iterator[Expression]:
-        return (each for bare in expressions for each in self.arithmetic.stacked(bare))
+        for bare in self._clock.watched(expressions):
+            yield from self.arithmetic.stacked(bare)

@@ -81,7 +81,7 @@ class _Ways:
             yield from self._table(hand).get(goal, ())
         elif (goal, hand) not in self._dead_ends:
             dead = True
-            for inner in dict.fromkeys(self._arithmetic.unstacked(hand, goal)):
+            for inner in dict(self._arithmetic.unstacked(hand, goal)):
                 for bare in self._bare(inner, hand):
                     dead = False
                     yield from (e for e in self._arithmetic.stacked(bare) if e.value == goal)

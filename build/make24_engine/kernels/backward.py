@@ -22,7 +22,7 @@ from make24_engine.kernels.exact import (
     reduced,
 )
 from make24_engine.kernels.forms import allows, has, may_follow, may_lead, step
-from make24_engine.kernels.hands import is_beyond, list_joined, may_stand, splits_of
+from make24_engine.kernels.hands import is_beyond, layer_of, list_joined, may_stand, splits_of
 from make24_engine.kernels.index import may_hold, next_match
 from make24_engine.kernels.native import (
     NONE,
@@ -39,7 +39,7 @@ from make24_engine.kernels.powers import undo
 from make24_engine.kernels.ranking import offer
 from make24_engine.kernels.sifting import is_ruled_out
 from make24_engine.kernels.tables import indexed_table, is_tabled, table_of
-from make24_engine.kernels.work import Failure, Split, Table, Work, heed
+from make24_engine.kernels.work import ANY_NUMBER, Failure, Goal, Split, Table, Work, heed
 
 KNOWNS_AT_ONCE = 256
 MOVES = 6
@@ -52,8 +52,8 @@ _REMEMBERED_FROM = 5
 
 
 @inline
-def search(work: Work, mask: int, target: int) -> int:
-    """A way for the cards of `mask` to make the target, or NONE.
+def search(work: Work, mask: int, target: int, budget: int) -> int:
+    """A way for the cards of `mask` to make the target within a budget of wider operators, or NONE.
 
     Where every solution is wanted, it offers them all for ranking instead.
     """
@@ -61,6 +61,7 @@ def search(work: Work, mask: int, target: int) -> int:
     work.search.goals.used, work.search.found = 0, NONE
     if allows(work.arithmetic, goal) or bit_count(mask) == 1:
         _add_goal(work, NONE, mask, goal, 0, NONE, False)
+        work.search.goals[0].budget = budget
         _follow(work, 0)
     return work.search.found
 
@@ -72,7 +73,7 @@ def _follow(work: Work, at: int) -> bool:
     mask, value, first_child = goals[at].mask, (goals[at].num, goals[at].den), goals.used
     if is_tabled(work, mask):
         return _look_up(work, at)
-    if is_beyond(work, mask, value) or _has_failed(work, mask, value):
+    if is_beyond(work, mask, value) or _has_failed(work, at):
         return False
     start, end = splits_of(work, mask)
     first = start
@@ -91,7 +92,7 @@ def _follow(work: Work, at: int) -> bool:
             if _look_up(work, child) if tabled else _follow(work, child):
                 return True
         goals.used = first_child
-    _note_failure(work, mask, value)
+    _note_failure(work, at)
     return False
 
 
@@ -123,6 +124,8 @@ def _climb(work: Work, at: int, node: int) -> bool:
     """Build the solution in which a node meets a goal, if every step on the way up may be taken."""
     nodes, goal = work.nodes, work.search.goals[at]
     heed(work)
+    if WIDE and nodes.steps[node].wider > goal.budget:
+        return False
     if goal.parent == NONE:
         if work.arithmetic.every:
             offer(work, node)
@@ -270,7 +273,15 @@ def _add_unary_goals(work: Work, parent: int) -> None:
 def _add_goal(
     work: Work, parent: int, mask: int, value: Fraction, op: int, known: int, known_first: bool
 ) -> None:
+    budget = ANY_NUMBER
+    if WIDE and parent != NONE and work.search.goals[parent].budget != ANY_NUMBER:
+        budget = work.search.goals[parent].budget - (op >= POW)
+        if known != NONE:
+            budget -= work.nodes.steps[known].wider
+        if budget < 0:
+            return
     goal = work.search.goals[reserve(work.search.goals, 1)]
+    goal.budget = budget
     goal.num, goal.den = (
         reduced(value) if WIDE or (value[1] > 1 and work.arithmetic.whole) else value
     )
@@ -284,32 +295,39 @@ def _add_goal(
 
 
 @inline
-def _has_failed(work: Work, mask: int, value: Fraction) -> bool:
-    if not _is_remembered(work, mask, value):
+def _has_failed(work: Work, at: int) -> bool:
+    goal = work.search.goals[at]
+    if not _is_remembered(work, goal):
         return False
-    failure = _failure(work, mask, value)
-    return failure.tag == _tag(work, mask) and compare((failure.num, failure.den), value) == 0
+    failure = _failure(work, goal)
+    same = compare((failure.num, failure.den), (goal.num, goal.den)) == 0
+    return same and failure.tag == _tag(work, goal)
 
 
 @inline
-def _note_failure(work: Work, mask: int, value: Fraction) -> None:
-    if _is_remembered(work, mask, value):
-        failure = _failure(work, mask, value)
-        failure.num, failure.den, failure.tag = value[0], value[1], _tag(work, mask)
+def _note_failure(work: Work, at: int) -> None:
+    goal = work.search.goals[at]
+    if _is_remembered(work, goal):
+        failure = _failure(work, goal)
+        failure.num, failure.den, failure.tag = goal.num, goal.den, _tag(work, goal)
 
 
 @inline
-def _is_remembered(work: Work, mask: int, value: Fraction) -> bool:
-    return bit_count(mask) >= _REMEMBERED_FROM and value[1] != 0 and not work.arithmetic.every
-
-
-@inline
-def _failure(work: Work, mask: int, value: Fraction) -> Failure:
-    return work.search.failures[(hashed(value) ^ scatter(mask)) & (work.search.failures.room - 1)]
-
-
-@inline
-def _tag(work: Work, mask: int) -> int:
+def _is_remembered(work: Work, goal: Goal) -> bool:
     return (
-        work.hand.serial << 24 | work.arithmetic.fractions << 20 | work.search.widest << 16 | mask
+        bit_count(goal.mask) >= _REMEMBERED_FROM
+        and goal.den != 0
+        and goal.budget == ANY_NUMBER
+        and not work.arithmetic.every
     )
+
+
+@inline
+def _failure(work: Work, goal: Goal) -> Failure:
+    code = hashed((goal.num, goal.den)) ^ scatter(goal.mask)
+    return work.search.failures[code & (work.search.failures.room - 1)]
+
+
+@inline
+def _tag(work: Work, goal: Goal) -> int:
+    return work.hand.serial << 24 | layer_of(work) << 20 | work.search.widest << 16 | goal.mask

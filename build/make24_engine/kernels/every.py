@@ -36,7 +36,7 @@ from make24_engine.kernels.native import WIDE, Array, Byte, floor, inline, kerne
 from make24_engine.kernels.nodes import append, op_of, value_of
 from make24_engine.kernels.ranking import is_unbeatable, put_in_order
 from make24_engine.kernels.sifting import pass_over, promising_splits
-from make24_engine.kernels.work import MOST_CARDS, Facts, Nodes, Work
+from make24_engine.kernels.work import ANY_NUMBER, MOST_CARDS, Facts, Nodes, Work
 
 
 @kernel
@@ -77,7 +77,7 @@ def _find_classes(work: Work, target: int) -> None:
             work.search.spared = spared
             mask = next_sub_hand(work, cards, 0) if one_class or spared == 0 else 0
             while mask:
-                search(work, mask, -target if ranking.must_subtract else target)
+                search(work, mask, -target if ranking.must_subtract else target, ANY_NUMBER)
                 mask = next_sub_hand(work, cards, mask)
             if one_class and is_unbeatable(ranking, spared):
                 return

@@ -23,6 +23,7 @@ def pick_up(work: Work) -> None:
     """Make the hand of `work.row` the hand in play."""
     hand, size, arithmetic, tables = work.hand, work.puzzles.size, work.arithmetic, work.tables
     heed(work)
+    allow_wider(work, True)
     again = hand.serial > 0 and hand.first_card == (work.row - 1) * size >= 0
     hand.first_card, repeats, natural, whole = work.row * size, 0, True, True
     hand.serial += 1
@@ -65,6 +66,18 @@ def allow_fractions(work: Work, fractions: bool) -> None:
 
 
 @inline
+def allow_wider(work: Work, wider: bool) -> None:
+    """Let steps take the rules' operators beyond the four, or not."""
+    ops = work.arithmetic.rule_ops
+    work.arithmetic.ops = ops if wider else ops & (1 << POW) - 1
+
+
+@inline
+def has_wider(work: Work) -> bool:
+    return WIDE and work.arithmetic.rule_ops >> POW != 0
+
+
+@inline
 def card_at(work: Work, i: int) -> Fraction:
     puzzles, at = work.puzzles, work.hand.first_card + i
     return Integer(puzzles.nums[at]), Integer(puzzles.dens[at] if WIDE and puzzles.dens.used else 1)
@@ -98,6 +111,13 @@ def splits_of(work: Work, mask: int) -> tuple[int, int]:
     if span.end == 0 and mask & (mask - 1):
         _list_splits(work, mask)
     return span.start if span.end else 0, span.end
+
+
+@inline
+def layer_of(work: Work) -> int:
+    arithmetic = work.arithmetic
+    narrowed = WIDE and arithmetic.ops != arithmetic.rule_ops
+    return arithmetic.fractions + 2 * arithmetic.negatives + 4 * narrowed
 
 
 @inline

@@ -65,7 +65,8 @@ def put_number(nodes: Nodes, node: int, value: Fraction, cards: int) -> int:
     nodes.nums[node], nodes.dens[node] = value
     step = nodes.steps[node]
     step.left, step.right, step.op, step.cards = NONE, NONE, CARD, cards
-    step.subs = step.divs = step.fractions = step.others = 0
+    step.subs = step.divs = step.fractions = 0
+    step.wider = cards > 1
     step.length = integer_length(int(value[0])) + 2 * _is_bracketed(value)
     if value[1] != 1:
         step.length += 1 + integer_length(int(value[1]))
@@ -85,7 +86,7 @@ def put_step(nodes: Nodes, node: int, op: int, left: int, right: int, value: Fra
     step.subs = a.subs + both * b.subs + (op == SUB)
     step.divs = a.divs + both * b.divs + (op == DIV)
     step.fractions = a.fractions + both * b.fractions + (value[1] != 1 and not is_whole(value))
-    step.others = a.others + both * b.others + (op >= POW)
+    step.wider = a.wider + both * b.wider + (op >= POW)
     return node
 
 

@@ -5,7 +5,9 @@ from make24_engine.kernels.forms import written
 from make24_engine.kernels.forward import answer, sweep, sweep_split, sweep_table
 from make24_engine.kernels.hands import (
     allow_fractions,
+    allow_wider,
     fewest_cards,
+    has_wider,
     next_sub_hand,
     pick_up,
     splits_of,
@@ -15,12 +17,12 @@ from make24_engine.kernels.native import NONE, bit_count, inline, kernel, routin
 from make24_engine.kernels.nodes import append
 from make24_engine.kernels.sifting import ALL_SPLITS, pass_over, promising_splits
 from make24_engine.kernels.tables import is_tabled, table_of
-from make24_engine.kernels.work import MOST_CARDS, Work
+from make24_engine.kernels.work import ANY_NUMBER, MOST_CARDS, THRIFTY_CARDS, Work
 
 
 @kernel
 def solve_one(work: Work) -> None:
-    """Answer each puzzle without fractions if it can be, and then with the fewest cards."""
+    """Answer each puzzle with the simplest kind of solution, as `game.search.Search` does."""
     work.search.widest = MOST_CARDS
     while work.row < work.puzzles.rows:
         work.search.promising = promising_splits(work)
@@ -32,10 +34,13 @@ def solve_one(work: Work) -> None:
         for fractions in range(1 + work.hand.has_fractions):
             allow_fractions(work, fractions == 1)
             for cards in range(fewest_cards(work), work.puzzles.size + 1):
-                mask = next_sub_hand(work, cards, 0)
-                while mask and work.sweep.unsolved:
-                    _answer_from(work, mask)
-                    mask = next_sub_hand(work, cards, mask)
+                for wider in (False, True):
+                    if wider or has_wider(work):
+                        allow_wider(work, wider)
+                        _answer_with(work, cards)
+        if has_wider(work) and work.puzzles.size <= THRIFTY_CARDS:
+            for index in range(work.puzzles.per_row):
+                _spare_wider_operators(work, index)
         _write_answers(work)
         work.row += 1
 
@@ -51,6 +56,31 @@ def _start(work: Work) -> None:
             waiting.made[at], waiting.indexes[at] = 0, index
 
 
+@inline
+def _answer_with(work: Work, cards: int) -> None:
+    mask = next_sub_hand(work, cards, 0)
+    while mask and work.sweep.unsolved:
+        _answer_from(work, mask)
+        mask = next_sub_hand(work, cards, mask)
+
+
+@routine
+def _spare_wider_operators(work: Work, index: int) -> None:
+    """Swap an answer for one with as few as can be. If it holds any, it needs at least one."""
+    answers, steps = work.sweep.answers, work.nodes.steps
+    if answers[index] == NONE:
+        return
+    cards = steps[answers[index]].cards
+    allow_fractions(work, steps[answers[index]].fractions > 0)
+    mask = next_sub_hand(work, cards, 0)
+    while mask and steps[answers[index]].wider > 1:
+        better = search(work, mask, target_at(work, index), steps[answers[index]].wider - 1)
+        if better == NONE:
+            mask = next_sub_hand(work, cards, mask)
+        else:
+            answers[index] = written(work, better)
+
+
 @routine
 def _answer_from(work: Work, mask: int) -> None:
     if work.sweep.made.used and sweep(work, mask):
@@ -58,7 +88,7 @@ def _answer_from(work: Work, mask: int) -> None:
     for index in range(work.puzzles.per_row):
         if work.sweep.answers[index] == NONE:
             target = target_at(work, index)
-            found = search(work, mask, target)
+            found = search(work, mask, target, ANY_NUMBER)
             if found != NONE:
                 answer(work, index, target, written(work, found))
 
@@ -126,7 +156,7 @@ def _makes(work: Work, target: int) -> bool:
             for cards in range(work.puzzles.size, fewest_cards(work) - 1, -1):
                 mask = next_sub_hand(work, cards, 0)
                 while mask:
-                    if search(work, mask, target) != NONE:
+                    if search(work, mask, target, ANY_NUMBER) != NONE:
                         return True
                     mask = next_sub_hand(work, cards, mask)
     return False

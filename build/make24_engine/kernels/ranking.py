@@ -8,7 +8,7 @@ from make24_engine.kernels.nodes import append
 from make24_engine.kernels.work import Entry, Ranking, Work, heed
 
 # Where each count of `Arithmetic.simplicity` stands in a key. The text's length is lowest.
-_FRACTION, _CARDS, _OTHERS, _DIVS, _SUBS, _DISORDER = 56, 48, 40, 32, 24, 16
+_FRACTION, _CARDS, _WIDER, _DIVS, _SUBS, _DISORDER = 56, 48, 40, 32, 24, 16
 _LETTERS = 8
 
 
@@ -21,7 +21,7 @@ def offer(work: Work, node: int) -> None:
     used = nodes.steps.used
     kind = core(work, node if work.arithmetic.plain else signless(nodes, node))
     nodes.steps.used = used
-    key = (whole.fractions > 0) << _FRACTION | whole.cards << _CARDS | whole.others << _OTHERS
+    key = (whole.fractions > 0) << _FRACTION | whole.cards << _CARDS | whole.wider << _WIDER
     key |= whole.divs << _DIVS | whole.subs << _SUBS | whole.length
     if WIDE and not work.arithmetic.plain:
         key |= _disorder(work, node) << _DISORDER
@@ -63,7 +63,7 @@ def is_unbeatable(ranking: Ranking, spared: int) -> bool:
     unwanted = 1 << _FRACTION
     if spared:
         unwanted |= (
-            255 << _OTHERS | (spared >> DIV & 1) * 255 << _DIVS | (spared >> SUB & 1) * 255 << _SUBS
+            255 << _WIDER | (spared >> DIV & 1) * 255 << _DIVS | (spared >> SUB & 1) * 255 << _SUBS
         )
     return ranking.entries.used > 0 and ranking.entries[0].key & unwanted == 0
 

@@ -22,7 +22,10 @@ from make24_engine.kernels.exact import (
 from make24_engine.kernels.forms import allows, has, may_take
 from make24_engine.kernels.hands import (
     allow_fractions,
+    allow_wider,
     card_at,
+    has_wider,
+    layer_of,
     list_joined,
     may_stand,
     next_sub_hand,
@@ -44,7 +47,7 @@ from make24_engine.kernels.native import (
 )
 from make24_engine.kernels.nodes import put_number, put_step, value_of
 from make24_engine.kernels.powers import apply
-from make24_engine.kernels.work import Table, Work, heed
+from make24_engine.kernels.work import THRIFTY_CARDS, Table, Work, heed
 
 # The first way to a value is kept. Trying - before + and / before *, with small right operands
 # first, means that it needs no rearranging: had it the shape a-(b+c) or (a-b)+c, then (a-b)-c or
@@ -64,14 +67,22 @@ def fill(work: Work) -> None:
         pick_up(work)
         for fractions in (False, True):
             allow_fractions(work, fractions)
-            mask, turn = next_sub_hand(work, work.tables.size, 0), work.thread
-            while mask:
-                if turn % work.threads == 0:
-                    table = table_of(work, mask)
-                    if table.words == 0 and not work.sweep.always:
-                        add_index(work, table)
-                mask, turn = next_sub_hand(work, work.tables.size, mask), turn + 1
+            for wider in (False, True):
+                if wider or (has_wider(work) and not work.arithmetic.every):
+                    allow_wider(work, wider)
+                    _fill_layer(work)
         work.row += 1
+
+
+@inline
+def _fill_layer(work: Work) -> None:
+    mask, turn = next_sub_hand(work, work.tables.size, 0), work.thread
+    while mask:
+        if turn % work.threads == 0:
+            table = table_of(work, mask)
+            if table.words == 0 and not work.sweep.always:
+                add_index(work, table)
+        mask, turn = next_sub_hand(work, work.tables.size, mask), turn + 1
 
 
 @inline
@@ -97,9 +108,8 @@ def indexed_table(work: Work, mask: int) -> Table:
 
 @inline
 def _entry(work: Work, mask: int) -> Table:
-    layer = work.arithmetic.fractions + 2 * work.arithmetic.negatives
     place = work.hand.places[mask] if work.puzzles.indexes.used else mask
-    return work.tables.directory[layer * work.tables.places + place]
+    return work.tables.directory[layer_of(work) * work.tables.places + place]
 
 
 @routine
@@ -137,15 +147,15 @@ def _note_parts(work: Work, start: int, end: int) -> None:
         for part in (work.hand.splits[i].known, work.hand.splits[i].other):
             table = _entry(work, part)
             for node in range(table.start, table.end):
-                _note(work, value_of(work.nodes, node), CARD, NONE, NONE)
+                _note(work, value_of(work.nodes, node), CARD, NONE, NONE, 0)
 
 
 @inline
 def _find_numbers(work: Work, mask: int) -> None:
     if mask & (mask - 1) == 0:
-        _note(work, card_at(work, lowest_bit(mask)), CARD, NONE, NONE)
+        _note(work, card_at(work, lowest_bit(mask)), CARD, NONE, NONE, 0)
     for i in range(list_joined(work, mask, NONE)):
-        _note(work, (Integer(work.hand.joined[i]), Integer(1)), CARD, NONE, NONE)
+        _note(work, (Integer(work.hand.joined[i]), Integer(1)), CARD, NONE, NONE, 1)
 
 
 @inline
@@ -173,7 +183,14 @@ def _try_steps(work: Work, op: int, lefts: Table, rights: Table, whole_only: boo
         for left in range(start, end):
             value = apply(op, value_of(work.nodes, left), operand)
             if may_take(work, op, left, right, value) and (not whole_only or is_whole(value)):
-                _note(work, value, op, left, right)
+                _note(work, value, op, left, right, _wider_count(work, op, left, right))
+
+
+@inline
+def _wider_count(work: Work, op: int, left: int, right: int) -> int:
+    if not WIDE:
+        return 0
+    return work.nodes.steps[left].wider + work.nodes.steps[right].wider + (op == POW)
 
 
 @inline
@@ -191,13 +208,17 @@ def _find_unary_steps(work: Work, first: int) -> None:
             if has(work.arithmetic, op) and not (op == find.op and op == NEG):
                 value = apply(op, operand, operand)
                 if allows(work.arithmetic, value) and value != operand:
-                    _note(work, value, op, at, at)
+                    _note(work, value, op, at, at, find.wider + 1)
         at += 1
 
 
 @inline
-def _note(work: Work, value: Fraction, op: int, left: int, right: int) -> None:
-    """Add a find, unless one way to each value is enough and this value has one."""
+def _note(work: Work, value: Fraction, op: int, left: int, right: int, wider: int) -> None:
+    """Add a find, unless one way to each value is enough and this value has one.
+
+    In a small hand, a way with fewer wider operators is added too. The old one stays, as unary
+    steps may be built on it.
+    """
     finds, slots, at = work.finds, work.slots, 0
     if not work.arithmetic.every:
         if 2 * finds.used >= slots.used:
@@ -206,13 +227,16 @@ def _note(work: Work, value: Fraction, op: int, left: int, right: int) -> None:
         while slots[at]:
             find = finds[slots[at] - 1]
             if compare((find.num, find.den), value) == 0:
+                if WIDE and wider < find.wider and work.puzzles.size <= THRIFTY_CARDS:
+                    break
                 return
             at = (at + 1) & (slots.used - 1)
     find = finds[reserve(finds, 1)]
     # Only powers and roots need their operands in lowest terms.
     in_lowest_terms = not WIDE or work.arithmetic.ops & (1 << POW | 1 << SQRT) or is_whole(value)
     find.num, find.den = reduced(value) if in_lowest_terms else value
-    find.op, find.left, find.right, slots[at] = op, left, right, finds.used
+    find.op, find.left, find.right, find.wider = op, left, right, wider
+    slots[at] = finds.used
 
 
 @routine

@@ -14,8 +14,12 @@ from make24_engine.kernels.native import (
 )
 
 MOST_CARDS = 12
-LAYERS = 4
-"""There are tables with and without fractions, and with and without negative values."""
+LAYERS = 8
+"""There are tables with and without fractions, negative values, and operators beyond the four."""
+THRIFTY_CARDS = 5
+"""As in `game.search`."""
+ANY_NUMBER = 255
+"""Of wider operators: a budget that sets no limit."""
 
 
 @struct
@@ -29,8 +33,8 @@ class Step(Structure):
     subs: Byte
     divs: Byte
     fractions: Byte
-    others: Byte
-    """The steps that are not + - * /."""
+    wider: Byte
+    """As `game.arithmetic.wider_count`."""
     length: Short
 
 
@@ -60,8 +64,10 @@ class Member(Structure):
 class Arithmetic(Structure):
     """The rules, and the steps that may be taken just now."""
 
-    ops: int
+    rule_ops: int
     """A bit for each operator's code."""
+    ops: int
+    """All of those, or only the ones among + - * /."""
     whole: bool
     subsets: bool
     ordered: bool
@@ -180,8 +186,9 @@ class Find(Structure):
     den: Integer
     left: Index
     right: Index
-    op: Index
     node: Index
+    op: Byte
+    wider: Byte
 
 
 @struct
@@ -195,6 +202,8 @@ class Goal(Structure):
     mask: Short
     op: Byte
     known_first: bool
+    budget: Short
+    """The most operators beyond the four that may be spent on it."""
 
 
 @struct

@@ -107,11 +107,13 @@ class Engine:
         self.wide, self.memory, self.works = kind.wide, memory, [Work() for _ in range(threads)]
         self.work = self.works[0]
         self._rooms = (*_ROOMS, *_ROOMS_FOR_EVERY) if every else _ROOMS
+        # Unary steps stack, so under the wider operators even four cards can take minutes.
+        self._is_small = size <= _QUICK_CARDS and not rules.wider_operators
         self._scratch = 2**12
         self._arrays: dict[tuple[int, str], Array[Any]] = {}
         for work in self.works:
             work.thread, work.threads, work.puzzles.size = self.works.index(work), threads, size
-            work.arithmetic.ops = sum(1 << SYMBOLS.index(op) for op in rules.operators)
+            work.arithmetic.rule_ops = sum(1 << SYMBOLS.index(op) for op in rules.operators)
             for name in ("whole", "subsets", "ordered", "signed"):
                 setattr(work.arithmetic, name, getattr(rules, name))
             work.arithmetic.every, work.cores.epoch = every, 1
@@ -276,11 +278,8 @@ class Engine:
         while waiting:
             watch()
             puzzles = self.work.puzzles
-            if (
-                len(waiting) == 1
-                and puzzles.size <= _QUICK_CARDS
-                and puzzles.rows * puzzles.per_row <= _QUICK_PUZZLES
-            ):
+            few = puzzles.rows * puzzles.per_row <= _QUICK_PUZZLES
+            if len(waiting) == 1 and self._is_small and few:
                 waiting[0].stop = 0
                 halted = [code(ctypes.byref(waiting[0]))]
             else:

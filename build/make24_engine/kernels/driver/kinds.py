@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from make24_engine.game.arithmetic import is_plain, reach_of
 from make24_engine.game.cards import Hand
-from make24_engine.game.rules import PLAIN_OPS, Rules
+from make24_engine.game.rules import Rules
 from make24_engine.kernels.exact import EXACT_BELOW, LARGEST, LIMIT, SYMBOLS
 from make24_engine.kernels.native import library
 from make24_engine.kernels.work import MOST_CARDS
@@ -38,7 +38,7 @@ def _largest(rules: Rules) -> int:
     """The largest reach of a hand that the kernels take under these rules: -1 if they take none."""
     if library() is None or not {*rules.operators} <= {*SYMBOLS}:
         return -1
-    return LARGEST if {*rules.operators} <= {*PLAIN_OPS} else LIMIT
+    return LIMIT if rules.wider_operators else LARGEST
 
 
 @cache
