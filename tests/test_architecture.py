@@ -24,8 +24,8 @@ LAYERS = [
     "make24_engine.kernels",
     "make24_engine.kernels.driver",
     "make24_engine.solve",
-    "make24_engine.builder",
     "make24_engine.verifier",
+    "make24_engine.builder",
     "make24.storage.locations",
     "make24.files",
     "make24.storage",
@@ -39,6 +39,7 @@ LAYERS = [
     "make24.__main__",
 ]
 SOLVING = ("make24_engine.solve", "make24_engine.verifier")
+BUILDING = ("make24_engine.kernels", "make24_engine.solve")
 
 
 def imports_by_module():
@@ -72,7 +73,9 @@ def test_imports_run_one_way():
                 # Only the door chooses a solver. The verifier is the second opinion.
                 assert name.endswith("has_fractions") or layer(module) in SOLVING, (module, name)
             if layer(module) == "make24_engine.verifier":
-                assert "kernel" not in name, (module, name)
+                # It is compiled by the same means as the kernels, but takes none of their code.
+                allowed = name.startswith("make24_engine.kernels.native.")
+                assert allowed or not name.startswith(BUILDING), (module, name)
 
 
 def loaded_by(code):

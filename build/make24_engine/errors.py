@@ -21,6 +21,10 @@ class BuildError(Make24Error):
     """A build could not start or go on. Its finished shards are kept."""
 
 
+class SelfCheckError(BuildError):
+    """A build found a wrong row of its own, so none of its work is kept."""
+
+
 class TimeLimitError(Make24Error):
     """A search ran out of time, so the answer is not known."""
 

@@ -20,6 +20,8 @@ MAX_PUZZLES = 10**12
 DEFAULT_TARGET = 24
 
 _DEFAULTS: dict[str, Any] = {"size": 4, "range": "1..13", "targets": DEFAULT_TARGET}
+_PYTHON_SECONDS = 2e-7
+
 PRESETS: dict[str, dict[str, Any]] = {
     "classic": {"size": 4, "deck": "1..13x4", "targets": "24"},
     "digits": {"size": 4, "range": "0..9", "targets": "24"},
@@ -115,6 +117,11 @@ class Spec:
     def __reduce__(self) -> tuple[Any, ...]:
         # Workers get the flags alone: a cached list of targets can be long.
         return _from_flags, (spec_flags(self),)
+
+
+def python_seconds(spec: Spec) -> float:
+    """About how long the Python solver takes over one puzzle."""
+    return _PYTHON_SECONDS * math.pow(2 * len(spec.rules.operators), spec.size)
 
 
 def make_spec(preset: str | None = None, **given: Unpack[SpecFlags]) -> Spec:

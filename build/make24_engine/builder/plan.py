@@ -1,6 +1,5 @@
 """How a spec is to be solved. The spec alone decides, so a build is the same on any machine."""
 
-import math
 import random
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,13 +8,12 @@ from make24_engine.format.manifest import shard_count
 from make24_engine.game.cards import Hand
 from make24_engine.kernels.driver.sizing import Deal, Method
 from make24_engine.solve import method_for
-from make24_engine.spec import Spec, deck_of
+from make24_engine.spec import Spec, deck_of, python_seconds
 
 _SAMPLE_HANDS = 6
 _SHARD_PUZZLES = 2**20
 _SHARD_SECONDS = 1.0
 _MOST_SHARDS = 100_000
-_PYTHON_SECONDS = 2e-7
 
 
 class Plan(NamedTuple):
@@ -61,11 +59,6 @@ def make_plan(spec: Spec) -> Plan:
         deal=Deal(len(deck.values), deck.count_of_size),
     )
     return Plan(spec, method)
-
-
-def python_seconds(spec: Spec) -> float:
-    """About how long the Python solver takes over one puzzle."""
-    return _PYTHON_SECONDS * math.pow(2 * len(spec.rules.operators), spec.size)
 
 
 def sample_hands(spec: Spec, count: int) -> list[Hand]:

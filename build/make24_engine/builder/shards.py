@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from make24_engine.builder.checking import SelfCheck
 from make24_engine.builder.parquet import ROW_GROUP, Rows
 from make24_engine.builder.plan import Plan
 from make24_engine.errors import BuildError, MemoryLimitError
@@ -16,6 +17,7 @@ from make24_engine.kernels.driver.columns import Columns, Numbers, column
 from make24_engine.kernels.driver.engine import Engine
 from make24_engine.solve import Solved, solve_hands
 from make24_engine.spec import Spec, deck_of
+from make24_engine.verifier.claims import Claims
 
 
 def write_tables(plan: Plan, folder: Path) -> None:
@@ -51,19 +53,25 @@ def shard_rows(plan: Plan, tables: Path, hand_ids: range) -> Iterator[Rows]:
         np.array([spec.target_values], np.int64),
         np.array(deck_of(spec).values, np.int64),
     )
+    self_check = SelfCheck(spec.hands)
     for ids, indexes, described in _dealt(spec, hand_ids, compiled=bool(engine)):
         yield Rows("hands", {"hand_id": column(ids), **described})
-        every = spec.solutions == "all"
+        every, cards = spec.solutions == "all", values[indexes]
         for solved in solve_hands(
-            values[indexes],
+            cards,
             targets,
             spec.rules,
             engine,
             every=every,
             indexes=indexes if shared else b"",
         ):
+            _require_decided(solved)
+            solutions = solved.solutions if every else {}
+            self_check.check(
+                Claims(spec.rules, cards[: solved.hands], targets[0], solved.puzzles, solutions)
+            )
             yield from _keyed(solved, ids[: solved.hands], targets[0], every=every)
-            ids = ids[solved.hands :]
+            ids, cards = ids[solved.hands :], cards[solved.hands :]
 
 
 def _dealt(
@@ -84,13 +92,16 @@ def _dealt(
         yield ids, np.array([columns.indexes_of(deck, hand) for hand in hands]), described
 
 
-def _keyed(solved: Solved, ids: Numbers, targets: Numbers, *, every: bool) -> Iterator[Rows]:
-    hand_ids, targets = np.repeat(ids, len(targets)), np.tile(targets, len(ids))
+def _require_decided(solved: Solved) -> None:
     if solved.puzzles["solvable"].null_count:
         raise BuildError(
             "One hand needs more memory than a worker may take. "
             "Use fewer cards, operators or targets, or --solutions one."
         )
+
+
+def _keyed(solved: Solved, ids: Numbers, targets: Numbers, *, every: bool) -> Iterator[Rows]:
+    hand_ids, targets = np.repeat(ids, len(targets)), np.tile(targets, len(ids))
     yield Rows("puzzles", solved.puzzles | {"hand_id": column(hand_ids), "target": column(targets)})
     if every:
         counts = np.frombuffer(solved.puzzles["n_solutions"].buffers()[1], np.int32, len(hand_ids))

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from make24_engine.builder.disk import sync_folder, write_atomically
-from make24_engine.errors import BuildError, DatabaseError
+from make24_engine.errors import BuildError, DatabaseError, SelfCheckError
 from make24_engine.format.manifest import (
     MANIFEST,
     PART_PATH,
@@ -126,8 +126,8 @@ class Site:
             (self.work / name).mkdir(exist_ok=True)
         try:
             yield scratch
-        except Exception:
-            if not any(self.work.glob("receipts/*.json")):
+        except Exception as error:
+            if isinstance(error, SelfCheckError) or not any(self.work.glob("receipts/*.json")):
                 self._clear_work()
             raise
         finally:

@@ -206,6 +206,7 @@ def sources() -> Iterator[Path]:
     """Every file that the machine code depends on."""
     here = Path(__file__).parent
     yield from sorted(here.glob("*.py"))
+    yield from sorted(here.parent.glob("verifier/second/*.py"))
     yield from (here.parent / "game" / f"{name}.py" for name in _TWINS)
 
 
@@ -222,3 +223,11 @@ def library() -> ctypes.CDLL | None:
         return ctypes.CDLL(str(library_path()))
     except OSError:
         return None
+
+
+@cache
+def compiled(kernel: Callable[..., None], *, wide: bool) -> Callable[[Any], int]:
+    """A kernel's machine code. It lets other threads run, and returns whether it halted."""
+    code: Any = library()
+    vector = hasattr(code, "has_vectors") and code.has_vectors()
+    return getattr(code, f"{kernel.__name__}_{'wide' if wide else 'plain'}{'_vector' * vector}")  # type: ignore[no-any-return]

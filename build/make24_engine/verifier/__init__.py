@@ -1,4 +1,5 @@
-"""Checks a database: its bytes, then its shape, then its puzzles, solved again in plain Python.
+"""Checks a database: its bytes, then its shape, then its puzzles.
 
-It shares no code with the kernels.
+The compiled `second` method goes through many rows, and the Python solver, as `referee`, through a
+sample and all that are in doubt. Neither shares code with the kernels that build.
 """

@@ -1,45 +1,60 @@
 """Shares the checks of a database out among workers."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import TypeAlias
 
-from make24_engine.builder.plan import python_seconds
 from make24_engine.format.manifest import Manifest, shard_hands
-from make24_engine.format.schema import COLUMNS
+from make24_engine.format.schema import COLUMNS, RESULTS_VERSIONS
 from make24_engine.progress import Progress
+from make24_engine.spec import Spec, python_seconds
 from make24_engine.verifier.shard import Fault, Shard
-from make24_engine.workers import job_count, local_pool
+from make24_engine.workers import Workers, job_count, local_pool
 
-_FEWEST_SAMPLED, _MOST_SAMPLED = 20, 2000
+Batch: TypeAlias = tuple[Shard, Sequence[int]]
+"""Some rows of a shard's puzzles."""
+
+_FEWEST_SAMPLED, _MOST_SAMPLED, _MOST_SAMPLED_LISTS = 20, 2000, 5000
 _SAMPLE_SECONDS, _TASK_SECONDS = 20, 5
+_MOST_IN_A_TASK = 500
+_TASKS_A_WORKER = 4
 
 
 def find_faults(
     folder: Path, manifest: Manifest, *, full: bool, seed: int, jobs: int | None, progress: Progress
 ) -> tuple[list[Fault], int]:
     """The faults, one a file at most, and how many puzzles were checked one by one."""
-    shards = [shard._replace(full=full) for shard in shards_of(folder, manifest)]
-    faults, checked = list(_strays(folder, manifest)), 0
+    spec, shards = manifest.spec, shards_of(folder, manifest)
+    faults = list(_strays(folder, manifest))
     with local_pool(job_count(jobs)) as workers:
         with progress.bar(len(shards), "shards", delay=1) as bar:
             for _, found in workers.each(_check_shape, shards):
                 faults += found
                 bar.update()
         unsound = {fault.shard for fault in faults}
-        batches = [
-            (shards[index], rows)
-            for index, rows in _batches(manifest, full=full, seed=seed)
-            if index not in unsound
-        ]
-        with progress.bar(sum(len(rows) for _, rows in batches), "puzzles") as bar:
-            for (_, rows), found in workers.each(_check_logic, batches):
-                faults += found
-                checked += len(rows)
-                bar.update(len(rows))
+
+        def check(task: Callable[[Batch], list[Fault]], batches: Iterator[Batch], unit: str) -> int:
+            sound = [(shard, rows) for shard, rows in batches if shard.number not in unsound]
+            count = sum(len(rows) for _, rows in sound)
+            with progress.bar(count, unit) as bar:
+                for (_, rows), found in workers.each(task, sound):
+                    faults.extend(found)
+                    bar.update(len(rows))
+            return count
+
+        if not full:
+            checked = check(_check_sample, _sample(spec, shards, _MOST_SAMPLED, seed), "puzzles")
+        else:
+            checked = check(_prove, _everything(spec, shards, workers), "puzzles")
+            if spec.solutions == "all":
+                check(_check_sample, _sample(spec, shards, _MOST_SAMPLED_LISTS, seed), "lists")
     faults.sort(key=lambda fault: (fault.file, fault.problem))
     return [next(group) for _, group in groupby(faults, lambda fault: fault.file)], checked
+
+
+# These run in the workers, which alone need Arrow and NumPy.
 
 
 def _check_shape(shard: Shard) -> list[Fault]:
@@ -48,10 +63,16 @@ def _check_shape(shard: Shard) -> list[Fault]:
     return shape_faults(shard)
 
 
-def _check_logic(batch: tuple[Shard, Sequence[int]]) -> list[Fault]:
-    from make24_engine.verifier.logic import logic_faults
+def _check_sample(batch: Batch) -> list[Fault]:
+    from make24_engine.verifier.logic import sample_faults
 
-    return logic_faults(*batch)
+    return sample_faults(*batch)
+
+
+def _prove(batch: Batch) -> list[Fault]:
+    from make24_engine.verifier.logic import proof_faults
+
+    return proof_faults(*batch)
 
 
 def shards_of(folder: Path, manifest: Manifest) -> list[Shard]:
@@ -62,6 +83,7 @@ def shards_of(folder: Path, manifest: Manifest) -> list[Shard]:
             spec,
             shard_hands(spec, manifest.hands_per_shard, index),
             {part.dataset: part for part in parts},
+            manifest.results_version == RESULTS_VERSIONS[spec.solutions],
         )
         for index, parts in enumerate(zip(*map(manifest.parts_of, manifest.rows), strict=True))
     ]
@@ -76,23 +98,25 @@ def _strays(folder: Path, manifest: Manifest) -> Iterator[Fault]:
                 yield Fault(name, "is not in the manifest: move it out of the database")
 
 
-def _batches(manifest: Manifest, *, full: bool, seed: int) -> Iterator[tuple[int, Sequence[int]]]:
-    """Shards, each with rows of its puzzles that take a few seconds to check."""
-    spec, targets = manifest.spec, len(manifest.spec.target_values)
-    per_shard = manifest.hands_per_shard * targets
-    seconds = python_seconds(spec)
-    count = min(max(int(_SAMPLE_SECONDS / seconds), _FEWEST_SAMPLED), _MOST_SAMPLED)
-    step = min(max(int(_TASK_SECONDS / seconds), 1), _MOST_SAMPLED // 4)
-    groups: Iterator[tuple[int, Sequence[int]]]
-    if full or count >= spec.puzzles:
-        step = max(step // targets, 1) * targets * (1 + spec.puzzles // 10**6)
-        groups = enumerate(range(part.rows) for part in manifest.parts_of("puzzles"))
-    else:
-        sample = sorted(random.Random(seed).sample(range(spec.puzzles), count))
-        groups = (
-            (shard, [puzzle % per_shard for puzzle in puzzles])
-            for shard, puzzles in groupby(sample, lambda puzzle: puzzle // per_shard)
+def _everything(spec: Spec, shards: list[Shard], workers: Workers) -> Iterator[Batch]:
+    """Whole hands. Where shards are few, they are cut up so that every worker has its share."""
+    targets, pieces = len(spec.target_values), -(-_TASKS_A_WORKER * workers.slots // len(shards))
+    for shard in shards:
+        rows, step = (
+            range(len(shard.hand_ids) * targets),
+            -(-len(shard.hand_ids) // pieces) * targets,
         )
-    for shard, rows in groups:
-        for start in range(0, len(rows), step):
+        for start in rows[::step]:
             yield shard, rows[start : start + step]
+
+
+def _sample(spec: Spec, shards: list[Shard], most: int, seed: int) -> Iterator[Batch]:
+    """As many puzzles as Python can solve in a short while, a few seconds' worth at a time."""
+    per_shard, seconds = len(shards[0].hand_ids) * len(spec.target_values), python_seconds(spec)
+    count = min(max(int(_SAMPLE_SECONDS / seconds), _FEWEST_SAMPLED), most, spec.puzzles)
+    step = min(max(int(_TASK_SECONDS / seconds), 1), _MOST_IN_A_TASK)
+    sample = sorted(random.Random(seed).sample(range(spec.puzzles), count))
+    for number, puzzles in groupby(sample, lambda puzzle: puzzle // per_shard):
+        rows = [puzzle % per_shard for puzzle in puzzles]
+        for start in range(0, len(rows), step):
+            yield shards[number], rows[start : start + step]

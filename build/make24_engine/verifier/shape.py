@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from make24_engine.format.schema import stored_columns
+from make24_engine.format.schema import NULLABLE, stored_columns
+from make24_engine.verifier.hands import hands_problem
 from make24_engine.verifier.shard import Fault, Shard
 
 
@@ -34,6 +35,11 @@ def read(shard: Shard, dataset: str) -> pa.Table:
 def _table_problem(table: pa.Table, columns: dict[str, str], rows: int) -> str | None:
     if table.column_names != list(columns):
         return f"has the columns {', '.join(table.column_names)}"
+    for field in table.schema:
+        if field.type != pa.type_for_alias(columns[field.name]):
+            return f"has {field.name} as {field.type}"
+        if table[field.name].null_count and field.name not in NULLABLE:
+            return f"has an empty {field.name}"
     if table.num_rows != rows:
         return f"has {table.num_rows:,} rows where the manifest says {rows:,}"
     table.validate(full=True)
@@ -47,6 +53,8 @@ def _count_faults(shard: Shard, tables: dict[str, pa.Table]) -> Iterator[Fault]:
     hand_ids = np.arange(shard.hand_ids.start, shard.hand_ids.stop)
     if differs("hands", "hand_id", hand_ids):
         yield shard.fault("hands", "does not hold each of its hands once, in order")
+    elif problem := hands_problem(shard, tables["hands"]):
+        yield shard.fault("hands", problem)
     targets = np.tile(shard.spec.target_values, len(hand_ids))
     hand_ids = np.repeat(hand_ids, len(shard.spec.target_values))
     if differs("puzzles", "hand_id", hand_ids) or differs("puzzles", "target", targets):

@@ -25,8 +25,12 @@ class Shard(NamedTuple):
     hand_ids: range
     parts: dict[str, Part]
     """By dataset."""
-    full: bool = True
-    """If not, the long lists of a large hand are only sampled."""
+    is_current: bool
+    """Whether it has the results version that this make24 would give it."""
+
+    @property
+    def number(self) -> int:
+        return self.parts["hands"].shard
 
     def fault(self, dataset: str, problem: str) -> Fault:
-        return Fault(self.parts[dataset].path, problem, self.parts[dataset].shard)
+        return Fault(self.parts[dataset].path, problem, self.number)

@@ -14,10 +14,9 @@ from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.game.rules import Rules
 from make24_engine.kernels.dealing import Dealing, deal
 from make24_engine.kernels.driver.engine import NODE_ARRAYS, Engine
-from make24_engine.kernels.driver.kinds import compiled
 from make24_engine.kernels.driver.sizing import Method, place_count
 from make24_engine.kernels.index import BUCKETS_PER_WORD
-from make24_engine.kernels.native import Array, size_of
+from make24_engine.kernels.native import Array, compiled, size_of
 from make24_engine.kernels.tables import fill
 from make24_engine.kernels.work import LAYERS, Facts, Work
 

@@ -17,12 +17,12 @@ from make24_engine.game.cards import Number
 from make24_engine.game.clock import Clock
 from make24_engine.game.rules import Rules
 from make24_engine.kernels.backward import KNOWNS_AT_ONCE
-from make24_engine.kernels.driver.kinds import Kind, compiled
+from make24_engine.kernels.driver.kinds import Kind
 from make24_engine.kernels.every import solve_every
 from make24_engine.kernels.exact import SYMBOLS
 from make24_engine.kernels.forward import LANDINGS
 from make24_engine.kernels.index import BUCKETS_PER_WORD
-from make24_engine.kernels.native import Array, bytes_of, item_of, new_array, size_of
+from make24_engine.kernels.native import Array, bytes_of, compiled, item_of, new_array, size_of
 from make24_engine.kernels.one import solve_one
 from make24_engine.kernels.sifting import LEAVES, ROWS_AT_ONCE
 from make24_engine.kernels.work import LAYERS, Table, Work

@@ -1,8 +1,7 @@
 """Which of the compiled kernels, if any, can solve a puzzle exactly."""
 
-from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from make24_engine.game.arithmetic import is_plain, reach_of
 from make24_engine.game.cards import Hand
@@ -39,11 +38,3 @@ def _largest(rules: Rules) -> int:
     if library() is None or not {*rules.operators} <= {*SYMBOLS}:
         return -1
     return LIMIT if rules.wider_operators else LARGEST
-
-
-@cache
-def compiled(kernel: Callable[..., None], *, wide: bool) -> Callable[[Any], int]:
-    """A kernel's machine code. It lets other threads run, and returns whether it halted."""
-    code: Any = library()
-    vector = hasattr(code, "has_vectors") and code.has_vectors()
-    return getattr(code, f"{kernel.__name__}_{'wide' if wide else 'plain'}{'_vector' * vector}")  # type: ignore[no-any-return]

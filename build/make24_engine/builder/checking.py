@@ -1,0 +1,67 @@
+"""A build checks a sample of each batch of rows before it writes them, by the second method."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from time import process_time
+
+import numpy as np
+
+from make24_engine.errors import SelfCheckError, TimeLimitError
+from make24_engine.game.clock import Clock
+from make24_engine.verifier.claims import Claims, Numbers
+from make24_engine.verifier.referee import Problem, Referee
+from make24_engine.verifier.screen import screen_solutions, screen_verdicts
+
+_SHARE_OF_TIME = 0.015
+_SECONDS_A_BUILD = 0.04
+"""On top of that share, so that a small build is checked closely too."""
+_STEPS_A_SECOND = 40_000_000
+_MOST_SAMPLED = 2**12
+_GOLDEN_RATIO = 0.6180339887
+
+
+class SelfCheck:
+    """For the batches of one shard, in a build of so many hands."""
+
+    def __init__(self, hands: int) -> None:
+        self._hands, self._since = hands, process_time()
+
+    def check(self, claims: Claims) -> None:
+        """Raise if a sampled row is wrong. The sample is as large as the time allows."""
+        seconds = _SHARE_OF_TIME * (process_time() - self._since)
+        seconds += _SECONDS_A_BUILD * len(claims.cards) / self._hands
+        if problem := next(_problems(claims, seconds), None):
+            raise SelfCheckError(
+                f"The build checked its rows, and found a wrong one. {problem.text}. This is a "
+                "fault in make24: please report it. Any database that was there is as it was."
+            )
+        self._since = process_time()
+
+
+def _problems(claims: Claims, seconds: float) -> Iterator[Problem]:
+    """A "no" takes far longer to prove than a solution to work out, so it gets most of the time."""
+    steps = int(seconds * _STEPS_A_SECOND)
+    solutions = screen_solutions(claims, _spread(claims.solvable_rows()), steps // 4)
+    hands = _spread(claims.hands_of(claims.denied_rows()))
+    verdicts = screen_verdicts(claims, hands, steps - steps // 4 + solutions.steps_left)
+    referee = Referee(claims)
+    for row in verdicts.suspect:
+        yield from referee.verdict_problems(row)
+    for row in solutions.suspect:
+        yield from referee.solution_problems(row)
+    with suppress(TimeLimitError):
+        referee = Referee(claims, clock=Clock(seconds / 4))
+        for row in solutions.untried:
+            yield from referee.solution_problems(row)
+    with suppress(TimeLimitError):
+        referee = Referee(claims, clock=Clock(seconds * 3 / 4))
+        for row in verdicts.untried:
+            yield from referee.verdict_problems(row)
+
+
+def _spread(rows: Numbers) -> Numbers:
+    """Some of the rows, in an order whose every beginning is spread evenly over them all."""
+    places = np.arange(1, min(len(rows), _MOST_SAMPLED) + 1) * _GOLDEN_RATIO % 1
+    if len(rows) <= _MOST_SAMPLED:
+        return rows[np.argsort(np.argsort(places))]
+    return rows[(places * len(rows)).astype(np.int64)]
