@@ -13,6 +13,10 @@ class DatabaseError(Make24Error):
     """A database is missing, unfinished, damaged or too new."""
 
 
+class DatabaseWarning(UserWarning):
+    """A database opens, but may hold wrong rows."""
+
+
 class QueryError(Make24Error):
     """SQL was refused, or asks for what the database does not hold."""
 

@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from make24_engine.builder.estimate import Estimate as Estimate
     from make24_engine.errors import BuildError as BuildError
     from make24_engine.errors import DatabaseError as DatabaseError
+    from make24_engine.errors import DatabaseWarning as DatabaseWarning
     from make24_engine.errors import InputError as InputError
     from make24_engine.errors import Make24Error as Make24Error
     from make24_engine.errors import MissingExtraError as MissingExtraError
@@ -76,8 +77,8 @@ _MODULES = {
     "make24.statistics": "Breakdown Stats",
     "make24.verifying": "Verification verify",
     "make24_engine.builder.estimate": "Estimate",
-    "make24_engine.errors": "BuildError DatabaseError InputError Make24Error MissingExtraError "
-    "QueryError TimeLimitError",
+    "make24_engine.errors": "BuildError DatabaseError DatabaseWarning InputError Make24Error "
+    "MissingExtraError QueryError TimeLimitError",
     "make24_engine.game.rules": "Rules",
     "make24_engine.spec": "Spec",
     "make24_engine.verifier.shard": "Fault",

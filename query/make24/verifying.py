@@ -4,13 +4,18 @@ from dataclasses import dataclass
 from functools import partial
 
 from make24.storage.locations import DEFAULT_DATABASE, PathText, locate
+from make24.storage.store import warn_of_wrong_rows
 from make24_engine.builder.run import build
 from make24_engine.errors import DatabaseError
-from make24_engine.format.manifest import read_manifest
-from make24_engine.format.schema import RESULTS_VERSIONS
+from make24_engine.format.manifest import MANIFEST, read_manifest
+from make24_engine.format.schema import results_version
 from make24_engine.progress import Progress
 from make24_engine.verifier.run import find_faults
 from make24_engine.verifier.shard import Fault
+
+# No check clears such a database: the fault mostly drops solutions from a list, which leaves every
+# stored one right.
+_BUILT_WRONG = Fault(MANIFEST, "is from a make24 that could store wrong rows for this game")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,24 +48,32 @@ def verify(
 ) -> Verification:
     """Check every file, and a seeded sample of the puzzles, or all of them if `full`.
 
-    With `repair`, the shards that have faults are built again. Unlike `open`, this takes a
-    database that has lost files.
+    With `repair`, the shards that have faults are built again: all of them, if the results are an
+    older make24's. Unlike `open`, this takes a database that has lost files.
     """
     folder, shown = locate(db), Progress(progress)
     manifest = read_manifest(folder)
     check = partial(find_faults, folder, full=full, seed=seed, jobs=jobs, progress=shown)
-    faults, checked = check(manifest)
     repaired: list[Fault] = []
+    if repair and manifest.may_be_wrong:
+        build(manifest.spec, folder, jobs=jobs, progress=shown)
+        manifest = read_manifest(folder)
+        repaired.append(_BUILT_WRONG)
+    faults, checked = check(manifest)
+    if manifest.may_be_wrong:
+        warn_of_wrong_rows(folder)
+        faults.append(_BUILT_WRONG)
     if repair and (damaged := {fault.shard for fault in faults if fault.shard is not None}):
-        if manifest.results_version != RESULTS_VERSIONS[manifest.spec.solutions]:
+        if manifest.results_version > results_version(manifest.spec):
             raise DatabaseError(
-                f"{folder} is damaged, and holds the results of another make24, which a repair "
+                f"{folder} is damaged, and holds the results of a newer make24, which a repair "
                 f"would mix with its own. Run: make24 build {manifest.spec} "
                 f'--out "{folder}" --force'
             )
         build(manifest.spec, folder, jobs=jobs, damaged=damaged, progress=shown)
-        before, (faults, checked) = faults, check(read_manifest(folder))
-        repaired = [fault for fault in before if fault not in faults]
+        manifest = read_manifest(folder)
+        before, (faults, checked) = faults, check(manifest)
+        repaired += [fault for fault in before if fault not in faults]
     return Verification(
         faults=tuple(faults),
         repaired=tuple(repaired),

@@ -14,7 +14,7 @@ from make24_engine.builder.plan import make_plan
 from make24_engine.builder.site import Site
 from make24_engine.errors import BuildError
 from make24_engine.format.manifest import Manifest, Part, shard_count, unfinished_spec
-from make24_engine.format.schema import RESULTS_VERSIONS, format_of
+from make24_engine.format.schema import format_of, results_version
 from make24_engine.progress import Progress
 from make24_engine.solve import NO_KERNELS, has_kernels
 from make24_engine.spec import Spec
@@ -79,9 +79,7 @@ def _build(
                 finished |= _solve(job, wanted, workers, progress)
     parts = sorted(chain.from_iterable(finished.values()), key=lambda p: (p.dataset, p.shard))
     site.publish(
-        Manifest(
-            RESULTS_VERSIONS[spec.solutions], spec, hands_per_shard, tuple(parts), format_of(spec)
-        )
+        Manifest(results_version(spec), spec, hands_per_shard, tuple(parts), format_of(spec))
     )
 
 

@@ -24,7 +24,7 @@ from make24_engine.format.manifest import (
     read_manifest,
     unfinished_spec,
 )
-from make24_engine.format.schema import COLUMNS, RESULTS_VERSIONS, format_of, stored_columns
+from make24_engine.format.schema import COLUMNS, format_of, results_version, stored_columns
 from make24_engine.spec import Spec, spec_flags
 
 _LOCK = "lock"
@@ -51,11 +51,9 @@ class Site:
             raise BuildError(str(error)) from None
         if manifest.spec != self._spec:
             raise self._taken(f"another database ({manifest.spec})")
-        if manifest.results_version > RESULTS_VERSIONS[self._spec.solutions]:
+        if manifest.results_version > results_version(self._spec):
             raise self._taken("results from a newer make24")
-        return (
-            manifest if manifest.results_version == RESULTS_VERSIONS[self._spec.solutions] else None
-        )
+        return manifest if manifest.results_version == results_version(self._spec) else None
 
     def require_no_other_build(self) -> None:
         """Any work here, a repair too, would clear away that build's finished shards."""
@@ -94,7 +92,7 @@ class Site:
         """What must be equal for shards to belong together."""
         versions = {
             "format_version": format_of(self._spec),
-            "results_version": RESULTS_VERSIONS[self._spec.solutions],
+            "results_version": results_version(self._spec),
         }
         shards = {"spec": spec_flags(self._spec), "hands_per_shard": hands_per_shard}
         return json.dumps(versions | shards)

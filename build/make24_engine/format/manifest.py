@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from make24_engine.errors import DatabaseError, InputError
-from make24_engine.format.schema import FORMAT_VERSION, stored_columns
+from make24_engine.format.schema import FORMAT_VERSION, stored_columns, was_built_wrong
 from make24_engine.spec import Spec, make_spec, spec_flags
 
 MANIFEST = "manifest.json"
@@ -61,6 +61,11 @@ class Manifest(NamedTuple):
             dataset: sum(part.rows for part in self.parts_of(dataset))
             for dataset in stored_columns(self.spec.solutions)
         }
+
+    @property
+    def may_be_wrong(self) -> bool:
+        """Whether it was built with a fault that can store wrong rows under the right hashes."""
+        return self.results_version == 1 and was_built_wrong(self.spec)
 
     def parts_of(self, dataset: str) -> list[Part]:
         """A dataset's files, one for each shard in order."""

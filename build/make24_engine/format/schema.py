@@ -1,12 +1,10 @@
 """The datasets of a database, and the columns that their files hold."""
 
-from make24_engine.game.rules import FIRST_RULES
+from make24_engine.game.rules import FIRST_RULES, PLAIN_OPS
 from make24_engine.spec import Spec, deck_of
 
 FORMAT_VERSION = 2
 """Rises when files change so that an older make24 could not read them."""
-RESULTS_VERSIONS = {"all": 1, "one": 2}
-"""By depth. Each rises when the solvers give other rows for some spec."""
 
 # The types are Arrow's names. A hand's cards are stored once, as its text.
 COLUMNS = {
@@ -47,6 +45,29 @@ def format_of(spec: Spec) -> int:
         and (spec.solutions == "one" or not rules.signed)
     )
     return 1 if first else FORMAT_VERSION
+
+
+def results_version(spec: Spec) -> int:
+    """Rises for just those specs to which the solvers come to give other rows."""
+    operators = set(spec.rules.operators)
+    if spec.solutions == "one":
+        return 2 if operators <= set(PLAIN_OPS) else 3
+    return 2 if "join" in operators or was_built_wrong(spec) else 1
+
+
+def was_built_wrong(spec: Spec) -> bool:
+    """Whether results version 1 of this spec can hold wrong rows.
+
+    Its shared tables went astray where some hands of a deck took negative steps and others did
+    not. A hand of two cards has no table but those of single cards, which were always right.
+    """
+    cards, rules = deck_of(spec).values, spec.rules
+    return (
+        spec.solutions == "all"
+        and spec.size >= 3
+        and cards[0] < 0 <= cards[-1]
+        and not (rules.whole or rules.signed)
+    )
 
 
 def stored_columns(depth: str) -> dict[str, dict[str, str]]:

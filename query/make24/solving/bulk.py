@@ -15,7 +15,7 @@ from make24.options import require_rules_of, rules_and_target
 from make24.solving.hand import LIVE
 from make24.storage.locations import PathText, database_folders, locate
 from make24.storage.session import bare_connection, interruptibly
-from make24.storage.store import Store
+from make24.storage.store import Store, doubt_about
 from make24.storage.views import parquet
 from make24_engine.errors import DatabaseError
 from make24_engine.game.cards import Hand
@@ -81,16 +81,18 @@ class FileSolver:
         """Options are checked before the file is read, as standard input cannot be read again."""
         Clock(timeout)
         reading, playing = parted(flags)
-        self._store = None if db is None else Store(locate(db))
+        self._store = None if db is None else Store(locate(db), warn=False)
         base = self._store.spec if self._store and rules is None else rules
         self.rules, goal = rules_and_target(base, target=target, **playing)
         if self._store:
             require_rules_of(self._store, self.rules)
-        self._timeout, self._progress, self._checked = timeout, Progress(progress), set[Path]()
+        self._timeout, self._progress = timeout, Progress(progress)
         self.reader = partial(PuzzleFile, target=goal, assumed=target is None, **reading)
         self.file = self.reader(file)
         self.invalid = self.undecided = 0
         self._passed_over: set[Path] = set()
+        # Kept from batch to batch, so that no file is hashed twice.
+        self._open = cache(partial(Store, warn=False))
 
     @property
     def notes(self) -> list[str]:
@@ -110,9 +112,7 @@ class FileSolver:
             places.setdefault(puzzle, len(places)) for puzzle in puzzles_of(rows, self.rules)
         ]
         puzzles = [puzzle for puzzle in places if puzzle]
-        known = (
-            _stored(puzzles, self._store, self._checked) if self._store else self._from_any(puzzles)
-        )
+        known = self._stored(puzzles, self._store) if self._store else self._from_any(puzzles)
         progress = Progress(self._progress.shown and first and len(rows) < _BATCH_ROWS)
         answers = first_solutions(
             _without(puzzles, known), self.rules, timeout=self._timeout, progress=progress
@@ -135,12 +135,25 @@ class FileSolver:
         for folder in database_folders():
             try:
                 wanted = len(known) < len(puzzles) and folder not in self._passed_over
-                if wanted and (store := Store(folder)).spec.rules == self.rules:
-                    known |= _stored(_without(puzzles, known), store, self._checked)
+                if wanted and (store := self._open(folder)).spec.rules == self.rules:
+                    known |= self._stored(_without(puzzles, known), store)
             except DatabaseError as error:
-                self._passed_over.add(folder)
-                self.notes.append(f"Passed over a database: {error}")
+                self._pass_over(folder, str(error))
         return known
+
+    def _stored(self, puzzles: list[Puzzle], store: Store) -> dict[Puzzle, Outcome]:
+        """Those of the puzzles that this database holds, if it can be trusted."""
+        if not (held := _held(puzzles, store)):
+            return {}
+        if store.manifest.may_be_wrong:
+            self._pass_over(store.folder, doubt_about(store.folder))
+            return {}
+        return _outcomes(held, store)
+
+    def _pass_over(self, folder: Path, reason: str) -> None:
+        if folder not in self._passed_over:
+            self._passed_over.add(folder)
+            self.notes.append(f"Passed over a database: {reason}")
 
 
 def solve_file(
@@ -179,19 +192,18 @@ def _without(puzzles: list[Puzzle], known: dict[Puzzle, Outcome]) -> list[Puzzle
     return [puzzle for puzzle in puzzles if puzzle not in known] if known else puzzles
 
 
-def _stored(puzzles: list[Puzzle], store: Store, checked: set[Path]) -> dict[Puzzle, Outcome]:
-    """Those of the puzzles that this database holds."""
+def _held(puzzles: list[Puzzle], store: Store) -> list[tuple[Puzzle, int]]:
+    """Those of the puzzles that this database holds, each with its `hand_id`."""
     targets, hand_id = set(store.spec.target_values), cache(deck_of(store.spec).hand_id)
-    held = [
+    return [
         (puzzle, number)
         for puzzle in puzzles
         if puzzle[1] in targets and (number := hand_id(puzzle[0])) is not None
     ]
-    if not held:
-        return {}
-    rows = _joined(
-        store, checked, [number for _, number in held], [target for (_, target), _ in held]
-    )
+
+
+def _outcomes(held: list[tuple[Puzzle, int]], store: Store) -> dict[Puzzle, Outcome]:
+    rows = _joined(store, [number for _, number in held], [target for (_, target), _ in held])
     if len(rows) != len(held) or any(solvable != (text is not None) for solvable, text in rows):
         raise store.damaged("some of its puzzles are missing or garbled")
     known = {
@@ -204,17 +216,12 @@ def _stored(puzzles: list[Puzzle], store: Store, checked: set[Path]) -> dict[Puz
     return known
 
 
-def _joined(
-    store: Store, checked: set[Path], hand_ids: list[int], targets: list[int]
-) -> list[tuple[Any, ...]]:
+def _joined(store: Store, hand_ids: list[int], targets: list[int]) -> list[tuple[Any, ...]]:
     """The `solvable` and `solution` of each puzzle, in order."""
     every, size = store.manifest.parts_of("puzzles"), store.manifest.hands_per_shard
     parts = [every[shard] for shard in sorted({hand_id // size for hand_id in hand_ids})]
     files = [store.folder / part.path for part in parts]
-    store.check_parts(
-        [part for part in parts if store.folder / part.path not in checked], deep=True
-    )
-    checked.update(files)
+    store.check_parts(parts, deep=True)
     # DuckDB splits one long text far sooner than it takes in a list of Python's numbers.
     query = f"""
         WITH asked AS (

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Unpack
 from make24.options import require_rules_of, rules_and_target
 from make24.storage.locations import PathText, database_folders, locate
 from make24.storage.lookup import Lookup
-from make24.storage.store import Store
+from make24.storage.store import Store, doubt_about
 from make24_engine.errors import DatabaseError, InputError, MemoryLimitError, TimeLimitError
 from make24_engine.format.manifest import MANIFEST
 from make24_engine.game.cards import Cards, Hand, hand_text, narrowed, parse_integer, readings
@@ -148,11 +148,8 @@ def answer(
         rules.hand(hand): text for hand, text in readings(cards, faces).items()
     }.items():
         puzzle = Result(cards=hand, target=goal, solvable=None, reading=reading, rules=rules)
-        stored = (
-            _stored(puzzle, asked, only)
-            if only
-            else _from_any(partial(_stored, puzzle, asked), notes)
-        )
+        ask = partial(_stored, puzzle, asked, notes)
+        stored = ask(only) if only else _from_any(ask, notes)
         results.append(stored or _live(puzzle, asked))
         if results[-1].solvable is not False:
             break
@@ -217,18 +214,21 @@ def _lookup(folder: Path) -> Lookup:
     try:
         status = (folder / MANIFEST).stat()
     except OSError:
-        return Lookup(Store(folder))
+        return Lookup(Store(folder, warn=False))
     return _kept_lookup(folder, status.st_ino, status.st_mtime_ns, os.getpid())
 
 
 @lru_cache(maxsize=32)
 def _kept_lookup(folder: Path, *_version: int) -> Lookup:
-    return Lookup(Store(folder))
+    return Lookup(Store(folder, warn=False))
 
 
-def _stored(puzzle: Result, asked: Asked, lookup: Lookup) -> Result | None:
+def _stored(puzzle: Result, asked: Asked, notes: list[str], lookup: Lookup) -> Result | None:
     hand, target, spec = puzzle.cards, puzzle.target, lookup.store.spec
     if asked.forms or spec.rules != puzzle.rules or (asked.all and spec.solutions != "all"):
+        return None
+    if lookup.store.manifest.may_be_wrong and lookup.holds(hand, target):
+        notes.append(f"Passed over a database: {doubt_about(lookup.store.folder)}")
         return None
     if (stored := lookup.puzzle(hand, target)) is None:
         return None

@@ -38,6 +38,9 @@ class Lookup:
         if "_connection" in vars(self):
             self._connection.close()
 
+    def holds(self, hand: Hand, target: int) -> bool:
+        return self._deck.hand_id(hand) is not None and target_index(self._spec, target) is not None
+
     def puzzle(self, hand: Hand, target: int) -> Stored | None:
         """None if the database does not hold the puzzle."""
         hand_id, index = self._deck.hand_id(hand), target_index(self._spec, target)
