@@ -71,7 +71,7 @@ class Selection:
                     f"SELECT hand_id, 0 AS __group, false AS __excluded, {targets} AS rows, "
                     f"0 AS unsolvable FROM {identifier(SHARD_SCHEMA)}.hands"
                 )
-            _, rows = self._session.rows(
+            _, rows = self._session.unchecked_rows(
                 f"SELECT {self._split if by_hand else '__split'}, __group, __excluded, sum(rows), "
                 f"sum(unsolvable) FROM ({counted}) {hands} GROUP BY ALL"
             )

@@ -1,6 +1,5 @@
 """The rows that an export starts from: a view, a shard at a time, or a user's query."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from copy import copy
@@ -11,7 +10,7 @@ import pyarrow as pa
 
 from make24.exporting import chance, md5
 from make24.exporting.request import Request
-from make24.storage.session import Session, guarded
+from make24.storage.session import Session, datasets_read, guarded
 from make24.storage.store import Store
 from make24.storage.views import VIEWS, identifier, view_statements
 from make24_engine.errors import InputError, QueryError
@@ -130,9 +129,8 @@ class ViewSource(Source):
         targets = self.spec.target_values
         if self._view != "puzzles" or len(targets) < _MANY_TARGETS or share > _FEW_ROWS:
             return part
-        hands = list(
-            self.session.rows(f"SELECT hand_id, hand FROM {identifier(SHARD_SCHEMA)}.hands")[1]
-        )
+        query = f"SELECT hand_id, hand FROM {identifier(SHARD_SCHEMA)}.hands"
+        hands = list(self.session.unchecked_rows(query)[1])
         starts, ends = [f"sample {seed} {hand} " for _, hand in hands], list(map(str, targets))
         if max(map(len, starts)) + max(map(len, ends)) > md5.LONGEST_TEXT:
             return part
@@ -178,9 +176,10 @@ def open_source(session: Session, request: Request) -> Source:
     """The rows asked for, once the files that hold them are known to be whole."""
     view, progress = request.view or "puzzles", Progress(request.progress)
     text = f"{view} {request.where or ''}" if request.sql is None else request.sql
+    # The session would check them too, but with no progress bar.
     for store in session.stores.values():
         for shard in _each_shard(store, "Checking", progress):
-            shard.check_hashes(_datasets_read(text))
+            shard.check_datasets(datasets_read(text))
     if request.sql is not None:
         return QuerySource(session, request.sql, session.stores["main"].spec)
     return ViewSource(session, view, request.where, progress)
@@ -199,17 +198,8 @@ def tables(session: Session, query: str) -> Iterator[pa.Table]:
             yield pa.Table.from_batches([batch])
     except (OSError, pa.ArrowException) as error:
         # Once rows flow, DuckDB's errors arrive as Arrow's.
+        session.check_again()
         raise QueryError(str(error).strip()) from None
-
-
-def _datasets_read(sql: str) -> list[str]:
-    """Those that the text names, or all if it could make a name up.
-
-    >>> _datasets_read("from Puzzles where n_solutions > 1")
-    ['hands', 'puzzles']
-    """
-    words = {"hands", *re.findall(r"\w+", sql.lower())}
-    return [name for name in VIEWS if words & {name, "query", "query_table"}]
 
 
 def _each_shard(store: Store, doing: str | None, progress: Progress) -> Iterator[Store]:

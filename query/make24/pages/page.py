@@ -50,8 +50,6 @@ def write_page(
     with Session(store, memory=BOUNDED_MEMORY) as session:
         source = puzzles_where(session, where)
         count = _checked_count(session, store, source, where)
-        # A wrong "unsolvable" cannot be found by working it out again, so the hashes vouch for it.
-        store.check_parts(store.manifest.parts, deep=True)
         entries, held = {}, set()
         with Progress(progress).bar(count, "puzzles", delay=2) as bar:
             for puzzle, solutions in _held(session, store, source):

@@ -221,7 +221,7 @@ def _joined(store: Store, hand_ids: list[int], targets: list[int]) -> list[tuple
     every, size = store.manifest.parts_of("puzzles"), store.manifest.hands_per_shard
     parts = [every[shard] for shard in sorted({hand_id // size for hand_id in hand_ids})]
     files = [store.folder / part.path for part in parts]
-    store.check_parts(parts, deep=True)
+    store.check_hashes(parts)
     # DuckDB splits one long text far sooner than it takes in a list of Python's numbers.
     query = f"""
         WITH asked AS (

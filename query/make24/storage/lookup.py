@@ -27,7 +27,7 @@ class Stored(NamedTuple):
 
 
 class Lookup:
-    """Each stored solution is worked out again before it is given."""
+    """A file is hashed before it is read, and a solution is worked out again before it is given."""
 
     def __init__(self, store: Store) -> None:
         self.store, self._spec, self._deck = store, store.spec, deck_of(store.spec)
@@ -76,6 +76,7 @@ class Lookup:
 
     def _read(self, dataset: str, shard: int, columns: str, condition: str) -> Block:
         part = self.store.manifest.parts_of(dataset)[shard]
+        self.store.check_hashes([part])
         query = (
             f"SELECT {columns} FROM {parquet([self.store.folder / part.path])} WHERE {condition}"
         )

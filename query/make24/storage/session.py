@@ -35,6 +35,7 @@ BOUNDED_MEMORY = "1GB"
 _FETCH_ROWS = 10_000
 _INTERRUPT_TRIES = 10
 _FILE_ENDINGS = (".csv", ".tsv", ".txt", ".md", ".json", ".jsonl", ".parquet", ".xlsx", ".gz")
+_SLIPS_IN_SQL = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
 _RESERVED = {*VIEWS, "main", "memory", "temp", "system", "information_schema", "pg_catalog"}
 
 
@@ -54,13 +55,14 @@ def bare_connection(spill: Path | None = None) -> duckdb.DuckDBPyConnection:
 
 
 def connect(store: Store, attach: Attachments | None = None) -> duckdb.DuckDBPyConnection:
-    """A connection that has the views, with no guard."""
+    """A connection that has the views, with no guard. It could read any file, so all are hashed."""
     connection = bare_connection()
     notes: list[str] = []
     stores, _ = _add_views(connection, store, attach or {}, None, notes)
     for note in notes:
         warnings.warn(note, stacklevel=3)
     for schema, each in stores.items():
+        each.check_hashes(each.manifest.parts)
         if each.spec.solutions != "all":
             connection.execute(refusing_solutions_view(each, schema))
     return connection
@@ -69,7 +71,8 @@ def connect(store: Store, attach: Attachments | None = None) -> duckdb.DuckDBPyC
 class Session:
     """A connection for users' SQL, which runs one query at a time and reads only the views' files.
 
-    It guards against slips. It is no sandbox for SQL from a stranger.
+    It guards against slips. It is no sandbox for SQL from a stranger. DuckDB ignores the
+    checksums of pages, so the files that a query reads are hashed before it runs.
     """
 
     def __init__(
@@ -111,10 +114,16 @@ class Session:
 
     def relation(self, query: str) -> duckdb.DuckDBPyRelation:
         """A query, checked but not yet run."""
+        self._check_files(query)
         return self.run(lambda: self.connection.sql(guarded(query)))
 
     def rows(self, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
         """A query's columns, and its rows as a stream. Read them to the end before the next."""
+        self._check_files(query)
+        return self.unchecked_rows(query)
+
+    def unchecked_rows(self, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+        """`rows`, for a caller that has checked the files, and asks a query of each shard."""
         self.run(lambda: self.connection.execute(guarded(query)))
         batches = iter(lambda: self.run(lambda: self.connection.fetchmany(_FETCH_ROWS)), [])
         return [column[0] for column in self.connection.description or ()], chain.from_iterable(
@@ -131,10 +140,18 @@ class Session:
         try:
             return interruptibly(self.connection, action)
         except duckdb.Error as error:
-            if isinstance(error, duckdb.IOException | duckdb.PermissionException):
-                for store in self.stores.values():
-                    store.check_parts(store.manifest.parts, deep=False)
+            if not isinstance(error, _SLIPS_IN_SQL):
+                self.check_again()
             raise QueryError(self._explained(error)) from None
+
+    def check_again(self) -> None:
+        """Raise if a query has failed because a database is damaged."""
+        for store in self.stores.values():
+            store.check_again()
+
+    def _check_files(self, query: str) -> None:
+        for store in self.stores.values():
+            store.check_datasets(datasets_read(query))
 
     def _explained(self, error: duckdb.Error) -> str:
         # DuckDB would quote the line that it ran, which is the guard's and not the user's.
@@ -160,6 +177,16 @@ class Session:
             "WHERE NOT internal GROUP BY name ORDER BY name"
         )
         return [f"Columns of {view}: {columns}" for view, columns in views.fetchall()]
+
+
+def datasets_read(sql: str) -> list[str]:
+    """Those that the text names, other than as an alias, or all if it could make a name up.
+
+    >>> datasets_read("select sum(n_solutions) AS solutions from Puzzles")
+    ['hands', 'puzzles']
+    """
+    words = {"hands", *re.findall(r"(?<!\bas )\b\w+", sql.lower())}
+    return [name for name in VIEWS if words & {name, "query", "query_table"}]
 
 
 def guarded(query: str) -> str:
@@ -223,7 +250,8 @@ def _add_views(
     for schema, each in stores.items():
         try:
             connection.execute(";".join(view_statements(each, schema)))
-        except duckdb.Error as error:
+        except (duckdb.Error, UnicodeDecodeError) as error:
+            each.check_hashes(each.manifest.parts)
             raise each.damaged(str(error).splitlines()[0].rstrip(".")) from None
         files += [each.folder / part.path for part in each.manifest.parts]
     return stores, files

@@ -12,14 +12,16 @@ from make24_engine.game.expression import parse, solves
 
 
 class Store:
-    """Opening checks that each file is there at its size, as DuckDB reads damage unawares."""
+    """DuckDB reads damage unawares, so opening checks sizes, and a reader checks hashes first."""
 
     def __init__(self, folder: Path, *, warn: bool = True) -> None:
         """Only a caller that will not use rows that may be wrong turns `warn` off."""
         self.folder, self.name = folder, folder.name
         self.manifest = read_manifest(folder)
         self.spec = self.manifest.spec
-        self.check_parts(self.manifest.parts, deep=False)
+        self._hashed: dict[Part, tuple[int, int] | None] = {}
+        """The files that were found whole, each with its stamp at that time."""
+        self._check_sizes()
         if warn and self.manifest.may_be_wrong:
             warn_of_wrong_rows(folder)
 
@@ -27,10 +29,23 @@ class Store:
         """One for each shard, in order."""
         return [self.folder / part.path for part in self.manifest.parts_of(dataset)]
 
-    def check_hashes(self, datasets: Iterable[str]) -> None:
-        self.check_parts(
-            (part for name in datasets for part in self.manifest.parts_of(name)), deep=True
-        )
+    def check_datasets(self, datasets: Iterable[str]) -> None:
+        for dataset in datasets:
+            self.check_hashes(self.manifest.parts_of(dataset))
+
+    def check_hashes(self, parts: Iterable[Part]) -> None:
+        """A file is hashed once, unless it has been written to since."""
+        for part in parts:
+            stamp = _stamp(self.folder / part.path)
+            if stamp is None or self._hashed.get(part) != stamp:
+                self._check(part, deep=True)
+                self._hashed[part] = stamp
+
+    def check_again(self) -> None:
+        """For when reading has failed: a disk can spoil a file and leave its stamp as it was."""
+        self._check_sizes()
+        for part in list(self._hashed):
+            self._check(part, deep=True)
 
     def lacks_solutions(self, what: str) -> str:
         return (
@@ -57,10 +72,13 @@ class Store:
                 return solution
         raise self.damaged(f"a stored solution of {hand_text(hand)} is wrong")
 
-    def check_parts(self, parts: Iterable[Part], *, deep: bool) -> None:
-        for part in parts:
-            if fault := part.fault(self.folder, deep=deep):
-                raise self.damaged(f"{part.path} {fault}")
+    def _check_sizes(self) -> None:
+        for part in self.manifest.parts:
+            self._check(part, deep=False)
+
+    def _check(self, part: Part, *, deep: bool) -> None:
+        if fault := part.fault(self.folder, deep=deep):
+            raise self.damaged(f"{part.path} {fault}")
 
 
 def doubt_about(folder: Path) -> str:
@@ -74,6 +92,15 @@ def doubt_about(folder: Path) -> str:
 def warn_of_wrong_rows(folder: Path) -> None:
     # Python shows a warning once for each place, so from here it shows once for each database.
     warnings.warn(doubt_about(folder), DatabaseWarning, stacklevel=1)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """What changes when a file is replaced or written to."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
 
 
 def _mend(folder: Path) -> str:
