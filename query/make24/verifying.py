@@ -13,8 +13,8 @@ from make24_engine.progress import Progress
 from make24_engine.verifier.run import find_faults
 from make24_engine.verifier.shard import Fault
 
-# No check clears such a database: the fault mostly drops solutions from a list, which leaves every
-# stored one right.
+# No check clears such a database: the fault can drop a solution from a list and leave no trace
+# but that, and the longest lists are only sampled.
 _BUILT_WRONG = Fault(MANIFEST, "is from a make24 that could store wrong rows for this game")
 
 

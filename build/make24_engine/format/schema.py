@@ -59,7 +59,7 @@ def was_built_wrong(spec: Spec) -> bool:
     """Whether results version 1 of this spec can hold wrong rows.
 
     Its shared tables went astray where some hands of a deck took negative steps and others did
-    not. A hand of two cards has no table but those of single cards, which were always right.
+    not. Hands of two cards share only the tables of single cards, which were always right.
     """
     cards, rules = deck_of(spec).values, spec.rules
     return (
