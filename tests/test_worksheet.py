@@ -3,8 +3,6 @@ import shutil
 import subprocess
 import sys
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 import make24
@@ -16,6 +14,7 @@ from make24.storage.store import Store
 from make24_engine.game.expression import parse, solves
 from make24_engine.spec import make_spec
 from pages import Page
+from spoiling import plant
 
 ASCII = str.maketrans("−×÷", "-*/", " ")
 SMALL_COUNTDOWN = {"size": 3, "deck": "1..4x2,25", "targets": "10..20"}
@@ -173,12 +172,9 @@ def test_the_rules_are_those_in_force():
 
 
 def test_a_wrong_stored_solution_is_never_printed(built, tmp_path):
-    store = Store(shutil.copytree(built(range="1..3", solutions="one"), tmp_path / "copy"))
-    (file,) = store.files("puzzles")
-    table = pq.read_table(file)
-    wrong = pa.array([text and "3*3*3-1" for text in table["solution"].to_pylist()])
-    place = table.column_names.index("solution")
-    pq.write_table(table.set_column(place, "solution", wrong), file)
+    folder = shutil.copytree(built(range="3", solutions="one"), tmp_path / "copy")
+    plant(folder, "puzzles", 0, solution="3*3*3+3")
+    store = Store(folder)
     with pytest.raises(make24.DatabaseError, match="is wrong"):
         from_database(store, Choice(total=1, levels=(), where=None, seed=0))
 
