@@ -66,6 +66,7 @@ function deal() {
 }
 
 export function playPuzzle(puzzle, message = say("pick_card")) {
+  forgetTyped();
   round = { puzzle, moves: [], place: null, op: null, shown: false };
   Object.assign(saved, { current: puzzle.id, level: puzzle.level });
   if (!saved.seen.includes(puzzle.id)) saved.seen.push(puzzle.id);
@@ -189,10 +190,14 @@ const placesWhere = (test) =>
       : [],
   );
 
-function pickTyped() {
-  const places = placesWhere((digits) => digits === typing.digits);
+function forgetTyped() {
   clearTimeout(typing.timer);
   typing = { digits: "" };
+}
+
+function pickTyped() {
+  const places = placesWhere((digits) => digits === typing.digits);
+  forgetTyped();
   if (places.length && !(places.length === 1 && places[0] === round.place)) {
     pickCard(places.find((place) => place > (round.place ?? -1)) ?? places[0]);
   }
