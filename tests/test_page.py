@@ -55,6 +55,12 @@ def written(path, db="classic", **options):
         return database.page(path / "page.html", **options)
 
 
+def seen(page, selector):
+    """The text of an element, which must be on the screen."""
+    assert page.is_visible(selector), selector
+    return page.inner_text(selector)
+
+
 def play(page, *taps):
     """Each tap is an operator, or the number on a tile that is not chosen yet."""
     for tap in taps:
@@ -76,7 +82,9 @@ def test_every_classic_hand_is_as_the_database_has_it(visit):
             history.replaceState = history.pushState = () => {};
             document.querySelector("#typed").value = hand;
             document.querySelector("#typed").dispatchEvent(new Event("input"));
-            const texts = tag => [...document.querySelectorAll(tag)].map(each => each.textContent);
+            for (const each of document.querySelectorAll("#found details")) each.open = true;
+            const texts = tag => [...document.querySelectorAll(tag)]
+                .filter(each => each.checkVisibility()).map(each => each.innerText);
             const [all, facts, steps] = ["#found-all li", "#found-all p", "#found-steps li"];
             const { tone } = document.querySelector("#lookup").dataset;
             return [tone, texts(all), texts(facts)[0], texts(steps)];
@@ -93,6 +101,8 @@ def test_every_classic_hand_is_as_the_database_has_it(visit):
                 step.replace(" ", "") for step in result.steps
             ]
             assert f"{result.difficulty:.1f}" in facts
+        else:
+            assert (solutions, facts, steps) == ([], None, []), result
 
 
 @pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=str)
@@ -100,16 +110,64 @@ def test_look_up_by_tapping_and_go_back(visit, viewport):
     page = visit(address="#hand=", viewport=viewport)
     for card in (3, 3, 8, 8, 1, 1, 1, 1):
         page.click(f"#keypad button[value='{card}']")
-    assert "cannot make" in page.inner_text("#verdict") and page.url.endswith("#hand=1,1,1,1")
+    assert "cannot make" in seen(page, "#verdict") and page.url.endswith("#hand=1,1,1,1")
     page.go_back()
-    page.wait_for_selector("#found:not([hidden])")
+    page.wait_for_selector("#found", state="visible")
     page.click("#found-hint summary")
-    assert page.inner_text("#found-hint p") == "Start with 8 ÷ 3 = 8/3"
+    assert seen(page, "#found-hint p") == "Start with 8 ÷ 3 = 8/3"
     page.fill("#typed", "1 2 3 99")
-    assert "does not hold" in page.inner_text("#verdict")
+    assert "does not hold" in seen(page, "#verdict")
     assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
     boxes = [button.bounding_box() for button in page.locator("button:visible").all()]
     assert min(min(box["width"], box["height"]) for box in boxes) >= 40
+
+
+@pytest.mark.parametrize("typed", ["1 1 1 1", "1 2 3 4", "1 2 3 99", "1 2", "1 2 3 4 5", "x", ""])
+def test_a_lookup_shows_nothing_of_the_last_hand(visit, typed):
+    fresh, used = visit(address="#hand="), visit(address="#hand=3,3,8,8")
+    for summary in used.locator("#found summary").all():
+        summary.click()
+    assert "8 ÷ (3 − 8 ÷ 3)" in seen(used, "body")
+    for page in (fresh, used):
+        page.fill("#typed", typed)
+    assert seen(used, "body") == seen(fresh, "body")
+    assert used.is_visible("#found") == (typed == "1 2 3 4")
+
+
+def test_a_new_round_shows_nothing_of_the_last(visit, tmp_path):
+    path = written(tmp_path, where="hand in ('1 2 3 12', '1 1 2 12')")
+    fresh, used = visit(path, "#hand=1,1,2,12"), visit(path, "#hand=1,2,3,12")
+    used.clock.install()
+    used.clock.pause_at("2100-01-01")
+    for page in (fresh, used):
+        page.click("#play-this")
+    play(used, "2", "+", "3")
+    used.click("#show")
+    used.keyboard.press("1")  # The page waits to see whether this is the start of 12.
+    used.click("#next")
+    used.clock.run_for(2000)
+    assert seen(used, "body") == seen(fresh, "body")
+
+
+def test_what_a_game_lacks_takes_no_room(visit, built, tmp_path):
+    page = visit(written(tmp_path, built(size=2, targets=6)))
+    assert page.is_visible("#tiles") and not page.is_visible("#lookup")
+    assert not page.evaluate("document.querySelector('#levels').checkVisibility()")
+    page.click("#to-lookup")
+    page.wait_for_selector("#lookup", state="visible")
+    assert not any(map(page.is_visible, ("#play", "#targets", "#found")))
+
+
+def test_a_hint_in_order_can_be_played(visit, built, tmp_path):
+    page = visit(written(tmp_path, built("train")), "#hand=3,3,2,7")
+    page.click("#found-hint summary")
+    assert seen(page, "#found-hint p") == "Start with 3 − 2 = 1"
+    page.click("#play-this")
+    page.click("#hint")
+    assert seen(page, "#message") == "Start with 3 − 2 = 1"
+    page.locator("#tiles button").nth(1).click()
+    play(page, "-", "2")
+    assert seen(page, "#working") == "3 − 2 = 1"
 
 
 @pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=str)
@@ -118,12 +176,12 @@ def test_play_in_fractions_and_remember(visit, viewport):
     page.click("#play-this")
     play(page, "3", "+", "3")
     page.click("#hint")
-    assert "Undo" in page.inner_text("#message")
+    assert "Undo" in seen(page, "#message")
     page.click("#undo")
     play(page, "8", "/", "3", "3", "-", "8/3", "8", "/", "1/3")
-    assert "You did it" in page.inner_text("#message")
+    assert "You did it" in seen(page, "#message")
     page.reload()
-    assert page.inner_text("#score").strip().startswith("1 of")
+    assert seen(page, "#score").strip().startswith("1 of")
 
 
 def test_the_keyboard_and_no_repeats(visit, tmp_path):
@@ -138,27 +196,27 @@ def test_the_keyboard_and_no_repeats(visit, tmp_path):
     page = visit(address="#hand=2,3,5,9")
     page.click("#play-this")
     page.keyboard.type("5*9")
-    assert page.inner_text("#working") == "5 × 9 = 45"
+    assert seen(page, "#working") == "5 × 9 = 45"
 
 
 def test_chinese_and_a_title_that_stays_text(visit, tmp_path):
     title = "</script><b>&amp;"
     page = visit(written(tmp_path, title=title), locale="zh-CN")
-    assert page.inner_text("h1") == page.title() == title
-    assert not any(letter.isascii() and letter.isalpha() for letter in page.inner_text("#actions"))
+    assert seen(page, "h1") == page.title() == title
+    assert not any(letter.isascii() and letter.isalpha() for letter in seen(page, "#actions"))
 
 
 def test_other_games_keep_their_rules(visit, built, tmp_path):
     page = visit(written(tmp_path, built("train")), "#hand=1,2,3,4")
     page.click("#play-this")
     play(page, "1", "+", "3")
-    assert "in order" in page.inner_text("#message")
+    assert "in order" in seen(page, "#message")
     page = visit(
         written(tmp_path, built(size=2, targets="1..9", whole=True), force=True),
         "#hand=2,7&target=5",
     )
     page.select_option("#target", "6")
-    assert "cannot make 6" in page.inner_text("#verdict")
+    assert "cannot make 6" in seen(page, "#verdict")
 
 
 def test_too_large_a_game_is_refused(built, tmp_path):

@@ -1,65 +1,111 @@
 """A solution worked out as a person would do it, and the steps that a player could take next."""
 
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import chain, combinations
 
 from make24_engine.game.cards import Hand, Number
-from make24_engine.game.expression import Expression, combine, is_natural, parse
+from make24_engine.game.clock import Clock
+from make24_engine.game.expression import Expression, as_played, combine, is_natural, parse
 from make24_engine.game.forms import INVERSE, NEUTRAL, RUN, Member, members
 from make24_engine.game.operators import OPERATORS, calculate, magnitude
 from make24_engine.game.rules import Rules
 
 _LONGEST_REARRANGED = 5
+# So the steps of a small hand are listed even when a search has used up the time.
+_CHOICES_BETWEEN_CHECKS = 2000
+
+
+def as_written(text: str, hand: Hand, rules: Rules) -> Expression:
+    """A solution, in which the rules help to tell a card like (-3) or (8/3) from a step.
+
+    >>> from fractions import Fraction
+    >>> half = Fraction(1, 2)
+    >>> as_written("(1/2)*6", (half, 1, 2, 6), Rules(ops="*", subsets=True)).worked_steps()
+    ['(1/2) * 6 = 3']
+    """
+    solution = parse(text)
+    if all(map(is_natural, hand)):
+        return solution
+    return as_played(solution, hand, rules) or parse(text, hand)
 
 
 def arranged(text: str, hand: Hand, rules: Rules) -> Expression:
-    """A solution with each run in the order that keeps the numbers whole and small.
+    """A solution with each run in the legal order that keeps the numbers whole and small.
 
     >>> arranged("(13+9)*12/11", (9, 11, 12, 13), Rules()).worked_steps()
     ['13 + 9 = 22', '22 / 11 = 2', '2 * 12 = 24']
     """
-    solution = parse(text, hand)
+    solution = as_written(text, hand, rules)
     return solution if rules.ordered else _arranged(solution, rules)
 
 
-def first_step(solution: Expression) -> Expression | None:
-    """A step to start with, which is padding only if all of them are.
+def first_step(solution: Expression, rules: Rules) -> Expression | None:
+    """A step that a player may start with, which is padding only if all such steps are.
 
-    >>> [str(first_step(parse(text))) for text in ("12*1*(5-3)", "(7-7)+6*4")]
+    >>> [str(first_step(parse(text), Rules())) for text in ("12*1*(5-3)", "(7-7)+6*4")]
     ['5-3', '6*4']
+    >>> str(first_step(parse("3*(3-2)+7"), Rules(ordered=True)))
+    '3-2'
     """
-    return _first_real_step(solution) or next(solution.steps(), None)
+    real = (step for step in _real_steps(solution) if not rules.ordered or _cards_meet(step))
+    on_cards = [
+        step for step in solution.steps() if not any(each.is_step for each in step.operands)
+    ]
+    unpadded = (step for step in on_cards if not _padded(step))
+    return next(chain(real, unpadded, on_cards), None)
 
 
-def next_steps(hand: Hand, rules: Rules) -> Iterator[tuple[str, Hand, Number, int, Hand]]:
+def next_steps(
+    hand: Hand, rules: Rules, clock: Clock
+) -> Iterator[tuple[str, Hand, Number, int, Hand]]:
     """Each legal step: its operator, operands and value, and its place among the cards not used.
 
     Where order counts, cards between those that a step takes are lost, if `subsets` lets them be.
     """
-    for op in rules.operators:
-        arity = OPERATORS[op].arity
-        for count in [arity] if arity else range(2, len(hand) + 1):
-            for places in (combinations if rules.ordered else permutations)(
-                range(len(hand)), count
-            ):
-                operands = tuple([hand[place] for place in places])
-                if rules.ordered:
-                    legal = rules.subsets or places[-1] - places[0] < count
-                    rest = hand[: places[0]] + hand[places[-1] + 1 :]
-                else:
-                    legal = not OPERATORS[op].commutes or operands[0] >= operands[1]
-                    rest = tuple([card for place, card in enumerate(hand) if place not in places])
-                value = (
-                    calculate(op, *operands)
-                    if legal and (arity or all(map(is_natural, operands)))
-                    else None
-                )
-                if (
-                    value is not None
-                    and (value,) != operands
-                    and (is_natural(value) or not rules.whole)
-                ):
-                    yield op, operands, value, min(places[0], len(rest)), rest
+    choices = ((op, places) for op in rules.operators for places in _choices(op, hand, rules))
+    for tried, (op, places) in enumerate(choices, 1):
+        if tried % _CHOICES_BETWEEN_CHECKS == 0:
+            clock.check()
+        operands = tuple([hand[place] for place in places])
+        if OPERATORS[op].commutes and not rules.ordered and operands[0] < operands[1]:
+            continue
+        value = calculate(op, *operands)
+        if value is None or (value,) == operands or (rules.whole and not is_natural(value)):
+            continue
+        if rules.ordered:
+            rest = hand[: places[0]] + hand[places[-1] + 1 :]
+        else:
+            rest = tuple([card for place, card in enumerate(hand) if place not in places])
+        yield op, operands, value, min(places[0], len(rest)), rest
+
+
+def _choices(op: str, hand: Hand, rules: Rules) -> Iterator[tuple[int, ...]]:
+    """The places of the cards that an operator could take."""
+    arity = OPERATORS[op].arity
+    usable = [place for place, card in enumerate(hand) if arity or is_natural(card)]
+    for count in [arity] if arity else range(2, len(usable) + 1):
+        if not rules.ordered:
+            yield from _different_orders(hand, usable, count)
+        elif rules.subsets:
+            yield from combinations(usable, count)
+        else:
+            for first, last in zip(usable, usable[count - 1 :], strict=False):
+                if last - first < count:
+                    yield tuple(range(first, last + 1))
+
+
+def _different_orders(hand: Hand, places: list[int], count: int) -> Iterator[tuple[int, ...]]:
+    """Like `permutations`, but one of several equal cards stands for them all."""
+    tried = set()
+    for place in places:
+        if hand[place] in tried:
+            continue
+        tried.add(hand[place])
+        if count == 1:
+            yield (place,)
+        else:
+            others = [other for other in places if other != place]
+            yield from ((place, *rest) for rest in _different_orders(hand, others, count - 1))
 
 
 def _arranged(expression: Expression, rules: Rules) -> Expression:
@@ -69,11 +115,13 @@ def _arranged(expression: Expression, rules: Rules) -> Expression:
         operands = tuple(_arranged(each, rules) for each in expression.operands)
         return expression._replace(operands=operands) if expression.is_step else expression
     parts = [Member(forward, _arranged(operand, rules)) for forward, operand in parts]
-    return min(_groupings(run, parts), key=lambda way: _effort(way, run))
+    # Under `whole`, only the grouping as written may be legal, as in 12/((-2)/(-1/2)).
+    ways = _groupings(run, parts, rules)
+    return min(ways, key=lambda way: _effort(way, run), default=expression)
 
 
-def _groupings(run: str, parts: list[Member]) -> Iterator[Expression]:
-    """Every way to work a run out, two members at a time, from the left first."""
+def _groupings(run: str, parts: list[Member], rules: Rules) -> Iterator[Expression]:
+    """The legal ways to work a run out, two members at a time, from the left first."""
     if len(parts) == 1:
         yield parts[0].operand
     for i, j in combinations(range(len(parts)), 2):
@@ -83,9 +131,11 @@ def _groupings(run: str, parts: list[Member]) -> Iterator[Expression]:
             else (parts[j], parts[i])
         )
         op = run if a.forward == b.forward else INVERSE[run]
-        if calculate(op, a.operand.value, b.operand.value) is not None:
+        value = calculate(op, a.operand.value, b.operand.value)
+        if value is not None and (is_natural(value) or not rules.whole):
             merged = Member(a.forward, combine(op, a.operand, b.operand))
-            yield from _groupings(run, [*parts[:i], merged, *parts[i + 1 : j], *parts[j + 1 :]])
+            fewer = [*parts[:i], merged, *parts[i + 1 : j], *parts[j + 1 :]]
+            yield from _groupings(run, fewer, rules)
 
 
 def _effort(way: Expression, run: str) -> tuple[int, Number, list[bool]]:
@@ -116,9 +166,21 @@ def _padded(step: Expression) -> Expression | None:
     return None
 
 
-def _first_real_step(expression: Expression) -> Expression | None:
-    if not expression.is_step:
-        return None
+def _real_steps(expression: Expression) -> Iterator[Expression]:
+    """The steps that are neither padding nor the making of its 1 or 0."""
     if kept := _padded(expression):
-        return _first_real_step(kept)
-    return next(filter(None, map(_first_real_step, expression.operands)), expression)
+        yield from _real_steps(kept)
+    elif expression.is_step:
+        for operand in expression.operands:
+            yield from _real_steps(operand)
+        yield expression
+
+
+def _cards_meet(step: Expression) -> bool:
+    """Whether it takes cards with no padding between them, as 1*3+7 does and 3*1+7 does not."""
+    left, right = step.left, step.right
+    while left.is_step and _padded(left) is left.right:
+        left = left.right
+    while right.is_step and _padded(right) is right.left:
+        right = right.left
+    return not left.is_step and not right.is_step

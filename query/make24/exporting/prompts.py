@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from make24_engine.errors import InputError, QueryError
 from make24_engine.game.cards import hand_text
-from make24_engine.game.expression import parse, solves
+from make24_engine.game.expression import as_played, parse
 from make24_engine.game.operators import OPERATORS, Operator
 from make24_engine.game.rules import Rules
 
@@ -70,10 +70,10 @@ def completion(cards: list[int], target: int, solution: str | None, rules: Rules
             f"Under these rules, these numbers cannot make {target}.\n<answer>No solution</answer>"
         )
     try:
-        expression = parse(solution, tuple(cards))
+        expression = as_played(parse(solution), tuple(cards), rules)
     except InputError:
         expression = None
-    if expression is None or not solves(expression, tuple(cards), target, rules):
+    if expression is None or expression.value != target:
         raise QueryError(
             f"{solution!r} does not make {target} from {hand_text(cards)} under {rules}, so it "
             "cannot be a completion. Select each puzzle's own solution, with --db for its rules."

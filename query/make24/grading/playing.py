@@ -43,7 +43,7 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
     ):
         played = Played(postfix, (), ())
     else:
-        played = next(_whole_lists(steps, question), None) or _why_not(steps, question)
+        played = next(whole_lists(steps, question), None) or _why_not(steps, question)
     require_operators(played.postfix, rules)
     for at, written in played.used:
         value = check_sides(steps[at], question, is_step=True)
@@ -63,7 +63,7 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
 def is_whole_list(steps: Sequence[Formula], question: Question) -> bool:
     """Whether the last formula, with the results that those before it state, plays the cards."""
     try:
-        return any(played.used for played in islice(_whole_lists(steps, question), 1))
+        return any(played.used for played in islice(whole_lists(steps, question), 1))
     except Rejection:
         return False
 
@@ -138,7 +138,7 @@ def readings(
                 stack += [(rest, Played([*done, number], used, unused)) for unused in options]
 
 
-def _whole_lists(steps: Sequence[Formula], question: Question) -> Iterator[Played]:
+def whole_lists(steps: Sequence[Formula], question: Question) -> Iterator[Played]:
     hand, _, rules = question
     return (
         played

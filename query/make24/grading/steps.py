@@ -1,105 +1,229 @@
-"""Labels each step of a worked answer."""
+"""Labels each step of a worked answer.
+
+A step names numbers, and not places, so it can fit the table in several ways: 2+2 from 2 2 2 1 in
+order, or 8/(1/3) from 1 3 8 1/3. All are followed, and the one that fares best is reported.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
 from make24.grading.final import Attempt, equations
-from make24.grading.parser import evaluate, parse
-from make24.grading.playing import check_sides, readings, require_operators
+from make24.grading.parser import Postfix, evaluate, exact, parse
+from make24.grading.playing import check_sides, readings, require_operators, whole_lists
 from make24.grading.statements import Formula
 from make24.grading.verdict import Question, Rejection, StepVerdict, shortened
-from make24.solving.moves import can_win
+from make24.solving.moves import Position, can_win, hand_of
 from make24_engine.game.cards import MAX_CARDS, Number, hand_text
 from make24_engine.game.clock import Clock
+from make24_engine.game.expression import is_natural
+from make24_engine.game.rules import Rules
 
-Table = list[tuple[Number, bool]]
-"""The numbers in play, each with whether it is a card as dealt."""
+_MOST_WAYS = 50
+
+_Way = TypeVar("_Way")
+
+
+class _Turn(NamedTuple):
+    step: Formula
+    after: Position
+    fault: str | None
+
+
+class _Line(NamedTuple):
+    """One way to read the steps so far."""
+
+    turns: tuple[_Turn, ...]
+    table: Position
 
 
 def labelled_steps(
     reply: str, final: Attempt | None, question: Question, clock: Clock
 ) -> tuple[StepVerdict, ...]:
     """The reply's equations, or with none, the steps of its final expression, played in order."""
-    steps = equations(reply, question)[:MAX_CARDS]
-    steps = [
-        step
-        for step in steps
-        if question.rules.subsets or not question.is_played_by(step.expression(question))
-    ]
-    if final and final.formula and not steps[question.rules.subsets :]:
-        worked: list[tuple[str, ...]] = []
-        with suppress(Rejection):
-            evaluate(parse(final.formula.expression(question)), steps=worked)
-        # To write a negative or a fraction card is no step.
-        worked = [
-            sides
-            for sides in worked
-            if not (sides[1] in map(str, question.hand) and sides[0].replace(" ", "") == sides[1])
-        ]
-        if len(worked) > 1 or not steps:
-            steps = [Formula(" = ".join(sides), sides) for sides in worked[:MAX_CARDS]]
-    table: Table = [(card, True) for card in question.hand]
-    tables, faults = [], []
-    for step in steps:
-        table, fault = _played(step, table, question)
-        tables.append(table)
-        faults.append(fault)
-    wins = can_win(tables, question.target, question.rules, clock)
+    lines = [_Line((), tuple((card, True) for card in question.hand))]
+    for step in _steps(reply, final, question):
+        if not _sums_up(step, lines[0].table, question):
+            lines = _continued(lines, step, question)
+    tables = list(dict.fromkeys(turn.after for line in lines for turn in line.turns))
+    wins = dict(zip(tables, can_win(tables, question.target, question.rules, clock), strict=True))
+    best = min(lines, key=lambda line: sum(wins[turn.after] is False for turn in line.turns))
     return tuple(
-        StepVerdict(
-            step.text, fault is None, question.rules.hand(number for number, _ in table), win, fault
-        )
-        for step, table, win, fault in zip(steps, tables, wins, faults, strict=True)
+        StepVerdict(step.text, fault is None, hand_of(after, question.rules), wins[after], fault)
+        for step, after, fault in best.turns
     )
 
 
-def _played(step: Formula, table: Table, question: Question) -> tuple[Table, str | None]:
-    """The table after a step, and its fault. One that may not be taken changes nothing."""
-    rules, numbers = question.rules, tuple(number for number, _ in table)
-    try:
-        ways = list(readings([step], question, numbers, rules.changed(subsets=True, ordered=False)))
+def _steps(reply: str, final: Attempt | None, question: Question) -> list[Formula]:
+    steps = equations(reply, question)[:MAX_CARDS]
+    if question.rules.subsets:
+        has_working = len(steps) > 1
+    else:
+        has_working = not all(question.is_played_by(step.expression(question)) for step in steps)
+    if has_working or not (final and final.formula):
+        return steps
+    worked = _worked_out(final.formula, question)
+    if question.rules.subsets and steps and len(worked) < 2:
+        return steps
+    return [Formula(" = ".join(sides), sides) for sides in worked[:MAX_CARDS]]
+
+
+def _worked_out(formula: Formula, question: Question) -> list[tuple[str, ...]]:
+    """The text and value of each step. To write a negative or a fraction card is no step."""
+    worked: list[tuple[str, ...]] = []
+    with suppress(Rejection):
+        if played := next(whole_lists([formula], question), None):
+            with suppress(Rejection):
+                evaluate(played.postfix, steps=worked)
+            return worked
+        evaluate(parse(formula.expression(question)), steps=worked)
+    cards = {str(card) for card in question.hand}
+    return [
+        (text, value)
+        for text, value in worked
+        if not (value in cards and text.replace(" ", "") == value)
+    ]
+
+
+def _sums_up(step: Formula, table: Position, question: Question) -> bool:
+    """Whether it is a whole solution. After 1/2, the step 4/(1/2) only looks like one."""
+    if question.rules.subsets or not question.is_played_by(step.expression(question)):
+        return False
+    with suppress(Rejection):
+        return all(_operator_count(way) != 1 for way in _readings(step, table, question))
+    return True
+
+
+def _continued(lines: list[_Line], step: Formula, question: Question) -> list[_Line]:
+    """The lines in which a step is faultless; else those in which it may at least be taken."""
+    taken: list[_Line] = []
+    refused: list[_Line] = []
+    for turns, table in lines:
+        try:
+            for after in _tables_after(step, table, question):
+                turn = _Turn(step, after, _misstatement(step, after, question))
+                taken.append(_Line((*turns, turn), after))
+        except Rejection as rejection:
+            refused.append(_Line((*turns, _Turn(step, table, rejection.message)), table))
+        if len(taken) >= _MOST_WAYS:
+            break
+    faultless = [line for line in taken if line.turns[-1].fault is None]
+    return _first_different(faultless or taken or refused, key=lambda line: line.table)
+
+
+def _tables_after(step: Formula, table: Position, question: Question) -> list[Position]:
+    """What a step can leave. If it may not be taken at all, the first reason is raised."""
+    rules, tables, rejections = question.rules, list[Position](), []
+    for postfix in _readings(step, table, question):
+        try:
+            require_operators(postfix, rules)
+            value = evaluate(postfix, whole=rules.whole)
+            numbers = [exact(item) for item in postfix if not isinstance(item, str)]
+            tables += [_after(table, used, value, rules) for used in _places(numbers, table, rules)]
+        except Rejection as rejection:
+            rejections.append(rejection)
+    if not tables:
+        raise rejections[0]
+    return tables
+
+
+def _readings(step: Formula, table: Position, question: Question) -> list[Postfix]:
+    """The ways to read a step in the numbers on the table, in any order."""
+    numbers = tuple(number for number, _ in table)
+    loose = question.rules.changed(subsets=True, ordered=False)
+    played = islice(readings([step], question, numbers, loose), _MOST_WAYS)
+    if not (ways := _first_different((each.postfix for each in played), key=tuple)):
+        left = shortened(hand_text(numbers))
+        raise Rejection("wrong_cards", f"Its numbers are not among those left: {left}.")
+    return [way for way in ways if _operator_count(way)] or ways
+
+
+def _operator_count(postfix: Postfix) -> int:
+    return sum(isinstance(item, str) for item in postfix)
+
+
+def _places(numbers: list[Number], table: Position, rules: Rules) -> list[tuple[int, ...]]:
+    """The ways to take some numbers from the table."""
+    ways: list[tuple[int, ...]] = [()]
+    for number in numbers:
+        longer = (way for used in ways for way in _taking(number, used, table, rules))
+        if rules.ordered and not ways[0]:
+            ways = list(longer)  # Any of the starts may be the only one that leads on.
+        else:
+            ways = _first_different(longer, key=frozenset)
         if not ways:
-            return table, f"Its numbers are not among those left: {shortened(hand_text(numbers))}."
-        played = next(
-            (way for way in ways if any(isinstance(item, str) for item in way.postfix)), ways[0]
-        )
-        require_operators(played.postfix, rules)
-        value = evaluate(played.postfix, whole=rules.whole)
-        taken = [item for item in played.postfix if not isinstance(item, str)]
-        after = _without(
-            table, Counter(numbers) - Counter(played.left), taken, value, ordered=rules.ordered
-        )
-    except Rejection as rejection:
-        return table, rejection.message
+            if not rules.ordered:
+                raise Rejection("wrong_cards", "Only cards as they were dealt may be joined.")
+            _places(numbers, table, rules.changed(ordered=False))  # That fault comes first.
+            raise Rejection("wrong_cards", "The cards must stay in the order given.")
+    return ways
+
+
+def _taking(
+    number: Number, used: tuple[int, ...], table: Position, rules: Rules
+) -> Iterator[tuple[int, ...]]:
+    """The places used once a number is taken too, as it lies or by joining cards."""
+    for place in _next_places(used, table, rules):
+        if table[place][0] == number:
+            yield (*used, place)
+    if "join" in rules.operators and is_natural(number):
+        yield from _spelling(str(number), used, table, rules)
+
+
+def _spelling(
+    digits: str, used: tuple[int, ...], table: Position, rules: Rules
+) -> Iterator[tuple[int, ...]]:
+    if not digits:
+        yield used
+        return
+    for place in _next_places(used, table, rules):
+        card, dealt = table[place]
+        if dealt and digits.startswith(str(card)):
+            yield from _spelling(digits.removeprefix(str(card)), (*used, place), table, rules)
+
+
+def _next_places(used: tuple[int, ...], table: Position, rules: Rules) -> Iterable[int]:
+    """Where a step's next number can come from. Of those that are alike, the first serves."""
+    if not rules.ordered:
+        free = [place for place in range(len(table)) if place not in used]
+    elif not used:
+        return range(len(table))
+    else:
+        later = range(used[-1] + 1, len(table))
+        free = list(later if rules.subsets else later[:1])
+    firsts = {table[place]: place for place in reversed(free)}
+    # Results go first, since a card that is kept can still be joined.
+    return sorted(firsts.values(), key=lambda place: (table[place][1], place))
+
+
+def _after(table: Position, used: tuple[int, ...], value: Number, rules: Rules) -> Position:
+    """The table with a result in place of its operands. In order, what lay between is lost."""
+    if rules.ordered:
+        return (*table[: used[0]], (value, False), *table[used[-1] + 1 :])
+    return (*(each for place, each in enumerate(table) if place not in used), (value, False))
+
+
+def _misstatement(step: Formula, after: Position, question: Question) -> str | None:
+    """What is untrue in a step that may be taken."""
+    left = [number for number, _ in after]
     try:
         check_sides(step, question, is_step=True)
-        if step.left is not None and Counter(
-            evaluate(parse(word)) for word in step.left.split()
-        ) != Counter(number for number, _ in after):
-            return after, f"What is left is {shortened(hand_text(number for number, _ in after))}."
+        if step.left is not None:
+            stated = Counter(evaluate(parse(word)) for word in step.left.split())
+            if stated != Counter(left):
+                return f"What is left is {shortened(hand_text(left))}."
     except Rejection as rejection:
-        return after, rejection.message
-    return after, None
+        return rejection.message
+    return None
 
 
-def _without(
-    table: Table, spent: Counter[Number], taken: Sequence[object], value: Number, *, ordered: bool
-) -> Table:
-    """The table with a result in place of the numbers that it spent."""
-    numbers, count = [number for number, _ in table], spent.total()
-    if Counter(taken) != spent and not spent <= Counter(
-        number for number, dealt in table if dealt
-    ) + Counter(taken):
-        raise Rejection("wrong_cards", "Only cards as they were dealt may be joined.")
-    if ordered:
-        for at in range(len(table)):
-            run = numbers[at : at + count]
-            if "".join(map(str, run)) == "".join(map(str, taken)):
-                return [*table[:at], (value, False), *table[at + count :]]
-        raise Rejection("wrong_cards", "The cards must stay in the order given.")
-    rest = []
-    for number, dealt in sorted(table, key=lambda each: each[1]):
-        spent[number] -= 1
-        rest += [(number, dealt)] * (spent[number] < 0)
-    return [*rest, (value, False)]
+def _first_different(ways: Iterable[_Way], *, key: Callable[[_Way], Hashable]) -> list[_Way]:
+    """No more than can be followed at once."""
+    kept: dict[Hashable, _Way] = {}
+    for way in ways:
+        kept.setdefault(key(way), way)
+        if len(kept) == _MOST_WAYS:
+            break
+    return list(kept.values())

@@ -21,9 +21,9 @@ from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine.errors import QueryError
 from make24_engine.game.cards import hand_text
-from make24_engine.game.expression import parse
 from make24_engine.game.operators import OPERATORS
-from make24_engine.game.working import arranged, first_step
+from make24_engine.game.rules import Rules
+from make24_engine.game.working import arranged, as_written, first_step
 from make24_engine.progress import Progress
 from make24_engine.spec import DEFAULT_TARGET, Spec, deck_of
 
@@ -53,7 +53,8 @@ def write_page(
         entries, held = {}, set()
         with Progress(progress).bar(count, "puzzles", delay=2) as bar:
             for puzzle, solutions in _held(session, store, source):
-                entries[f"{hand_text(puzzle.cards)}={puzzle.target}"] = _entry(puzzle, solutions)
+                key = f"{hand_text(puzzle.cards)}={puzzle.target}"
+                entries[key] = _entry(puzzle, solutions, spec.rules)
                 held.add(puzzle.target)
                 bar.update()
     targets = sorted(held)
@@ -101,11 +102,11 @@ def _held(session: Session, store: Store, source: str) -> Iterator[tuple[ShownPu
         hand = tuple(cards)
         checked = [store.checked(text, hand, target) for text in texts or ()]
         first = arranged(checked[0], hand, store.spec.rules) if checked else None
-        solutions = [printed(parse(text, hand)) for text in checked]
+        solutions = [printed(as_written(text, hand, store.spec.rules)) for text in checked]
         yield ShownPuzzle(hand, target, first, difficulty=difficulty), solutions
 
 
-def _entry(puzzle: ShownPuzzle, solutions: list[str]) -> list[object]:
+def _entry(puzzle: ShownPuzzle, solutions: list[str], rules: Rules) -> list[object]:
     """What `puzzleOf` in game.js reads. Numbers are text, as JavaScript's own would round."""
     if not solutions:
         return []
@@ -114,7 +115,7 @@ def _entry(puzzle: ShownPuzzle, solutions: list[str]) -> list[object]:
         f"{step.op} {step.value} {hand_text(each.value for each in step.operands)}"
         for step in steps
     )
-    start = puzzle.solution and first_step(puzzle.solution)
+    start = puzzle.solution and first_step(puzzle.solution, rules)
     hint = steps.index(start) if start else 0
     score = [[*LEVEL_CONDITIONS].index(puzzle.level), puzzle.difficulty] if puzzle.level else []
     return [",".join(solutions), working, hint, *score]

@@ -57,7 +57,7 @@ class Result:
     reading: str | None = None
     """What `cards` takes the jokers and face cards for, like `joker = 5`."""
     moves: "tuple[Move, ...] | None" = None
-    """With `moves`, each different legal next step."""
+    """With `moves`, each different legal next step. None if there was no time to list them."""
     rules: Rules = field(default=Rules(), repr=False, compare=False)
 
     @property
@@ -73,11 +73,11 @@ class Result:
 
     @property
     def hint(self) -> str | None:
-        """A step to start with."""
+        """A legal step to start with."""
         from make24_engine.game.working import arranged, first_step
 
         text = self.solution or self.closest_solution
-        step = first_step(arranged(text, self.cards, self.rules)) if text else None
+        step = first_step(arranged(text, self.cards, self.rules), self.rules) if text else None
         return step.worked_steps()[-1] if step else None
 
     def steps_of(self, solution: str) -> tuple[str, ...]:
@@ -159,9 +159,14 @@ def answer(
     if asked.moves:
         from make24.solving.moves import moves_of
 
-        found = moves_of(result.cards, goal, rules, asked.clock, solvable=result.solvable)
-        late = result.timed_out or any(move.solvable is None for move in found)
-        result = replace(result, moves=found, timed_out=late)
+        try:
+            found = moves_of(result.cards, goal, rules, asked.clock, solvable=result.solvable)
+            late = result.timed_out or any(move.solvable is None for move in found)
+            result = replace(result, moves=found, timed_out=late)
+        except MemoryLimitError as error:
+            result = replace(result, timed_out=True, notes=(*result.notes, str(error)))
+        except TimeLimitError:
+            result = replace(result, timed_out=True)
     notes += _assumptions(result, spec, only, guessed=target is None) if spec else ()
     return replace(result, notes=(*result.notes, *dict.fromkeys(notes))) if notes else result
 

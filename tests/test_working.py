@@ -1,0 +1,195 @@
+"""Every hint and step that make24 gives is a legal move, and `check` agrees that it is."""
+
+import json
+import random
+from fractions import Fraction
+
+import pytest
+
+import make24
+from commands import run
+from make24.solving import moves
+from make24_engine.game.cards import hand_text
+from make24_engine.game.clock import Clock
+
+WIDE = "+-*/^,fact,sqrt,neg"
+JOINS = "+-*/,join"
+GAMES = [
+    {"size": 4, "range": "0..4", "targets": 10, "ordered": True},
+    {"size": 4, "range": "1..3", "targets": "5..6", "ordered": True, "whole": True},
+    {"size": 4, "range": "1..3", "targets": "6..7", "ordered": True, "subsets": True},
+    {"size": 4, "range": "1..6", "targets": 12, "whole": True},
+    {"size": 3, "range": "-3..3", "targets": "-2..2"},
+    {"size": 3, "range": "-4..4", "targets": "1..3", "whole": True, "subsets": True},
+    {"size": 3, "range": "1..5", "targets": "-3..4", "ops": "-/"},
+    {"size": 2, "range": "-2..4", "targets": "-2..4", "ops": WIDE, "solutions": "one"},
+    {
+        "size": 3,
+        "range": "0..3",
+        "targets": "7..9",
+        "ops": WIDE,
+        "ordered": True,
+        "solutions": "one",
+    },
+    {"size": 4, "range": "1..3", "targets": "11..12", "ops": JOINS, "ordered": True},
+    {"size": 4, "range": "0..3", "targets": "21..22", "ops": JOINS},
+]
+
+
+def labels(cards, reply, **options):
+    return make24.check(cards, reply, steps=True, **options).steps
+
+
+def assert_wins(result, reply, count):
+    played = labels(result.cards, reply, target=result.target, rules=result.rules)
+    context = hand_text(result.cards), result.target, str(result.rules), reply, played
+    assert len(played) == count, context
+    assert all(step.valid and step.solvable for step in played), context
+    return played
+
+
+def assert_plays_back(result):
+    for solution in result.solutions or [result.solution]:
+        if steps := result.steps_of(solution):
+            played = assert_wins(result, "\n".join([*steps, f"Answer: {solution}"]), len(steps))
+            assert result.target in played[-1].left
+            assert result.rules.subsets or len(played[-1].left) == 1
+            assert_wins(result, solution, len(steps))
+    if result.hint:
+        assert_wins(result, result.hint, 1)
+
+
+@pytest.mark.parametrize("game", GAMES, ids=lambda game: " ".join(map(str, game.values())))
+def test_the_steps_and_hints_of_a_database_play_back(built, game):
+    with make24.open(built(**game)) as db:
+        puzzles = db.sql("select cards, target from puzzles where solvable").fetchall()
+        assert len(puzzles) > 20
+        for cards, target in puzzles:
+            assert_plays_back(db.solve(cards, target=target, all="solutions" not in game))
+
+
+def test_every_hint_of_the_train_game_is_one_of_its_moves(built):
+    with make24.open(built("train")) as db:
+        for (cards,) in db.sql("select cards from puzzles where solvable").fetchall():
+            first, _, second, *_ = db.solve(cards).hint.split()
+            assert f" {first} {second} " in f" {hand_text(cards)} ", cards
+    assert run("solve", 3327, "--db", built("train"), "--hint").stdout.startswith(
+        "Start with 3 - 2 = 1\n"
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_steps_and_hints_of_fraction_cards_play_back(seed):
+    chance = random.Random(seed)
+    cards = [1, 2, 3, 4, 12, -1, -2, *map(Fraction, ("1/2", "-1/2", "1/3", "3/2", "2/3"))]
+    solved = 0
+    for _ in range(150):
+        flags = {name: chance.random() < 0.4 for name in ("whole", "subsets", "ordered")}
+        result = make24.solve(
+            chance.choices(cards, k=chance.randint(2, 4)),
+            target=chance.randint(-1, 6),
+            ops=chance.choice(["+-*/", "+-*/", "*/", "+*", "-/", "+*/,neg", "+-*/,join", "+-/^"]),
+            **flags,
+        )
+        if result.solvable:
+            solved += 1
+            assert_plays_back(result)
+    assert solved > 20
+
+
+def test_steps_stay_whole_where_only_the_written_grouping_is():
+    steps = make24.solve("12 -2 -1/2", target=3, whole=True).steps
+    assert steps == ("(-2) / (-1/2) = 4", "12 / 4 = 3")
+
+
+def test_a_card_is_not_read_as_a_step_that_the_rules_forbid(built, tmp_path):
+    result = make24.solve("1 2 1/2 6", target=3, ops="*", subsets=True)
+    assert result.steps_of("(1/2)*6") == ("(1/2) * 6 = 3",)
+    game = built(size=3, range="-3..3", targets="-6..6", subsets=True)
+    with make24.open(game) as db:
+        db.export(tmp_path / "chat.jsonl", layout="chat", where="solvable", progress=False)
+    for row in map(json.loads, (tmp_path / "chat.jsonl").read_text().splitlines()):
+        played = labels(row["numbers"], row["completion"], target=row["target"], subsets=True)
+        assert all(step.valid and step.solvable for step in played), row
+
+
+@pytest.mark.parametrize(
+    ("cards", "hint"), [("1 3 7", "3 + 7 = 10"), ("3 1 7", "1 * 7 = 7"), ("3 7 1", "3 + 7 = 10")]
+)
+def test_an_ordered_hint_is_padding_only_where_that_stands_in_the_way(cards, hint):
+    assert make24.solve(cards, target=10, ops="+*", ordered=True).hint == hint
+
+
+def test_a_step_in_order_is_placed_by_what_follows():
+    def played(cards, reply, **flags):
+        steps = labels(cards, reply, target=10, ordered=True, **flags)
+        return [(step.valid, step.left) for step in steps]
+
+    assert played("2 2 2 1", "2+2=4, 4+1=5") == [(True, (2, 4, 1)), (True, (2, 5))]
+    assert played("2 2 2 1", "2+2=4, 4*2=8") == [(True, (4, 2, 1)), (True, (8, 1))]
+    assert played("2 9 3 2", "2+3=5, 5*2=10", subsets=True) == [(True, (5, 2)), (True, (10,))]
+    assert played("2 9 3 2", "2+3=5, 9+5=14", subsets=True) == [(True, (5, 2)), (False, (5, 2))]
+    assert played("1 1 3 2 3", "1+1=2, 23+2=25", ops="+,join")[1] == (False, (2, 3, 2, 3))
+
+
+HUNDRED = list(range(1, 101))
+
+
+@pytest.mark.parametrize(
+    ("cards", "flags"),
+    [
+        (range(1, 8), {"ops": JOINS}),
+        ([1] * 100, {"ops": JOINS}),
+        (HUNDRED, {}),
+        (HUNDRED, {"ops": JOINS, "ordered": True}),
+    ],
+)
+def test_moves_that_time_leaves_undecided(cards, flags):
+    result = make24.solve(cards, moves=True, timeout=0.5, **flags)
+    assert result.timed_out
+    assert result.moves is None or any(move.solvable is None for move in result.moves)
+
+
+def test_moves_that_there_is_no_time_to_list():
+    """Twenty cards can be joined in more ways than any machine could list."""
+    result = make24.solve(range(1, 21), ops=JOINS, moves=True, timeout=0.5)
+    assert (result.moves, result.timed_out) == (None, True)
+    done = run("solve", *range(1, 21), "--ops", JOINS, "--moves", "--timeout", 0.5, status=3)
+    assert "Time ran out" in done.stderr
+
+
+def test_moves_that_there_is_no_room_to_list(monkeypatch):
+    monkeypatch.setattr(moves, "_MOST_CARDS_LISTED", 40)
+    result = make24.solve("1 2 3 4", moves=True)
+    assert (result.solvable, result.moves, result.timed_out) == (True, None, True)
+    assert result.notes == ("There are too many moves to list: over 10.",)
+
+
+def test_a_few_moves_are_listed_even_with_no_time():
+    result = make24.solve("1 2 3 4", moves=True, timeout=1e-9)
+    assert {move.solvable for move in result.moves} == {None}
+
+
+def test_a_position_that_only_a_join_wins_is_never_called_lost():
+    class Countdown(Clock):
+        """Runs out after some readings, so that each moment of the search gets its turn."""
+
+        readings = 0
+
+        def check(self):
+            self.readings -= 1
+            if self.readings < 0:
+                raise make24.TimeLimitError
+
+    position = ((0, False), (2, True), (4, True))
+    answers = []
+    for readings in range(12):
+        clock = Countdown()
+        clock.readings = readings
+        answers += moves.can_win([position], 42, make24.Rules(ops="+,join"), clock)
+    assert (answers[0], answers[-1]) == (None, True) and False not in answers
+
+
+def test_steps_are_labelled_though_the_joins_are_countless():
+    (step,) = labels(range(1, 21), "1+2=3", target=10**18 - 11, ops=JOINS, timeout=0.5)
+    assert (step.valid, step.solvable) == (True, None)
