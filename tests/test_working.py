@@ -193,3 +193,13 @@ def test_a_position_that_only_a_join_wins_is_never_called_lost():
 def test_steps_are_labelled_though_the_joins_are_countless():
     (step,) = labels(range(1, 21), "1+2=3", target=10**18 - 11, ops=JOINS, timeout=0.5)
     assert (step.valid, step.solvable) == (True, None)
+
+
+def test_a_number_that_cards_spell_in_countless_orders():
+    cards = [int("1" * length) for length in range(1, 15)]
+    number = "1" * 105
+    verdict = make24.check(
+        [0, 24, *cards], f"{number}*0=0, 24+0=24", ops=JOINS, steps=True, timeout=0.5
+    )
+    assert verdict.correct
+    assert [step.valid for step in verdict.steps] == [True, True]

@@ -12,7 +12,7 @@ from make24.grading.parser import Postfix, evaluate, exact, not_allowed, parse
 from make24.grading.statements import Formula, is_number
 from make24.grading.verdict import Question, Rejection, shortened
 from make24_engine.game.cards import Hand, Number
-from make24_engine.game.expression import is_natural, joins, without
+from make24_engine.game.expression import is_natural, without
 from make24_engine.game.rules import Rules
 
 # How a negative number or a fraction is written, with # for a whole number.
@@ -134,7 +134,8 @@ def readings(
                     )
             if not (isinstance(coming[0][0], Decimal) and number.denominator == 1):
                 options = without(number, left, rules) if number in left else []
-                options += [unused for _, unused in joins(number, left, rules)] * (length == 1)
+                if "join" in rules.operators and is_natural(number):
+                    options += _left_by_joining(str(number), left, rules)
                 stack += [(rest, Played([*done, number], used, unused)) for unused in options]
 
 
@@ -145,6 +146,22 @@ def whole_lists(steps: Sequence[Formula], question: Question) -> Iterator[Played
         for played in readings(steps, question, hand, rules)
         if rules.subsets or not played.left
     )
+
+
+def _left_by_joining(digits: str, cards: Hand, rules: Rules) -> Iterator[Hand]:
+    """What two or more cards that spell some digits can leave, each hand once."""
+    stack, seen = [(digits, cards)], set[tuple[str, Hand]]()
+    while stack and len(seen) < _MOST_READINGS:
+        if (state := stack.pop()) in seen:
+            continue
+        seen.add(state)
+        missing, left = state
+        if not missing:
+            yield left
+        for card in reversed(dict.fromkeys(left)):
+            if missing.startswith(str(card)) and str(card) != digits:
+                rest = missing.removeprefix(str(card))
+                stack += [(rest, unused) for unused in without(card, left, rules)]
 
 
 def _numbers_at(items: Postfix) -> Iterator[tuple[int, Number]]:

@@ -5,7 +5,7 @@ order, or 8/(1/3) from 1 3 8 1/3. All are followed, and the one that fares best 
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -22,6 +22,7 @@ from make24_engine.game.expression import is_natural
 from make24_engine.game.rules import Rules
 
 _MOST_WAYS = 50
+_MOST_SPELLINGS = 3000
 
 _Way = TypeVar("_Way")
 
@@ -175,16 +176,22 @@ def _taking(
 def _spelling(
     digits: str, used: tuple[int, ...], table: Position, rules: Rules
 ) -> Iterator[tuple[int, ...]]:
-    if not digits:
-        yield used
-        return
-    for place in _next_places(used, table, rules):
-        card, dealt = table[place]
-        if dealt and digits.startswith(str(card)):
-            yield from _spelling(digits.removeprefix(str(card)), (*used, place), table, rules)
+    """The places used once cards as dealt spell some digits. Each set of them comes once."""
+    stack, seen = [(digits, used)], set[frozenset[int]]()
+    while stack and len(seen) < _MOST_SPELLINGS:
+        missing, places = stack.pop()
+        if frozenset(places) in seen:
+            continue
+        seen.add(frozenset(places))
+        if not missing:
+            yield places
+        for place in reversed(_next_places(places, table, rules)):
+            card, dealt = table[place]
+            if dealt and missing.startswith(str(card)):
+                stack.append((missing.removeprefix(str(card)), (*places, place)))
 
 
-def _next_places(used: tuple[int, ...], table: Position, rules: Rules) -> Iterable[int]:
+def _next_places(used: tuple[int, ...], table: Position, rules: Rules) -> Sequence[int]:
     """Where a step's next number can come from. Of those that are alike, the first serves."""
     if not rules.ordered:
         free = [place for place in range(len(table)) if place not in used]
