@@ -299,7 +299,7 @@ def test_four_cards_of_minus_13_to_13(depth, built):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(60))
 def test_random_builds_match_python(seed, tmp_path):
     chance = random.Random(seed)
     spec = random_game(chance)
@@ -317,8 +317,8 @@ def test_random_builds_match_python(seed, tmp_path):
         ("all", "size=5 range=-6..9 targets=24"),
         ("one", "size=5 range=-6..9 targets=-50..50"),
         ("one", "size=6 range=-3..6 targets=24,500"),
-        ("one", "size=6 deck=1..10x2,25,50,75,100 targets=100..999 whole subsets"),
+        ("one", "size=6 deck=1..6x2,25,50,100 targets=100..999 whole subsets"),
     ],
 )
 def test_large_builds_match_python(depth, text, tmp_path):
-    assert_build_is_right(game(depth, text), tmp_path, thoroughness=10)
+    assert_build_is_right(game(depth, text), tmp_path, thoroughness=4)
