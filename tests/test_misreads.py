@@ -193,6 +193,6 @@ def test_odd_names_and_consoles():
     assert run("sql", 'select 1 as "=1+1"', "--format", "csv").stdout.startswith("'=1+1")
     legacy = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}}
     assert "二十四" in run("sql", "select '二十四' as name", "--format", "csv", **legacy).stdout
-    assert "it takes a whole number" in error_of("worksheet", "a.html", "--count", "x")
+    assert "--count takes a whole number" in error_of("worksheet", "a.html", "--count", "x")
     assert is_closed_pipe(OSError(22, "Invalid argument"), "nt")
     assert not is_closed_pipe(OSError(22, "Invalid argument"), "posix")

@@ -15,16 +15,17 @@ Numbers: TypeAlias = str | int | Iterable[int]
 MAX_VALUES = 100_000
 MAX_TARGETS = 1_000_000
 
+_EXAMPLES = {"--size": "4 or 3..6", "--pass-at": "1,8"}
 _ITEM = re.compile(r"([^.x*×]+)(?:\.\.([^.x*×]+))?(?:[x*×]([0-9]+))?", re.IGNORECASE)
 
 
-def parse_targets(targets: Numbers) -> tuple[int, ...]:
-    """Ascending, without repeats.
+def parse_targets(targets: Numbers, flag: str = "--targets") -> tuple[int, ...]:
+    """Ascending, without repeats. Any other `flag` that lists integers is read alike.
 
     >>> parse_targets("24, -1..1, 0")
     (-1, 0, 1, 24)
     """
-    return tuple(sorted(_counts(targets, "--targets", MAX_TARGETS)))
+    return tuple(sorted(_counts(targets, flag, MAX_TARGETS)))
 
 
 def parse_range(values: Numbers) -> tuple[int, ...]:
@@ -66,7 +67,7 @@ def _counts(numbers: Numbers, flag: str, limit: int) -> Counter[int]:
             raise InputError(f"{flag} is too wide: it may list at most {limit:,} numbers.")
         counts.update(dict.fromkeys(range(first, last + 1), copies))
     if not counts:
-        raise InputError(f"{flag} is empty. Give numbers or ranges, like 1..13 or 25,50.")
+        raise InputError(f"{flag} is empty. Give numbers or ranges, like {_example(flag)}.")
     return counts
 
 
@@ -78,22 +79,19 @@ def _items(numbers: Numbers) -> Iterable[object]:
         return [f"{value}x{copies}" for value, copies in numbers.items()]
     if isinstance(numbers, range) and numbers.step == 1 and numbers:
         return [f"{numbers.start}..{numbers[-1]}"]
-    return numbers if isinstance(numbers, Iterable) else [numbers]
+    return numbers if isinstance(numbers, Iterable) and type(numbers) is not bytes else [numbers]
 
 
 def _span(item: object, flag: str) -> tuple[int, int, int]:
     """The first and last number of an item, and its copies."""
-    parse = parse_integer if flag == "--targets" else _whole_card
     if not isinstance(item, str):
-        return parse(item), parse(item), 1
+        number = _number(item, flag)
+        return number, number, 1
     match = _ITEM.fullmatch(item)
     if not match or re.fullmatch(r"[0-9]+-[0-9]+", match[1]):
-        raise InputError(f"{flag} cannot read {item[:40]!r}. Write it like 1..13 or 25,50.")
-    try:
-        first, last = parse(match[1]), parse(match[2] or match[1])
-        copies = parse_integer(match[3] or 1, "count")
-    except InputError as error:
-        raise InputError(f"{flag}: {error}") from None
+        raise _unreadable(item, flag)
+    first, last = _number(match[1], flag), _number(match[2] or match[1], flag)
+    copies = parse_integer(match[3] or 1, f"count in {flag}")
     if first > last:
         raise InputError(f"{flag} {item} runs backward. Did you mean {last}..{first}?")
     if match[3] and flag != "--deck":
@@ -103,7 +101,24 @@ def _span(item: object, flag: str) -> tuple[int, int, int]:
     return first, last, copies
 
 
+def _number(item: object, flag: str) -> int:
+    try:
+        return _whole_card(item) if flag in ("--range", "--deck") else parse_integer(item)
+    except InputError as error:
+        if flag in _EXAMPLES:
+            raise _unreadable(item, flag) from None
+        raise InputError(f"{flag}: {error}") from None
+
+
 def _whole_card(card: object) -> int:
     if not isinstance(value := parse_card(card), int):
         raise InputError(f"A database holds whole cards only, and {card} is not one.")
     return value
+
+
+def _unreadable(item: object, flag: str) -> InputError:
+    return InputError(f"{flag} cannot read {str(item)[:40]!r}. Write it like {_example(flag)}.")
+
+
+def _example(flag: str) -> str:
+    return _EXAMPLES.get(flag, "1..13 or 25,50")

@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, Unpack
 
 from make24_engine.errors import InputError
-from make24_engine.game.cards import parse_integer
+from make24_engine.game.cards import integer_option
 from make24_engine.game.deck import Deck, OrderedDeck
 from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import PLAIN_OPS, RULE_NAMES, RuleFlags, Rules
@@ -195,7 +195,7 @@ def _from_flags(flags: dict[str, Any]) -> Spec:
 
 
 def _standard(flags: dict[str, Any]) -> Spec:
-    size = parse_integer(flags["size"], "size")
+    size = integer_option(flags["size"], "--size")
     if not 1 <= size <= MAX_DRAWN_SIZE:
         raise _bad_size(size)
     rules = Rules().changed(**{name: flags.get(name) for name in RULE_NAMES})

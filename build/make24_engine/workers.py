@@ -19,6 +19,7 @@ import loky
 import psutil
 
 from make24_engine.errors import BuildError, InputError
+from make24_engine.game.cards import integer_option
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -72,9 +73,11 @@ class Workers:
 
 def job_count(jobs: int | None) -> int:
     """The number asked for, or else the cores that this process may use."""
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
-    return jobs or int(loky.cpu_count())
+    if jobs is None:
+        return int(loky.cpu_count())
+    if not 1 <= (count := integer_option(jobs, "--jobs")) <= MAX_JOBS:
+        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {count}.")
+    return count
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """The rules and target that a call means, from its preset and flags."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Unpack
 
 from make24.storage.locations import PathText, locate
@@ -52,6 +52,11 @@ def names_in(names: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(
         name.strip() for name in (names.split(",") if isinstance(names, str) else names or ())
     )
+
+
+def require_choice(flag: str, value: str | None, choices: Collection[str]) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"{flag} is one of {', '.join(choices)}, not {value!r}.")
 
 
 def require_rules_of(store: Store, rules: Rules) -> None:

@@ -18,7 +18,7 @@ from make24.grading.final import NO_SOLUTION
 from make24.grading.replies import text_of
 from make24.grading.verdict import Question
 from make24_engine.errors import InputError, TimeLimitError
-from make24_engine.game.cards import Hand
+from make24_engine.game.cards import Hand, float_option
 from make24_engine.game.rules import RULE_NAMES, Rules
 from make24_engine.spec import DEFAULT_TARGET
 
@@ -140,5 +140,5 @@ def _score(answer: object, cards: Hand, target: int, record: Mapping[str, Any]) 
         if reason == "correct"
         else 0.0
         if reason == "no_answer"
-        else float(record.get("format_score") or 0)
+        else float_option(record.get("format_score") or 0, "format_score")
     )

@@ -1,7 +1,7 @@
 """The common questions, as SQL over the views."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from textwrap import dedent, indent
 
@@ -135,7 +135,11 @@ def unsolvable_sql(
     """With several targets, `nearest` is the closest that the hand makes; in a tie, the lower."""
     holds = []
     if containing is not None:
-        wanted = Counter(parse_hand([containing] if isinstance(containing, int) else containing))
+        cards = containing if isinstance(containing, Iterable) else [containing]
+        try:
+            wanted = Counter(parse_hand(cards))
+        except InputError as error:
+            raise InputError(f"--containing: {error}") from None
         holds = [
             f"len(list_filter(cards, lambda card: card = {card})) >= {count}"
             for card, count in wanted.items()

@@ -9,6 +9,7 @@ from make24_engine.builder.run import build
 from make24_engine.errors import DatabaseError
 from make24_engine.format.manifest import MANIFEST, read_manifest
 from make24_engine.format.schema import results_version
+from make24_engine.game.cards import integer_option
 from make24_engine.progress import Progress
 from make24_engine.verifier.run import find_faults
 from make24_engine.verifier.shard import Fault
@@ -51,7 +52,7 @@ def verify(
     With `repair`, the shards that have faults are built again: all of them, if the results are an
     older make24's. Unlike `open`, this takes a database that has lost files.
     """
-    folder, shown = locate(db), Progress(progress)
+    folder, shown, seed = locate(db), Progress(progress), integer_option(seed, "--seed")
     manifest = read_manifest(folder)
     check = partial(find_faults, folder, full=full, seed=seed, jobs=jobs, progress=shown)
     repaired: list[Fault] = []

@@ -1,11 +1,12 @@
-"""Cards, hands and targets, and how people type them."""
+"""Cards, hands, targets and the numbers in options, and how people type them."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, product
 from math import prod
-from typing import SupportsIndex, TypeAlias
+from typing import SupportsFloat, SupportsIndex, TypeAlias
 
 from make24_engine.errors import InputError
 
@@ -155,13 +156,46 @@ def parse_integer(value: object, role: str = "target") -> int:
     elif isinstance(value, float):
         # From 2^53 up, a float no longer says which integer was meant.
         number = int(value) if value.is_integer() and abs(value) < 2**53 else None
+    elif type(value) is int:
+        number = value
     elif isinstance(value, SupportsIndex) and not isinstance(value, bool):
-        number = value.__index__()
+        with suppress(TypeError):  # An array has the method, whatever it holds.
+            number = value.__index__()
     if number is None:
         raise InputError(f"{_shown(value)} is not a {role}: it must be an integer.")
     if abs(number) > MAX_NUMBER:
         raise InputError(f"That {role} is too large: the limit is 10^18.")
     return number
+
+
+def integer_option(value: object, flag: str) -> int:
+    """The whole number that an option was given, as text or as any kind of number.
+
+    >>> integer_option("1_000", "--count"), integer_option(5.0, "--count")
+    (1000, 5)
+    """
+    if isinstance(value, str | int) and not isinstance(value, bool):
+        # A seed may be larger than any card.
+        with suppress(ValueError):
+            return int(value)
+    try:
+        return parse_integer(value)
+    except InputError:
+        raise InputError(f"{flag} takes a whole number, not {_shown(value)}.") from None
+
+
+def float_option(value: object, flag: str) -> float:
+    """Likewise, where it need not be whole.
+
+    >>> float_option("0.5", "--timeout"), float_option(Fraction(1, 4), "--unsolvable")
+    (0.5, 0.25)
+    """
+    if type(value) is float:  # Each lookup comes this way, and the test below is slow.
+        return value
+    if isinstance(value, str | SupportsFloat) and not isinstance(value, bool):
+        with suppress(OverflowError, TypeError, ValueError):
+            return float(value)
+    raise InputError(f"{flag} takes a number, not {_shown(value)}.")
 
 
 def narrowed(text: str) -> str:

@@ -6,6 +6,7 @@ from time import monotonic
 from typing import TypeVar
 
 from make24_engine.errors import InputError, TimeLimitError
+from make24_engine.game.cards import float_option
 
 DEFAULT_TIMEOUT = 30.0
 
@@ -16,9 +17,9 @@ class Clock:
     """Starts when made. With no timeout it never runs out."""
 
     def __init__(self, timeout: float | None = None) -> None:
-        if timeout is not None and not timeout > 0:
-            raise InputError(f"--timeout must be more than 0 seconds, not {timeout:g}.")
-        self._timeout = math.inf if timeout is None else timeout
+        self._timeout = math.inf if timeout is None else float_option(timeout, "--timeout")
+        if not self._timeout > 0:
+            raise InputError(f"--timeout must be more than 0 seconds, not {self._timeout:g}.")
         self.restart()
 
     def restart(self) -> None:

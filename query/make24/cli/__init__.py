@@ -8,7 +8,9 @@ import re
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 from typing import Annotated, NoReturn
 
@@ -53,6 +55,9 @@ def main() -> NoReturn:
     # make24 does no linear algebra, and the threads that NumPy starts for it would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.meta_path.insert(0, _WithoutPandas())
+    warnings.showwarning = lambda message, *_, **__: _warn_once(str(message))
+    # Ours say that an answer may be wrong, so PYTHONWARNINGS may neither hide nor raise them.
+    warnings.simplefilter("always", UserWarning)
     signals = _catch_signals()
     try:
         status = _run(sys.argv[1:])
@@ -75,6 +80,11 @@ def is_closed_pipe(error: BaseException | None, system: str = os.name) -> bool:
     return isinstance(error, BrokenPipeError) or (
         on_windows and getattr(error, "errno", 0) == errno.EINVAL
     )
+
+
+@cache
+def _warn_once(message: str) -> None:
+    print("Warning:", *message.splitlines(), file=sys.stderr)
 
 
 def _catch_signals() -> list[int]:
@@ -152,15 +162,11 @@ def _plainly(message: str, arguments: list[str]) -> str:
         return (
             f"solve takes one target. For several, run: make24 reach {many[1]} --targets {many[2]}"
         )
-    wanted = re.match(
-        r"(Invalid value for '.*?'): .*?(valid int|valid number|valid float|should be ('.*'))",
-        message,
-        re.DOTALL,
-    )
-    if not wanted:
-        return message
-    kinds = {"valid int": "a whole number", "valid number": "a number", "valid float": "a number"}
-    return f"{wanted[1]}: it takes {kinds.get(wanted[2]) or wanted[3]}."
+    if option := re.match(r"Option '(.*)' requires an argument", message):
+        return f"{option[1]} needs a value."
+    if option := re.match(r"Option '(.*)' does not take a value", message):
+        return f"{option[1]} takes no value."
+    return message
 
 
 def _explained(error: Exception) -> str:

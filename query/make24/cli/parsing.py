@@ -1,12 +1,17 @@
-"""Where make24 departs from Typer's ways: quick start-up, negative cards, grouped help."""
+"""Where make24 departs from Typer's ways: reading values, negative cards, grouped help."""
 
+import inspect
 import re
 from functools import partial
-from typing import Any, get_args
+from typing import Any, Literal, get_args, get_origin
 
+from typer import TyperException
 from typer.core import TyperCommand, TyperGroup
 
-from make24.cli.options import Format
+from make24.options import require_choice
+from make24_engine.errors import InputError
+from make24_engine.game.cards import float_option, integer_option
+from make24_engine.spec import PRESETS
 
 GROUPS = {
     "To play": ("solve", "reach", "page"),
@@ -16,14 +21,10 @@ GROUPS = {
 }
 """Each command is the function `command` in the module of its name."""
 
-_NUMBERS = {"target": int, "size": int, "jobs": int, "timeout": float}
-_TEXTS = {"cards", "rules", "ops", "db", "preset", "range", "deck", "targets", "out", "faces"}
-_QUICK = ("solve", "reach", "build")
-
 
 class Group(TyperGroup):
     def get_params(self, ctx: Any) -> list[Any]:
-        return _quickened(super().get_params(ctx))
+        return _read_by_us(super().get_params(ctx), {})
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, names in GROUPS.items():
@@ -35,8 +36,10 @@ class Group(TyperGroup):
 
 class Command(TyperCommand):
     def get_params(self, ctx: Any) -> list[Any]:
-        parameters = super().get_params(ctx)
-        return _quickened(parameters) if self.name in _QUICK else parameters
+        assert self.callback
+        declared = inspect.signature(self.callback).parameters
+        kinds = {name: _kind(each.annotation) for name, each in declared.items()}
+        return _read_by_us(super().get_params(ctx), kinds)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """A negative card would pass for an option, so it gets a true minus sign."""
@@ -51,22 +54,40 @@ class Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-def _quickened(parameters: list[Any]) -> list[Any]:
-    """Typer's validator takes longer to load than a lookup takes, so plain values go round it."""
+def _kind(annotation: Any) -> Any:
+    """The type of a parameter's value, where it is given.
+
+    >>> from typing import Annotated
+    >>> _kind(Annotated[int | None, "An option"])
+    <class 'int'>
+    """
+    kind = get_args(annotation)[0]
+    return get_args(kind)[0] if type(None) in get_args(kind) else kind
+
+
+def _read_by_us(parameters: list[Any], kinds: dict[str, Any]) -> list[Any]:
+    """Typer's validator has its own wording, and takes longer to load than a lookup takes."""
     for parameter in parameters:
-        parameter.process_value = partial(_value, parameter)
+        parameter.process_value = partial(_value, parameter, kinds.get(parameter.name))
     return parameters
 
 
-def _value(parameter: Any, context: Any, value: Any) -> Any:
-    name = parameter.name
-    if value is None or value is False or name in _TEXTS:
+def _value(parameter: Any, kind: Any, context: Any, value: Any) -> Any:
+    if (value is None and not parameter.required) or value is False:
         return value
-    if parameter.callback is None:
-        if isinstance(value, bool | float) or (name == "format" and value in get_args(Format)):
-            return value
-        if name in _NUMBERS and re.fullmatch(r"-?[0-9]{1,19}", value):
-            return _NUMBERS[name](value)
-        if name == "solutions" and value in ("all", "one"):
-            return value
-    return type(parameter).process_value(parameter, context, value)
+    if value is None or kind is None:
+        # Typer reports a missing argument, and acts on its own flags, like --help.
+        return type(parameter).process_value(parameter, context, value)
+    flag = parameter.opts[0]
+    try:
+        if kind is int:
+            return integer_option(value, flag)
+        if kind is float:
+            return float_option(value, flag)
+        if get_origin(kind) is Literal:
+            require_choice(flag, value, get_args(kind))
+        if flag == "--rules":
+            require_choice(flag, value.lower(), PRESETS)
+    except InputError as error:
+        raise TyperException(str(error)) from None
+    return value

@@ -17,7 +17,7 @@ from make24.exporting.source import Source, execute
 from make24.storage.locations import PathText
 from make24.storage.session import Session, guarded
 from make24_engine.errors import InputError
-from make24_engine.game.cards import parse_integer
+from make24_engine.game.cards import MAX_NUMBER, float_option, integer_option
 from make24_engine.game.rules import RuleFlags
 from make24_engine.progress import Progress
 from make24_engine.ranges import Numbers, parse_targets
@@ -54,14 +54,15 @@ def generate(
         file=file,
         **{name: given.pop(name) for name in options if name in DatasetOptions.__annotations__},
     )
-    sizes = [None] if size is None else parse_targets(size)
+    sizes = [None] if size is None else parse_targets(size, "--size")
     specs = [
         game_spec(preset, size=each, solutions=solutions or "one", **given) for each in sizes[:11]
     ]
-    if parse_integer(count, "count") < 1 or not 0 <= unsolvable <= 1:
-        raise InputError(
-            "--count takes a number of rows, 1 or more, and --unsolvable a share from 0 to 1."
-        )
+    count, unsolvable = integer_option(count, "--count"), float_option(unsolvable, "--unsolvable")
+    if not 1 <= count <= MAX_NUMBER:
+        raise InputError("--count takes a number of rows, from 1 to 10^18.")
+    if not 0 <= unsolvable <= 1:
+        raise InputError("--unsolvable takes a share from 0 to 1.")
     if solutions == "all" and specs[-1].size > _MOST_LISTED_CARDS:
         raise InputError(
             f"--solutions all takes hands of at most {_MOST_LISTED_CARDS} cards. Lower --size."

@@ -1,19 +1,19 @@
 """What an export is asked for, checked as far as it can be before any row is read."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from make24.files.writing import require_free
-from make24.options import names_in
+from make24.options import names_in, require_choice
 from make24.storage.locations import PathText, absolute
 from make24.storage.session import Attachments
 from make24.storage.views import VIEWS
 from make24_engine.errors import InputError
-from make24_engine.game.cards import parse_integer
+from make24_engine.game.cards import MAX_NUMBER, integer_option
 from make24_engine.game.rules import Rules
 
 ENDINGS = (".parquet", ".csv", ".tsv", ".json", ".jsonl")
@@ -67,13 +67,13 @@ class Request:
             raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
         self.file = file
         self._options: dict[str, Any] = _DEFAULTS | options
-        _require_choice("--view", self.view, VIEWS)
-        _require_choice("--balance", self.balance, ("level", "solvable"))
-        _require_choice("--layout", self.layout, ("plain", "verl", "chat"))
-        _require_choice("--split-by", self.split_by, ("hand", "target"))
-        self._options["seed"] = parse_integer(self.seed, "seed")
+        require_choice("--view", self.view, VIEWS)
+        require_choice("--balance", self.balance, ("level", "solvable"))
+        require_choice("--layout", self.layout, ("plain", "verl", "chat"))
+        require_choice("--split-by", self.split_by, ("hand", "target"))
+        self._options["seed"] = integer_option(self.seed, "--seed")
         if self.sample is not None:
-            self._options["sample"] = parse_integer(self.sample, "sample size")
+            self._options["sample"] = integer_option(self.sample, "--sample")
         for problem, applies in self._problems().items():
             if applies:
                 raise InputError(problem)
@@ -153,8 +153,8 @@ class Request:
             "--columns is empty. Name some, like: --columns hand,solution": (
                 self.columns is not None and not self.column_names
             ),
-            "--sample takes a number of rows, 1 or more.": (
-                self.sample is not None and self.sample < 1
+            "--sample takes a number of rows, from 1 to 10^18.": (
+                self.sample is not None and not 1 <= self.sample <= MAX_NUMBER
             ),
             f"--split writes several files, so put {SPLIT} in the path: {SPLIT}{self.ending}": (
                 self.split is not None and SPLIT not in str(self.file)
@@ -195,13 +195,13 @@ def parse_split(split: str | Mapping[str, float]) -> dict[str, Fraction]:
     >>> parse_split("train=0.9, test=1/10")
     {'train': Fraction(9, 10), 'test': Fraction(1, 10)}
     """
-    if isinstance(split, str):
-        pairs = [pair.partition("=")[::2] for pair in split.split(",")]
+    if isinstance(split, Mapping):
+        pairs = [(str(name), str(share)) for name, share in split.items()]
     else:
-        pairs = [(name, str(share)) for name, share in split.items()]
+        pairs = [pair.partition("=")[::2] for pair in str(split).split(",")]
     shares = {name.strip(): _share(name, text.strip()) for name, text in pairs}
     if not all(re.fullmatch(r"\w[\w-]*", name) for name in shares):
-        raise InputError("A split's name goes in a path, so use only letters, digits, _ and -.")
+        raise InputError("--split names go in a path, so use only letters, digits, _ and -.")
     if len({name.lower() for name in shares}) < len(pairs):
         raise InputError("--split has the same name twice. Give each split its own.")
     if len(shares) > MAX_SPLITS:
@@ -219,8 +219,3 @@ def _share(name: str, text: str) -> Fraction:
     raise InputError(
         f"--split gives {name!r} no share above 0. Write it like this: train=0.9,test=0.1"
     )
-
-
-def _require_choice(flag: str, value: str | None, choices: Collection[str]) -> None:
-    if value is not None and value not in choices:
-        raise InputError(f"{flag} is one of {', '.join(choices)}, not {value!r}.")

@@ -134,7 +134,7 @@ class FileGrader:
         self._negation, self._strict, self._steps = allow_negation, strict, steps
         self._timeout, self._progress = timeout, Progress(progress)
         self.keep, self.by = names_in(keep), names_in(by)
-        self.ks = () if pass_at is None else parse_targets(pass_at)
+        self.ks = () if pass_at is None else parse_targets(pass_at, "--pass-at")
         if self.ks and self.ks[0] < 1:
             raise InputError("--pass-at takes numbers of samples, 1 or more, like 1,8.")
         self.file = PuzzleFile(

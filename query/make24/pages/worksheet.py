@@ -17,7 +17,7 @@ from make24.pages.wording import Words, counted, rules_in_words
 from make24.storage.locations import DEFAULT_DATABASE, PathText, locate
 from make24.storage.store import Store
 from make24_engine.errors import InputError
-from make24_engine.game.cards import parse_integer
+from make24_engine.game.cards import integer_option, parse_integer
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.rules import Rules
 from make24_engine.ranges import Numbers
@@ -150,7 +150,7 @@ def _sheet(puzzles: list[ShownPuzzle], rules: Rules, say: Words) -> Sheet:
 
 
 def _within(value: int, flag: str, most: int) -> int:
-    if not 1 <= (number := parse_integer(value, "count")) <= most:
+    if not 1 <= (number := integer_option(value, f"--{flag}")) <= most:
         raise InputError(f"--{flag} {number} is out of range: it takes 1 to {most}.")
     return number
 
