@@ -4,13 +4,17 @@ import os
 import random
 import shutil
 import signal
+import sys
+import threading
 import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 import make24
 from commands import error_of, run
+from make24.storage.session import interruptibly
 from make24_engine.builder.site import Site
 from processes import LONG_BUILD, LONG_FLAGS, file_names, is_gone, receipts, started, wait_until
 from spoiling import rows_in
@@ -154,3 +158,106 @@ def test_a_repair_spares_the_shards_of_another_build(out, built):
     next(out.glob("hands/*")).write_bytes(b"")
     assert "unfinished build of another spec" in error_of("verify", "--db", out, "--repair")
     assert receipts(out)
+
+
+STOPPED_AT_MANY_MOMENTS = """
+import os, signal, sys, threading, make24
+
+# A finalizer that is interrupted would say so.
+sys.unraisablehook = lambda _: None
+with make24.open() as db:
+    db.export("warm.csv", progress=False)
+    os.remove("warm.csv")
+    for moment in range(100):
+        timer = threading.Timer(0.005 + moment / 600, os.kill, [os.getpid(), signal.SIGINT])
+        try:
+            timer.start()
+            db.export("out.csv", sql="from range(1000000000000000)", progress=False)
+        except KeyboardInterrupt:
+            assert not os.listdir()
+"""
+LIBRARIES = {
+    "raises another error": "except KeyboardInterrupt: raise ImportError('It failed.') from None",
+    "goes on": "except KeyboardInterrupt: pass",
+}
+
+
+def test_the_api_raises_ctrl_c_whenever_it_comes(tmp_path):
+    program = [sys.executable, "-c", STOPPED_AT_MANY_MOMENTS]
+    with started(program=program, cwd=tmp_path) as process:
+        assert process.communicate(timeout=120) == ("", "")
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_the_api_raises_ctrl_c_whatever_a_library_makes_of_it(library, tmp_path, monkeypatch):
+    def write(*_):
+        try:
+            signal.raise_signal(signal.SIGINT)
+        except KeyboardInterrupt:
+            if library == "raises another error":
+                raise RuntimeError("Query interrupted") from None
+
+    monkeypatch.setattr("make24.exporting.formats.ParquetWriter.write", write)
+    with make24.open() as db, pytest.raises(KeyboardInterrupt):
+        db.export(tmp_path / "out.parquet", progress=False)
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_ctrl_c_ends_a_command_whatever_a_library_makes_of_it(library):
+    code = (
+        "import signal, time, make24, make24.cli\n"
+        "def databases():\n"
+        "    try: signal.raise_signal(signal.SIGINT)\n"
+        f"    {LIBRARIES[library]}\n"
+        "    while True: time.sleep(0.01)\n"
+        "make24.databases = databases\n"
+        "make24.cli.main()"
+    )
+    assert_ends_quietly(code)
+
+
+def test_a_second_ctrl_c_does_not_stop_the_tidying():
+    code = (
+        "import signal, make24, make24.cli\n"
+        "def databases():\n"
+        "    try: signal.raise_signal(signal.SIGINT)\n"
+        "    finally:\n"
+        "        signal.raise_signal(signal.SIGINT)\n"
+        "        print('tidied')\n"
+        "make24.databases = databases\n"
+        "make24.cli.main()"
+    )
+    assert_ends_quietly(code, printing="tidied\n")
+
+
+def test_ctrl_c_while_the_command_line_loads():
+    code = (
+        "import runpy, signal, sys\n"
+        "class Finder:\n"
+        "    def find_spec(self, name, *_):\n"
+        "        if name == 'typer': signal.raise_signal(signal.SIGINT)\n"
+        "sys.meta_path.insert(0, Finder())\n"
+        "runpy.run_module('make24', run_name='__main__')"
+    )
+    assert_ends_quietly(code)
+
+
+def assert_ends_quietly(code, printing=""):
+    with started("list", program=[sys.executable, "-c", code]) as process:
+        assert process.communicate(timeout=20) == (printing, "")
+    assert process.returncode == 130
+
+
+def test_ctrl_c_as_a_query_starts_stops_it(monkeypatch):
+    start, stopped = threading.Thread.start, threading.Event()
+
+    def start_and_be_interrupted(thread):
+        start(thread)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(threading.Thread, "start", start_and_be_interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        interruptibly(SimpleNamespace(interrupt=stopped.set), stopped.wait)
+    assert stopped.is_set()

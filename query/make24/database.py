@@ -18,6 +18,7 @@ from make24.storage.store import Store
 from make24_engine.errors import DatabaseError
 from make24_engine.game.cards import Cards
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
+from make24_engine.interrupts import interrupts_kept
 from make24_engine.spec import Spec
 
 if TYPE_CHECKING:
@@ -119,6 +120,7 @@ class Database:
         query = statistics.unsolvable_sql(self.spec, target=target, containing=containing)
         return self._session(memory=BOUNDED_MEMORY).relation(query)
 
+    @interrupts_kept()
     def export(self, file: PathText, **options: Unpack[ExportOptions]) -> "Export":
         """Write a `view` (puzzles, by default) or the rows of `sql`, as the file's ending says.
 
@@ -179,6 +181,7 @@ class Database:
             force=force,
         ).path
 
+    @interrupts_kept()
     def report(self, file: PathText, *, title: str | None = None, force: bool = False) -> Path:
         """Write an HTML page of charts on this database. It takes the `plot` extra."""
         from make24.pages.report import write_report

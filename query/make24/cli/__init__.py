@@ -5,7 +5,6 @@ import gc
 import io
 import os
 import re
-import signal
 import sys
 import threading
 import warnings
@@ -17,6 +16,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from make24.cli.parsing import GROUPS, Command, Group
+from make24.cli.signals import Signals
 from make24.cli.status import Status
 from make24_engine import __version__
 from make24_engine.errors import Make24Error, TimeLimitError
@@ -58,20 +58,29 @@ def main() -> NoReturn:
     warnings.showwarning = lambda message, *_, **__: _warn_once(str(message))
     # Ours say that an answer may be wrong, so PYTHONWARNINGS may neither hide nor raise them.
     warnings.simplefilter("always", UserWarning)
-    signals = _catch_signals()
+    signals = Signals()
     try:
-        status = _run(sys.argv[1:])
-        sys.stdout.flush()
+        try:
+            status = _run(sys.argv[1:])
+            sys.stdout.flush()
+        finally:
+            signals.command_is_running = False
     except KeyboardInterrupt:
         status = Status.INTERRUPTED
     except Exception as error:
-        if is_closed_pipe(error):
-            _leave(Status.CLOSED_PIPE)
-        if os.environ.get("MAKE24_DEBUG"):
-            raise
-        print(f"Error: {_explained(error)}", file=sys.stderr)
-        status = Status.UNDECIDED if isinstance(error, TimeLimitError) else Status.ERROR
-    _leave(128 + signals[0] if signals else status)
+        # An error that follows a signal is what some library has made of the interrupt.
+        status = signals.status or _reported(error)
+    _leave(signals.status or status)
+
+
+def _reported(error: Exception) -> int:
+    """Say what went wrong, and give the exit status."""
+    if is_closed_pipe(error):
+        return Status.CLOSED_PIPE
+    if os.environ.get("MAKE24_DEBUG"):
+        raise error
+    print(f"Error: {_explained(error)}", file=sys.stderr)
+    return Status.UNDECIDED if isinstance(error, TimeLimitError) else Status.ERROR
 
 
 def is_closed_pipe(error: BaseException | None, system: str = os.name) -> bool:
@@ -85,22 +94,6 @@ def is_closed_pipe(error: BaseException | None, system: str = os.name) -> bool:
 @cache
 def _warn_once(message: str) -> None:
     print("Warning:", *message.splitlines(), file=sys.stderr)
-
-
-def _catch_signals() -> list[int]:
-    """The list that will hold the signal that ended the command, if one does."""
-    caught: list[int] = []
-
-    def end(number: int, _frame: object) -> None:
-        caught.append(number)
-        if len(caught) == 1:
-            raise KeyboardInterrupt
-
-    for name in ("SIGTERM", "SIGHUP"):
-        # Under nohup, a hang-up is ignored.
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), end)
-    return caught
 
 
 def _top(

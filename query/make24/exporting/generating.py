@@ -19,6 +19,7 @@ from make24.storage.session import Session, guarded
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_NUMBER, float_option, integer_option
 from make24_engine.game.rules import RuleFlags
+from make24_engine.interrupts import interrupts_kept
 from make24_engine.progress import Progress
 from make24_engine.ranges import Numbers, parse_targets
 from make24_engine.spec import Spec, game_spec, spec_flags
@@ -34,6 +35,7 @@ class GenerateOptions(DatasetOptions, RuleFlags, total=False):
     targets: Numbers | None
 
 
+@interrupts_kept()
 def generate(
     file: PathText,
     *,

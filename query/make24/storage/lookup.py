@@ -11,6 +11,7 @@ from make24.storage.session import bare_connection
 from make24.storage.store import Store
 from make24.storage.views import parquet
 from make24_engine.game.cards import Hand, hand_text
+from make24_engine.interrupts import interrupts_kept
 from make24_engine.spec import deck_of, target_index
 
 # A query costs as much as fetching this many rows, so each brings that many.
@@ -74,6 +75,7 @@ class Lookup:
         columns = f"hand_id, target, solvable, solution{counts}"
         return self._read("puzzles", shard, columns, f"file_row_number BETWEEN {first} AND {last}")
 
+    @interrupts_kept()
     def _read(self, dataset: str, shard: int, columns: str, condition: str) -> Block:
         part = self.store.manifest.parts_of(dataset)[shard]
         self.store.check_hashes([part])

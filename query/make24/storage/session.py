@@ -25,6 +25,7 @@ from make24.storage.views import (
     view_statements,
 )
 from make24_engine.errors import InputError, QueryError
+from make24_engine.interrupts import interrupts_kept
 
 Attachments: TypeAlias = Mapping[str, PathText]
 Value = TypeVar("Value")
@@ -39,6 +40,7 @@ _SLIPS_IN_SQL = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogE
 _RESERVED = {*VIEWS, "main", "memory", "temp", "system", "information_schema", "pg_catalog"}
 
 
+@interrupts_kept()
 def bare_connection(spill: Path | None = None) -> duckdb.DuckDBPyConnection:
     """In memory. It downloads nothing, and writes nothing in the current folder."""
     connection = duckdb.connect(
@@ -75,6 +77,7 @@ class Session:
     checksums of pages, so the files that a query reads are hashed before it runs.
     """
 
+    @interrupts_kept()
     def __init__(
         self,
         store: Store | None,
@@ -196,6 +199,7 @@ def guarded(query: str) -> str:
     return f"FROM query({literal(query)})"
 
 
+@interrupts_kept()
 def interruptibly(connection: duckdb.DuckDBPyConnection, action: Callable[[], Value]) -> Value:
     """DuckDB does not heed Ctrl-C in a heavy query, so it works in a thread, and this waits."""
     results: list[Value] = []
@@ -210,8 +214,8 @@ def interruptibly(connection: duckdb.DuckDBPyConnection, action: Callable[[], Va
         finally:
             finished.set()
 
-    threading.Thread(target=work, daemon=True).start()
     try:
+        threading.Thread(target=work, daemon=True).start()
         while not finished.wait(0.1):
             pass
     except KeyboardInterrupt:
@@ -226,6 +230,7 @@ def interruptibly(connection: duckdb.DuckDBPyConnection, action: Callable[[], Va
     return results[0]
 
 
+@interrupts_kept()
 def _add_views(
     connection: duckdb.DuckDBPyConnection,
     store: Store | None,

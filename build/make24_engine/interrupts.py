@@ -1,0 +1,40 @@
+"""Keeps Ctrl-C from being lost, or taken for another error.
+
+Python raises KeyboardInterrupt in whatever code is running. If a library called that code, it
+may raise an error of its own instead, as DuckDB does, or go on as if nothing had happened.
+"""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+
+@contextmanager
+def interrupts_kept() -> Iterator[None]:
+    """A block, or a function, that Ctrl-C has hit ends in KeyboardInterrupt."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    interrupted = False
+
+    def pass_on(number: int, frame: FrameType | None) -> None:
+        nonlocal interrupted
+        try:
+            handler(number, frame)
+        except KeyboardInterrupt:
+            interrupted = True
+            raise
+
+    try:
+        signal.signal(signal.SIGINT, pass_on)
+        yield
+    except Exception:
+        if not interrupted:
+            raise
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if interrupted:
+        raise KeyboardInterrupt
