@@ -123,7 +123,7 @@ def test_where_chooses_among_solvable_puzzles(sheet, where):
     [
         ({"count": 0}, "1 to 500"),
         ({"count": 501}, "1 to 500"),
-        ({"count": 2.5}, "not a count"),
+        ({"count": 2.5}, "--count takes a whole number"),
         ({"seed": "0, 1"}, "not a seed"),
         ({"level": "tricky"}, "easy, medium or hard"),
         ({"where": ""}, "takes a condition"),
