@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from make24_engine.format.manifest import Manifest, shard_hands
-from make24_engine.format.schema import COLUMNS, RESULTS_VERSIONS
+from make24_engine.format.schema import COLUMNS, results_version
 from make24_engine.progress import Progress
 from make24_engine.spec import Spec, python_seconds
 from make24_engine.verifier.shard import Fault, Shard
@@ -83,7 +83,7 @@ def shards_of(folder: Path, manifest: Manifest) -> list[Shard]:
             spec,
             shard_hands(spec, manifest.hands_per_shard, index),
             {part.dataset: part for part in parts},
-            manifest.results_version == RESULTS_VERSIONS[spec.solutions],
+            manifest.results_version == results_version(spec),
         )
         for index, parts in enumerate(zip(*map(manifest.parts_of, manifest.rows), strict=True))
     ]
