@@ -8,6 +8,8 @@ import pytest
 import make24
 from commands import error_of, run, run_json
 from make24_engine.format.manifest import read_manifest
+from make24_engine.spec import deck_of, make_spec
+from make24_engine.verifier.logic import proof_faults
 from make24_engine.verifier.run import shards_of
 from make24_engine.verifier.shape import shape_faults
 from spoiling import edit_manifest, plant, rows_in
@@ -80,6 +82,59 @@ def test_the_command_names_each_of_a_hundred_flipped_bits(folder):
 def test_a_lie_under_a_correct_hash_is_found(folder, dataset, row, cells, problem):
     plant(folder, dataset, row, **cells)
     assert any(problem in fault.problem for fault in make24.verify(folder, progress=False).faults)
+
+
+@pytest.mark.parametrize(
+    ("dataset", "row", "cells", "problem"),
+    [
+        ("puzzles", 0, {"solution": "1+1+1*1"}, "is not a solution"),
+        ("puzzles", 0, {"solution": "(1+1)*(1+1)"}, "not the one of rank 1"),
+        ("puzzles", 0, {"needs_fraction": True}, "needs_fraction"),
+        ("solutions", 1, {"expression": "1+1+1+2"}, "is not a solution"),
+        ("solutions", 1, {"uses_fraction": True}, "do not describe"),
+        ("solutions", 1, {"peak": 5.0}, "do not describe"),
+        *[
+            ("solutions", 1, {f"n_{op}": 7}, "do not describe")
+            for op in ("add", "sub", "mul", "div")
+        ],
+    ],
+    ids=str,
+)
+def test_the_second_method_needs_no_sample_to_find_a_lie(folder, dataset, row, cells, problem):
+    plant(folder, dataset, row, **cells)
+    (shard,) = shards_of(folder, read_manifest(folder))
+    assert any(problem in fault.problem for fault in proof_faults(shard, range(35 * 2)))
+
+
+@pytest.mark.parametrize(
+    ("cells", "problem"),
+    [
+        ({"solvable": False, "solution": None, "needs_fraction": None}, "is called unsolvable"),
+        ({"solution": "2/(3/6)*6", "needs_fraction": True}, "is said to need a fraction"),
+    ],
+)
+def test_one_false_verdict_among_many_is_found_in_full(built, tmp_path, cells, problem):
+    game = {"range": "1..9", "targets": "1..200", "solutions": "one"}
+    folder = shutil.copytree(built(**game), tmp_path / "db")
+    hand_id = deck_of(make_spec(**game)).hand_id((2, 3, 6, 6))
+    name = plant(folder, "puzzles", 200 * hand_id + 23, **cells)
+    done = run("verify", "--db", folder, "--full", status=1)
+    assert done.stdout.startswith(f"{name}: 2 3 6 6 to 24: {problem}")
+    assert "99.0k/99.0k" in done.stderr
+
+
+@pytest.mark.parametrize("hand", ["1 1 1 3", "1 1 2 1", "1 1 1 02", "1 1 1", "1 1 1 x", "1 1 1 5"])
+def test_a_wrong_hand_is_named(folder, hand):
+    plant(folder, "hands", 1, hand=hand)
+    (shard,) = shards_of(folder, read_manifest(folder))
+    (fault,) = shape_faults(shard)
+    assert fault.problem == "has the wrong cards or deals for 1 1 1 2"
+
+
+@pytest.mark.slow
+def test_all_of_countdown_is_proved(built):
+    found = make24.verify(built("countdown"), full=True, progress=False)
+    assert (found.ok, found.checked) == (True, 11_918_700)
 
 
 def test_a_false_unsolvable_is_found_and_repaired(built, tmp_path):

@@ -28,6 +28,8 @@ def timed(name, workload, options):
         others["release"] = [options.release, *command]
     if name in ("seven", "trainers"):
         others["one worker"] = [MAKE24, *command, "--jobs", "1"]
+    if name == "verify":
+        others["its build"] = [MAKE24, *USUAL["countdown"].command.split()]
     costs = {each: [] for each in ("ours", *others, "floor")}
     for _ in range(options.repeat):
         for each, other in others.items():

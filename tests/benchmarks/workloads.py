@@ -124,6 +124,12 @@ USUAL = {
         lambda _: rows_in("train", "test") == [980, 20],
         needs=("build countdown --out db",),
     ),
+    "verify": Workload(
+        "verify --db db --full --format json",
+        lambda printed: json.loads(printed).items() >= {"ok": True, "checked": 11_918_700}.items(),
+        in_release=False,
+        needs=("build countdown --out db",),
+    ),
     "tinyzero": Workload(
         f"generate {SPLIT} --size 3..4 --layout verl {DRAWN} 490000",
         lambda _: rows_in("train", "test") == [480_200, 9800],

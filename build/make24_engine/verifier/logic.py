@@ -45,8 +45,8 @@ def sample_faults(shard: Shard, rows: Sequence[int]) -> list[Fault]:
 
     def problems() -> Iterator[Problem]:
         for row in rows:
-            yield from referee.verdict_problems(row)
             yield from referee.solution_problems(row, None if listable else _SAMPLED_SOLUTIONS)
+            yield from referee.verdict_problems(row)
             if listable:
                 yield from referee.list_problems(row, to_the_letter=shard.is_current)
 

@@ -67,7 +67,7 @@ def command(
             print()
             print_rows(result.moves[0]._fields, result.moves, format)
     else:
-        _print_fields(result, fields, format)
+        _print_fields(result, fields, format, with_moves=moves)
     if result.timed_out:
         say(f"Time ran out after {timeout:g} s. Try a longer --timeout.")
         return Status.UNDECIDED
@@ -140,11 +140,15 @@ def _fields(
     return {name: None if name in hidden else getattr(result, name) for name in names}
 
 
-def _print_fields(result: Result, fields: dict[str, Any], format: options.Format) -> None:
+def _print_fields(
+    result: Result, fields: dict[str, Any], format: options.Format, *, with_moves: bool
+) -> None:
     """JSON nests the solutions and the moves. The other formats give each a row."""
     moves, rows = [move._asdict() for move in result.moves or ()], []
     if format in ("json", "jsonl"):
-        print_object(fields | ({} if result.moves is None else {"moves": moves}), format)
+        if with_moves:
+            fields["moves"] = None if result.moves is None else moves
+        print_object(fields, format)
         return
     if moves:
         rows = [{"cards": result.cards, "target": result.target, **move} for move in moves]
