@@ -21,7 +21,7 @@ from test_brute_force_agrees import random_games, seeds
 
 POOLS = [range(4), range(10), range(1, 14), [0, 1, 2, 4, 9, 11, 12, 16, 21], range(-4, 5)]
 LARGE = [[2, 3, 19, 59], [1, 2, 31, 999_983, 10**5]]
-FIRST_HAND = np.array([0])
+FIRST_ROW = np.array([0])
 
 
 def claims(hand, rules, targets, texts=None, needs_fraction=False):
@@ -35,14 +35,14 @@ def claims(hand, rules, targets, texts=None, needs_fraction=False):
 
 
 def refuted(claimed):
-    found = screen_verdicts(claimed, FIRST_HAND)
+    found = screen_verdicts(claimed, claimed.denied_rows())
     assert not found.untried
     return {int(claimed.targets[row]) for row in found.suspect}
 
 
 def accepts(text, hand, target, rules):
     either = (claims(hand, rules, [target], [text], fraction) for fraction in (False, True))
-    return any(not screen_solutions(each, np.array([0])).suspect for each in either)
+    return any(not screen_solutions(each, FIRST_ROW).suspect for each in either)
 
 
 @seeds(12, 100)
@@ -52,7 +52,7 @@ def test_it_refutes_just_the_false_verdicts(seed):
         far = [target for target in made if abs(target) <= brute_force.LIMIT]
         many = sorted({*range(-30, 31), *far, *(target - 1 for target in far)})
         if reach_of(hand, rules) > brute_force.LIMIT:
-            assert screen_verdicts(claims(hand, rules, [0]), FIRST_HAND).untried == [0]
+            assert screen_verdicts(claims(hand, rules, [0]), FIRST_ROW).untried == [0]
             continue
         # One target at a time is searched for with shorter lists than many are.
         for targets in [many, *([target] for target in [0, *chance.sample(many, 20)])]:
@@ -95,11 +95,11 @@ def test_a_hand_with_too_many_values_is_left_to_python(monkeypatch):
     monkeypatch.setattr(screen, "_FIRST_VALUES", 2**4)
     assert refuted(unsolvable) >= {24}
     monkeypatch.setattr(screen, "_MOST_VALUES", 2**8)
-    assert screen_verdicts(unsolvable, FIRST_HAND).untried == [0, 1]
+    assert screen_verdicts(unsolvable, np.arange(2)).untried == [0, 1]
 
 
 def test_it_stops_when_its_steps_are_spent():
-    found = screen_verdicts(claims((1, 2, 3, 4, 5, 6), Rules(), [24]), FIRST_HAND, steps=70)
+    found = screen_verdicts(claims((1, 2, 3, 4, 5, 6), Rules(), [24]), FIRST_ROW, steps=70)
     assert (found.suspect, found.steps_left < 0) == ([], True)
 
 

@@ -1,4 +1,4 @@
-"""A build checks a sample of each batch of rows before it writes them, by the second method."""
+"""A build checks a sample of each shard's rows before it writes them, by the second method."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,26 +15,31 @@ from make24_engine.verifier.screen import screen_solutions, screen_verdicts
 _SHARE_OF_TIME = 0.015
 _SECONDS_A_BUILD = 0.04
 """On top of that share, so that a small build is checked closely too."""
+_WORTH_STARTING_SECONDS = 0.01
 _STEPS_A_SECOND = 40_000_000
 _MOST_SAMPLED = 2**12
 _GOLDEN_RATIO = 0.6180339887
 
 
 class SelfCheck:
-    """For the batches of one shard, in a build of so many hands."""
+    """For one shard. Solving earns it time, which it spends now and then, and on the last batch."""
 
-    def __init__(self, hands: int) -> None:
-        self._hands, self._since = hands, process_time()
+    def __init__(self, hands: int, hands_in_build: int) -> None:
+        self._hands_left, self._hands_in_build = hands, hands_in_build
+        self._earned, self._since = 0.0, process_time()
 
     def check(self, claims: Claims) -> None:
-        """Raise if a sampled row is wrong. The sample is as large as the time allows."""
-        seconds = _SHARE_OF_TIME * (process_time() - self._since)
-        seconds += _SECONDS_A_BUILD * len(claims.cards) / self._hands
-        if problem := next(_problems(claims, seconds), None):
-            raise SelfCheckError(
-                f"The build checked its rows, and found a wrong one. {problem.text}. This is a "
-                "fault in make24: please report it. Any database that was there is as it was."
-            )
+        """Raise if a sampled row of the next batch is wrong."""
+        self._hands_left -= len(claims.cards)
+        self._earned += _SHARE_OF_TIME * (process_time() - self._since)
+        self._earned += _SECONDS_A_BUILD * len(claims.cards) / self._hands_in_build
+        if self._earned >= _WORTH_STARTING_SECONDS or self._hands_left == 0:
+            if problem := next(_problems(claims, self._earned), None):
+                raise SelfCheckError(
+                    f"The build checked its rows, and found a wrong one. {problem.text}. This is "
+                    "a fault in make24: please report it. Any database that was there is as it was."
+                )
+            self._earned = 0.0
         self._since = process_time()
 
 
@@ -42,8 +47,8 @@ def _problems(claims: Claims, seconds: float) -> Iterator[Problem]:
     """A "no" takes far longer to prove than a solution to work out, so it gets most of the time."""
     steps = int(seconds * _STEPS_A_SECOND)
     solutions = screen_solutions(claims, _spread(claims.solvable_rows()), steps // 4)
-    hands = _spread(claims.hands_of(claims.denied_rows()))
-    verdicts = screen_verdicts(claims, hands, steps - steps // 4 + solutions.steps_left)
+    steps += solutions.steps_left - steps // 4
+    verdicts = screen_verdicts(claims, _spread(claims.denied_rows()), steps)
     referee = Referee(claims)
     for row in verdicts.suspect:
         yield from referee.verdict_problems(row)

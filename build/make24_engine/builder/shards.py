@@ -53,7 +53,7 @@ def shard_rows(plan: Plan, tables: Path, hand_ids: range) -> Iterator[Rows]:
         np.array([spec.target_values], np.int64),
         np.array(deck_of(spec).values, np.int64),
     )
-    self_check = SelfCheck(spec.hands)
+    self_check = SelfCheck(len(hand_ids), spec.hands)
     for ids, indexes, described in _dealt(spec, hand_ids, compiled=bool(engine)):
         yield Rows("hands", {"hand_id": column(ids), **described})
         every, cards = spec.solutions == "all", values[indexes]

@@ -49,11 +49,6 @@ class Claims:
         """The puzzles that are said to have no solution, or none without a fraction."""
         return np.flatnonzero(~self.solvable | self.needs_fraction)
 
-    def hands_of(self, rows: Numbers) -> Numbers:
-        """The hands of some ascending puzzles, each once."""
-        hands = rows // len(self.targets)
-        return hands[np.diff(hands, prepend=-1) > 0]
-
     def puzzle(self, row: int) -> tuple[Hand, int]:
         hand, index = divmod(row, len(self.targets))
         return tuple(self.cards[hand].tolist()), int(self.targets[index])

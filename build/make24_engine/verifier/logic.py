@@ -19,14 +19,14 @@ _SAMPLED_SOLUTIONS = 1000
 
 
 def proof_faults(shard: Shard, rows: Sequence[int]) -> list[Fault]:
-    """Work out each solution and prove each "no", in a run of rows that holds whole hands."""
+    """Work out each solution and prove each "no", in a run of rows."""
     claims = _claims(shard)
     solvable, denied = (
         each[(each >= rows[0]) & (each <= rows[-1])]
         for each in (claims.solvable_rows(), claims.denied_rows())
     )
     solutions = screen_solutions(claims, solvable)
-    verdicts = screen_verdicts(claims, claims.hands_of(denied))
+    verdicts = screen_verdicts(claims, denied)
     referee = Referee(claims, table_size=_table_size(claims, verdicts.untried))
 
     def problems() -> Iterator[Problem]:
@@ -71,7 +71,7 @@ def _claims(shard: Shard) -> Claims:
 def _table_size(claims: Claims, rows: Sequence[int]) -> int:
     size, chosen = claims.cards.shape[1], np.array(rows, np.int64)
     searched = chosen if claims.solutions else np.intersect1d(chosen, claims.denied_rows())
-    many = len(searched) > _MANY_TARGETS * len(claims.hands_of(searched))
+    many = len(searched) > _MANY_TARGETS * len(np.unique(searched // len(claims.targets)))
     return size if many and size <= LISTABLE_CARDS else 3
 
 

@@ -36,28 +36,21 @@ class Screened(NamedTuple):
 
 
 def screen_solutions(claims: Claims, rows: Numbers, steps: int = UNLIMITED) -> Screened:
-    """Work out the solutions of some solvable puzzles, in the order given."""
-    if not _is_compiled(claims):
+    """Work out the solutions of some of `claims.solvable_rows()`, in the order given."""
+    return _screened(check_solutions, claims, rows, steps)
+
+
+def screen_verdicts(claims: Claims, rows: Numbers, steps: int = UNLIMITED) -> Screened:
+    """Prove what is said of some of `claims.denied_rows()`, in the order given."""
+    return _screened(check_verdicts, claims, rows, steps)
+
+
+def _screened(
+    kernel: Callable[[Check], None], claims: Claims, rows: Numbers, steps: int
+) -> Screened:
+    if library() is None or not {*claims.rules.operators} <= {*SYMBOLS}:
         return Screened([], rows.tolist(), steps)
-    return _Screen(claims, rows, steps).run(check_solutions)
-
-
-def screen_verdicts(claims: Claims, hands: Numbers, steps: int = UNLIMITED) -> Screened:
-    """Prove what is denied of some hands, in the order given."""
-    if not _is_compiled(claims):
-        return Screened([], _denied_rows(claims, hands), steps)
-    return _Screen(claims, hands, steps).run(check_verdicts)
-
-
-def _is_compiled(claims: Claims) -> bool:
-    return library() is not None and {*claims.rules.operators} <= {*SYMBOLS}
-
-
-def _denied_rows(claims: Claims, hands: Numbers) -> list[int]:
-    width = len(claims.targets)
-    rows = (hands[:, None] * width + np.arange(width)).ravel()
-    denied: list[int] = rows[~claims.solvable[rows] | claims.needs_fraction[rows]].tolist()
-    return denied
+    return _Screen(claims, rows, steps).run(kernel)
 
 
 class _Screen:
@@ -75,20 +68,18 @@ class _Screen:
         self._make_room(_FIRST_VALUES)
 
     def run(self, kernel: Callable[[Check], None]) -> Screened:
-        check, too_large = self._check, list[int]()
+        check = self._check
         while compiled(kernel, wide=False)(ctypes.byref(check)) and check.game.steps_left >= 0:
             # It halted for want of room for a hand's values.
             if check.lists.values.room < _MOST_VALUES:
                 self._make_room(4 * check.lists.values.room)
             else:
-                too_large += _denied_rows(self._claims, self._chosen[check.done :][:1])
-                check.done += 1
+                self._marks[self._chosen[check.done : check.end_of_hand]] = UNTRIED
+                check.done = check.end_of_hand
                 self._make_room(_FIRST_VALUES)
-        return Screened(
-            np.flatnonzero(self._marks == SUSPECT).tolist(),
-            np.flatnonzero(self._marks == UNTRIED).tolist() + too_large,
-            check.game.steps_left,
-        )
+        marks = self._marks[self._chosen]
+        suspect, untried = (self._chosen[marks == mark].tolist() for mark in (SUSPECT, UNTRIED))
+        return Screened(suspect, untried, check.game.steps_left)
 
     def _set_game(self, steps: int) -> None:
         game, rules, cards = self._check.game, self._claims.rules, self._claims.cards

@@ -69,9 +69,11 @@ class Solutions(Structure):
 @struct
 class Check(Structure):
     chosen: Array[int]
-    """The rows of the puzzles, or of the hands, to go through."""
+    """The rows of the puzzles to go through."""
     done: int
     """How many of those are finished. After a halt, the check can go on from here."""
+    end_of_hand: int
+    """Where the chosen rows of the hand in play end."""
     marks: Array[Byte]
     """For each puzzle, what the check says."""
     game: Game
@@ -129,41 +131,42 @@ def _is_same_text(a: Texts, a_row: int, b: Texts, b_row: int) -> bool:
 
 @kernel
 def check_verdicts(check: Check) -> None:
-    """For the chosen hands, prove each "unsolvable", and each "needs a fraction"."""
-    while check.done < check.chosen.used:
-        check.game.hand = check.chosen[check.done]
+    """Prove what is denied of the chosen puzzles. A hand's rows in a run share their lists.
+
+    A solvable one is taken to be said to need a fraction.
+    """
+    chosen, width = check.chosen, check.puzzles.targets.used
+    while check.done < chosen.used:
+        check.game.hand, check.end_of_hand = chosen[check.done] // width, check.done
+        while check.end_of_hand < chosen.used:
+            if chosen[check.end_of_hand] // width != check.game.hand:
+                break
+            check.end_of_hand += 1
         _rule_out(check, False)
         _rule_out(check, True)
-        check.done += 1
+        check.done = check.end_of_hand
 
 
 @routine
-def _rule_out(check: Check, whole_steps: bool) -> None:
-    """Mark the hand's puzzles that are said to have no solution, or none in whole steps."""
-    game, targets = check.game, check.puzzles.targets
-    first, claims = game.hand * targets.used, 0
-    for row in range(first, first + targets.used):
-        claims += _is_denied(check.puzzles, row, whole_steps)
+def _rule_out(check: Check, solvable: bool) -> None:
+    """Search for the hand's unsolvable puzzles, or else for its solvable ones in whole steps."""
+    game, puzzles, claims = check.game, check.puzzles, 0
+    for i in range(check.done, check.end_of_hand):
+        claims += puzzles.solvable[check.chosen[i]] == solvable
     if claims == 0:
         return
     spend(game, (1 << game.size) + claims)
-    game.fractions, within_limit = not (whole_steps or game.whole), _is_within_limit(game)
+    game.fractions, within_limit = not (solvable or game.whole), _is_within_limit(game)
     check.lists.most_cards = _most_listed(game, claims)
     start_afresh(game, check.lists)
-    for row in range(first, first + targets.used):
-        if not _is_denied(check.puzzles, row, whole_steps):
+    for i in range(check.done, check.end_of_hand):
+        row = check.chosen[i]
+        if puzzles.solvable[row] != solvable:
             continue
         if not within_limit:
             check.marks[row] = UNTRIED
-        elif is_solvable(game, check.lists, targets[row - first]):
+        elif is_solvable(game, check.lists, puzzles.targets[row % puzzles.targets.used]):
             check.marks[row] = SUSPECT
-
-
-@inline
-def _is_denied(puzzles: Puzzles, row: int, whole_steps: bool) -> bool:
-    if whole_steps:
-        return puzzles.solvable[row] and puzzles.needs_fraction[row]
-    return not puzzles.solvable[row]
 
 
 @inline
