@@ -270,7 +270,7 @@ def test_a_template_is_filled_in_and_nothing_else(classic):
 @pytest.mark.parametrize(
     ("file", "options", "message"),
     [
-        ("out.csv", {"sample": 0}, "1 or more"),
+        ("out.csv", {"sample": 0}, "--sample takes a number of rows, from 1"),
         ("out.csv", {"sample": 1821}, "more than the 1,820 rows"),
         ("out.csv", {"sample": 917, "balance": "solvable"}, "only 458 unsolvable.*--sample 916"),
         ("out.csv", {"balance": "solvable", "where": "solvable"}, "no unsolvable rows"),

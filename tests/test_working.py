@@ -165,6 +165,13 @@ def test_moves_that_there_is_no_room_to_list(monkeypatch):
     assert result.notes == ("There are too many moves to list: over 10.",)
 
 
+def test_time_is_not_blamed_for_want_of_room():
+    done = run("solve", *range(1, 101), "--ops", JOINS, "--moves", "--timeout", 600, status=3)
+    assert "too many moves to list" in done.stderr
+    assert "more memory" in done.stderr
+    assert "Time ran out" not in done.stderr
+
+
 def test_a_few_moves_are_listed_even_with_no_time():
     result = make24.solve("1 2 3 4", moves=True, timeout=1e-9)
     assert {move.solvable for move in result.moves} == {None}

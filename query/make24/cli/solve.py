@@ -8,7 +8,7 @@ from make24.cli.status import Status
 from make24.solving.hand import Result, solve
 from make24_engine.errors import InputError
 from make24_engine.game.cards import hand_text
-from make24_engine.game.clock import DEFAULT_TIMEOUT
+from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 
 
 @options.spliced(file_options.FILE_FLAGS, after="file")
@@ -55,9 +55,11 @@ def command(
         raise InputError(
             "--hint gives one step away, so it cannot go with --all, --forms or --steps."
         )
+    clock = Clock(timeout)
     result = solve(
         " ".join(cards or ()), all=all, forms=forms, closest=closest, moves=moves, **game
     )
+    was_late = clock.has_run_out
     for note in result.notes:
         say(note)
     fields = _fields(result, listed=all or forms, steps=steps, hint=hint, closest=closest)
@@ -69,7 +71,10 @@ def command(
     else:
         _print_fields(result, fields, format, with_moves=moves)
     if result.timed_out:
-        say(f"Time ran out after {timeout:g} s. Try a longer --timeout.")
+        if was_late:
+            say(f"Time ran out after {timeout:g} s. Try a longer --timeout.")
+        else:
+            say("That needs more memory than a search may take. Try fewer cards or operators.")
         return Status.UNDECIDED
     return Status.DONE if result.solvable else Status.NO
 

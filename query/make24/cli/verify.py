@@ -20,8 +20,9 @@ def command(
 ) -> int:
     """Check that a database is whole and right.
 
-    It checks every file's hash and counts, and solves a sample of the puzzles again. Exits 1 if it
-    finds a fault.
+    It checks every file's hash and counts, and solves a sample of the puzzles again. With --full it
+    works out every solution, and proves every "unsolvable" by a second method. Exits 1 if it finds
+    a fault.
 
     Example: make24 verify --db classic --full
     """
