@@ -35,6 +35,15 @@ JSON_COMMANDS = [
     "stats",
     "stats --by card",
     "unsolvable --containing K,K,K",
+    "solve 3 8 joker --moves",
+    "reach 3 8",
+    "reach 3 joker --targets 1..3",
+    "reach 3 8 --least-missing",
+    "check 3 8 --answer 3*8=24 --steps",
+    "check --file in.csv --steps --keep cards",
+    "check --file in.csv --by cards --pass-at 1",
+    "stats --by pattern",
+    "stats --by target",
 ]
 LISTS = [
     {"cards": "2 4 8 10", "forms": True},
@@ -51,6 +60,19 @@ EXPORTS = {
     "balanced.jsonl": {"sample": 30, "balance": "level", "shuffle_cards": True},
     "chat-{split}.jsonl": {"split": "train=0.8,test=0.2", "layout": "chat", "where": "solvable"},
     "few-{split}.csv": {"split": "a=0.5,b=0.5", "sample": 40, "seed": 9, "view": "solutions"},
+    "all.tsv": {"view": "solutions"},
+    "excel.csv": {"excel": True},
+    "verl.jsonl": {"layout": "verl", "sample": 20},
+}
+MANY_TARGETS = {"size": 3, "range": "1..9", "targets": "1..100", "solutions": "one"}
+EXPORTS_OF_MANY_TARGETS = {
+    "rare.csv": {"sample": 10, "seed": 5},
+    "targets-{split}.csv": {"sample": 10, "split": "a=0.7,b=0.3", "split_by": "target"},
+}
+GENERATED = {
+    "drawn.csv": {"count": 60, "size": "3..4", "range": "1..50", "targets": "10..99", "seed": 2},
+    "drawn-{split}.jsonl": {"count": 40, "unsolvable": 0.25, "split": "a=0.5,b=0.5"},
+    "train.jsonl": {"count": 20, "preset": "train", "layout": "verl"},
 }
 
 
@@ -121,10 +143,16 @@ def _results(folder):
             rows = db.sql(f"from {view} order by all")
             yield from (f"{view}.{n} {t}" for n, t in zip(rows.columns, rows.types, strict=True))
             yield f"classic {view}: {_digest(rows.fetchall())}"
-        for name, options in EXPORTS.items():
-            db.export(folder / name, progress=False, **options)
-            for path in folder.glob(name.replace("{split}", "*")):
-                yield f"export {path.name} {options}: {_digest(path.read_bytes())}"
+        yield from _written("export", db.export, EXPORTS, folder)
+    with make24.build(out=folder / "many", progress=False, **MANY_TARGETS) as db:
+        yield from _written("export", db.export, EXPORTS_OF_MANY_TARGETS, folder)
+    yield from _written("generate", make24.generate, GENERATED, folder)
+
+
+def _written(command, write, files, folder):
+    for name, options in files.items():
+        for path in write(folder / name, progress=False, **options).files:
+            yield f"{command} {path.name} {options}: {_digest(path.read_bytes())}"
 
 
 def _digest(value):

@@ -39,3 +39,18 @@ def test_format_2_opens_whole(name, hand, target, solution, puzzles):
         assert (db.info.format_version, db.stats().puzzles) == (2, puzzles)
         assert (found.source, found.solution) == (name, solution)
         assert db.verify(full=True, progress=False).ok
+
+
+@pytest.mark.parametrize(
+    ("name", "hand", "target", "solutions", "counts"),
+    [
+        ("format1-deck", "2 3 25", 19, ("25-3*2",), (150, 62, 77)),
+        ("format2-joins", "1 2 3", 6, ("3*2*1", "3+2+1", "12-3!", "3!*(2-1)"), (40, 39, 182)),
+    ],
+)
+def test_what_version_1_1_built_opens_whole(name, hand, target, solutions, counts):
+    with make24.open(OLD / name) as db:
+        found, stats = db.solve(hand, target=target, all=True), db.stats()
+        assert (found.source, found.solutions[:4]) == (name, solutions)
+        assert (stats.puzzles, stats.solvable, stats.solutions) == counts
+        assert db.verify(full=True, progress=False).ok
