@@ -207,3 +207,7 @@ def test_a_garbled_manifest_can_be_built_over(folder, built, text):
 @pytest.mark.slow
 def test_the_lists_of_a_large_hand_are_sampled(built):
     assert make24.verify(built(size=8, deck="1..8"), progress=False).ok
+
+
+def test_no_seed_draws_any_sample():
+    assert make24.verify(seed=None, progress=False).ok

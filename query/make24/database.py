@@ -194,7 +194,7 @@ class Database:
         *,
         full: bool = False,
         repair: bool = False,
-        seed: int = 0,
+        seed: int | None = 0,
         jobs: int | None = None,
         progress: bool = True,
     ) -> "Verification":

@@ -1,5 +1,6 @@
 """Whether a database is whole and right, and mending it if not."""
 
+import random
 from dataclasses import dataclass
 from functools import partial
 
@@ -43,16 +44,18 @@ def verify(
     *,
     full: bool = False,
     repair: bool = False,
-    seed: int = 0,
+    seed: int | None = 0,
     jobs: int | None = None,
     progress: bool = True,
 ) -> Verification:
     """Check every file, and a seeded sample of the puzzles, or all of them if `full`.
 
     With `repair`, the shards that have faults are built again: all of them, if the results are an
-    older make24's. Unlike `open`, this takes a database that has lost files.
+    older make24's. Unlike `open`, this takes a database that has lost files. With a `seed` of None,
+    each call draws another sample.
     """
-    folder, shown, seed = locate(db), Progress(progress), integer_option(seed, "--seed")
+    folder, shown = locate(db), Progress(progress)
+    seed = random.getrandbits(64) if seed is None else integer_option(seed, "--seed")
     manifest = read_manifest(folder)
     check = partial(find_faults, folder, full=full, seed=seed, jobs=jobs, progress=shown)
     repaired: list[Fault] = []
