@@ -82,5 +82,30 @@ def moves():
     _timed(lambda: all(r.solvable == any(move.solvable for move in r.moves) for r in results), True)
 
 
+def self_check(*arguments):
+    """A build whose workers print the CPU seconds of each check of their rows."""
+    import make24.__main__
+    from make24_engine import workers
+
+    serve = workers._serve
+
+    def serve_with_a_stopwatch(parent):
+        from make24_engine.builder.checking import SelfCheck
+
+        check = SelfCheck.check
+
+        def timed_check(self, claims):
+            started = time.process_time()
+            check(self, claims)
+            print("checked in", time.process_time() - started, flush=True)
+
+        SelfCheck.check = timed_check
+        serve(parent)
+
+    workers._serve = serve_with_a_stopwatch
+    sys.argv[1:] = arguments
+    make24.__main__.main()
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

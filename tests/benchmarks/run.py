@@ -4,10 +4,12 @@ import argparse
 import contextlib
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from measure import measure, typical
 from workloads import LONG, USUAL
@@ -74,6 +76,21 @@ def api(options):
             )
 
 
+def self_check(options):
+    """The share of a build that goes on checking its own rows."""
+    for name in ("six", "hundred", "countdown", "thousand", "seven"):
+        command = [*BASELINE, "self_check", *USUAL[name].command.split()]
+        costs = [measure(command) for _ in range(options.repeat)]
+        require(USUAL[name].is_right(""), f"{name} has a wrong result")
+        share = median(seconds_checking(cost.output) / cost.cpu for cost in costs)
+        require(share > 0, f"{name} did not check itself")
+        show(f"self-check, {name}", typical(costs), f"checking: {share:.1%} of its CPU")
+
+
+def seconds_checking(printed):
+    return sum(map(float, re.findall(r"checked in ([-+.e\d]+)", printed)))
+
+
 def require(condition, fault):
     if not condition:
         raise SystemExit(f"WRONG: {fault}")
@@ -85,7 +102,7 @@ def ratio(ours, theirs):
 
 def show(name, cost, note=""):
     memory = f"{cost.memory / 1e6:6.0f} MB" if cost.memory else " " * 9
-    print(f"{name:<20}{cost.wall:7.2f} s wall {cost.cpu:7.2f} s CPU {memory}  {note}", flush=True)
+    print(f"{name:<22}{cost.wall:7.2f} s wall {cost.cpu:7.2f} s CPU {memory}  {note}", flush=True)
 
 
 def compare(name, ours, theirs):
@@ -95,7 +112,8 @@ def compare(name, ours, theirs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    usual, own = [*USUAL, "lookup", "api"], {"lookup": lookup, "api": api}
+    own = {"lookup": lookup, "api": api, "self-check": self_check}
+    usual = [*USUAL, *own]
     parser.add_argument("workloads", nargs="*", help=f"{', '.join(usual)}; {', '.join(LONG)}")
     parser.add_argument("--repeat", type=int, default=3, help="runs of each; the median counts")
     parser.add_argument("--patience", type=float, default=15, help="seconds, to repeat a slow peer")
