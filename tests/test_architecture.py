@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import graphlib
 import inspect
 import pkgutil
 import subprocess
@@ -26,7 +27,6 @@ LAYERS = [
     "make24_engine.solve",
     "make24_engine.verifier",
     "make24_engine.builder",
-    "make24.storage.locations",
     "make24.files",
     "make24.storage",
     "make24.options",
@@ -34,6 +34,9 @@ LAYERS = [
     "make24.grading",
     "make24.exporting",
     "make24.statistics",
+    "make24.building",
+    "make24.verifying",
+    "make24.pages",
     "make24",
     "make24.cli",
     "make24.__main__",
@@ -76,6 +79,23 @@ def test_imports_run_one_way():
                 # It is compiled by the same means as the kernels, but takes none of their code.
                 allowed = name.startswith("make24_engine.kernels.native.")
                 assert allowed or not name.startswith(BUILDING), (module, name)
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    modules = {name.removesuffix(".__init__"): names for name, names in imports_by_module()}
+
+    def module_of(name):
+        return name if name in modules else name.rpartition(".")[0]
+
+    graph = {module: set(map(module_of, names)) for module, names in modules.items()}
+    assert "make24.building" in graph["make24.database"], "an import in a function went unseen"
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_files_know_no_database():
+    for module, names in imports_by_module():
+        if layer(module) == "make24.files":
+            assert "make24_engine.format" not in map(layer, names), module
 
 
 def loaded_by(code):

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 from make24_engine import __version__ as __version__
 
 if TYPE_CHECKING:
-    from make24.building import build as build
     from make24.database import Database as Database
+    from make24.database import build as build
     from make24.database import open as open
     from make24.exporting.generating import generate as generate
     from make24.exporting.run import Export as Export
@@ -68,9 +68,8 @@ _MODULES = {
     "make24.grading.judge": "check",
     "make24.grading.verdict": "StepVerdict Verdict",
     "make24.pages.worksheet": "Worksheet worksheet",
-    "make24.building": "build",
     "make24.storage.catalog": "DatabaseInfo databases",
-    "make24.database": "Database open",
+    "make24.database": "Database build open",
     "make24.solving.hand": "Result solve",
     "make24.solving.moves": "Move",
     "make24.solving.reaching": "Reach ReachRow reach",

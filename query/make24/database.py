@@ -3,15 +3,16 @@
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import TYPE_CHECKING, Literal, Self, Unpack, overload
 
 import duckdb
 
 from make24 import statistics
 from make24.exporting.request import ExportOptions, Request
+from make24.files.paths import PathText
 from make24.solving.hand import Asked, Result, answer
 from make24.storage.catalog import DatabaseInfo, store_info
-from make24.storage.locations import DEFAULT_DATABASE, PathText, locate
+from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.lookup import Lookup
 from make24.storage.session import BOUNDED_MEMORY, Attachments, Session, connect
 from make24.storage.store import Store
@@ -19,11 +20,20 @@ from make24_engine.errors import DatabaseError
 from make24_engine.game.cards import Cards
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.interrupts import interrupts_kept
-from make24_engine.spec import Spec
+from make24_engine.spec import Spec, SpecFlags
 
 if TYPE_CHECKING:
     from make24.exporting.run import Export
     from make24.verifying import Verification
+    from make24_engine.builder.estimate import Estimate
+
+
+class BuildOptions(SpecFlags, total=False):
+    out: PathText | None
+    jobs: int | None
+    force: bool
+    scheduler: str | None
+    progress: bool
 
 
 def open(db: PathText = DEFAULT_DATABASE) -> "Database":
@@ -34,6 +44,33 @@ def open(db: PathText = DEFAULT_DATABASE) -> "Database":
     (True, 458)
     """
     return Database(Store(locate(db)))
+
+
+@overload
+def build(
+    preset: str | None = None, *, dry_run: Literal[False] = False, **options: Unpack[BuildOptions]
+) -> "Database": ...
+@overload
+def build(
+    preset: str | None = None, *, dry_run: Literal[True], **options: Unpack[BuildOptions]
+) -> "Estimate": ...
+def build(
+    preset: str | None = None, *, dry_run: bool = False, **options: Unpack[BuildOptions]
+) -> "Database | Estimate":
+    """Build a database, or finish one, and open it. One that is finished already is just opened.
+
+    `size`, `range` or `deck`, `targets`, `ops`, `whole`, `subsets` and `solutions` override the
+    preset. `out`, `jobs`, `force`, `scheduler` and `progress` say where and how to build it.
+    With `dry_run`, nothing is written, and the result says what the build would take.
+
+    >>> build("countdown", dry_run=True).puzzles
+    11918700
+    """
+    from make24.building import estimate_database, write_database
+
+    if dry_run:
+        return estimate_database(preset, **options)
+    return open(write_database(preset, **options).folder)
 
 
 class Database:

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable
 from typing import Unpack
 
-from make24.storage.locations import PathText, locate
+from make24.files.paths import PathText
+from make24.storage.locations import locate
 from make24.storage.store import Store
 from make24_engine.errors import InputError
 from make24_engine.game.cards import parse_integer

@@ -4,7 +4,8 @@ import random
 from dataclasses import dataclass
 from functools import partial
 
-from make24.storage.locations import DEFAULT_DATABASE, PathText, locate
+from make24.files.paths import PathText
+from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.store import warn_of_wrong_rows
 from make24_engine.builder.run import build
 from make24_engine.errors import DatabaseError

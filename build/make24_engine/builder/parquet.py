@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from make24_engine.builder.disk import put_in_place, temporary_beside
+from make24_engine.disk import put_in_place, temporary_beside
 from make24_engine.format.manifest import Part, part_path, sha256
 from make24_engine.format.schema import NULLABLE, stored_columns
 

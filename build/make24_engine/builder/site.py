@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from make24_engine.builder.disk import sync_folder, write_atomically
+from make24_engine.disk import sync_folder, write_atomically
 from make24_engine.errors import BuildError, DatabaseError, SelfCheckError
 from make24_engine.format.manifest import (
     MANIFEST,

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import make24_engine
-from make24_engine.builder.disk import write_atomically
 from make24_engine.builder.plan import Plan
+from make24_engine.disk import write_atomically
 from make24_engine.errors import BuildError
 from make24_engine.format.manifest import Part, shard_hands
 

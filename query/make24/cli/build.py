@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from make24.building import build, write_database
+from make24.building import estimate_database, write_database
 from make24.cli import options
 from make24.cli.output import print_object, say
 from make24_engine.builder.estimate import Estimate
@@ -37,7 +37,7 @@ def command(
     given: dict[str, Any] = {"out": out, "jobs": jobs, "force": force, "scheduler": scheduler}
     given |= flags
     if dry_run:
-        planned = build(preset, dry_run=True, **given)
+        planned = estimate_database(preset, **given)
         print_object(_estimate_fields(planned, format), format)
         if planned.refusal:
             say(f"It would be refused: {planned.refusal}")

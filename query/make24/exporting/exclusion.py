@@ -6,8 +6,8 @@ import pyarrow as pa
 
 from make24.exporting.request import Request
 from make24.exporting.source import Source
+from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile
-from make24.storage.locations import PathText
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_NUMBER, hand_text, parse_integer
 from make24_engine.game.rules import Rules

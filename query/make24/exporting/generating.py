@@ -14,7 +14,7 @@ from make24.exporting.quotas import apportion
 from make24.exporting.request import DatasetOptions, Request
 from make24.exporting.run import Export, write
 from make24.exporting.source import Source, execute
-from make24.storage.locations import PathText
+from make24.files.paths import PathText
 from make24.storage.session import Session, guarded
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_NUMBER, float_option, integer_option

@@ -7,9 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+from make24.files.paths import PathText, absolute
 from make24.files.writing import require_free
 from make24.options import names_in, require_choice
-from make24.storage.locations import PathText, absolute
+from make24.storage.locations import require_outside_databases
 from make24.storage.session import Attachments
 from make24.storage.views import VIEWS
 from make24_engine.errors import InputError
@@ -111,6 +112,7 @@ class Request:
         if len(set(paths)) < len(paths):
             raise InputError(f"All splits would go to {paths[0]}. Put {SPLIT} in the file's name.")
         for path in paths:
+            require_outside_databases(path)
             require_free(path, force=bool(self.force))
         return paths
 

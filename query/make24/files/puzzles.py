@@ -18,9 +18,9 @@ from make24.files.columns import Columns, Entry, FileFlags, NoSuchColumnError, W
 from make24.files.delimited import as_typed
 from make24.files.formats import Grid, content
 from make24.files.grids import grid_entries
+from make24.files.paths import PathText
 from make24.files.records import record_entries
 from make24.files.source import STANDARD_INPUT, opened
-from make24.storage.locations import PathText
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, readings
 from make24_engine.game.rules import Rules

@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from typing import IO
 
-from make24.storage.locations import PathText, absolute
+from make24.files.paths import PathText, absolute
 from make24_engine.errors import InputError
 from make24_engine.sizes import bytes_text
 

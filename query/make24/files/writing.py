@@ -10,16 +10,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from make24_engine.disk import sync_file, sync_folder
 from make24_engine.errors import InputError
-from make24_engine.format.manifest import holds_database
 
 
 def require_free(path: Path, *, force: bool) -> None:
-    """Never inside a database, and over an existing file only with `force`."""
+    """An existing file is written over only with `force`."""
     with _explaining(path):
-        real = Path(os.path.realpath(path.parent), path.name)
-        if database := next(filter(holds_database, real.parents), None):
-            raise InputError(f"{path} is inside the database {database}. Write it elsewhere.")
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is there already, and is not a file. Choose another name.")
         if os.path.lexists(path) and not force:
@@ -32,8 +29,6 @@ def whole_files(paths: Sequence[Path], *, force: bool) -> Iterator[list[BinaryIO
 
     The block may close them. Missing folders are made, and go again if nothing is written.
     """
-    from make24_engine.builder.disk import sync_folder
-
     for path in paths:
         require_free(path, force=force)
     sweep(*{path.parent for path in paths}, Path(tempfile.gettempdir()))
@@ -51,8 +46,7 @@ def whole_files(paths: Sequence[Path], *, force: bool) -> Iterator[list[BinaryIO
         # Syncing is slow, so all of it comes first: Ctrl-C must not leave old and new files mixed.
         for file, draft in zip(files, drafts, strict=True):
             file.close()
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
+            sync_file(draft)
         # The block may have taken hours, and a file may have appeared since.
         for path in paths:
             require_free(path, force=force)

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Unpack, get_args
 
 from make24.files.columns import PuzzleFlags, parted
+from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile, PuzzleRow
 from make24.grading import judge
 from make24.grading.final import NO_SOLUTION
 from make24.grading.replies import text_of
 from make24.grading.verdict import Question, Reason, Verdict
 from make24.options import names_in, rules_and_target, spec_of
-from make24.storage.locations import PathText
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TypeAlias, Unpack
 
+from make24.files.paths import PathText
 from make24.grading.final import NO_SOLUTION, Attempt, final_answer
 from make24.grading.playing import value_of
 from make24.grading.replies import text_of
 from make24.grading.strict import strict_answer
 from make24.grading.verdict import Question, Reason, Rejection, Verdict, shortened
 from make24.options import rules_and_target, spec_of
-from make24.storage.locations import PathText
 from make24_engine.game.cards import Cards, hand_text, readings
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.rules import RuleFlags, Rules

@@ -7,6 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from make24.files.paths import PathText
 from make24.pages.notation import notation, printed
 from make24.pages.puzzles import (
     LEVEL_CONDITIONS,
@@ -16,7 +17,6 @@ from make24.pages.puzzles import (
 )
 from make24.pages.rendering import html_path, write_html
 from make24.pages.wording import LANGUAGES, Words, rules_in_words
-from make24.storage.locations import PathText
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine.errors import QueryError

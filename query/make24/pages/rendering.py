@@ -4,10 +4,11 @@ from pathlib import Path
 
 import jinja2
 
+from make24.files.paths import PathText, absolute
 from make24.files.writing import require_free, write_text
 from make24.pages.notation import number_text, printed, step_text
 from make24.pages.wording import counted, percent
-from make24.storage.locations import PathText, absolute
+from make24.storage.locations import require_outside_databases
 from make24_engine.errors import InputError
 
 _TEMPLATES = jinja2.Environment(
@@ -37,6 +38,7 @@ def html_path(file: PathText, *, force: bool) -> Path:
             f"The page is HTML, so give a name that ends in .html, not {path.name!r}. "
             "For a PDF, print the page from a browser."
         )
+    require_outside_databases(path)
     require_free(path, force=force)
     return path
 

@@ -9,10 +9,10 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple, Unpack
 
 from make24.files.columns import PuzzleFlags
+from make24.files.paths import PathText
 from make24.files.puzzles import collector_paused
 from make24.files.source import STANDARD_INPUT
 from make24.solving.bulk import FileSolver, puzzles_of
-from make24.storage.locations import PathText
 from make24.storage.session import Session
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, hand_text

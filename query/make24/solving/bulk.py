@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, TypeAlias, Unpack
 import duckdb
 
 from make24.files.columns import PuzzleFlags, parted
+from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile, PuzzleRow, collector_paused
 from make24.options import require_rules_of, rules_and_target
 from make24.solving.hand import LIVE
-from make24.storage.locations import PathText, database_folders, locate
+from make24.storage.locations import database_folders, locate
 from make24.storage.session import bare_connection, interruptibly
 from make24.storage.store import Store, doubt_about
 from make24.storage.views import parquet

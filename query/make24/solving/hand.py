@@ -8,8 +8,9 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from make24.files.paths import PathText
 from make24.options import require_rules_of, rules_and_target
-from make24.storage.locations import PathText, database_folders, locate
+from make24.storage.locations import database_folders, locate
 from make24.storage.lookup import Lookup
 from make24.storage.store import Store, doubt_about
 from make24_engine.errors import DatabaseError, InputError, MemoryLimitError, TimeLimitError

@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
-from make24_engine.errors import DatabaseError
+from make24.files.paths import PathText, absolute
+from make24_engine.errors import DatabaseError, InputError
 from make24_engine.format.manifest import holds_database
 from make24_engine.spec import PRESETS
-
-PathText: TypeAlias = str | os.PathLike[str]
 
 DEFAULT_DATABASE = "classic"
 
@@ -59,8 +57,11 @@ def locate(database: PathText) -> Path:
     raise DatabaseError(f"There is no database {where}. `make24 list` shows those there are.")
 
 
-def absolute(path: PathText) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111 (Links stay.)
+def require_outside_databases(path: Path) -> None:
+    """A user's file is never written inside a database, even by way of a link."""
+    folder = Path(os.path.realpath(path.parent))
+    if database := next(filter(holds_database, (folder, *folder.parents)), None):
+        raise InputError(f"{path} is inside the database {database}. Write it elsewhere.")
 
 
 def _databases_in(home: Path) -> Iterator[Path]:

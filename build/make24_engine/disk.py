@@ -21,9 +21,13 @@ def write_atomically(path: Path, text: str, *, staging: Path | None = None) -> N
 
 def put_in_place(temporary: Path, path: Path) -> None:
     """Rename a finished file, once its bytes are on the disk."""
-    with temporary.open("rb+") as file:
-        os.fsync(file.fileno())
+    sync_file(temporary)
     temporary.replace(path)
+
+
+def sync_file(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
 
 
 def sync_folder(folder: Path) -> None:
