@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 BIOME := npx --yes @biomejs/biome@2.2.4
-KERNELS := $(wildcard $(addprefix build/make24_engine/,kernels/*.py verifier/second/*.py game/*.py))
+KERNELS := $(wildcard $(addprefix build/make24_engine/,native.py kernels/*.py toolchain/*.py verifier/second/*.py game/*.py))
 
 .PHONY: demo test test-slow lint lint-pages format bench docs wheel
 

@@ -21,7 +21,7 @@ class KernelsHook(BuildHookInterface[Any]):
         source = Path(self.root, "build")
         paths = os.pathsep.join(filter(None, [str(source), os.environ.get("PYTHONPATH")]))
         compiling = subprocess.run(
-            [sys.executable, "-m", "make24_engine.kernels.compiler"],
+            [sys.executable, "-m", "make24_engine.toolchain.compiler"],
             env=os.environ | {"PYTHONPATH": paths, "PYTHONUTF8": "1"},
             stdout=subprocess.PIPE,
             encoding="utf-8",

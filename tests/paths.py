@@ -5,10 +5,11 @@ from itertools import combinations, product
 
 import numpy as np
 
-from make24_engine.builder.plan import make_plan, sample_hands
-from make24_engine.builder.shards import new_engine
+from make24_engine.builder.plan import make_plan
+from make24_engine.driver.decks import deck_engine
+from make24_engine.driver.engine import NumberKind
+from make24_engine.driver.method import kind_for
 from make24_engine.game.rules import PLAIN_OPS, Rules
-from make24_engine.kernels.driver.kinds import Kind, kind_for
 from make24_engine.kernels.tables import fill
 from make24_engine.spec import deck_of
 
@@ -139,11 +140,11 @@ def _operators(rules):
 
 def _planned(plan):
     spec, method = plan
-    yield "wide" if method.kind.wide else "narrow"
+    yield "wide" if method.wide else "narrow"
     # Numbers are large if their size alone, under the plainest rules, calls for the wide kernels.
     farthest = max(map(abs, spec.target_values))
     by_size = kind_for(deck_of(spec).extremes[0], farthest, Rules(whole=spec.whole))
-    yield "small numbers" if by_size == Kind(wide=False) else "large numbers"
+    yield "small numbers" if by_size is NumberKind.NARROW else "large numbers"
     yield "shared tables" if method.shared else "own tables"
     if min(method.whole_size, method.fraction_size) >= spec.size - 1:
         yield "tables for all cards but one"
@@ -159,8 +160,8 @@ def _planned(plan):
 def _observed(plan):
     """What is decided only once hands are in play, so the build's engine is run on a few."""
     spec, engine = plan.spec, _lone_engine(plan)
-    hands = np.array(sample_hands(spec, min(_PROBED_HANDS, spec.hands)), np.int64)
-    engine.load(hands, np.array(spec.target_values, np.int64), len(spec.target_values))
+    hands = np.array(deck_of(spec).sample(min(_PROBED_HANDS, spec.hands)), np.int64)
+    engine.space.load(hands, np.array(spec.target_values, np.int64), len(spec.target_values))
     engine.solve_rows(None, lambda: None)
     work = engine.work
     if work.sweep.always:
@@ -177,7 +178,7 @@ def _negative_steps(plan):
     deck, engine, allowed = deck_of(plan.spec), _lone_engine(plan), []
     engine.set_table_sizes(1)
     for hand_id in (0, deck.count - 1):
-        engine.load_hand(deck.hand(hand_id), plan.spec.target_values, lasting=False)
+        engine.space.load_hand(deck.hand(hand_id), plan.spec.target_values)
         engine.run(fill)
         allowed.append(engine.work.arithmetic.negatives)
     if all(allowed):
@@ -187,4 +188,4 @@ def _negative_steps(plan):
 
 def _lone_engine(plan):
     """The build's engine, but that it fills its own tables."""
-    return new_engine(plan._replace(method=plan.method._replace(shared=False)))
+    return deck_engine(plan.spec, plan.method._replace(shared=False))

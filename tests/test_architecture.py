@@ -7,6 +7,7 @@ import inspect
 import pkgutil
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -23,7 +24,9 @@ LAYERS = [
     "make24_engine",
     "make24_engine.format",
     "make24_engine.kernels",
-    "make24_engine.kernels.driver",
+    "make24_engine.toolchain",
+    "make24_engine.driver",
+    "make24_engine.fallback",
     "make24_engine.solve",
     "make24_engine.verifier",
     "make24_engine.builder",
@@ -41,21 +44,36 @@ LAYERS = [
     "make24.cli",
     "make24.__main__",
 ]
-SOLVING = ("make24_engine.solve", "make24_engine.verifier")
-BUILDING = ("make24_engine.kernels", "make24_engine.solve")
+
+# Who alone may import these parts of the engine.
+MAY_IMPORT = {
+    "toolchain": [],
+    "kernels": ["driver"],
+    "driver": ["solve"],
+    "fallback": ["solve"],
+    "game.search.Search": ["fallback", "verifier"],
+    "game.solver.Solver": ["fallback", "verifier"],
+}
 
 
-def imports_by_module():
+def syntax_by_module():
     for package in (make24_engine, make24):
         root = Path(package.__file__).parent
         for path in root.rglob("*.py"):
-            names = set()
-            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-                if isinstance(node, ast.Import):
-                    names |= {alias.name for alias in node.names}
-                elif isinstance(node, ast.ImportFrom):
-                    names |= {f"{node.module}.{alias.name}" for alias in node.names}
-            yield ".".join(path.relative_to(root.parent).with_suffix("").parts), names
+            module = ".".join(path.relative_to(root.parent).with_suffix("").parts)
+            yield module, ast.parse(path.read_text(encoding="utf-8"))
+
+
+def imports_by_module():
+    """Wherever they stand: in functions, and under TYPE_CHECKING too."""
+    for module, tree in syntax_by_module():
+        names = set()
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                names |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                names |= {f"{node.module}.{alias.name}" for alias in node.names}
+        yield module, names
 
 
 def layer(name):
@@ -72,13 +90,35 @@ def test_imports_run_one_way():
                 assert LAYERS.index(layer(name)) <= LAYERS.index(layer(module)), (module, name)
             elif layer(module) in ("make24_engine.game", "make24_engine.format"):
                 assert name.partition(".")[0] in sys.stdlib_module_names, (module, name)
-            if name.startswith(("make24_engine.game.search", "make24_engine.game.solver")):
-                # Only the door chooses a solver. The verifier is the second opinion.
-                assert name.endswith("has_fractions") or layer(module) in SOLVING, (module, name)
-            if layer(module) == "make24_engine.verifier":
-                # It is compiled by the same means as the kernels, but takes none of their code.
-                allowed = name.startswith("make24_engine.kernels.native.")
-                assert allowed or not name.startswith(BUILDING), (module, name)
+
+
+@pytest.mark.parametrize(("part", "importers"), MAY_IMPORT.items())
+def test_there_is_one_door(part, importers):
+    found = {
+        layer(module)
+        for module, names in imports_by_module()
+        if any(f"{name}.".startswith(f"make24_engine.{part}.") for name in names)
+    }
+    found -= {f"make24_engine.{part}"}
+    assert found == {f"make24_engine.{importer}" for importer in importers}
+
+
+def test_the_verifier_takes_no_code_from_what_it_checks():
+    for module, names in imports_by_module():
+        if layer(module) == "make24_engine.verifier":
+            assert "make24_engine.solve" not in map(layer, names), module
+
+
+def test_no_type_name_is_defined_twice():
+    homes = defaultdict(list)
+    for module, tree in syntax_by_module():
+        for node in tree.body:
+            if isinstance(node, ast.ClassDef):
+                homes[node.name].append(module)
+            elif isinstance(node, ast.AnnAssign) and ast.unparse(node.annotation) == "TypeAlias":
+                homes[node.target.id].append(module)
+    assert len(homes) > 100
+    assert not {name: modules for name, modules in homes.items() if len(modules) > 1}
 
 
 def test_no_module_imports_itself_by_way_of_others():

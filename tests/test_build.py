@@ -169,7 +169,7 @@ def test_a_folder_that_is_not_ours_is_left_alone(tmp_path, name):
 
 def test_older_results_open_and_are_renewed(built, tmp_path, monkeypatch):
     folder = shutil.copytree(built("make10"), tmp_path / "db")
-    for module in ("site", "run"):
+    for module in ("folder", "run"):
         monkeypatch.setattr(f"make24_engine.builder.{module}.results_version", lambda spec: 2)
     assert make24.open(folder).info.results_version == 1
     assert make24.build("make10", out=folder, progress=False).info.results_version == 2

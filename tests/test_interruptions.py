@@ -15,7 +15,7 @@ import pytest
 import make24
 from commands import error_of, run
 from make24.storage.session import interruptibly
-from make24_engine.builder.site import Site
+from make24_engine.builder.folder import OutputFolder
 from processes import LONG_BUILD, LONG_FLAGS, file_names, is_gone, receipts, started, wait_until
 from spoiling import rows_in
 
@@ -123,13 +123,13 @@ def test_the_old_database_stands_until_the_new_is_complete(out, built, unbroken)
     assert_resumes(out, unbroken, "--force")
 
 
-@pytest.mark.parametrize("step", ["make24_engine.builder.site.sync_folder", "tidy"])
+@pytest.mark.parametrize("step", ["make24_engine.builder.folder.sync_folder", "tidy"])
 def test_a_stop_in_the_final_swap(out, built, monkeypatch, step):
     def stop(*_):
         raise KeyboardInterrupt
 
     shutil.copytree(built("make10"), out)
-    monkeypatch.setattr(*((Site, step) if step == "tidy" else (step,)), stop)
+    monkeypatch.setattr(*((OutputFolder, step) if step == "tidy" else (step,)), stop)
     with pytest.raises(KeyboardInterrupt):
         make24.build("digits", out=out, force=True, progress=False)
     monkeypatch.undo()

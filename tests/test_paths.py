@@ -15,7 +15,7 @@ from make24_engine.game.cards import hand_text
 from make24_engine.game.rules import PLAIN_OPS
 from make24_engine.game.search import Search
 from make24_engine.game.solver import Solver
-from make24_engine.solve import loose_engine, solve_hands
+from make24_engine.solve import GameSolver, method_for_draws
 from make24_engine.spec import deck_of, make_spec, spec_flags
 from paths import crossings, is_possible, path_of
 from test_solvers_agree import assert_as_good
@@ -42,7 +42,8 @@ PAIRWISE_GAMES = {
         "size=5 range=-11..-10,-8,0,3,7..8,13 targets=-4,9007199254740992 ops=+- subsets",
         "size=5 deck=-10,-7,1..2,6x2,11 targets=-2 ops=-/ subsets ordered",
         "size=5 deck=-3,-2x2,6,12x2 targets=22..81 ops=+- ordered",
-        "size=5 deck=-9x2,5x3 targets=0..199 ops=-* subsets",
+        "size=5 deck=0,5x2,7x2,12 targets=0 ops=-*/ whole subsets",
+        "size=3 range=1..2,5..11,13,46415..46416 targets=-12 ops=+*/,fact,neg,join",
         "size=5 range=5..6 targets=0..59 ops=+*,join subsets ordered",
         "size=5 deck=-7x4,-6x2,0,6x4,8x4 targets=0 ops=+*,sqrt",
         "size=5 range=3 targets=21 ops=+*^ whole subsets",
@@ -60,14 +61,14 @@ PAIRWISE_GAMES = {
         "size=4 range=-10..-9,-7..-6,-3,-1..0,2,4..8,10..13,13777..13778 targets=8 ops=-*/ subsets",
         "size=4 deck=-6..-5,7,10 targets=0..199,9007199254740992 ops=-*/",
         "size=4 range=0..3,5..6,9,11..13 targets=-23 ops=+-*,join ordered",
-        "size=4 deck=1x2,5,10 targets=28..227 ops=+-*/,neg,join whole",
+        "size=3 deck=0,5..6,9 targets=-21..-18 ops=+-",
         "size=4 deck=3,7,8x4,12 targets=17..76 ops=+-*/^ whole",
         "size=4 deck=4x4,7x4,8 targets=19 whole",
         "size=5 range=0..3,7,12 targets=-14 ops=+-*/^,sqrt ordered",
         "size=5 deck=0..1,3,5,7x2,10x2 targets=14..73 ops=+- subsets",
         "size=5 range=-6,-3,1..5 targets=-27..172,9007199254740992 ops=-/ subsets",
         "size=5 deck=0,3x3,4x2 targets=-28..171 ops=-/ whole subsets ordered",
-        "size=5 range=1,5..7,11..12 targets=17..20 whole",
+        "size=3 range=6 targets=-23 ops=+-*/,sqrt,neg,join whole subsets ordered",
         "size=5 range=3 targets=-25..34",
         "size=5 deck=-13,-5,-4x4,5,7..8,10x2,13 targets=30 ordered",
         "size=5 deck=2x4,4..5,7x4,9,10x4,630..631 targets=-21..38 ops=+-*,sqrt,join subsets",
@@ -92,7 +93,7 @@ FURTHER_GAMES = [
     ("all", "size=3 range=-9..20 targets=1..250", {"several shards", "shared tables"}),
     ("one", "size=4 range=1..13 targets=1..600", {"several shards", "sweep alone"}),
     ("one", "size=5 range=1..2,4..5,8 targets=0..3", {"tables of two sizes", "shared tables"}),
-    ("one", "size=4 deck=0x3,8 targets=-20..-17 ops=-*/", {"tables of two sizes", "own tables"}),
+    ("one", "size=5 deck=3x2,5x4 targets=0..3", {"tables of two sizes", "own tables"}),
     (
         "all",
         "size=4 deck=1,2x2,3,9007199254740995 targets=2,4503599627370499",
@@ -196,15 +197,12 @@ def suspect_rows(spec, puzzles):
     if not (method and method.shared):
         return []
     deck, every = deck_of(spec), spec.solutions == "all"
-    engine = loose_engine(deck.extremes, spec.target_values, spec.rules, every=every)
-    hands = np.array(list(deck.hands(range(spec.hands))))
+    hands = np.array([deck.indexes(hand) for hand in deck.hands(range(spec.hands))])
     names = ["solvable", "needs_fraction"]
     if every:
         names += ["solution", "n_solutions", "difficulty"]
-    rows, start = set(), 0
-    for solved in solve_hands(
-        hands, np.array([spec.target_values]), spec.rules, engine, every=every
-    ):
+    rows, start, solver = set(), 0, GameSolver(spec, method_for_draws(spec))
+    for solved in solver.solve(hands, np.array([spec.target_values])):
         count = solved.hands * len(spec.target_values)
         for name in names:
             stored, found = puzzles[name].slice(start, count), solved.puzzles[name]

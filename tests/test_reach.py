@@ -10,7 +10,7 @@ import brute_force
 import make24
 from commands import error_of, run, run_json
 from make24_engine import sizes
-from make24_engine.kernels.driver import reaching
+from make24_engine.driver import reaching
 from processes import started
 
 HARD = "101 203 307 409 503 601 701 809 907 3 5"

@@ -13,9 +13,9 @@ from commands import error_of, run
 from spoiling import rows_in
 
 SIGNED = ("--size", 4, "--range=-13..13")
-PASSES_IN_THE_WRONG_ORDER = ("kernels/driver/columns.py", "[True, False] if", "[False, True] if")
+PASSES_IN_THE_WRONG_ORDER = ("driver/decks.py", "[True, False] if", "[False, True] if")
 NO_DIVISION = (
-    "kernels/driver/engine.py",
+    "driver/workspace.py",
     "SYMBOLS.index(op) for op in rules.operators",
     "SYMBOLS.index(op) for op in rules.operators if op != '/'",
 )

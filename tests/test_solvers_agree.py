@@ -10,13 +10,13 @@ import pytest
 import brute_force
 import make24
 from make24_engine.builder.plan import Plan, make_plan
-from make24_engine.builder.shards import shard_rows, write_tables
+from make24_engine.builder.shards import shard_rows
 from make24_engine.format.schema import stored_columns
 from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import Rules
 from make24_engine.game.search import THRIFTY_CARDS, Search
 from make24_engine.progress import Progress
-from make24_engine.solve import first_solutions, has_kernels
+from make24_engine.solve import first_solutions, has_kernels, write_tables
 from make24_engine.spec import deck_of, make_spec
 
 ALL_OPS = ["".join(ops) for size in range(1, 5) for ops in combinations("+-*/", size)]
@@ -50,8 +50,8 @@ def random_spec(chance, solutions, *, wide):
 
 def rows_of(plan, folder):
     folder.mkdir()
-    if plan.method and plan.method.shared:
-        write_tables(plan, folder)
+    if plan.shares_tables:
+        write_tables(plan.spec, plan.method, folder)
     stored = stored_columns(plan.spec.solutions)
     rows = {dataset: [] for dataset in stored}
     for dataset, columns in shard_rows(plan, folder, range(plan.spec.hands)):
@@ -156,7 +156,7 @@ def test_kernels_match_python(seed, solutions, wide, tmp_path):
         # Enough targets to sweep, and tables long enough to be sorted.
         {"size": 5, "deck": "2,3,7,10,25,50", "targets": "0..199", "solutions": "one"},
         {"size": 4, "deck": "-3,2,5,7,9", "targets": "-60..60", "solutions": "one"},
-        # Runs whose members, once sorted, pass 64 bits: the kernels decline these.
+        # Runs whose members, once sorted, pass 64 bits.
         {"size": 5, "deck": "2x2,58,59,3", "targets": "6", "ops": "*/^", "solutions": "all"},
     ],
     ids=str,

@@ -3,118 +3,100 @@
 The kernels do all that they can do exactly, and the Python solver does the rest. A hand is as
 `Rules.hand` gives it. A function that takes a clock raises `TimeLimitError` when that runs out. One
 that takes a `timeout` has many puzzles, and leaves the slow ones undecided.
+
+What works on NumPy arrays is imported where it is used, so that one hand is solved without it.
 """
 
-from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
-from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from itertools import count, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
+from make24_engine import fallback
+from make24_engine.answers import UNDECIDED, Answer, Listing
+from make24_engine.answers import Puzzle as Puzzle
+from make24_engine.driver import puzzles as kernels
+from make24_engine.driver.engine import QUICK_CARDS, NumberKind
+from make24_engine.driver.method import Method as Method
+from make24_engine.driver.method import kind_for
+from make24_engine.driver.method import method_for as method_for
+from make24_engine.driver.method import method_for_draws as method_for_draws
+from make24_engine.driver.reaching import MARKED_AT_ONCE, HandKernels
 from make24_engine.errors import InputError, TimeLimitError
-from make24_engine.format.rows import Cells, puzzle_cells, solution_cells
-from make24_engine.format.schema import COLUMNS
-from make24_engine.game.cards import Hand
-from make24_engine.game.clock import Clock
-from make24_engine.game.difficulty import SCORED_SIZE
+from make24_engine.fallback import all_forms as all_forms
+from make24_engine.game.cards import Hand, hand_text
+from make24_engine.game.clock import Clock, Watch, carry_on
 from make24_engine.game.rules import Rules
-from make24_engine.game.search import LISTABLE_CARDS, Search
-from make24_engine.game.solver import Solver
-from make24_engine.kernels.driver.engine import Engine, engine_for
-from make24_engine.kernels.driver.kinds import Kind, kind_for
-from make24_engine.kernels.driver.reaching import MARKED_AT_ONCE, HandKernels
-from make24_engine.kernels.driver.sizing import Deal, Method, Sizing
-from make24_engine.kernels.every import solve_every
-from make24_engine.kernels.native import library
-from make24_engine.kernels.one import solve_one
+from make24_engine.game.search import LISTABLE_CARDS
+from make24_engine.library import library
 from make24_engine.progress import Progress
 from make24_engine.sizes import core_count
+from make24_engine.spec import Spec, deck_of
 
 if TYPE_CHECKING:
-    from make24_engine.kernels.driver.columns import Columns, Numbers
-
-Puzzle: TypeAlias = tuple[Hand, int]
-Answer: TypeAlias = tuple[bool | None, str | None]
-"""Whether a puzzle is solvable, or None if that is undecided, and a solution."""
+    from make24_engine.columns import Columns, NumPyArray, Solved
 
 NO_KERNELS = (
     "The kernels were not compiled for this install, so the far slower Python solver serves. "
     "Install make24 again, and `pip install -v` shows why."
 )
 
-_MOST_TABLE_NODES = 30_000_000
 _FEW_PUZZLES = 200
+_QUICK_PUZZLES_AT_ONCE = 2**14
 # The Python solver remembers sub-hands, so it is replaced now and then to bound its memory.
 _PYTHON_HANDS_AT_ONCE = 200
-
-
-class Listing(NamedTuple):
-    solutions: list[str]
-    """The distinct solutions, simplest first."""
-    difficulty: float | None
-
-
-class Solved(NamedTuple):
-    """The stored columns for some hands, but for their keys. The next batch overwrites them."""
-
-    hands: int
-    puzzles: "Columns"
-    solutions: "Columns"
 
 
 def has_kernels() -> bool:
     return library() is not None
 
 
+# One puzzle
+
+
 def one_solution(hand: Hand, target: int, rules: Rules, clock: Clock) -> str | None:
-    """A solution of the simplest kind: see `Search`."""
-    if not (kind := kind_for(hand, abs(target), rules)):
-        return next(_HandInPython(hand, rules, clock).solutions([target]))
-    engine = engine_for(rules, kind, len(hand))
-    engine.load_hand(hand, [target], lasting=False)
-    engine.run(solve_one, clock.check)
-    return engine.texts(1)[0]
+    """A solution of the simplest kind: see `game.search.Search`."""
+    if kind := kind_for(hand, abs(target), rules):
+        return kernels.one_solution(hand, target, rules, kind, clock)
+    return fallback.one_solution(hand, target, rules, clock)
 
 
 def distinct_solutions(hand: Hand, target: int, rules: Rules, clock: Clock) -> Listing:
-    if kind := kind_for(hand, abs(target), rules, every=True):
-        engine = engine_for(rules, kind, len(hand), every=True)
-        engine.load_hand(hand, [target], lasting=False)
-        engine.run(solve_every, clock.check)
-        if not engine.work.declined:
-            texts = list(filter(None, engine.texts(engine.work.solutions.complete, "solutions")))
-            score = engine.view("answers.difficulty", 1).cast("d")[0]
-            return Listing(texts, score if texts and len(hand) == SCORED_SIZE else None)
-    found = Solver(rules, clock=clock).distinct(hand, target)
-    return Listing(list(map(str, found)), puzzle_cells(hand, found)["difficulty"])
-
-
-def all_forms(hand: Hand, target: int, rules: Rules, clock: Clock) -> list[str]:
-    return list(map(str, Solver(rules, clock=clock).forms(hand, target)))
+    kind = kind_for(hand, abs(target), rules, every=True)
+    listing = kernels.distinct_solutions(hand, target, rules, kind, clock) if kind else None
+    return listing or fallback.distinct_solutions(hand, target, rules, clock)
 
 
 def closest(hand: Hand, target: int, rules: Rules, clock: Clock) -> tuple[int, str] | None:
     """The nearest integer that can be made, the lower one in a tie, and its solution."""
-    solver = _hand_solver(hand, None, rules, clock, below_zero=False)
+    # The nearest few are tried first: the more cards, the dearer it is to list all that they make.
+    distances = 4 ** max(len(hand) - LISTABLE_CARDS - 1, 1)
     nearby = _outward(target)
-    for _ in range(2 * 4 ** max(len(hand) - LISTABLE_CARDS - 1, 1) - 1):
-        if found := one_solution(hand, value := next(nearby), rules, clock):
+    for value in islice(nearby, 2 * distances - 1):
+        if found := one_solution(hand, value, rules, clock):
             return value, found
-    try:
-        made = solver.made()
-        if rules.signed or min(hand) < 0 or min(made, default=target + 1) > target:
+    with suppress(InputError):  # If there are too many to list, the search goes on outward.
+        made = _hand_solver(hand, None, rules, clock, below_zero=False).made()
+        if rules.signed or min(hand) < 0 or all(value > target for value in made):
             made = _hand_solver(hand, None, rules, clock, below_zero=True).made()
         nearby = iter(sorted(made, key=lambda value: (abs(value - target), value)))
-    except InputError:
-        pass  # There are too many to list, so the search goes on outward.
-    found_values = ((value, one_solution(hand, value, rules, clock)) for value in nearby)
-    return next(((value, found) for value, found in found_values if found), None)
+    for value in nearby:
+        if found := one_solution(hand, value, rules, clock):
+            return value, found
+    return None
 
 
 def _outward(target: int) -> Iterator[int]:
-    return (value for far in count() for value in sorted({target - far, target + far}))
+    yield target
+    for distance in count(1):
+        yield target - distance
+        yield target + distance
+
+
+# One hand, and many targets
 
 
 def reach(
@@ -125,7 +107,8 @@ def reach(
     With no targets, each positive integer that the hand makes, or else `TimeLimitError`. Work that
     memory cannot hold is an `InputError`, which says what would fit.
     """
-    if listing := targets is None:
+    listing = targets is None
+    if targets is None:
         solver = _hand_solver(hand, None, rules, clock, below_zero=False)
         with progress.if_long(None, "table entries") as show:
             solver.tick = lambda: show(solver.entries)
@@ -134,67 +117,48 @@ def reach(
         farthest = max(-targets[0], targets[-1])
         solver = _hand_solver(hand, farthest, rules, clock, below_zero=targets[0] < 0)
     done = 0
-    with (
-        progress.if_long(len(targets), "targets") as show,
-        suppress(*[TimeLimitError] * (not listing)),
-    ):
-        solver.tick = lambda: show(done)
-        for found in solver.solutions(targets):
-            yield targets[done], found is not None, found
-            done += 1
-        show(done)
-    yield from ((target, None, None) for target in targets[done:])
+    try:
+        with progress.if_long(len(targets), "targets") as show:
+            solver.tick = lambda: show(done)
+            for found in solver.solutions(targets):
+                yield targets[done], found is not None, found
+                done += 1
+            show(done)
+    except TimeLimitError:
+        if listing:
+            raise
+    for target in targets[done:]:
+        yield target, *UNDECIDED
 
 
 def least_missing(hand: Hand, rules: Rules, clock: Clock, progress: Progress) -> int:
     """The least positive integer that the hand cannot make."""
+    lowest = 1
     with progress.if_long(None, "targets made") as show:
-        solvers = (
-            (lowest, _hand_solver(hand, lowest + MARKED_AT_ONCE, rules, clock, below_zero=False))
-            for lowest in count(1, MARKED_AT_ONCE)
-        )
-        return next(
-            filter(None, (solver.least_missing(lowest, show) for lowest, solver in solvers))
-        )
-
-
-class _HandInPython:
-    """The twin of `HandKernels`."""
-
-    def __init__(self, hand: Hand, rules: Rules, clock: Clock) -> None:
-        self._hand, self._search = hand, Search(rules, clock=clock)
-        self.tick: Callable[[], None] = lambda: None
-        self.entries = 0
-
-    def solutions(self, targets: Sequence[int]) -> Iterator[str | None]:
-        for target in targets:
-            self.tick()
-            found = self._search.solution(self._hand, target)
-            yield str(found) if found else None
-
-    def made(self) -> set[int]:
-        if len(self._hand) > LISTABLE_CARDS + 1:
-            raise InputError(
-                f"All that these {len(self._hand)} cards make would not fit in memory. "
-                f"Use --targets, --least-missing, or at most {LISTABLE_CARDS + 1} cards."
-            )
-        return self._search.made(self._hand)
-
-    def least_missing(self, lowest: int, show: Callable[[int], None]) -> int:
-        target = lowest
-        while self._search.solution(self._hand, target):
-            show(target)
-            target += 1
-        return target
+        while True:
+            solver = _hand_solver(hand, lowest + MARKED_AT_ONCE, rules, clock, below_zero=False)
+            if missing := solver.least_missing(lowest, show):
+                return missing
+            lowest += MARKED_AT_ONCE
 
 
 def _hand_solver(
     hand: Hand, farthest: int | None, rules: Rules, clock: Clock, *, below_zero: bool
-) -> HandKernels | _HandInPython:
+) -> HandKernels | fallback.HandInPython:
     """`farthest` is the largest size of a target, or None for all that the hand makes."""
     if kind := kind_for(hand, farthest or 0, rules, every=farthest is None):
         return HandKernels(hand, rules, kind, clock, below_zero=below_zero)
-    return _HandInPython(hand, rules, clock)
+    return fallback.HandInPython(hand, rules, clock)
+
+
+# Many separate puzzles
+
+
+class _Alike(NamedTuple):
+    """Puzzles, by their places in a list, that one solver can take together."""
+
+    kind: NumberKind | None
+    rows: list[int]
 
 
 def first_solutions(
@@ -206,172 +170,120 @@ def first_solutions(
     clock: Clock | None = None,
 ) -> list[Answer]:
     """An answer for each puzzle, in order, on every core. The clock is for all together."""
-    groups: dict[tuple[Kind | None, int, bool], list[int]] = defaultdict(list)
-    for row, (hand, target) in enumerate(puzzles):
-        groups[kind_for(hand, abs(target), rules), len(hand), target < 0].append(row)
-    batches = [
-        (kind, rows[start : start + width])
-        for (kind, size, _), rows in groups.items()
-        for width in [max(2**14 >> 2 * max(size - 4, 0), 4) if kind else 1]
-        for start in range(0, len(rows), width)
-    ]
-    answers: list[Answer] = [(None, None)] * len(puzzles)
-    done, cancelled = 0, False
+    answers, batches = [UNDECIDED] * len(puzzles), list(_batches(puzzles, rules))
+    done, ended = 0, False
 
     def watch() -> None:
-        if cancelled or (clock and clock.has_run_out):
+        if ended or (clock and clock.has_run_out):
             raise CancelledError
 
-    def on_kernels(kind: Kind, rows: list[int]) -> None:
-        cards = [card for row in rows for card in puzzles[row][0]]
-        nums = array("q", [card.numerator for card in cards])
-        dens = array("q", [card.denominator for card in cards] if kind.wide else [])
-        engine = engine_for(rules, kind, len(cards) // len(rows))
-        engine.load(nums, array("q", [puzzles[row][1] for row in rows]), 1, dens=dens)
-        undecided = {rows[at] for at in engine.solve_rows(timeout, watch)}
-        for row, text in zip(rows, engine.texts(len(rows)), strict=True):
-            answers[row] = None if row in undecided else text is not None, text
+    def solve(kind: NumberKind | None, rows: list[int]) -> list[Answer]:
+        if kind:
+            batch = [puzzles[row] for row in rows]
+            return kernels.first_solutions(batch, rules, kind, timeout, watch)
+        try:
+            found = fallback.one_solution(*puzzles[rows[0]], rules, clock or Clock(timeout))
+        except TimeLimitError:
+            return [UNDECIDED]
+        return [(found is not None, found)]
 
     # The kernels let go of the interpreter's lock, so threads are enough to use every core.
+    # The Python solver stays in this thread, where Ctrl-C reaches it.
+    threaded = len(puzzles) > _FEW_PUZZLES or any(len(hand) > QUICK_CARDS for hand, _ in puzzles)
     with (
         progress.if_long(len(puzzles), "puzzles") as show,
         ThreadPoolExecutor(core_count()) as pool,
+        suppress(CancelledError),
     ):
         try:
-            shared = len(puzzles) > _FEW_PUZZLES or any(size > 4 for _, size, _ in groups)
-            running = [
-                shared and kind and pool.submit(on_kernels, kind, rows) for kind, rows in batches
+            tasks = [
+                pool.submit(solve, kind, rows) if kind and threaded else None
+                for kind, rows in batches
             ]
-            for task, (kind, rows) in zip(running, batches, strict=True):
-                if task:
-                    task.result()
-                elif kind:
-                    on_kernels(kind, rows)
-                else:
-                    with suppress(TimeLimitError):
-                        text = one_solution(*puzzles[rows[0]], rules, clock or Clock(timeout))
-                        answers[rows[0]] = text is not None, text
-                show(done := done + len(rows))
-        except CancelledError:
-            pass
+            for task, (kind, rows) in zip(tasks, batches, strict=True):
+                solved = task.result() if task else solve(kind, rows)
+                for row, answer in zip(rows, solved, strict=True):
+                    answers[row] = answer
+                done += len(rows)
+                show(done)
         finally:
-            cancelled = True
+            ended = True
             pool.shutdown(cancel_futures=True)
     return answers
 
 
-def method_for(
-    sample: Sequence[Hand],
-    extremes: Sequence[Hand],
-    targets: Sequence[int],
-    rules: Rules,
-    *,
-    every: bool,
-    hands: int,
-    deal: Deal | None = None,
-) -> Method | None:
-    """How the kernels would solve many hands, none of which is beyond the extremes; if they can."""
-    if not (kind := _kind_within(extremes, targets, rules, every=every)):
-        return None
-    below_zero = min(targets[0], *map(min, extremes)) < 0
-    sizing = Sizing(sample, rules, kind, every=every, below_zero=below_zero)
-    return sizing.best(hands, targets, _MOST_TABLE_NODES, deal)
+def _batches(puzzles: Sequence[Puzzle], rules: Rules) -> Iterator[_Alike]:
+    groups: dict[tuple[NumberKind | None, int, bool], list[int]] = defaultdict(list)
+    for row, (hand, target) in enumerate(puzzles):
+        groups[kind_for(hand, abs(target), rules), len(hand), target < 0].append(row)
+    for (kind, cards, _), rows in groups.items():
+        extra_cards = max(cards - QUICK_CARDS, 0)
+        width = max(_QUICK_PUZZLES_AT_ONCE // 4**extra_cards, 4) if kind else 1
+        for start in range(0, len(rows), width):
+            yield _Alike(kind, rows[start : start + width])
 
 
-def loose_engine(
-    extremes: Sequence[Hand], targets: Sequence[int], rules: Rules, *, every: bool
-) -> Engine | None:
-    """For hands within a deck's extremes that share no tables, if the kernels can solve them."""
-    if not (kind := _kind_within(extremes, targets, rules, every=every)):
-        return None
-    engine = Engine(rules, kind, len(extremes[0]), every=every)
-    engine.work.arithmetic.below_zero = targets[0] < 0 and not every
-    return engine
+# The hands of a game. Each is a row of an array: the indexes of its cards among the deck's values.
 
 
-def _kind_within(
-    extremes: Sequence[Hand], targets: Sequence[int], rules: Rules, *, every: bool
-) -> Kind | None:
-    kinds = [
-        kind_for(hand, max(-targets[0], targets[-1]), rules, every=every or extremes[-1][0] < 0)
-        for hand in extremes
-    ]
-    return None if None in kinds else max(filter(None, kinds))
-
-
-def solve_hands(
-    hands: "Numbers",
-    targets: "Numbers",
-    rules: Rules,
-    engine: Engine | None,
-    *,
-    every: bool,
-    indexes: Any = b"",
-    timeout: float | None = None,
-    watch: Callable[[], None] = lambda: None,
-) -> Iterator[Solved]:
-    """Solve a row of whole cards for each hand, on one core, or with no engine, in Python.
-
-    `targets` has an ascending row for each hand, or one row for all.
-    """
-    from make24_engine.kernels.driver.columns import answer_columns, solution_columns
-
-    def in_python(start: int, end: int) -> Solved:
-        rows = targets[start:end] if len(targets) > 1 else targets
-        return _python_columns(
-            hands[start:end].tolist(), rows.tolist(), rules, every, timeout, watch
-        )
-
-    if engine is None:
-        starts = range(0, len(hands), _PYTHON_HANDS_AT_ONCE)
-        yield from (in_python(start, start + _PYTHON_HANDS_AT_ONCE) for start in starts)
-        return
-    engine.load(hands, targets, targets.shape[1], indexes=indexes)
-    while (start := engine.work.row) < len(hands):
-        engine.start_at(start)
-        undecided = engine.solve_rows(timeout, watch)
-        if (end := engine.work.row) > start:
-            solutions = solution_columns(engine) if every else {}
-            yield Solved(end - start, answer_columns(engine, start, undecided), solutions)
-        if engine.work.declined:
-            yield in_python(end, end + 1)
-            engine.pass_over_row()
-
-
-def _python_columns(
-    hands: list[list[int]],
-    targets: list[list[int]],
-    rules: Rules,
-    every: bool,
-    timeout: float | None,
-    watch: Callable[[], None],
-) -> Solved:
+def deal(spec: Spec, hand_ids: range) -> tuple["NumPyArray", "Columns"]:
+    """Some hands in order, and their columns `hand` and `deals`."""
+    import numpy as np
     import pyarrow as pa
 
-    clock, table_size = Clock(timeout), 4 if len(targets[0]) > 20 else 3
-    search = Search(rules, clock=clock, table_size=table_size)
-    solver = Solver(rules, clock=clock, table_size=table_size)
-    rows: dict[str, list[Cells]] = {"puzzles": [], "solutions": []}
-    for index, hand in enumerate(map(tuple, hands)):
-        for target in targets[index % len(targets)]:
-            watch()
-            clock.restart()
-            try:
-                found = (
-                    solver.distinct(hand, target)
-                    if every
-                    else [*filter(None, [search.solution(hand, target)])]
-                )
-            except TimeLimitError:
-                rows["puzzles"].append({})
-                continue
-            rows["puzzles"].append(puzzle_cells(hand, found))
-            rows["solutions"] += map(solution_cells, found if every else ())
-    puzzles, solutions = (
-        {
-            name: pa.array([row.get(name) for row in rows[dataset]], kind)
-            for name, kind in COLUMNS[dataset].items()
-        }
-        for dataset in rows
-    )
-    return Solved(len(hands), puzzles, solutions)
+    from make24_engine.driver.decks import Dealer
+
+    deck = deck_of(spec)
+    if has_kernels():
+        first = deck.indexes(deck.hand(hand_ids.start))
+        return Dealer(deck, first, ordered=spec.ordered).deal(len(hand_ids))
+    hands = list(deck.hands(hand_ids))
+    columns = {"hand": pa.array(map(hand_text, hands)), "deals": pa.array(map(deck.deals, hands))}
+    return np.array([deck.indexes(hand) for hand in hands]), columns
+
+
+def write_tables(spec: Spec, method: Method, folder: Path) -> None:
+    """Write the tables of a method that shares them, for each `GameSolver` to read."""
+    from make24_engine.driver import decks
+
+    decks.write_tables(spec, method, folder)
+
+
+class GameSolver:
+    """Solves hands of a game on one core, at the game's depth.
+
+    The `method` is from `method_for` or `method_for_draws`; with None, the Python solver serves.
+    With no `tables` from `write_tables`, each hand fills its own.
+    """
+
+    def __init__(self, spec: Spec, method: Method | None, tables: Path | None = None) -> None:
+        import numpy as np
+
+        from make24_engine.driver.batches import GameKernels
+
+        self._spec, self._kernels = spec, GameKernels(spec, method, tables) if method else None
+        self.values = np.array(deck_of(spec).values, np.int64)
+        """The deck's values: `values[hands]` are the cards."""
+
+    def solve(
+        self,
+        hands: "NumPyArray",
+        targets: "NumPyArray",
+        *,
+        timeout: float | None = None,
+        watch: Watch = carry_on,
+    ) -> Iterator["Solved"]:
+        """`targets` has an ascending row for each hand, or one row for all."""
+        cards = self.values[hands]
+
+        def in_python(start: int, count: int = 1) -> "Solved":
+            some = list(map(tuple, cards[start : start + count].tolist()))
+            rows = targets[start : start + count] if len(targets) > 1 else [targets[0]] * len(some)
+            wanted = [row.tolist() for row in rows]
+            return fallback.solve_hands(self._spec, some, wanted, timeout, watch)
+
+        if self._kernels:
+            yield from self._kernels.solve(cards, hands, targets, timeout, watch, in_python)
+        else:
+            for start in range(0, len(cards), _PYTHON_HANDS_AT_ONCE):
+                yield in_python(start, _PYTHON_HANDS_AT_ONCE)

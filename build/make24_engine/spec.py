@@ -103,7 +103,8 @@ class Spec:
         if self.ops != Rules().ops:
             words += [OPERATORS[op].spellings[0] for op in self.rules.operators]
         words += [name for name, value in self.rules.flags().items() if value is True]
-        words += ["one"] * (self.solutions == "one")
+        if self.solutions == "one":
+            words.append("one")
         name = "-".join(words).replace(",", "_")
         return name if len(name) <= 72 else f"{name[:60]}-{zlib.crc32(name.encode()):08x}"
 
@@ -217,8 +218,7 @@ def _standard(flags: dict[str, Any]) -> Spec:
 def _bad_size(size: int) -> InputError:
     return InputError(
         f"--size {size} is out of range: a build takes 1 to {MAX_SIZE} cards a hand, and "
-        f"`generate` "
-        f"up to {MAX_DRAWN_SIZE}. `make24 solve` answers larger hands one by one."
+        f"`generate` up to {MAX_DRAWN_SIZE}. `make24 solve` answers larger hands one by one."
     )
 
 

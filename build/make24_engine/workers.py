@@ -22,7 +22,7 @@ from make24_engine.errors import BuildError, InputError
 from make24_engine.game.cards import integer_option
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome")
 
 MAX_JOBS = 1024
 
@@ -37,15 +37,15 @@ class Workers:
         self.slots = slots
         self._executor = executor
 
-    def call(self, task: Callable[..., Result], *arguments: Any) -> Result:
+    def call(self, task: Callable[..., Outcome], *arguments: Any) -> Outcome:
         return self.result(self.submit(task, *arguments))
 
     def each(
-        self, task: Callable[[Item], Result], items: Iterable[Item]
-    ) -> Iterator[tuple[Item, Result]]:
+        self, task: Callable[[Item], Outcome], items: Iterable[Item]
+    ) -> Iterator[tuple[Item, Outcome]]:
         """Each item with its result, as they finish. Only a few tasks are queued at a time."""
         waiting = iter(items)
-        running: dict[Future[Result], Item] = {}
+        running: dict[Future[Outcome], Item] = {}
         while True:
             # A cluster that has lost workers has fewer slots than it had.
             for item in islice(waiting, max(2 * self.slots + 1 - len(running), 0)):
@@ -55,17 +55,17 @@ class Workers:
             for future in self._finished(running):
                 yield running.pop(future), future.result()
 
-    def submit(self, task: Callable[..., Result], *arguments: Any) -> Future[Result]:
+    def submit(self, task: Callable[..., Outcome], *arguments: Any) -> Future[Outcome]:
         with _interrupts_held():
             return self._executor.submit(task, *arguments)
 
-    def result(self, future: Future[Result]) -> Result:
+    def result(self, future: Future[Outcome]) -> Outcome:
         return self._finished([future]).pop().result()
 
     def check(self) -> None:
         """Raise if tasks can no longer finish. A local pool fails its tasks by itself."""
 
-    def _finished(self, futures: Iterable[Future[Result]]) -> set[Future[Result]]:
+    def _finished(self, futures: Iterable[Future[Outcome]]) -> set[Future[Outcome]]:
         while not (done := wait(futures, timeout=0.5, return_when=FIRST_COMPLETED).done):
             self.check()
         return done

@@ -8,8 +8,8 @@ from make24.files.paths import PathText, absolute
 from make24.storage.locations import data_folder
 from make24_engine.builder import run
 from make24_engine.builder.estimate import Estimate, estimate
+from make24_engine.builder.folder import OutputFolder
 from make24_engine.builder.plan import make_plan
-from make24_engine.builder.site import Site
 from make24_engine.errors import BuildError
 from make24_engine.progress import Progress
 from make24_engine.spec import Spec, SpecFlags, make_spec
@@ -55,7 +55,7 @@ def estimate_database(
     folder = _folder(spec, out)
     planned = estimate(make_plan(spec), job_count(jobs), folder, local=scheduler is None)
     try:
-        Site(folder, spec).standing(force=force)
+        OutputFolder(folder, spec).reusable_manifest(force=force)
     except BuildError as error:
         return replace(planned, refusal=str(error))
     return planned

@@ -6,9 +6,10 @@ from time import process_time
 
 import numpy as np
 
+from make24_engine.columns import NumPyArray
 from make24_engine.errors import SelfCheckError, TimeLimitError
 from make24_engine.game.clock import Clock
-from make24_engine.verifier.claims import Claims, Numbers
+from make24_engine.verifier.claims import Claims
 from make24_engine.verifier.referee import Problem, Referee
 from make24_engine.verifier.screen import screen_solutions, screen_verdicts
 
@@ -64,7 +65,7 @@ def _problems(claims: Claims, seconds: float) -> Iterator[Problem]:
             yield from referee.verdict_problems(row)
 
 
-def _spread(rows: Numbers) -> Numbers:
+def _spread(rows: NumPyArray) -> NumPyArray:
     """Some of the rows, in an order whose every beginning is spread evenly over them all."""
     places = np.arange(1, min(len(rows), _MOST_SAMPLED) + 1) * _GOLDEN_RATIO % 1
     if len(rows) <= _MOST_SAMPLED:

@@ -1,7 +1,6 @@
 """A Dask cluster as a set of workers."""
 
 import logging
-import re
 import time
 import warnings
 from collections.abc import Iterator
@@ -88,10 +87,10 @@ def _check_installs(client: Any, folder: Path) -> None:
     try:
         client.run(check_worker, __version__, str(folder))
         client.run_on_scheduler(installed_version)
-    except Exception as error:
-        # Dask gives a failed import as a plain Exception that quotes it.
-        if not re.search("ModuleNotFoundError|ImportError|AttributeError", repr(error)):
-            raise
+    except (BuildError, OSError, CancelledError):
+        raise
+    except Exception:
+        # Nothing else can fail in those two but their import, which Dask gives as any exception.
         raise BuildError(
             f"A worker lacks make24 {__version__}, or the scheduler does. "
             "Install the same version everywhere."

@@ -3,29 +3,32 @@
 import math
 import os
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 from time import monotonic, process_time
 from typing import NamedTuple
 
-from make24_engine.builder.plan import Plan, sample_hands
+from make24_engine.builder.plan import Plan, make_plan
 from make24_engine.errors import BuildError
 from make24_engine.game.cards import Hand
-from make24_engine.game.operators import magnitude
-from make24_engine.kernels.driver.engine import NODE_BYTES
 from make24_engine.sizes import bytes_text, machine_memory
-from make24_engine.solve import loose_engine, solve_hands
+from make24_engine.solve import GameSolver
 from make24_engine.spec import MAX_SIZE, Spec, deck_of
 
-_SAMPLE_HANDS, _SAMPLE_TARGETS, _SAMPLE_SECONDS, _LONGEST_HAND_SECONDS = 400, 2000, 0.8, 1.5
+_FEWEST_HANDS, _MOST_HANDS, _MOST_TARGETS = 8, 400, 2000
+_SAMPLE_SECONDS, _LONGEST_SAMPLE_SECONDS, _LONGEST_HAND_SECONDS = 0.8, 3.2, 1.5
+_TIMEABLE_SECONDS = 0.01
 _GROWTH_PER_CARD = 20  # Of the number of solutions, where the cards all differ.
 
 _WORKER_BYTES, _TARGET_BYTES = 150e6, 400
 _SEARCH_BYTES = 300e6  # For the solutions of one hand of eight cards.
-_START_SECONDS, _ROW_SECONDS = 0.7, 150e-9
+_START_SECONDS, _ROW_SECONDS, _NODE_SECONDS, _WIDE_NODE_SECONDS = 0.7, 150e-9, 120e-9, 480e-9
 
 
-class _Sample(NamedTuple):
+class _Trial(NamedTuple):
+    """What came of solving some hands."""
+
     solutions_per_puzzle: float
     seconds_per_hand: float
 
@@ -53,24 +56,26 @@ class Estimate:
 
 
 def estimate(plan: Plan, jobs: int, folder: Path, *, local: bool) -> Estimate:
-    spec, jobs, (per_puzzle, per_hand) = plan.spec, min(jobs, plan.shards), _sample(plan)
-    rows = spec.puzzles * (1 + per_puzzle * (spec.solutions == "all"))
-    solving = (per_hand * spec.hands + _ROW_SECONDS * rows) / jobs
-    disk = _disk_bytes(plan, per_puzzle)
+    spec, jobs, trial = plan.spec, min(jobs, plan.shards), _trial(plan)
+    solutions = None
+    if spec.solutions == "all":
+        solutions = round(trial.solutions_per_puzzle * spec.puzzles)
+    rows = spec.puzzles + (solutions or 0)
+    solving = (trial.seconds_per_hand * spec.hands + _ROW_SECONDS * rows) / jobs
+    filling = _filling_seconds(plan) if plan.shares_tables else 0
+    disk = _disk_bytes(plan, trial.solutions_per_puzzle)
     return Estimate(
         spec=spec,
         path=folder,
         hands=spec.hands,
         puzzles=spec.puzzles,
         shards=plan.shards,
-        solutions=round(per_puzzle * spec.puzzles) if spec.solutions == "all" else None,
+        solutions=solutions,
         disk_bytes=round(disk),
         memory_bytes=round(_memory_bytes(plan, jobs)),
-        seconds=round(
-            _START_SECONDS + (plan.method.table_seconds if plan.method else 0) + solving, 1
-        ),
+        seconds=round(_START_SECONDS + filling + solving, 1),
         jobs=jobs,
-        refusal=_memory_refusal(plan, jobs * local) or _disk_refusal(spec, disk, folder),
+        refusal=_memory_refusal(plan, jobs if local else 0) or _disk_refusal(spec, disk, folder),
     )
 
 
@@ -78,11 +83,10 @@ def require_room(plan: Plan, local_jobs: int, folder: Path, share_left: float) -
     """Refuse a build that cannot fit. A cluster's memory is its own affair."""
     spec, refusal = plan.spec, _memory_refusal(plan, local_jobs)
     # Sampling takes a moment, so a generous guess goes first.
-    generous = _disk_bytes(
-        plan, (_GROWTH_PER_CARD * (1 + 4 * spec.rules.signed)) ** (spec.size - 3.0)
-    )
+    growth = 5 * _GROWTH_PER_CARD if spec.rules.signed else _GROWTH_PER_CARD
+    generous = _disk_bytes(plan, growth ** (spec.size - 3.0))
     if not refusal and _disk_refusal(spec, generous, folder):
-        disk = _disk_bytes(plan, _sample(plan).solutions_per_puzzle) * share_left
+        disk = _disk_bytes(plan, _trial(plan).solutions_per_puzzle) * share_left
         refusal = _disk_refusal(spec, disk, folder)
     if refusal:
         raise BuildError(refusal)
@@ -110,12 +114,14 @@ def _memory_refusal(plan: Plan, jobs: int) -> str | None:
 
 
 def _disk_bytes(plan: Plan, per_puzzle: float) -> float:
+    """For so many solutions a puzzle. The figures are bytes, fitted to real builds."""
     spec = plan.spec
     text = spec.size * (0.6 + 0.2 * len(str(deck_of(spec).values[-1])))
     puzzle = 0.2 + text * (1 - math.exp(-per_puzzle))
     if spec.solutions == "all":
         puzzle += per_puzzle * (text + 2.5)
-    return 4000 * plan.shards + 2.5 * spec.hands + puzzle * spec.puzzles + _table_bytes(plan)
+    tables = plan.table_bytes if plan.shares_tables else 0
+    return 4000 * plan.shards + 2.5 * spec.hands + puzzle * spec.puzzles + tables
 
 
 def _memory_bytes(plan: Plan, jobs: int) -> float:
@@ -123,51 +129,59 @@ def _memory_bytes(plan: Plan, jobs: int) -> float:
     worker = _WORKER_BYTES + _TARGET_BYTES * len(spec.target_values)
     if spec.solutions == "all":
         worker += _SEARCH_BYTES / _GROWTH_PER_CARD ** (MAX_SIZE - spec.size)
-    tables = plan.method.nodes * NODE_BYTES if plan.method else 0
     # Windows charges a copy-on-write map in full to each process.
-    shared = plan.method and plan.method.shared and os.name != "nt"
-    return tables * (1 if shared else jobs) + jobs * worker
+    copies_of_tables = 1 if plan.shares_tables and os.name != "nt" else jobs
+    return copies_of_tables * plan.table_bytes + jobs * worker
 
 
-def _table_bytes(plan: Plan) -> float:
-    return plan.method.nodes * NODE_BYTES if plan.method and plan.method.shared else 0
+def _filling_seconds(plan: Plan) -> float:
+    """For one set of tables."""
+    if plan.method is None:
+        return 0
+    return plan.method.nodes * (_WIDE_NODE_SECONDS if plan.method.wide else _NODE_SECONDS)
 
 
-def _sample(plan: Plan) -> _Sample:
-    """Solve some seeded hands, as the build would."""
+def _trial(plan: Plan) -> _Trial:
+    """Solve some seeded hands, as the build would. If one takes too long, try a card fewer."""
+    spec, start, trials = plan.spec, monotonic(), []
+    for hand in deck_of(spec).sample(_MOST_HANDS):
+        if (trial := _trial_of(hand, plan)) is None:
+            solutions, seconds = _trial(make_plan(replace(spec, size=spec.size - 1)))
+            if spec.solutions == "all":
+                solutions *= _GROWTH_PER_CARD
+            return _Trial(solutions, seconds * _GROWTH_PER_CARD)
+        trials.append(trial)
+        patience = _SAMPLE_SECONDS if len(trials) >= _FEWEST_HANDS else _LONGEST_SAMPLE_SECONDS
+        if monotonic() - start > patience:
+            break
+    return _Trial(*map(fmean, zip(*trials, strict=True)))
+
+
+def _trial_of(hand: Hand, plan: Plan) -> _Trial | None:
+    """None if it takes too long."""
     import numpy as np
 
-    spec, method, start = plan.spec, plan.method, monotonic()
-    every, step = spec.solutions == "all", -(-len(spec.target_values) // _SAMPLE_TARGETS)
-    targets = np.array([spec.target_values[:: step * (1 + 40 * every * (spec.size > 5))]])
-    share = targets.size / len(spec.target_values)
+    spec = plan.spec
+    step = math.ceil(len(spec.target_values) / _MOST_TARGETS)
+    if spec.solutions == "all" and spec.size > 5:
+        step *= 41  # Each target has thousands of solutions.
+    targets = np.array([spec.target_values[::step]])
+    timeout = _LONGEST_HAND_SECONDS if spec.size > 1 else None
 
-    def timed(hand: Hand, copies: int) -> tuple[float, float]:
-        """The seconds, and the solutions a puzzle. A hand that takes too long loses a card."""
-        engine = loose_engine(
-            (tuple(map(magnitude, hand)), (min(hand),)), spec.target_values, spec.rules, every=every
-        )
-        if engine and method and len(hand) == spec.size:
-            engine.set_table_sizes(method.whole_size, method.fraction_size)
-        hands, before, counts = np.array([hand] * copies), process_time(), []
-        for solved in solve_hands(
-            hands, targets, spec.rules, engine, every=every, timeout=_LONGEST_HAND_SECONDS
-        ):
-            counts += solved.puzzles["n_solutions"].to_pylist()
-        if None in counts and len(hand) > 1:
-            seconds, solutions = timed(hand[1:], copies)
-            return seconds * _GROWTH_PER_CARD, solutions * _GROWTH_PER_CARD**every
-        return process_time() - before, sum(filter(None, counts)) / len(counts)
+    def solve(copies: int) -> tuple[float, list[int | None]]:
+        hands, before, counts = np.array([deck_of(spec).indexes(hand)] * copies), process_time(), []
+        for solved in GameSolver(spec, plan.method).solve(hands, targets, timeout=timeout):
+            counts += solved.puzzles["n_solutions"][: targets.size].to_pylist()
+        return process_time() - before, counts
 
-    results = []
-    for hand in sample_hands(spec, _SAMPLE_HANDS):
-        seconds, solutions = timed(hand, 1)
-        if method and seconds < _LONGEST_HAND_SECONDS and (method.shared or seconds < 0.003):
-            # A hand's further copies find its tables made, as they are when a deck shares them.
-            copies = max(min(int(0.01 / max(seconds, 1e-5)), 2**16 // targets.size), 1)
-            seconds = max(timed(hand, 1 + copies)[0] - seconds, 0) / copies
-            seconds += 0 if method.shared else plan.seconds_per_hand * share / 2
-        results.append((solutions, seconds / share))
-        if monotonic() - start > _SAMPLE_SECONDS * (1 + 3 * (len(results) < 8)):
-            break
-    return _Sample(*(sum(each) / len(results) for each in zip(*results, strict=True)))
+    seconds, counts = solve(1)
+    if None in counts:
+        return None
+    if plan.method and (plan.shares_tables or seconds < _TIMEABLE_SECONDS):
+        # A hand's further copies find its tables made, as they are when a deck shares them.
+        copies = max(min(int(_TIMEABLE_SECONDS / max(seconds, 1e-5)), 2**16 // targets.size), 1)
+        seconds = max(solve(1 + copies)[0] - seconds, 0) / copies
+        if not plan.shares_tables:
+            seconds += _filling_seconds(plan)
+    solutions = fmean(count or 0 for count in counts)
+    return _Trial(solutions, seconds * len(spec.target_values) / targets.size)

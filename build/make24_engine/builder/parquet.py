@@ -16,12 +16,12 @@ ROW_GROUP = 2**17
 """A lookup reads one row group, and a large group compresses better: this suits both."""
 
 
-class Rows(NamedTuple):
+class DatasetRows(NamedTuple):
     dataset: str
     columns: dict[str, pa.Array]
 
 
-def write_shard(batches: Iterable[Rows], depth: str, shard: int, folder: Path) -> list[Part]:
+def write_shard(batches: Iterable[DatasetRows], depth: str, shard: int, folder: Path) -> list[Part]:
     schemas = {dataset: _schema(columns) for dataset, columns in stored_columns(depth).items()}
     paths = {dataset: temporary_beside(folder / dataset / str(shard)) for dataset in schemas}
     counts = dict.fromkeys(schemas, 0)

@@ -1,16 +1,13 @@
 """How a spec is to be solved. The spec alone decides, so a build is the same on any machine."""
 
-import random
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
 from make24_engine.format.manifest import shard_count
-from make24_engine.game.cards import Hand
-from make24_engine.kernels.driver.sizing import Deal, Method
-from make24_engine.solve import method_for
-from make24_engine.spec import Spec, deck_of, python_seconds
+from make24_engine.solve import Method, method_for
+from make24_engine.spec import Spec, python_seconds
 
-_SAMPLE_HANDS = 6
 _SHARD_PUZZLES = 2**20
 _SHARD_SECONDS = 1.0
 _MOST_SHARDS = 100_000
@@ -22,11 +19,26 @@ class Plan(NamedTuple):
     """None where the Python solver does the work."""
 
     @property
+    def shares_tables(self) -> bool:
+        return self.method is not None and self.method.shared
+
+    @property
+    def table_bytes(self) -> float:
+        return self.method.table_bytes if self.method else 0
+
+    @property
     def seconds_per_hand(self) -> float:
-        """To within a factor of ten, which is enough to cut the work into shards."""
-        if self.method:
-            return self.method.seconds_per_hand
-        return python_seconds(self.spec) * len(self.spec.target_values)
+        """A rule of thumb, good to a factor of ten: that is enough to cut the work into shards."""
+        spec, targets, extra_cards = self.spec, len(self.spec.target_values), self.spec.size - 4
+        if self.method is None:
+            return python_seconds(spec) * targets
+        if spec.solutions == "all":
+            seconds = 2e-6 * 10.0**extra_cards * targets
+        else:
+            seconds = 1e-6 * 3.0**extra_cards * math.sqrt(targets)  # Targets share a sweep.
+        if self.method.wide and not spec.ordered:
+            seconds *= 4
+        return seconds * 2.0 ** len(spec.rules.wider_operators)
 
     @property
     def hands_per_shard(self) -> int:
@@ -34,7 +46,7 @@ class Plan(NamedTuple):
         hands = min(
             _SHARD_PUZZLES / len(spec.target_values), _SHARD_SECONDS / self.seconds_per_hand
         )
-        return min(max(int(hands), -(-spec.hands // _MOST_SHARDS)), spec.hands)
+        return min(max(int(hands), math.ceil(spec.hands / _MOST_SHARDS)), spec.hands)
 
     @property
     def shards(self) -> int:
@@ -48,19 +60,4 @@ class Plan(NamedTuple):
 
 @lru_cache(maxsize=8)
 def make_plan(spec: Spec) -> Plan:
-    deck = deck_of(spec)
-    method = method_for(
-        sample_hands(spec, _SAMPLE_HANDS),
-        deck.extremes,
-        spec.target_values,
-        spec.rules,
-        every=spec.solutions == "all",
-        hands=spec.hands,
-        deal=Deal(len(deck.values), deck.count_of_size),
-    )
-    return Plan(spec, method)
-
-
-def sample_hands(spec: Spec, count: int) -> list[Hand]:
-    chance = random.Random(0)
-    return [deck_of(spec).hand(int(chance.random() * spec.hands)) for _ in range(count)]
+    return Plan(spec, method_for(spec))

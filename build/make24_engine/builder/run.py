@@ -10,8 +10,8 @@ from pathlib import Path
 from make24_engine import __version__
 from make24_engine.builder import tasks
 from make24_engine.builder.estimate import require_room
+from make24_engine.builder.folder import OutputFolder
 from make24_engine.builder.plan import make_plan
-from make24_engine.builder.site import Site
 from make24_engine.errors import BuildError
 from make24_engine.format.manifest import Manifest, Part, shard_count, unfinished_spec
 from make24_engine.format.schema import format_of, results_version
@@ -37,56 +37,64 @@ def build(
 
     What is there already is kept, but for the shards that are `damaged` or plainly incomplete.
     """
-    site, jobs = Site(folder, spec), job_count(jobs)
+    output, jobs = OutputFolder(folder, spec), job_count(jobs)
     with _disk_errors(folder):
-        standing = site.standing(force=force)
+        reusable = output.reusable_manifest(force=force)
         # A finished database is not even locked, so it may stand on a read-only disk.
         tidy = damaged is None and unfinished_spec(folder) != spec
-        if standing and tidy and not any(part.fault(folder, deep=False) for part in standing.parts):
+        if reusable and tidy and not any(part.fault(folder, deep=False) for part in reusable.parts):
             return False
-        with site.locked():
+        with output.locked():
             if not force:
-                site.require_no_other_build()
-            _build(site, spec, site.standing(force=force), damaged or (), jobs, scheduler, progress)
+                output.require_no_other_build()
+            _build(
+                output,
+                spec,
+                output.reusable_manifest(force=force),
+                damaged or (),
+                jobs,
+                scheduler,
+                progress,
+            )
     return True
 
 
 def _build(
-    site: Site,
+    output: OutputFolder,
     spec: Spec,
-    standing: Manifest | None,
+    reusable: Manifest | None,
     damaged: Collection[int],
     jobs: int,
     scheduler: str | None,
     progress: Progress,
 ) -> None:
     plan = make_plan(spec)
-    hands_per_shard = standing.hands_per_shard if standing else plan.hands_per_shard
-    identity, shards = site.identity(hands_per_shard), shard_count(spec, hands_per_shard)
-    resumed = site.finished_shards(identity)
-    finished = _sound_shards(standing, site.folder, damaged) | resumed
+    hands_per_shard = reusable.hands_per_shard if reusable else plan.hands_per_shard
+    identity, shards = output.identity(hands_per_shard), shard_count(spec, hands_per_shard)
+    resumed = output.finished_shards(identity)
+    finished = _sound_shards(reusable, output.path, damaged) | resumed
     wanted = [shard for shard in range(shards) if shard not in finished]
     jobs = min(jobs, len(wanted))
-    require_room(plan, 0 if scheduler else jobs, site.folder, len(wanted) / shards)
+    require_room(plan, 0 if scheduler else jobs, output.path, len(wanted) / shards)
     if not has_kernels() and plan.seconds > _LONG_SECONDS:
         progress.say(NO_KERNELS)
     if finished:
         progress.say(f"Resuming: {len(finished):,} of {shards:,} shards are finished.")
-    with site.scratch(identity, chain.from_iterable(resumed.values())) as scratch:
+    with output.scratch(identity, chain.from_iterable(resumed.values())) as scratch:
         if wanted:
-            job = tasks.Job(plan, hands_per_shard, site.work, scratch, identity)
+            job = tasks.Job(plan, hands_per_shard, output.work, scratch, identity)
             with _workers(jobs, scheduler, scratch) as workers:
                 finished |= _solve(job, wanted, workers, progress)
     parts = sorted(chain.from_iterable(finished.values()), key=lambda p: (p.dataset, p.shard))
-    site.publish(
+    output.publish(
         Manifest(results_version(spec), spec, hands_per_shard, tuple(parts), format_of(spec))
     )
 
 
 def _sound_shards(
-    standing: Manifest | None, folder: Path, damaged: Collection[int]
+    reusable: Manifest | None, folder: Path, damaged: Collection[int]
 ) -> dict[int, list[Part]]:
-    parts = standing.parts if standing else ()
+    parts = reusable.parts if reusable else ()
     unsound = {*damaged, *(part.shard for part in parts if part.fault(folder, deep=False))}
     shards: dict[int, list[Part]] = {}
     for part in parts:
@@ -106,7 +114,7 @@ def _workers(jobs: int, scheduler: str | None, scratch: Path) -> AbstractContext
 def _solve(
     job: tasks.Job, shards: list[int], workers: Workers, progress: Progress
 ) -> dict[int, list[Part]]:
-    if job.plan.method and job.plan.method.shared:
+    if job.plan.shares_tables:
         workers.call(tasks.make_tables, job)
     spec, finished = job.plan.spec, {}
     targets = len(spec.target_values)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import make24_engine
 from make24_engine.builder.plan import Plan
 from make24_engine.disk import write_atomically
-from make24_engine.errors import BuildError
+from make24_engine.errors import BuildError, MemoryLimitError
 from make24_engine.format.manifest import Part, shard_hands
+from make24_engine.solve import write_tables
 
 
 class Job(NamedTuple):
@@ -46,9 +47,11 @@ def check_worker(version: str, folder: str) -> None:
 
 
 def make_tables(job: Job) -> None:
-    from make24_engine.builder.shards import write_tables
-
-    write_tables(job.plan, job.scratch)
+    assert job.plan.method
+    try:
+        write_tables(job.plan.spec, job.plan.method, job.scratch)
+    except MemoryLimitError:
+        raise BuildError("The sub-hand tables are too large. Use a narrower range.") from None
 
 
 def build_shard(job: Job, version: str, shard: int) -> list[Part]:

@@ -37,6 +37,11 @@ def is_plain(hand: Hand, rules: Rules) -> bool:
     return not rules.signed and all(type(card) is int and card >= 0 for card in hand)
 
 
+def has_fractions(hand: Hand, rules: Rules) -> bool:
+    """Whether a step can be a fraction."""
+    return rules.fractions or (not rules.whole and any(card.denominator > 1 for card in hand))
+
+
 def reach_of(hand: Hand, rules: Rules) -> int:
     """A bound on |numerator| + denominator of all that a hand makes with no power or factorial.
 
@@ -51,7 +56,8 @@ def wider_count(expression: Expression) -> int:
     """How many operators beyond the four it holds. A joined number counts as one."""
     if not expression.op:
         return 0
-    return (expression.op not in PLAIN_OPS) + sum(map(wider_count, expression.operands))
+    own = 0 if expression.op in PLAIN_OPS else 1
+    return own + sum(map(wider_count, expression.operands))
 
 
 def arithmetic_for(

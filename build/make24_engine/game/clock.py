@@ -1,9 +1,9 @@
 """A time limit for searches."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from time import monotonic
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.game.cards import float_option
@@ -11,6 +11,12 @@ from make24_engine.game.cards import float_option
 DEFAULT_TIMEOUT = 30.0
 
 Item = TypeVar("Item")
+Watch: TypeAlias = Callable[[], None]
+"""Called now and then during long work, which it can stop by raising."""
+
+
+def carry_on() -> None:
+    """The watch that never stops anything."""
 
 
 class Clock:

@@ -1,6 +1,7 @@
 """The cards that hands are drawn from, and the numbering of those hands."""
 
 import math
+import random
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -83,6 +84,15 @@ class Deck:
     def hands(self, hand_ids: range) -> Iterator[Hand]:
         return map(self.hand, hand_ids)
 
+    def sample(self, count: int) -> list[Hand]:
+        """Hands drawn at random, and the same ones each time."""
+        chance = random.Random(0)
+        return [self.hand(int(chance.random() * self.count)) for _ in range(count)]
+
+    def indexes(self, hand: Hand) -> list[int]:
+        """Where each card stands among the values."""
+        return [bisect_left(self.values, card) for card in hand]
+
     def deals(self, hand: Hand) -> int:
         """In how many ways the hand comes up: draws from a deck, or orderings for a range."""
         counts = Counter(hand)
@@ -120,7 +130,7 @@ class OrderedDeck(Deck):
     def hand_id(self, hand: Hand) -> int | None:
         if Deck.hand_id(self, tuple(sorted(hand))) is None:
             return None
-        indexes = [bisect_left(self.values, card) for card in hand]
+        indexes = self.indexes(hand)
         return sum(self._before(indexes[:at], index) for at, index in enumerate(indexes))
 
     def hand(self, hand_id: int) -> Hand:
@@ -168,7 +178,11 @@ class OrderedDeck(Deck):
 
 
 def _after_drawing(stock: Sequence[int], copies: int) -> tuple[int, ...]:
-    return tuple(count - (k == copies) + (k == copies - 1) for k, count in enumerate(stock))
+    """The stock once a value that had so many copies left has one fewer."""
+    after = list(stock)
+    after[copies] -= 1
+    after[copies - 1] += 1
+    return tuple(after)
 
 
 @cache

@@ -90,8 +90,9 @@ def loosest_operands(op: str) -> tuple[int, ...]:
     row = OPERATORS[op]
     if row.arity == 1:
         return (0 if row.precedence == ATOM else row.precedence + 1,)
-    to_the_right = row.precedence == POWER
-    return row.precedence + to_the_right, row.precedence + (not to_the_right)
+    if row.precedence == POWER:
+        return row.precedence + 1, row.precedence
+    return row.precedence, row.precedence + 1
 
 
 def card_text(value: Number) -> str:

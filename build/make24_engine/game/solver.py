@@ -1,8 +1,6 @@
 """Every solution of a puzzle. This is the definition that the kernels are held to."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import chain, product
 
 from make24_engine.game.arithmetic import Arithmetic, arithmetic_for, is_plain
 from make24_engine.game.cards import Hand, Number
@@ -10,6 +8,7 @@ from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression
 from make24_engine.game.forms import core, form, negated, signless, subtracts
 from make24_engine.game.rules import Rules
+from make24_engine.game.tables import SubHandTables
 
 _MOST_DEAD_ENDS = 500_000
 
@@ -31,7 +30,7 @@ class Solver:
         self._rules = rules
         self._clock = clock or Clock()
         self._table_size = table_size
-        self._ways: dict[Arithmetic, _Ways] = {}
+        self._listers: dict[Arithmetic, _Lister] = {}
 
     def distinct(self, hand: Hand, target: int) -> list[Expression]:
         """The simplest solution of each class."""
@@ -48,12 +47,13 @@ class Solver:
         turned = plain and target < 0 and not rules.whole
         negatives = not plain and not rules.whole
         arithmetic = arithmetic_for(hand, rules, fractions=not rules.whole, negatives=negatives)
-        if arithmetic not in self._ways:
-            self._ways[arithmetic] = _Ways(arithmetic, self._clock, self._table_size)
+        if arithmetic not in self._listers:
+            tables = SubHandTables(arithmetic, self._clock, self._table_size, every=True)
+            self._listers[arithmetic] = _Lister(tables)
         simplest: dict[Expression, tuple[tuple[int | str, ...], Expression]] = {}
         for cards in rules.playable(hand):
             self._clock.check()
-            for solution in self._ways[arithmetic].to(-target if turned else target, cards):
+            for solution in self._listers[arithmetic].ways_to(-target if turned else target, cards):
                 self._clock.check()
                 if not turned or subtracts(solution):
                     key = kind(solution if plain else signless(solution))
@@ -63,58 +63,37 @@ class Solver:
         return [negated(each, rules.operators) for each in ranked] if turned else ranked
 
 
-class _Ways:
-    """The expressions that hands make with one arithmetic, but for needless spellings."""
+class _Lister:
+    """Works back from a goal to all the ways to it, but for needless spellings."""
 
-    def __init__(self, arithmetic: Arithmetic, clock: Clock, table_size: int) -> None:
-        self._arithmetic = arithmetic
-        self._clock = clock
-        self._table_size = table_size
-        self._tables: dict[Hand, dict[Number, list[Expression]]] = {}
+    def __init__(self, tables: SubHandTables) -> None:
+        self._tables, self._arithmetic = tables, tables.arithmetic
         self._dead_ends: set[tuple[Number, Hand]] = set()
 
-    def to(self, goal: Number | None, hand: Hand) -> Iterator[Expression]:
+    def ways_to(self, goal: Number | None, hand: Hand) -> Iterator[Expression]:
         """Those that use all the cards and are worth `goal`, or anything if that is None."""
         if goal is None:
-            yield from chain.from_iterable(self._table(hand).values())
-        elif len(hand) <= self._table_size:
-            yield from self._table(hand).get(goal, ())
+            yield from self._tables.expressions(hand)
+        elif len(hand) <= self._tables.size:
+            yield from self._tables.table(hand).get(goal, ())
         elif (goal, hand) not in self._dead_ends:
             dead = True
             for inner in dict(self._arithmetic.unstacked(hand, goal)):
-                for bare in self._bare(inner, hand):
+                for way in self._tables.stacked(self._last_steps(inner, hand)):
                     dead = False
-                    yield from (e for e in self._arithmetic.stacked(bare) if e.value == goal)
+                    if way.value == goal:
+                        yield way
             if dead and len(self._dead_ends) < _MOST_DEAD_ENDS:
                 self._dead_ends.add((goal, hand))
 
-    def _bare(self, goal: Number, hand: Hand) -> Iterator[Expression]:
+    def _last_steps(self, goal: Number, hand: Hand) -> Iterator[Expression]:
         """The ways to a goal whose last step is not a unary one."""
         arithmetic = self._arithmetic
         yield from arithmetic.numbers(hand, goal)
-        for split in arithmetic.splits(hand):
-            for value, knowns in self._table(split.known).items():
-                self._clock.check()
-                for op, known_first, needed in arithmetic.needs(goal, value, split, every=True):
-                    for other in self.to(needed, split.other):
-                        for known in knowns:
-                            pair = (known, other) if known_first else (other, known)
-                            step = arithmetic.is_needed(op, *pair) and arithmetic.step(op, *pair)
-                            if step and step.value == goal:
-                                yield step
-
-    def _table(self, hand: Hand) -> dict[Number, list[Expression]]:
-        """Every expression that uses all the cards, by value."""
-        if hand not in self._tables:
-            table = defaultdict(list)
-            for bare in chain(self._arithmetic.numbers(hand), self._steps(hand)):
-                for expression in self._arithmetic.stacked(bare):
-                    table[expression.value].append(expression)
-            self._tables[hand] = dict(table)
-        return self._tables[hand]
-
-    def _steps(self, hand: Hand) -> Iterator[Expression]:
-        for split in self._arithmetic.splits(hand):
-            for known, other in product(self.to(None, split.known), self.to(None, split.other)):
-                self._clock.check()
-                yield from self._arithmetic.steps(known, other, split, every=True)
+        for knowns, (op, known_first, needed), rest in self._tables.moves(hand, goal):
+            for other in self.ways_to(needed, rest):
+                for known in knowns:
+                    pair = (known, other) if known_first else (other, known)
+                    step = arithmetic.step(op, *pair) if arithmetic.is_needed(op, *pair) else None
+                    if step and step.value == goal:
+                        yield step

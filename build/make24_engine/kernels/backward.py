@@ -24,7 +24,13 @@ from make24_engine.kernels.exact import (
 from make24_engine.kernels.forms import allows, has, may_follow, may_lead, step
 from make24_engine.kernels.hands import is_beyond, layer_of, list_joined, may_stand, splits_of
 from make24_engine.kernels.index import may_hold, next_match
-from make24_engine.kernels.native import (
+from make24_engine.kernels.nodes import add_number, value_of
+from make24_engine.kernels.powers import undo
+from make24_engine.kernels.ranking import offer
+from make24_engine.kernels.sifting import is_ruled_out
+from make24_engine.kernels.tables import indexed_table, is_tabled, table_of
+from make24_engine.kernels.work import ANY_NUMBER, Failure, Goal, MaskSplit, Table, Work, heed
+from make24_engine.native import (
     NONE,
     WIDE,
     bit_count,
@@ -34,12 +40,6 @@ from make24_engine.kernels.native import (
     scatter,
     wide_routine,
 )
-from make24_engine.kernels.nodes import add_number, value_of
-from make24_engine.kernels.powers import undo
-from make24_engine.kernels.ranking import offer
-from make24_engine.kernels.sifting import is_ruled_out
-from make24_engine.kernels.tables import indexed_table, is_tabled, table_of
-from make24_engine.kernels.work import ANY_NUMBER, Failure, Goal, Split, Table, Work, heed
 
 KNOWNS_AT_ONCE = 256
 MOVES = 6
@@ -80,8 +80,9 @@ def _follow(work: Work, at: int) -> bool:
     while first < end and not is_tabled(work, work.hand.splits[first].other):
         first += 1
     # Splits with two tabled sides are the quickest, so they go first. Unary steps go last.
-    for turn in range(first, first + end - start + WIDE):
-        if not WIDE or turn < first + end - start:
+    splits_end = first + end - start
+    for turn in range(first, splits_end + 1 if WIDE else splits_end):
+        if not WIDE or turn < splits_end:
             _add_goals(work, at, work.hand.splits[turn if turn < end else turn - end + start])
         elif _meet_by_joining(work, at):
             return True
@@ -150,7 +151,7 @@ def _climb(work: Work, at: int, node: int) -> bool:
 
 
 @inline
-def _add_goals(work: Work, parent: int, split: Split) -> None:
+def _add_goals(work: Work, parent: int, split: MaskSplit) -> None:
     """Add the goals that one split of the parent's cards leaves for its other side."""
     if is_ruled_out(work, parent, split.known) or bit_count(split.known) > work.search.widest:
         return
@@ -169,7 +170,7 @@ def _add_goals(work: Work, parent: int, split: Split) -> None:
 
 
 @routine
-def _take_up(work: Work, parent: int, split: Split, known: int, moves: int) -> None:
+def _take_up(work: Work, parent: int, split: MaskSplit, known: int, moves: int) -> None:
     goal = work.search.goals[parent].num, work.search.goals[parent].den
     for move in range(MOVES):
         if (moves >> move) & 1:
@@ -180,7 +181,7 @@ def _take_up(work: Work, parent: int, split: Split, known: int, moves: int) -> N
 
 
 @wide_routine
-def _add_power_goals(work: Work, parent: int, split: Split, first: int, end: int) -> None:
+def _add_power_goals(work: Work, parent: int, split: MaskSplit, first: int, end: int) -> None:
     goal = work.search.goals[parent].num, work.search.goals[parent].den
     for known in range(first, end):
         for known_first in (False, True):
@@ -223,7 +224,7 @@ def _propose(work: Work, goal: Fraction, first: int, end: int, table: Table) -> 
             | may_hold(tables, table, _undo(_TIMES_KNOWN, goal, value)[2]) << _TIMES_KNOWN
             | may_hold(tables, table, _undo(_OVER_KNOWN, goal, value)[2]) << _OVER_KNOWN
             | may_hold(tables, table, _undo(_KNOWN_OVER, goal, value)[2]) << _KNOWN_OVER
-            | passes * _ALL_MOVES
+            | (_ALL_MOVES if passes else 0)
         )
         work.search.proposals[count] = (known - first) << MOVES | moves
         count += moves != 0
@@ -232,7 +233,13 @@ def _propose(work: Work, goal: Fraction, first: int, end: int, table: Table) -> 
 
 @inline
 def _consider(
-    work: Work, parent: int, split: Split, needed: Fraction, op: int, known: int, known_first: bool
+    work: Work,
+    parent: int,
+    split: MaskSplit,
+    needed: Fraction,
+    op: int,
+    known: int,
+    known_first: bool,
 ) -> None:
     """Add a goal, if something worth `needed` could take a step with the known operand."""
     arithmetic, value = work.arithmetic, value_of(work.nodes, known)
@@ -275,7 +282,9 @@ def _add_goal(
 ) -> None:
     budget = ANY_NUMBER
     if WIDE and parent != NONE and work.search.goals[parent].budget != ANY_NUMBER:
-        budget = work.search.goals[parent].budget - (op >= POW)
+        budget = work.search.goals[parent].budget
+        if op >= POW:
+            budget -= 1
         if known != NONE:
             budget -= work.nodes.steps[known].wider
         if budget < 0:
@@ -285,13 +294,8 @@ def _add_goal(
     goal.num, goal.den = (
         reduced(value) if WIDE or (value[1] > 1 and work.arithmetic.whole) else value
     )
-    goal.parent, goal.mask, goal.op, goal.known, goal.known_first = (
-        parent,
-        mask,
-        op,
-        known,
-        known_first,
-    )
+    goal.parent, goal.mask = parent, mask
+    goal.op, goal.known, goal.known_first = op, known, known_first
 
 
 @inline

@@ -18,9 +18,9 @@ from make24_engine.kernels.exact import (
     run_of,
 )
 from make24_engine.kernels.forms import add_members
-from make24_engine.kernels.native import NONE, WIDE, inline, routine, scatter
 from make24_engine.kernels.nodes import add_number, add_step, op_of, value_of
-from make24_engine.kernels.work import Cores, Member, Nodes, Work
+from make24_engine.kernels.work import Cores, Nodes, RunMember, Work
+from make24_engine.native import NONE, WIDE, inline, routine, scatter
 
 
 @inline
@@ -130,7 +130,7 @@ def _fewest_cards(work: Work, run: int, first: int, count: int) -> int:
 
 
 @inline
-def _goes_before(nodes: Nodes, a: int, forward: bool, other: Member) -> bool:
+def _goes_before(nodes: Nodes, a: int, forward: bool, other: RunMember) -> bool:
     """The order of `game.expression.Expression`, largest first: value, operator, operands."""
     if forward != other.forward:
         return forward

@@ -1,6 +1,7 @@
 """A deck's hands in order, each with its text and its deals: the twin of `game.deck`."""
 
-from make24_engine.kernels.native import (
+from make24_engine.kernels.nodes import integer_length, write_integer
+from make24_engine.native import (
     Array,
     Byte,
     Index,
@@ -10,7 +11,6 @@ from make24_engine.kernels.native import (
     reserve,
     struct,
 )
-from make24_engine.kernels.nodes import integer_length, write_integer
 
 
 @struct
@@ -33,7 +33,11 @@ class Dealing(Structure):
 
 @kernel
 def deal(dealing: Dealing) -> None:
-    """Fill a row for each of `deals`."""
+    """Fill a row for each of `deals`.
+
+    It assumes that the deck has so many hands from `hand` on, and that `text` has room for them, so
+    it never halts. It leaves `hand` at the one after the last.
+    """
     size, hand, text = dealing.size, dealing.hand, dealing.text
     text.used = 0
     for row in range(dealing.deals.used):

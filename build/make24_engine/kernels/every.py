@@ -32,16 +32,20 @@ from make24_engine.kernels.hands import (
     pick_up,
     target_at,
 )
-from make24_engine.kernels.native import WIDE, Array, Byte, floor, inline, kernel, reserve, routine
 from make24_engine.kernels.nodes import append, op_of, value_of
 from make24_engine.kernels.ranking import is_unbeatable, put_in_order
 from make24_engine.kernels.sifting import pass_over, promising_splits
 from make24_engine.kernels.work import ANY_NUMBER, MOST_CARDS, Facts, Nodes, Work
+from make24_engine.native import WIDE, Array, Byte, floor, inline, kernel, reserve, routine
 
 
 @kernel
 def solve_every(work: Work) -> None:
-    """Solve hands until there are enough solutions, or one is declined."""
+    """Solve hands until there are enough solutions, or one is declined.
+
+    It assumes that `arithmetic.every` is set, so that tables keep each way to a value. It leaves
+    `answers` and `solutions` for the rows before `work.row`. If `declined`, that row is for Python.
+    """
     solutions, per_row = work.solutions, work.puzzles.per_row
     work.search.widest, work.declined = MOST_CARDS, False
     while work.row < work.puzzles.rows and solutions.complete < solutions.enough:
@@ -150,9 +154,9 @@ def _score(work: Work, ease: float) -> float:
         card, new = card_at(work, i), True
         for earlier in range(i):
             new &= card != card_at(work, earlier)
-        points += PUZZLE_WEIGHTS.different_cards * new + PUZZLE_WEIGHTS.trivial_cards * (
-            height(card) == 1
-        )
+        different = PUZZLE_WEIGHTS.different_cards if new else 0.0
+        trivial = PUZZLE_WEIGHTS.trivial_cards if height(card) == 1 else 0.0
+        points += different + trivial
     return floor(1000 / (1 + math.exp(-points)) + 0.5) / 10
 
 
@@ -161,24 +165,26 @@ def _cost(nodes: Nodes, node: int, target: int) -> float:
     last, value = nodes.steps[node], magnitude(reduced(value_of(nodes, node)))
     if last.op == CARD:
         return 0.0
-    fraction, counts, scales = (
-        not is_whole(value),
-        not _is_trivial(nodes, node),
-        run_of(last.op) == MUL,
-    )
-    cost = STEP_WEIGHTS.off_target * (value != (Integer(target), Integer(1)))
-    cost += STEP_WEIGHTS.non_factor * (fraction or (value[0] != 0 and target % int(value[0]) != 0))
-    cost += STEP_WEIGHTS.fraction * fraction
+    fraction = not is_whole(value)
+    counts = not _is_trivial(nodes, node)
+    scales = run_of(last.op) == MUL
+    cost = 0.0
+    if value != (Integer(target), Integer(1)):
+        cost += STEP_WEIGHTS.off_target
+    if fraction or (value[0] != 0 and target % int(value[0]) != 0):
+        cost += STEP_WEIGHTS.non_factor
+    if fraction:
+        cost += STEP_WEIGHTS.fraction
     for side in range(1 if is_unary(last.op) else 2):
         operand = last.right if side else last.left
         if op_of(nodes, operand) != CARD:
             switches = (run_of(op_of(nodes, operand)) == MUL) != scales
-            cost += STEP_WEIGHTS.switches * (
-                counts and switches and not _is_trivial(nodes, operand)
-            )
+            if counts and switches and not _is_trivial(nodes, operand):
+                cost += STEP_WEIGHTS.switches
             cost += _cost(nodes, operand, target)
     if counts and scales:
-        cost += STEP_WEIGHTS.hidden_factor * (last.op == MUL and op_of(nodes, last.left) != CARD)
+        if last.op == MUL and op_of(nodes, last.left) != CARD:
+            cost += STEP_WEIGHTS.hidden_factor
         largest = max(1.0, _size(nodes, node), _size(nodes, last.left), _size(nodes, last.right))
         cost += STEP_WEIGHTS.size * math.log10(min(largest, SIZE_LIMIT))
     return cost

@@ -1,7 +1,7 @@
 """Exact fractions, as two whole numbers that are reduced only when they must be.
 
-Plain kernels hold them in doubles, and nothing is rounded. Call |num| + den the size of a fraction.
-A step's size is at most the product of its operands' sizes. So every value, and every goal worked
+Narrow kernels hold them in doubles, and nothing is rounded. Call |num| + den a fraction's size. A
+step's size is at most the product of its operands' sizes. So every value, and every goal worked
 back from a target, is no larger than (|target| + 1) × ∏(card + 1), which must be below 2^52. Then
 `num / den` is correctly rounded, so equal fractions give the same double, and it is whole only if
 the fraction is: any other is at least 1/den from a whole number, which is more than the rounding.
@@ -14,7 +14,7 @@ reduced, so it has one spelling, and one that is still past `LARGEST` is no valu
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from make24_engine.kernels.native import (
+from make24_engine.native import (
     WIDE,
     dot,
     dot_divided,
@@ -109,7 +109,7 @@ def height(value: Fraction) -> Integer:
 
 @inline
 def reduced(value: Fraction) -> Fraction:
-    """In lowest terms. Plain kernels need that only of whole numbers."""
+    """In lowest terms. Narrow kernels need that only of whole numbers."""
     if not WIDE:
         return (Integer(value[0] / value[1]), Integer(1)) if is_whole(value) else value
     if value[1] <= 1:
@@ -121,7 +121,9 @@ def reduced(value: Fraction) -> Fraction:
 @inline
 def run_of(op: int) -> int:
     """The run that an operator belongs to: ADD or MUL. Any other is a run of its own."""
-    return ADD if op == SUB else MUL if op == DIV else op
+    if op == SUB:
+        return ADD
+    return MUL if op == DIV else op
 
 
 @inline

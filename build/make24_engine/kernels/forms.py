@@ -20,19 +20,19 @@ from make24_engine.kernels.exact import (
     magnitude,
     run_of,
 )
-from make24_engine.kernels.native import NONE, WIDE, Array, inline, reserve, routine, wide_routine
 from make24_engine.kernels.nodes import add_number, add_step, op_of, value_of
 from make24_engine.kernels.powers import apply
-from make24_engine.kernels.work import Arithmetic, Member, Nodes, Work
+from make24_engine.kernels.work import Nodes, RunMember, StepRules, Work
+from make24_engine.native import NONE, WIDE, Array, inline, reserve, routine, wide_routine
 
 
 @inline
-def has(arithmetic: Arithmetic, op: int) -> bool:
+def has(arithmetic: StepRules, op: int) -> bool:
     return (arithmetic.ops >> op) & 1 == 1
 
 
 @inline
-def allows(arithmetic: Arithmetic, value: Fraction) -> bool:
+def allows(arithmetic: StepRules, value: Fraction) -> bool:
     return (
         value[1] > 0
         and (value[0] >= 0 or arithmetic.negatives)
@@ -109,13 +109,15 @@ def _is_rigid(work: Work, node: int) -> bool:
 
 
 @inline
-def add_member(members: Array[Member], node: int, forward: bool) -> None:
+def add_member(members: Array[RunMember], node: int, forward: bool) -> None:
     member = members[reserve(members, 1)]
     member.node, member.forward = node, forward
 
 
 @inline
-def add_members(nodes: Nodes, members: Array[Member], run: int, node: int, forward: bool) -> None:
+def add_members(
+    nodes: Nodes, members: Array[RunMember], run: int, node: int, forward: bool
+) -> None:
     """Add what an expression brings to a run: its own members if it is such a run, else itself."""
     if run_of(op_of(nodes, node)) == run:
         _add_run(nodes, members, node, forward)
@@ -124,7 +126,7 @@ def add_members(nodes: Nodes, members: Array[Member], run: int, node: int, forwa
 
 
 @routine
-def _add_run(nodes: Nodes, members: Array[Member], node: int, forward: bool) -> None:
+def _add_run(nodes: Nodes, members: Array[RunMember], node: int, forward: bool) -> None:
     last = nodes.steps[node]
     run = run_of(last.op)
     for operand, goes_forward in ((last.left, forward), (last.right, forward == (last.op == run))):
@@ -157,7 +159,7 @@ def merged(work: Work, op: int, left: int, right: int, checked: bool) -> int:
 
 
 @inline
-def _sort(nodes: Nodes, members: Array[Member], first: int) -> None:
+def _sort(nodes: Nodes, members: Array[RunMember], first: int) -> None:
     for i in range(first + 1, members.used):
         node, forward, at = members[i].node, members[i].forward, i
         while at > first:

@@ -14,11 +14,11 @@ from make24_engine.kernels.exact import (
 from make24_engine.kernels.forms import has, may_follow, merged, step, written
 from make24_engine.kernels.hands import may_stand, splits_of
 from make24_engine.kernels.index import OCTAVES, octave
-from make24_engine.kernels.native import NONE, WIDE, floor, inline, routine, small_int
 from make24_engine.kernels.nodes import op_of, value_of
 from make24_engine.kernels.powers import apply
 from make24_engine.kernels.tables import OP_ORDER, is_tabled, table_of
-from make24_engine.kernels.work import Split, Table, Work, heed
+from make24_engine.kernels.work import MaskSplit, Table, Work, heed
+from make24_engine.native import NONE, WIDE, floor, inline, routine, small_int
 
 LANDINGS = 1024
 
@@ -60,7 +60,7 @@ def sweep_table(work: Work, table: Table) -> None:
 
 
 @routine
-def sweep_split(work: Work, split: Split) -> None:
+def sweep_split(work: Work, split: MaskSplit) -> None:
     knowns, others, waiting = table_of(work, split.known), table_of(work, split.other), work.sweep
     while waiting.low <= waiting.high and waiting.made[waiting.low]:
         waiting.low += 1
@@ -89,7 +89,7 @@ def _try_known(work: Work, op: int, known: int, known_first: bool, others: Table
             )
         start, end = (others.middle, others.end) if fractions else (others.start, others.middle)
         if others.octaves != NONE and not WIDE:
-            at = others.octaves + OCTAVES * fractions
+            at = others.octaves + OCTAVES if fractions else others.octaves
             start, end = (
                 work.tables.octaves[at + low - 1] if low else start,
                 work.tables.octaves[at + high],
@@ -160,23 +160,17 @@ def answer(work: Work, index: int, target: int, node: int) -> None:
 @inline
 def _land(work: Work, op: int, known: int, known_first: bool, first: int, count: int) -> None:
     """Note where a step takes each value of a span. One that misses lands on the last entry."""
-    nodes, landings, lowest, nowhere = (
-        work.nodes,
-        work.sweep.landings,
-        work.sweep.lowest,
-        work.sweep.made.used - 1,
-    )
+    nodes, landings = work.nodes, work.sweep.landings
+    lowest, nowhere = work.sweep.lowest, work.sweep.made.used - 1
     operand = value_of(nodes, first if op == CARD else known)
     if WIDE:
         for i in range(count):
             value = value_of(nodes, first + i)
             if op != CARD:
                 value = apply(op, operand, value) if known_first else apply(op, value, operand)
-            at = (
-                (value[0] if value[1] == 1 else int(value[0] / value[1])) - lowest
-                if value[1] > 0 and is_whole(value)
-                else NONE
-            )
+            at = NONE
+            if value[1] > 0 and is_whole(value):
+                at = (value[0] if value[1] == 1 else int(value[0] / value[1])) - lowest
             landings[i] = at if 0 <= at < nowhere else nowhere
         return
     # This is the hot loop. It has no branch, so it runs on several values at once.

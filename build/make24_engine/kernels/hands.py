@@ -5,7 +5,8 @@ Equal cards are taken leftmost first, so each different sub-hand has just one ma
 
 from make24_engine.kernels.exact import DIV, FACT, JOIN, POW, Fraction, Integer
 from make24_engine.kernels.forms import has
-from make24_engine.kernels.native import (
+from make24_engine.kernels.work import HandInPlay, MaskSplit, Work, heed
+from make24_engine.native import (
     NONE,
     WIDE,
     bit_count,
@@ -15,7 +16,6 @@ from make24_engine.kernels.native import (
     routine,
     wide_routine,
 )
-from make24_engine.kernels.work import Hand, Split, Work, heed
 
 
 @inline
@@ -29,7 +29,8 @@ def pick_up(work: Work) -> None:
     hand.serial += 1
     for i in range(size):
         card = card_at(work, i)
-        repeats |= (i > 0 and not arithmetic.ordered and card == card_at(work, i - 1)) << i
+        if i > 0 and not arithmetic.ordered and card == card_at(work, i - 1):
+            repeats |= 1 << i
         again = again and card == card_at(work, i - size)
         natural, whole = natural and card[0] >= 0 and card[1] == 1, whole and card[1] == 1
     if repeats != hand.repeats or hand.everything != (1 << size) - 1:
@@ -115,13 +116,14 @@ def splits_of(work: Work, mask: int) -> tuple[int, int]:
 
 @inline
 def layer_of(work: Work) -> int:
+    """Which tables hold the steps that may be taken just now: a bit for each way they differ."""
     arithmetic = work.arithmetic
-    narrowed = WIDE and arithmetic.ops != arithmetic.rule_ops
-    return arithmetic.fractions + 2 * arithmetic.negatives + 4 * narrowed
+    four_alone = WIDE and arithmetic.ops != arithmetic.rule_ops
+    return arithmetic.fractions | arithmetic.negatives << 1 | four_alone << 2
 
 
 @inline
-def may_stand(work: Work, split: Split, known_first: bool, commutes: bool) -> bool:
+def may_stand(work: Work, split: MaskSplit, known_first: bool, commutes: bool) -> bool:
     """Whether the known side is tried in a place. For one solution, a+b stands for b+a too."""
     if not known_first:
         return split.known_second
@@ -148,13 +150,13 @@ def _list_splits(work: Work, mask: int) -> None:
 
 
 @inline
-def _movable(hand: Hand, mask: int) -> int:
+def _movable(hand: HandInPlay, mask: int) -> int:
     """The cards that a mask leaves out, though it takes an equal one just after."""
     return ((mask & hand.repeats) >> 1) & ~mask
 
 
 @inline
-def _leftmost(hand: Hand, mask: int) -> int:
+def _leftmost(hand: HandInPlay, mask: int) -> int:
     while _movable(hand, mask):
         mask ^= _movable(hand, mask) * 3
     return mask

@@ -1,9 +1,9 @@
 """Finding a value in a table: a Bloom filter, and behind it a hash index."""
 
 from make24_engine.kernels.exact import Fraction, compare, hashed, is_anything
-from make24_engine.kernels.native import NONE, HaltError, add_shared, float_bits, inline, routine
 from make24_engine.kernels.nodes import value_of
 from make24_engine.kernels.work import Table, Tables, Work
+from make24_engine.native import NONE, HaltError, add_shared, float_bits, inline, routine
 
 BUCKETS_PER_WORD = 4
 _NODES_PER_WORD = 4

@@ -17,11 +17,12 @@ from make24_engine.kernels.exact import (
     is_whole,
     reduced,
 )
-from make24_engine.kernels.native import NONE, WIDE, Array, Byte, inline, reserve, routine
 from make24_engine.kernels.work import Nodes
+from make24_engine.native import NONE, WIDE, Array, Byte, inline, reserve, routine
 
 _OPEN, _CLOSE, _MINUS, _SLASH, _BANG, _ZERO = b"()-/!0"
 _SQRT = int.from_bytes(b"sqrt(", "little")
+_SQRT_LENGTH = len("sqrt()")
 _SIGNS = int.from_bytes(
     " ".join(SYMBOLS[:2]).encode() + "".join(SYMBOLS[2:FACT]).encode(), "little"
 )
@@ -67,7 +68,9 @@ def put_number(nodes: Nodes, node: int, value: Fraction, cards: int) -> int:
     step.left, step.right, step.op, step.cards = NONE, NONE, CARD, cards
     step.subs = step.divs = step.fractions = 0
     step.wider = cards > 1
-    step.length = integer_length(int(value[0])) + 2 * _is_bracketed(value)
+    step.length = integer_length(int(value[0]))
+    if _is_bracketed(value):
+        step.length += 2
     if value[1] != 1:
         step.length += 1 + integer_length(int(value[1]))
     return node
@@ -78,15 +81,22 @@ def put_step(nodes: Nodes, node: int, op: int, left: int, right: int, value: Fra
     """A unary step has its operand on both sides."""
     nodes.nums[node], nodes.dens[node] = value
     step, a, b = nodes.steps[node], nodes.steps[left], nodes.steps[right]
-    both = not is_unary(op)
-    length = a.length + 2 * _wraps(_LOOSEST_LEFT, op, a.op) + (6 if WIDE and op == SQRT else 1)
-    step.length = length + both * (b.length + 2 * _wraps(_LOOSEST_RIGHT, op, b.op))
+    symbol = _SQRT_LENGTH if WIDE and op == SQRT else 1
     step.left, step.right, step.op = left, right, op
-    step.cards = a.cards + both * b.cards
-    step.subs = a.subs + both * b.subs + (op == SUB)
-    step.divs = a.divs + both * b.divs + (op == DIV)
-    step.fractions = a.fractions + both * b.fractions + (value[1] != 1 and not is_whole(value))
-    step.wider = a.wider + both * b.wider + (op >= POW)
+    step.length = a.length + 2 * _wraps(_LOOSEST_LEFT, op, a.op) + symbol
+    step.cards = a.cards
+    # Each count takes in this step with no branch, which could not be predicted.
+    step.subs = a.subs + (op == SUB)
+    step.divs = a.divs + (op == DIV)
+    step.fractions = a.fractions + (value[1] != 1 and not is_whole(value))
+    step.wider = a.wider + (op >= POW)
+    if not is_unary(op):
+        step.length += b.length + 2 * _wraps(_LOOSEST_RIGHT, op, b.op)
+        step.cards += b.cards
+        step.subs += b.subs
+        step.divs += b.divs
+        step.fractions += b.fractions
+        step.wider += b.wider
     return node
 
 
@@ -109,8 +119,10 @@ def _write(nodes: Nodes, node: int, text: Array[Byte], at: int) -> None:
         op, end, a = step.op, at + step.length, nodes.steps[step.left]
         wraps = _wraps(_LOOSEST_LEFT, op, a.op)
         if is_unary(op):
-            at += 5 if op == SQRT else op == NEG
-            text[at], text[end - 1 - (op == FACT)] = _OPEN, _CLOSE
+            if op != FACT:
+                at += _SQRT_LENGTH - 1 if op == SQRT else 1
+            text[at] = _OPEN
+            text[end - 2 if op == FACT else end - 1] = _CLOSE
             _write_unary(op, text, end - step.length, end)
         else:
             middle = at + a.length + 2 * wraps
@@ -163,7 +175,8 @@ def write_integer(number: int, text: Array[Byte], at: int, length: int) -> None:
 
 @inline
 def integer_length(number: int) -> int:
-    length, rest = 1 + (number < 0), abs(number)
+    length = 2 if number < 0 else 1
+    rest = abs(number)
     while rest >= 10:
         length, rest = length + 1, rest // 10
     return length

@@ -13,16 +13,20 @@ from make24_engine.kernels.hands import (
     splits_of,
     target_at,
 )
-from make24_engine.kernels.native import NONE, bit_count, inline, kernel, routine
 from make24_engine.kernels.nodes import append
 from make24_engine.kernels.sifting import ALL_SPLITS, pass_over, promising_splits
 from make24_engine.kernels.tables import is_tabled, table_of
 from make24_engine.kernels.work import ANY_NUMBER, MOST_CARDS, THRIFTY_CARDS, Work
+from make24_engine.native import NONE, bit_count, inline, kernel, routine
 
 
 @kernel
 def solve_one(work: Work) -> None:
-    """Answer each puzzle with the simplest kind of solution, as `game.search.Search` does."""
+    """Answer each puzzle with the simplest kind of solution, as `game.search.Search` does.
+
+    It assumes that each row's targets ascend, and that `sweep.made` is empty or spans them all. It
+    leaves a row of `answers` for each puzzle from `work.row` on.
+    """
     work.search.widest = MOST_CARDS
     while work.row < work.puzzles.rows:
         work.search.promising = promising_splits(work)
@@ -31,7 +35,7 @@ def solve_one(work: Work) -> None:
             continue
         pick_up(work)
         _start(work)
-        for fractions in range(1 + work.hand.has_fractions):
+        for fractions in range(2 if work.hand.has_fractions else 1):
             allow_fractions(work, fractions == 1)
             for cards in range(fewest_cards(work), work.puzzles.size + 1):
                 for wider in (False, True):
@@ -108,7 +112,10 @@ def _write_answers(work: Work) -> None:
 
 @kernel
 def mark(work: Work) -> None:
-    """Mark what one hand makes in whole numbers from tabled sides. Threads take turns."""
+    """Mark what one hand makes in whole numbers from tabled sides. Threads take turns.
+
+    It assumes that the tables are filled, and leaves a 1 in `sweep.made` for each target reached.
+    """
     pick_up(work)
     allow_fractions(work, False)
     turn, work.sweep.low, work.sweep.high = work.thread, 0, work.sweep.made.used - 2
@@ -131,7 +138,11 @@ def mark(work: Work) -> None:
 
 @kernel
 def find_missing(work: Work) -> None:
-    """Search for each target that is not marked, up to the least that the hand cannot make."""
+    """Search for each target that is not marked, up to the least that the hand cannot make.
+
+    It assumes that the tables are filled, and that `least_missing` is past the end for each thread.
+    It leaves there the place of the first target that the thread could not make, if it met one.
+    """
     pick_up(work)
     made, least, work.search.promising = work.sweep.made, work.sweep.least_missing, ALL_SPLITS
     for at in range(work.thread, made.used - 1, work.threads):
@@ -149,7 +160,7 @@ def find_missing(work: Work) -> None:
 def _makes(work: Work, target: int) -> bool:
     """Most targets fall to many cards, taken a few at a time. The last pass tries everything."""
     work.nodes.steps.used = work.nodes.scratch
-    for fractions in range(1 + work.hand.has_fractions):
+    for fractions in range(2 if work.hand.has_fractions else 1):
         allow_fractions(work, fractions == 1)
         for widest in (1, 2, 3, MOST_CARDS):
             work.search.widest = widest

@@ -19,7 +19,7 @@ from make24_engine.kernels.exact import (
     is_anything,
     magnitude,
 )
-from make24_engine.kernels.native import WIDE, dot, inline, wide_routine
+from make24_engine.native import WIDE, dot, inline, wide_routine
 
 _FACTORIALS = 20
 

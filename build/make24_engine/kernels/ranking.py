@@ -3,9 +3,9 @@
 from make24_engine.kernels.cores import core
 from make24_engine.kernels.exact import CARD, DIV, SUB, is_unary
 from make24_engine.kernels.forms import in_order, signless
-from make24_engine.kernels.native import NONE, WIDE, inline, reserve, routine
 from make24_engine.kernels.nodes import append
-from make24_engine.kernels.work import Entry, Ranking, Work, heed
+from make24_engine.kernels.work import BestOfClass, Ranking, Work, heed
+from make24_engine.native import NONE, WIDE, inline, reserve, routine
 
 # Where each count of `Arithmetic.simplicity` stands in a key. The text's length is lowest.
 _FRACTION, _CARDS, _WIDER, _DIVS, _SUBS, _DISORDER = 56, 48, 40, 32, 24, 16
@@ -89,7 +89,7 @@ def put_in_order(work: Work) -> None:
 
 
 @inline
-def _simpler(ranking: Ranking, a: Entry, b: Entry) -> bool:
+def _simpler(ranking: Ranking, a: BestOfClass, b: BestOfClass) -> bool:
     if a.key != b.key or a.start != b.start:
         return a.key < b.key if a.key != b.key else a.start < b.start
     for i in range(_LETTERS, a.key & ((1 << _DISORDER) - 1)):

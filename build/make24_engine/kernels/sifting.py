@@ -8,15 +8,15 @@ and a target are two pairs. Equal fractions give equal doubles, so no solution i
 from typing import TypeAlias
 
 from make24_engine.kernels.exact import EXACT_BELOW
-from make24_engine.kernels.native import WIDE, inline, routine
 from make24_engine.kernels.work import Work
+from make24_engine.native import WIDE, inline, routine
 
 ROWS_AT_ONCE = 256
 LEAVES = 5
 ALL_SPLITS = -1
 _INNER = 32
 
-Ratio: TypeAlias = tuple[float, float]
+Quotient: TypeAlias = tuple[float, float]
 Five: TypeAlias = tuple[float, float, float, float, float]
 
 
@@ -37,7 +37,8 @@ def is_ruled_out(work: Work, goal: int, known: int) -> bool:
     """There is a bit for the known side of each last step that passed, and of each before that."""
     if work.search.promising == ALL_SPLITS:
         return False
-    return not (work.search.promising >> known + _INNER * (goal > 0)) & 1
+    bit = known + _INNER if goal > 0 else known
+    return not (work.search.promising >> bit) & 1
 
 
 @inline
@@ -106,12 +107,12 @@ def _try_trees(work: Work, pairs: tuple[int, int, int, int], middle: int, bits: 
 
 
 @inline
-def _leaf(work: Work, leaf: int, at: int) -> Ratio:
+def _leaf(work: Work, leaf: int, at: int) -> Quotient:
     return work.sieve.leaves[leaf * ROWS_AT_ONCE + at], 1.0
 
 
 @inline
-def _quotients(a: Ratio, b: Ratio) -> Five:
+def _quotients(a: Quotient, b: Quotient) -> Five:
     left, right, den = a[0] * b[1], b[0] * a[1], a[1] * b[1]
     return (
         (left + right) / den,
@@ -123,7 +124,7 @@ def _quotients(a: Ratio, b: Ratio) -> Five:
 
 
 @inline
-def _meets(a: Ratio, b: Ratio, wanted: Five) -> bool:
+def _meets(a: Quotient, b: Quotient, wanted: Five) -> bool:
     """0/0 stands for any value, as `0*any = 0`. It is the one double unequal to itself."""
     made = _quotients(a, b)
     found = _is_among(made[0], wanted) | _is_among(made[1], wanted) | _is_among(made[2], wanted)

@@ -33,7 +33,10 @@ from make24_engine.kernels.hands import (
     splits_of,
 )
 from make24_engine.kernels.index import OCTAVES, add_index, octave
-from make24_engine.kernels.native import (
+from make24_engine.kernels.nodes import put_number, put_step, value_of
+from make24_engine.kernels.powers import apply
+from make24_engine.kernels.work import THRIFTY_CARDS, Table, Work, heed
+from make24_engine.native import (
     NONE,
     WIDE,
     HaltError,
@@ -45,9 +48,6 @@ from make24_engine.kernels.native import (
     reserve,
     routine,
 )
-from make24_engine.kernels.nodes import put_number, put_step, value_of
-from make24_engine.kernels.powers import apply
-from make24_engine.kernels.work import THRIFTY_CARDS, Table, Work, heed
 
 # The first way to a value is kept. Trying - before + and / before *, with small right operands
 # first, means that it needs no rearranging: had it the shape a-(b+c) or (a-b)+c, then (a-b)-c or
@@ -61,7 +61,9 @@ _CACHED_SLOTS = 2**16
 def fill(work: Work) -> None:
     """Fill and index, for each row, the tables of exactly `whole_size` and `fraction_size` cards.
 
-    Threads can share the work of one size, once the smaller ones are done.
+    It assumes nothing of the tables, and fills any smaller one that it needs. But threads may share
+    the work of one size only once the smaller ones are done. It leaves each table in the directory,
+    and `taken` past all that they hold. The smaller ones that it filled on the way have no index.
     """
     while work.row < work.puzzles.rows:
         pick_up(work)
@@ -163,7 +165,10 @@ def _find_steps(work: Work, mask: int) -> None:
     start, end = splits_of(work, mask)
     whole_only = work.tables.whole_at_top and mask == work.hand.everything
     for op in OP_ORDER:
-        for turn in range(2 * (end - start) * has(work.arithmetic, op)):
+        if not has(work.arithmetic, op):
+            continue
+        # Out through the splits with the known side second, and back with it first.
+        for turn in range(2 * (end - start)):
             known_first = start + turn >= end
             split = work.hand.splits[2 * end - start - turn - 1 if known_first else start + turn]
             if may_stand(work, split, known_first, op in (ADD, MUL)):
@@ -190,7 +195,8 @@ def _try_steps(work: Work, op: int, lefts: Table, rights: Table, whole_only: boo
 def _wider_count(work: Work, op: int, left: int, right: int) -> int:
     if not WIDE:
         return 0
-    return work.nodes.steps[left].wider + work.nodes.steps[right].wider + (op == POW)
+    own = 1 if op == POW else 0
+    return own + work.nodes.steps[left].wider + work.nodes.steps[right].wider
 
 
 @inline
@@ -268,8 +274,12 @@ def _store(work: Work, mask: int, first: int) -> None:
     if WIDE or work.arithmetic.every or work.arithmetic.negatives or count < 2 * OCTAVES:
         whole, fraction = table.start, table.middle
         for i in range(first, finds.used):
-            finds[i].node = whole if finds[i].den == 1 else fraction
-            whole, fraction = whole + (finds[i].den == 1), fraction + (finds[i].den != 1)
+            if finds[i].den == 1:
+                finds[i].node = whole
+                whole += 1
+            else:
+                finds[i].node = fraction
+                fraction += 1
     else:
         _sort_by_octave(work, table, first)
     for i in range(first, finds.used):
@@ -293,7 +303,8 @@ def _sort_by_octave(work: Work, table: Table, first: int) -> None:
         ends[at] = 0
     for i in range(first, finds.used):
         find = finds[i]
-        find.node = table.octaves + octave(find.num / find.den) + OCTAVES * (find.den != 1)
+        first_octave = table.octaves if find.den == 1 else table.octaves + OCTAVES
+        find.node = first_octave + octave(find.num / find.den)
         ends[find.node] += 1
     start = table.start
     for at in range(table.octaves, table.octaves + 2 * OCTAVES):

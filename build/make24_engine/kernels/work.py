@@ -1,7 +1,7 @@
-"""Everything that the kernels read and write. They allocate nothing: `driver` makes the room."""
+"""Everything that the kernels read and write. They allocate nothing: the driver makes the room."""
 
 from make24_engine.kernels.exact import Integer
-from make24_engine.kernels.native import (
+from make24_engine.native import (
     Array,
     Byte,
     HaltError,
@@ -53,7 +53,7 @@ class Nodes(Structure):
 
 
 @struct
-class Member(Structure):
+class RunMember(Structure):
     """An operand of a run: a term or a factor if `forward`, else subtracted or a divisor."""
 
     node: Index
@@ -61,7 +61,7 @@ class Member(Structure):
 
 
 @struct
-class Arithmetic(Structure):
+class StepRules(Structure):
     """The rules, and the steps that may be taken just now."""
 
     rule_ops: int
@@ -100,7 +100,7 @@ class Puzzles(Structure):
 
 
 @struct
-class Split(Structure):
+class MaskSplit(Structure):
     """A sub-hand cut in two. The smaller side is the known one, whose values are listed."""
 
     known: Short
@@ -116,7 +116,7 @@ class Span(Structure):
 
 
 @struct
-class Hand(Structure):
+class HandInPlay(Structure):
     """The hand in play. A sub-hand is a mask, with a bit for each card."""
 
     serial: int
@@ -130,7 +130,7 @@ class Hand(Structure):
     values: int
     places: Array[int]
     """At [mask], where its table stands in a layer."""
-    splits: Array[Split]
+    splits: Array[MaskSplit]
     spans: Array[Span]
     """At [mask], its splits, once they are listed."""
     joined: Array[int]
@@ -214,7 +214,7 @@ class Failure(Structure):
 
 
 @struct
-class Search(Structure):
+class Backtracking(Structure):
     goals: Array[Goal]
     proposals: Array[Index]
     failures: Array[Failure]
@@ -262,7 +262,7 @@ class Sweep(Structure):
 
 
 @struct
-class Choice(Structure):
+class Subtotal(Structure):
     num: Integer
     den: Integer
     cards: int
@@ -276,11 +276,11 @@ class Cores(Structure):
     remembered: Array[int]
     """For each node of the tables, `epoch` + its core. Anything lower is out of date."""
     epoch: int
-    choices: Array[Choice]
+    choices: Array[Subtotal]
 
 
 @struct
-class Entry(Structure):
+class BestOfClass(Structure):
     """The simplest solution so far of one class."""
 
     key: int
@@ -293,7 +293,7 @@ class Entry(Structure):
 
 @struct
 class Ranking(Structure):
-    entries: Array[Entry]
+    entries: Array[BestOfClass]
     entry_of: Array[Index]
     """At [core], its entry, if that entry agrees."""
     order: Array[Index]
@@ -345,11 +345,11 @@ class Work(Structure):
     threads: int
     declined: bool
     """The row in hand has numbers too large to sort its solutions by."""
-    arithmetic: Arithmetic
+    arithmetic: StepRules
     puzzles: Puzzles
-    hand: Hand
+    hand: HandInPlay
     nodes: Nodes
-    members: Array[Member]
+    members: Array[RunMember]
     tables: Tables
     ample: int
     """The most finds for which room is asked before they are found."""
@@ -357,7 +357,7 @@ class Work(Structure):
     slots: Array[Index]
     """A hash table of `finds`, counted from 1."""
     sieve: Sieve
-    search: Search
+    search: Backtracking
     sweep: Sweep
     cores: Cores
     ranking: Ranking

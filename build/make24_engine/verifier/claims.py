@@ -3,17 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
+from make24_engine.columns import NumPyArray, flags_of, numbers_of
+from make24_engine.format.rows import Cells
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import Rules
-
-Numbers: TypeAlias = Any
-"""A NumPy array."""
-Cells: TypeAlias = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -21,31 +18,31 @@ class Claims:
     """The puzzles are each hand with each target, in that order."""
 
     rules: Rules
-    cards: Numbers
+    cards: NumPyArray
     """A row for each hand."""
-    targets: Numbers
+    targets: NumPyArray
     puzzles: Mapping[str, pa.Array]
     solutions: Mapping[str, pa.Array]
     """Empty at depth `one`."""
 
     @cached_property
-    def solvable(self) -> Numbers:
-        return flags(self.puzzles["solvable"])
+    def solvable(self) -> NumPyArray:
+        return flags_of(self.puzzles["solvable"])
 
     @cached_property
-    def needs_fraction(self) -> Numbers:
-        return flags(self.puzzles["needs_fraction"]) & self.solvable
+    def needs_fraction(self) -> NumPyArray:
+        return flags_of(self.puzzles["needs_fraction"]) & self.solvable
 
     @cached_property
-    def list_starts(self) -> Numbers:
+    def list_starts(self) -> NumPyArray:
         """For each puzzle, the row of its first solution; and then the end."""
-        counts = numbers(self.puzzles["n_solutions"], np.int32)
+        counts = numbers_of(self.puzzles["n_solutions"], np.int32)
         return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
 
-    def solvable_rows(self) -> Numbers:
+    def solvable_rows(self) -> NumPyArray:
         return np.flatnonzero(self.solvable)
 
-    def denied_rows(self) -> Numbers:
+    def denied_rows(self) -> NumPyArray:
         """The puzzles that are said to have no solution, or none without a fraction."""
         return np.flatnonzero(~self.solvable | self.needs_fraction)
 
@@ -62,15 +59,3 @@ class Claims:
 
     def solution_cells(self, row: int) -> Cells:
         return {name: column[row].as_py() for name, column in self.solutions.items()}
-
-
-# Arrow's own `to_numpy` would import pandas, which takes longer than a build's whole check.
-
-
-def numbers(column: pa.Array, kind: type) -> Numbers:
-    return np.frombuffer(column.buffers()[1] or b"", kind)[column.offset :][: len(column)]
-
-
-def flags(column: pa.Array) -> Numbers:
-    bits = np.unpackbits(np.frombuffer(column.buffers()[1] or b"", np.uint8), bitorder="little")
-    return bits[column.offset :][: len(column)].view(np.bool_)

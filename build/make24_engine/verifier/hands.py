@@ -6,19 +6,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from make24_engine.columns import NumPyArray, numbers_of
 from make24_engine.game.cards import hand_text
 from make24_engine.spec import deck_of
-from make24_engine.verifier.claims import Numbers, numbers
 from make24_engine.verifier.shard import Shard
 
 
-def cards_of(hands: pa.Table, size: int) -> Numbers:
+def cards_of(hands: pa.Table, size: int) -> NumPyArray:
     """A row for each hand. Raises `ValueError` if some text is not that of so many cards."""
     texts = hands["hand"].combine_chunks()
     lists = pc.split_pattern(texts, " ").cast(pa.list_(pa.int64(), size))
     if not pc.binary_join(lists.cast(pa.list_(pa.string())), " ").equals(texts):
         raise ValueError("a card is misspelled")
-    return numbers(lists.flatten(), np.int64).reshape(-1, size)
+    return numbers_of(lists.flatten(), np.int64).reshape(-1, size)
 
 
 def hands_problem(shard: Shard, hands: pa.Table) -> str | None:
@@ -54,7 +54,7 @@ def _are_surely_right(shard: Shard, hands: pa.Table) -> bool:
     )
 
 
-def _deals(shard: Shard, cards: Numbers) -> Numbers:
+def _deals(shard: Shard, cards: NumPyArray) -> NumPyArray:
     """Card by card. A hand with more copies of a card than the deck has gets 0."""
     spec, deck = shard.spec, deck_of(shard.spec)
     orderings = 1 if spec.ordered or deck.copies else math.factorial(spec.size)

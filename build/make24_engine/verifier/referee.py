@@ -37,9 +37,8 @@ class Referee:
             yield self._problem("puzzles", row, f"needs_fraction does not fit {text}")
         if rows and text != self._claims.solution_cells(rows[0])["expression"]:
             yield self._problem("puzzles", row, "its solution is not the one of rank 1")
-        for stored in map(
-            self._claims.solution_cells, rows[:: 1 + len(rows) // most if most else 1]
-        ):
+        step = 1 + len(rows) // most if most else 1
+        for stored in map(self._claims.solution_cells, rows[::step]):
             if not (solution := self._played(row, stored["expression"])):
                 yield self._problem("solutions", row, f"{stored['expression']} is not a solution")
             elif any(stored[name] != cell for name, cell in solution_cells(solution).items()):

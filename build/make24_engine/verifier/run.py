@@ -1,5 +1,6 @@
 """Shares the checks of a database out among workers."""
 
+import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
@@ -13,7 +14,7 @@ from make24_engine.spec import Spec, python_seconds
 from make24_engine.verifier.shard import Fault, Shard
 from make24_engine.workers import Workers, job_count, local_pool
 
-Batch: TypeAlias = tuple[Shard, Sequence[int]]
+ShardRows: TypeAlias = tuple[Shard, Sequence[int]]
 """Some rows of a shard's puzzles."""
 
 _FEWEST_SAMPLED, _MOST_SAMPLED, _MOST_SAMPLED_LISTS = 20, 2000, 5000
@@ -35,7 +36,9 @@ def find_faults(
                 bar.update()
         unsound = {fault.shard for fault in faults}
 
-        def check(task: Callable[[Batch], list[Fault]], batches: Iterator[Batch], unit: str) -> int:
+        def check(
+            task: Callable[[ShardRows], list[Fault]], batches: Iterator[ShardRows], unit: str
+        ) -> int:
             sound = [(shard, rows) for shard, rows in batches if shard.number not in unsound]
             count = sum(len(rows) for _, rows in sound)
             with progress.bar(count, unit) as bar:
@@ -63,13 +66,13 @@ def _check_shape(shard: Shard) -> list[Fault]:
     return shape_faults(shard)
 
 
-def _check_sample(batch: Batch) -> list[Fault]:
+def _check_sample(batch: ShardRows) -> list[Fault]:
     from make24_engine.verifier.logic import sample_faults
 
     return sample_faults(*batch)
 
 
-def _prove(batch: Batch) -> list[Fault]:
+def _prove(batch: ShardRows) -> list[Fault]:
     from make24_engine.verifier.logic import proof_faults
 
     return proof_faults(*batch)
@@ -98,19 +101,18 @@ def _strays(folder: Path, manifest: Manifest) -> Iterator[Fault]:
                 yield Fault(name, "is not in the manifest: move it out of the database")
 
 
-def _everything(spec: Spec, shards: list[Shard], workers: Workers) -> Iterator[Batch]:
+def _everything(spec: Spec, shards: list[Shard], workers: Workers) -> Iterator[ShardRows]:
     """Whole hands. Where shards are few, they are cut up so that every worker has its share."""
-    targets, pieces = len(spec.target_values), -(-_TASKS_A_WORKER * workers.slots // len(shards))
+    targets = len(spec.target_values)
+    pieces = math.ceil(_TASKS_A_WORKER * workers.slots / len(shards))
     for shard in shards:
-        rows, step = (
-            range(len(shard.hand_ids) * targets),
-            -(-len(shard.hand_ids) // pieces) * targets,
-        )
+        rows = range(len(shard.hand_ids) * targets)
+        step = math.ceil(len(shard.hand_ids) / pieces) * targets
         for start in rows[::step]:
             yield shard, rows[start : start + step]
 
 
-def _sample(spec: Spec, shards: list[Shard], most: int, seed: int) -> Iterator[Batch]:
+def _sample(spec: Spec, shards: list[Shard], most: int, seed: int) -> Iterator[ShardRows]:
     """As many puzzles as Python can solve in a short while, a few seconds' worth at a time."""
     per_shard, seconds = len(shards[0].hand_ids) * len(spec.target_values), python_seconds(spec)
     count = min(max(int(_SAMPLE_SECONDS / seconds), _FEWEST_SAMPLED), most, spec.puzzles)

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from make24_engine.kernels.native import Array, compiled, library, new_array
-from make24_engine.verifier.claims import Claims, Numbers, flags, numbers
+from make24_engine.columns import NumPyArray, flags_of, numbers_of
+from make24_engine.library import Memory, compiled, library
+from make24_engine.native import Array
+from make24_engine.verifier.claims import Claims
 from make24_engine.verifier.second.checks import (
     SUSPECT,
     UNTRIED,
@@ -18,7 +20,6 @@ from make24_engine.verifier.second.checks import (
     check_verdicts,
 )
 from make24_engine.verifier.second.steps import SYMBOLS
-from make24_engine.verifier.second.values import SubHand, Value
 
 UNLIMITED = 2**62
 _FIRST_VALUES, _MOST_VALUES = 2**16, 2**24
@@ -35,18 +36,18 @@ class Screened(NamedTuple):
     """Below 0 if the steps ran out before the end."""
 
 
-def screen_solutions(claims: Claims, rows: Numbers, steps: int = UNLIMITED) -> Screened:
+def screen_solutions(claims: Claims, rows: NumPyArray, steps: int = UNLIMITED) -> Screened:
     """Work out the solutions of some of `claims.solvable_rows()`, in the order given."""
     return _screened(check_solutions, claims, rows, steps)
 
 
-def screen_verdicts(claims: Claims, rows: Numbers, steps: int = UNLIMITED) -> Screened:
+def screen_verdicts(claims: Claims, rows: NumPyArray, steps: int = UNLIMITED) -> Screened:
     """Prove what is said of some of `claims.denied_rows()`, in the order given."""
     return _screened(check_verdicts, claims, rows, steps)
 
 
 def _screened(
-    kernel: Callable[[Check], None], claims: Claims, rows: Numbers, steps: int
+    kernel: Callable[[Check], None], claims: Claims, rows: NumPyArray, steps: int
 ) -> Screened:
     if library() is None or not {*claims.rules.operators} <= {*SYMBOLS}:
         return Screened([], rows.tolist(), steps)
@@ -54,13 +55,13 @@ def _screened(
 
 
 class _Screen:
-    def __init__(self, claims: Claims, chosen: Numbers, steps: int) -> None:
+    def __init__(self, claims: Claims, chosen: NumPyArray, steps: int) -> None:
         self._claims, self._chosen = claims, chosen
         self._marks = np.zeros(len(claims.solvable), np.uint8)
-        self._lent: list[Any] = []
-        """What the machine code reads, kept alive."""
-        self._check = Check(chosen=self._lend(chosen, np.int64), marks=self._lend(self._marks))
-        self._check.reading.counts = self._lend(np.zeros(len(SYMBOLS), np.int64))
+        self._memory, self._check = Memory(), Check()
+        self._lend(self._check.chosen, chosen, np.int64)
+        self._lend(self._check.marks, self._marks)
+        self._lend(self._check.reading.counts, np.zeros(len(SYMBOLS), np.int64))
         self._set_game(steps)
         self._set_puzzles()
         if claims.solutions:
@@ -85,38 +86,37 @@ class _Screen:
         game, rules, cards = self._check.game, self._claims.rules, self._claims.cards
         game.operators = sum(1 << SYMBOLS.index(op) for op in rules.operators)
         game.whole, game.subsets, game.ordered = rules.whole, rules.subsets, rules.ordered
-        game.size, game.cards, game.steps_left = cards.shape[1], self._lend(cards, np.int64), steps
+        game.size, game.steps_left = cards.shape[1], steps
+        self._lend(game.cards, cards, np.int64)
 
     def _set_puzzles(self) -> None:
         puzzles, claims = self._check.puzzles, self._claims
-        puzzles.targets = self._lend(claims.targets, np.int64)
-        puzzles.solvable = self._lend(claims.solvable)
-        puzzles.needs_fraction = self._lend(claims.needs_fraction)
-        puzzles.solution = self._texts(claims.puzzles["solution"])
+        self._lend(puzzles.targets, claims.targets, np.int64)
+        self._lend(puzzles.solvable, claims.solvable)
+        self._lend(puzzles.needs_fraction, claims.needs_fraction)
+        self._lend_texts(puzzles.solution, claims.puzzles["solution"])
 
     def _set_solutions(self) -> None:
         solutions, columns = self._check.solutions, self._claims.solutions
-        solutions.starts = self._lend(self._claims.list_starts)
-        solutions.expression = self._texts(columns["expression"])
-        solutions.uses_fraction = self._lend(flags(columns["uses_fraction"]))
-        solutions.peak = self._lend(numbers(columns["peak"], np.float64))
-        for name in ("n_add", "n_sub", "n_mul", "n_div"):
-            setattr(solutions, name, self._lend(numbers(columns[name], np.int32)))
+        self._lend(solutions.starts, self._claims.list_starts)
+        self._lend_texts(solutions.expression, columns["expression"])
+        self._lend(solutions.uses_fraction, flags_of(columns["uses_fraction"]))
+        self._lend(solutions.peak, numbers_of(columns["peak"], np.float64))
+        self._lend(solutions.n_add, numbers_of(columns["n_add"], np.int32))
+        self._lend(solutions.n_sub, numbers_of(columns["n_sub"], np.int32))
+        self._lend(solutions.n_mul, numbers_of(columns["n_mul"], np.int32))
+        self._lend(solutions.n_div, numbers_of(columns["n_div"], np.int32))
 
     def _make_room(self, values: int) -> None:
-        sub_hands = new_array(SubHand, 2**self._check.game.size)
-        self._room = sub_hands, new_array(Value, values), new_array(ctypes.c_int32, 2 * values)
         lists = self._check.lists
-        lists.sub_hands, lists.values, lists.slots = self._room
+        self._memory.renew(lists.sub_hands, 2**self._check.game.size)
+        self._memory.renew(lists.values, values)
+        self._memory.renew(lists.slots, 2 * values)
 
-    def _texts(self, column: pa.Array) -> Texts:
+    def _lend_texts(self, texts: Texts, column: pa.Array) -> None:
         _, offsets, letters = column.buffers()
-        return Texts(
-            letters=self._lend(np.frombuffer(letters or b"", np.uint8)),
-            offsets=self._lend(np.frombuffer(offsets or b"", np.int32)[column.offset :]),
-        )
+        self._lend(texts.letters, np.frombuffer(letters or b"", np.uint8))
+        self._lend(texts.offsets, np.frombuffer(offsets or b"", np.int32)[column.offset :])
 
-    def _lend(self, items: Numbers, kind: type | None = None) -> Array[Any]:
-        items = np.ascontiguousarray(items, kind)
-        self._lent.append(items)
-        return Array(items.ctypes.data, items.size, items.size)
+    def _lend(self, array: Array[Any], items: NumPyArray, kind: type | None = None) -> None:
+        self._memory.lend(array, np.ascontiguousarray(items, kind))

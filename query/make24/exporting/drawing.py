@@ -12,11 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from make24.exporting.chance import keys_for, mixed
+from make24_engine.columns import NumPyArray as Numbers
+from make24_engine.columns import column
 from make24_engine.errors import InputError
 from make24_engine.game.expression import parse, solves
-from make24_engine.kernels.driver.columns import Numbers, column
 from make24_engine.sizes import core_count
-from make24_engine.solve import loose_engine, solve_hands
+from make24_engine.solve import GameSolver, method_for_draws
 from make24_engine.spec import Spec, deck_of
 
 _ROUNDS = 6
@@ -86,19 +87,15 @@ class Drawing:
                 ended = True
 
     def _solved(self, start: int, end: int, heed: Callable[[], None]) -> pa.Table:
-        spec, every = self._spec, self._spec.solutions == "all"
+        spec, solver = self._spec, GameSolver(self._spec, method_for_draws(self._spec))
         numbers = self._shuffled(start, end)
         indexes = self._indexes(numbers // len(self._targets))
         dealt = self._can_deal(indexes)
-        hands, numbers = np.array(self._deck.values, np.int64)[indexes[dealt]], numbers[dealt]
+        indexes, numbers = indexes[dealt], numbers[dealt]
+        hands = solver.values[indexes]
         targets = self._targets[(numbers % len(self._targets)).astype(np.int64)]
-        engine = loose_engine(self._deck.extremes, spec.target_values, spec.rules, every=every)
         tables, first = [], 0
-        for solved in (
-            solve_hands(hands, targets[:, None], spec.rules, engine, every=every, watch=heed)
-            if len(hands)
-            else ()
-        ):
+        for solved in solver.solve(indexes, targets[:, None], watch=heed) if len(hands) else ():
             solvable = solved.puzzles["solvable"]
             kept = pc.indices_nonzero(solvable if self.wanted == {True} else pc.is_valid(solvable))
             rows = (

@@ -1,6 +1,6 @@
 """The two checks of stored rows: that each solution is one, and that each "no" is true."""
 
-from make24_engine.kernels.native import (
+from make24_engine.native import (
     Array,
     Byte,
     Index,
@@ -44,7 +44,7 @@ class Texts(Structure):
 
 
 @struct
-class Puzzles(Structure):
+class StoredPuzzles(Structure):
     """A row for each hand and target."""
 
     targets: Array[int]
@@ -54,7 +54,7 @@ class Puzzles(Structure):
 
 
 @struct
-class Solutions(Structure):
+class StoredSolutions(Structure):
     starts: Array[int]
     """For each puzzle, the row of its first solution; and then the end. Empty at depth `one`."""
     expression: Texts
@@ -77,15 +77,18 @@ class Check(Structure):
     marks: Array[Byte]
     """For each puzzle, what the check says."""
     game: Game
-    puzzles: Puzzles
-    solutions: Solutions
+    puzzles: StoredPuzzles
+    solutions: StoredSolutions
     reading: Reading
     lists: Lists
 
 
 @kernel
 def check_solutions(check: Check) -> None:
-    """Work out all the solutions of the chosen puzzles, which must be solvable ones."""
+    """Work out all the solutions of the chosen puzzles, which must be solvable ones.
+
+    It leaves a mark for each, and halts if its steps run out.
+    """
     while check.done < check.chosen.used:
         row = check.chosen[check.done]
         check.game.hand = row // check.puzzles.targets.used
@@ -133,7 +136,8 @@ def _is_same_text(a: Texts, a_row: int, b: Texts, b_row: int) -> bool:
 def check_verdicts(check: Check) -> None:
     """Prove what is denied of the chosen puzzles. A hand's rows in a run share their lists.
 
-    A solvable one is taken to be said to need a fraction.
+    A solvable one is taken to be said to need a fraction. It leaves a mark for each, and halts if
+    its steps run out or a hand's lists are full.
     """
     chosen, width = check.chosen, check.puzzles.targets.used
     while check.done < chosen.used:

@@ -4,7 +4,7 @@ It takes the first cards that fit. So where a text can be read in several ways, 
 true solution, but it never accepts a false one.
 """
 
-from make24_engine.kernels.native import NONE, Array, Byte, Structure, dot, inline, routine, struct
+from make24_engine.native import NONE, Array, Byte, Structure, dot, inline, routine, struct
 from make24_engine.verifier.second.steps import (
     ADD,
     DIV,

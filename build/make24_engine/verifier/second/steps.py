@@ -3,7 +3,7 @@
 import math
 from typing import TypeAlias
 
-from make24_engine.kernels.native import (
+from make24_engine.native import (
     Array,
     HaltError,
     Structure,

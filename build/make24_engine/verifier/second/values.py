@@ -4,7 +4,7 @@ All that a small sub-hand makes is listed. A larger one is cut in two in every w
 value of the smaller side, the other is asked for what the last step needs.
 """
 
-from make24_engine.kernels.native import (
+from make24_engine.native import (
     NONE,
     Array,
     Index,

@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core.typing.templates import AttributeTemplate
 
-from make24_engine.kernels.native import SCATTER, Array, c_type
+from make24_engine.native import SCATTER, Array, c_type
 
 _BYTE, _INDEX, _WORD, _DOUBLE = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
 _ADDRESS = _BYTE.as_pointer()
@@ -20,7 +20,7 @@ class Reference(types.Type):  # type: ignore[misc]
 
     def __init__(self, hint: Any) -> None:
         self.hint = hint
-        super().__init__(name=str(hint).replace("make24_engine.kernels.", ""))
+        super().__init__(name=str(hint).replace("make24_engine.", ""))
 
     @property
     def fields(self) -> dict[str, Any]:

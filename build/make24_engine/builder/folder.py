@@ -31,22 +31,22 @@ _LOCK = "lock"
 _LEFT_BY_SYSTEMS = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 
 
-class Site:
+class OutputFolder:
     def __init__(self, folder: Path, spec: Spec) -> None:
-        self.folder, self.work = folder, folder / WORK_FOLDER
+        self.path, self.work = folder, folder / WORK_FOLDER
         self._spec = spec
 
-    def standing(self, *, force: bool) -> Manifest | None:
+    def reusable_manifest(self, *, force: bool) -> Manifest | None:
         """The current database of this spec, if it is there. Raises if the build may not go on."""
         self._require_ours()
         if force:
             return None
-        if not (self.folder / MANIFEST).exists() and (self.work / PLAN).exists():
+        if not (self.path / MANIFEST).exists() and (self.work / PLAN).exists():
             return None
-        if not holds_database(self.folder):
+        if not holds_database(self.path):
             return None
         try:
-            manifest = read_manifest(self.folder)
+            manifest = read_manifest(self.path)
         except DatabaseError as error:
             raise BuildError(str(error)) from None
         if manifest.spec != self._spec:
@@ -57,9 +57,9 @@ class Site:
 
     def require_no_other_build(self) -> None:
         """Any work here, a repair too, would clear away that build's finished shards."""
-        if (other := unfinished_spec(self.folder)) and other != self._spec:
+        if (other := unfinished_spec(self.path)) and other != self._spec:
             raise BuildError(
-                f"{self.folder} holds an unfinished build of another spec ({other}). "
+                f"{self.path} holds an unfinished build of another spec ({other}). "
                 "Finish that, or drop it with `make24 build --force`."
             )
 
@@ -68,14 +68,14 @@ class Site:
         """The operating system frees the lock if this process dies."""
         import filelock
 
-        created = [path for path in (self.folder, *self.folder.parents) if not path.exists()]
+        created = [path for path in (self.path, *self.path.parents) if not path.exists()]
         self.work.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(self.work / _LOCK, blocking=False)
         try:
             lock.acquire()
         except filelock.Timeout:
             raise BuildError(
-                f"{self.folder} is busy: another build is writing there. Wait, or change --out."
+                f"{self.path} is busy: another build is writing there. Wait, or change --out."
             ) from None
         try:
             yield
@@ -133,25 +133,25 @@ class Site:
 
     def publish(self, manifest: Manifest) -> None:
         for dataset in manifest.rows:
-            (self.folder / dataset).mkdir(exist_ok=True)
+            (self.path / dataset).mkdir(exist_ok=True)
             for part in manifest.parts_of(dataset):
                 if (self.work / part.path).exists():
-                    (self.work / part.path).replace(self.folder / part.path)
-            sync_folder(self.folder / dataset)
-        write_atomically(self.folder / MANIFEST, manifest.text(), staging=self.work)
-        sync_folder(self.folder)
+                    (self.work / part.path).replace(self.path / part.path)
+            sync_folder(self.path / dataset)
+        write_atomically(self.path / MANIFEST, manifest.text(), staging=self.work)
+        sync_folder(self.path)
         self.tidy(manifest)
 
     def tidy(self, manifest: Manifest) -> None:
         """Remove the files of a database that has been replaced. Users' own files stay."""
         listed = {part.path for part in manifest.parts}
         for dataset in COLUMNS:
-            for path in self.folder.glob(f"{dataset}/*"):
+            for path in self.path.glob(f"{dataset}/*"):
                 name = f"{dataset}/{path.name}"
                 if PART_PATH.fullmatch(name) and name not in listed:
                     path.unlink()
             with suppress(OSError):
-                (self.folder / dataset).rmdir()
+                (self.path / dataset).rmdir()
         self._clear_work()
 
     def _clear_work(self) -> None:
@@ -164,26 +164,26 @@ class Site:
 
     def _is_whole(self, part: Part) -> bool:
         """A run that was stopped in the final swap has moved some files already."""
-        place = self.work if (self.work / part.path).exists() else self.folder
+        place = self.work if (self.work / part.path).exists() else self.path
         return part.fault(place, deep=True) is None
 
     def _require_ours(self) -> None:
-        for path in (self.folder, *self.folder.parents):
+        for path in (self.path, *self.path.parents):
             if path.is_file():
                 raise BuildError(f"{path} is a file. Give --out a new or empty folder.")
             if path.name in COLUMNS and holds_database(path.parent):
                 raise BuildError(f"{path} is part of a database. Give --out another folder.")
-        if not self.folder.exists() or holds_database(self.folder):
+        if not self.path.exists() or holds_database(self.path):
             return
-        names = {path.name for path in self.folder.iterdir()} - _LEFT_BY_SYSTEMS
+        names = {path.name for path in self.path.iterdir()} - _LEFT_BY_SYSTEMS
         begun = all(
             path.name == _LOCK or path.name.startswith(f".{PLAN}.") for path in self.work.glob("*")
         )
         if names - {WORK_FOLDER} or not begun:
             raise BuildError(
-                f"{self.folder} holds files that are not a make24 database, and even --force "
+                f"{self.path} holds files that are not a make24 database, and even --force "
                 "leaves those alone. Give --out a new or empty folder."
             )
 
     def _taken(self, by: str) -> BuildError:
-        return BuildError(f"{self.folder} holds {by}. Use --force to replace it, or another --out.")
+        return BuildError(f"{self.path} holds {by}. Use --force to replace it, or another --out.")

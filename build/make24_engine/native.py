@@ -1,20 +1,26 @@
 """What kernels are written with: structures that Python and machine code share, and decorators.
 
-At run time the decorated functions are never called. `compiler` sets `compile_with` and `WIDE`
+At run time the decorated functions are never called. The compiler sets `compile_with` and `WIDE`
 before it imports the kernels, and so compiles the same source for two kinds of number.
 """
 
 import ctypes
 import math
-import mmap
 import sys
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from ctypes import Structure as Structure
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, cast, get_args
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Generic,
+    TypeAlias,
+    TypeVar,
+    cast,
+    get_args,
+    get_origin,
+)
 
 Item = TypeVar("Item")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -28,16 +34,12 @@ Shared: TypeAlias = Annotated[int, ctypes.c_int64, "volatile"]
 NONE = -1
 
 WIDE = False
-"""Whether numbers are 64-bit integers and all rules apply, or doubles and plain rules only."""
+"""Whether numbers are 64-bit integers and all rules apply, or narrow: doubles, for plain hands."""
 
 compile_with: Callable[[Any, str], Any] | None = None
 
-_PLAIN_TYPES = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
+_C_TYPES = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
 SCATTER = 0x9E3779B97F4A7C15
-
-_TWINS = ("difficulty", "expression", "operators")
-_MAPPED_FROM = 2**16
-_HUGE_PAGES_FROM = 2**24
 
 
 class HaltError(Exception):
@@ -53,19 +55,11 @@ class Array(Structure, Generic[Item]):
         ("room", ctypes.c_int64),
     )
 
-    @staticmethod
-    def on(buffer: Any, item_size: int) -> "Array[Any]":
-        """The items of a writable buffer, which is not copied."""
-        size = memoryview(buffer).nbytes
-        address = ctypes.addressof(ctypes.c_char.from_buffer(buffer)) if size else None
-        items: Array[Any] = Array(address, size // item_size, size // item_size)
-        items.buffer = buffer
-        return items
-
     if TYPE_CHECKING:
+        item_size: int
+        data: int | None
         used: int
         room: int
-        buffer: Any
 
         def __getitem__(self, index: int) -> Item: ...
         def __setitem__(self, index: int, item: Item) -> None: ...
@@ -81,41 +75,15 @@ def struct(kind: type[Item]) -> type[Item]:
 def c_type(hint: Any) -> Any:
     if hasattr(hint, "__metadata__"):
         return get_args(hint)[1]
-    return _PLAIN_TYPES.get(hint) or getattr(hint, "__origin__", hint)
-
-
-def new_array(item: Any, room: int) -> Array[Any]:
-    """Of zeros. A large one takes memory only as far as it is used."""
-    size = max(room, 1) * ctypes.sizeof(c_type(item))
-    try:
-        small = size < _MAPPED_FROM
-        memory = bytearray(size) if small else mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
-    except OSError:
-        raise MemoryError from None
-    if isinstance(memory, mmap.mmap) and size >= _HUGE_PAGES_FROM and sys.platform == "linux":
-        with suppress(OSError):
-            memory.madvise(mmap.MADV_HUGEPAGE)
-    items = Array.on(memory, 1)
-    items.used, items.room = 0, room
-    return items
+    if get_origin(hint) is Array:
+        return _array_of(*get_args(hint))
+    return _C_TYPES.get(hint, hint)
 
 
 @cache
-def item_of(kind: Any, path: str) -> Any:
-    """The type of the items of an array, such as `item_of(Work, "nodes.steps")`."""
-    for name in path.split("."):
-        kind = kind.__annotations__[name]
-    return get_args(kind)[0]
-
-
-@cache
-def size_of(kind: Any, path: str) -> int:
-    return ctypes.sizeof(c_type(item_of(kind, path)))
-
-
-def bytes_of(array: Array[Any], size: int) -> memoryview:
-    """The first bytes of an array, not copied."""
-    return memoryview(array.buffer).cast("B")[:size]
+def _array_of(item: Any) -> type[Array[Any]]:
+    """ctypes would forget the items' type, and Python needs it to make room."""
+    return type("Array", (Array,), {"item_size": ctypes.sizeof(c_type(item))})
 
 
 def _decorator(role: str) -> Callable[[Function], Function]:
@@ -136,7 +104,7 @@ PRIMITIVES: list[Callable[..., Any]] = []
 
 
 def primitive(function: Function) -> Function:
-    """A function that `lowering` gives in machine terms. Its Python says what it means."""
+    """A function that the toolchain gives in machine terms. Its Python says what it means."""
     PRIMITIVES.append(function)
     return function
 
@@ -200,34 +168,3 @@ def add_shared(array: Array[int], index: int, amount: int) -> int:
     """Add to an item that other threads add to as well, and return what it was."""
     array[index] += amount
     return array[index] - amount
-
-
-def sources() -> Iterator[Path]:
-    """Every file that the machine code depends on."""
-    here = Path(__file__).parent
-    yield from sorted(here.glob("*.py"))
-    yield from sorted(here.parent.glob("verifier/second/*.py"))
-    yield from (here.parent / "game" / f"{name}.py" for name in _TWINS)
-
-
-def library_path() -> Path:
-    """Named for the source that it was compiled from, so that a stale library is never found."""
-    digest = zlib.crc32(b"".join(path.read_bytes() for path in sources()))
-    return Path(__file__).with_name(f"kernels-{digest:08x}.native")
-
-
-@cache
-def library() -> ctypes.CDLL | None:
-    """The compiled kernels, if this install has them."""
-    try:
-        return ctypes.CDLL(str(library_path()))
-    except OSError:
-        return None
-
-
-@cache
-def compiled(kernel: Callable[..., None], *, wide: bool) -> Callable[[Any], int]:
-    """A kernel's machine code. It lets other threads run, and returns whether it halted."""
-    code: Any = library()
-    vector = hasattr(code, "has_vectors") and code.has_vectors()
-    return getattr(code, f"{kernel.__name__}_{'wide' if wide else 'plain'}{'_vector' * vector}")  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""Makes the library of kernels, when the package is built: `python -m …kernels.compiler`.
+"""Makes the library of kernels: `python -m make24_engine.toolchain.compiler`.
 
 Numba turns each kernel into LLVM code with a C entry point. llvmlite joins those, drops all that
 they do not reach, and makes machine code, which needs nothing but the C library at run time.
@@ -19,7 +19,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from make24_engine.kernels import native
+from make24_engine import native
+from make24_engine.library import library_path
 
 _X86 = platform.machine().lower() in ("x86_64", "amd64")
 
@@ -53,7 +54,7 @@ no:
 
 def compile_library() -> Path:
     """The library for today's source, compiled unless it is there. Stale ones are deleted."""
-    path = native.library_path()
+    path = library_path()
     if not path.exists():
         with (
             tempfile.TemporaryDirectory(dir=path.parent, prefix=".kernels-") as folder,
@@ -73,7 +74,7 @@ def _objects(wide: bool, folder: Path) -> list[Path]:
     # Numba's own optimising would be repeated for every caller, and would be for this processor.
     os.environ.update(NUMBA_OPT="0", NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
     entries = _entry_points(wide)
-    numbers = "wide" if wide else "plain"
+    numbers = "wide" if wide else "narrow"
     processors = {numbers: "x86-64", f"{numbers}_vector": "x86-64-v3"} if _X86 else {numbers: ""}
     for variant, processor in processors.items():
         (folder / f"{variant}.o").write_bytes(_machine_code(entries, variant, processor))
@@ -85,7 +86,7 @@ def _entry_points(wide: bool) -> dict[str, Any]:
     import numba
     from numba.extending import is_jitted
 
-    from make24_engine.kernels.lowering import add_primitive, signature_of
+    from make24_engine.toolchain.lowering import add_primitive, signature_of
 
     kernels = []
 
@@ -139,7 +140,7 @@ def _machine_code(entries: dict[str, Any], variant: str, processor: str) -> byte
     machine = llvm.Target.from_default_triple().create_target_machine(
         cpu=processor, opt=3, reloc="pic", codemodel="small"
     )
-    module = llvm.parse_assembly(_HAS_VECTORS if _X86 and variant == "plain" else "")
+    module = llvm.parse_assembly(_HAS_VECTORS if _X86 and variant == "narrow" else "")
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     exported = {"has_vectors"}
     for name, entry in entries.items():

@@ -1,0 +1,46 @@
+"""Stored rows in memory: Arrow columns and NumPy arrays, and views of each as the other.
+
+The views copy no numbers. Arrow's own conversions would, and they also load pandas if it is there.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+NumPyArray: TypeAlias = Any
+Columns: TypeAlias = dict[str, pa.Array]
+
+
+class Solved(NamedTuple):
+    """The stored columns for some hands, but for their keys. The next batch overwrites them."""
+
+    hands: int
+    puzzles: Columns
+    solutions: Columns
+
+
+def column(values: NumPyArray, valid: NumPyArray | None = None) -> pa.Array:
+    data = _bits(values) if values.dtype == np.bool_ else pa.py_buffer(values)
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [_bits(valid), data])
+
+
+def text_column(
+    letters: NumPyArray, offsets: NumPyArray, valid: NumPyArray | None = None
+) -> pa.Array:
+    buffers = [_bits(valid), pa.py_buffer(offsets), pa.py_buffer(letters)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def numbers_of(column: pa.Array, kind: type) -> NumPyArray:
+    return np.frombuffer(column.buffers()[1] or b"", kind)[column.offset :][: len(column)]
+
+
+def flags_of(column: pa.Array) -> NumPyArray:
+    bits = np.unpackbits(np.frombuffer(column.buffers()[1] or b"", np.uint8), bitorder="little")
+    return bits[column.offset :][: len(column)].view(np.bool_)
+
+
+def _bits(flags: NumPyArray | None) -> pa.Buffer | None:
+    return None if flags is None else pa.py_buffer(np.packbits(flags, bitorder="little"))

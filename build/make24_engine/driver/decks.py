@@ -1,0 +1,179 @@
+"""A deck's hands, and the tables that they share. One worker writes those, and all map them."""
+
+import ctypes
+import math
+import mmap
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from make24_engine.columns import Columns, NumPyArray, column, text_column
+from make24_engine.driver.engine import Engine
+from make24_engine.driver.method import Method, place_count
+from make24_engine.game.deck import Deck
+from make24_engine.game.rules import Rules
+from make24_engine.kernels.dealing import Dealing, deal
+from make24_engine.kernels.index import BUCKETS_PER_WORD
+from make24_engine.kernels.tables import fill
+from make24_engine.kernels.work import LAYERS
+from make24_engine.library import Memory, compiled
+from make24_engine.native import Array
+from make24_engine.spec import Spec, deck_of
+
+_WORKER_BYTES = 3e9
+_NODES_AT_ONCE = 2**20
+_SCRATCH_NODES, _SCRATCH_NODES_PER_TARGET = 2**18, 64
+_LONGEST_CARD = 21
+"""In letters, with the space after it."""
+
+
+class Dealer:
+    """Deals a deck's hands of some size in order, from the one whose cards have these indexes."""
+
+    def __init__(self, deck: Deck, first: list[int], *, ordered: bool) -> None:
+        self._memory, size = Memory(), len(first)
+        self._dealing = dealing = Dealing(size=size, ordered=ordered)
+        counts = range(size + 1)
+        if deck.copies:
+            ways = math.perm if ordered else math.comb
+            weights = [[ways(copies, count) for count in counts] for copies in deck.copies]
+        elif ordered:
+            weights = [[1] * len(counts)] * len(deck.values)
+        else:
+            weights = [[math.factorial(count) for count in counts]] * len(deck.values)
+            dealing.orderings = math.factorial(size)
+        self._memory.lend(dealing.weights, np.array(weights, np.int64))
+        self._memory.lend(dealing.values, np.array(deck.values, np.int64))
+        self._memory.lend(dealing.limits, np.array(deck.limits, np.int64))
+        self._memory.lend(dealing.hand, np.array(first, np.int64))
+
+    def deal(self, count: int) -> tuple[NumPyArray, Columns]:
+        """The next hands: as indexes of the deck's values, and as their stored columns."""
+        dealing = self._dealing
+        indexes, deals = np.empty((count, dealing.size), np.int64), np.empty(count, np.int64)
+        text = np.empty(indexes.size * _LONGEST_CARD, np.uint8)
+        offsets = np.zeros(count + 1, np.int32)
+        self._memory.lend(dealing.indexes, indexes)
+        self._memory.lend(dealing.deals, deals)
+        self._memory.lend(dealing.text, text)
+        self._memory.lend(dealing.offsets, offsets)
+        compiled(deal, wide=False)(ctypes.byref(dealing))
+        return indexes, {"hand": text_column(text, offsets), "deals": column(deals)}
+
+
+def deck_engine(spec: Spec, method: Method) -> Engine:
+    """An engine for a game. If the tables are shared, it has yet to fill them or map them."""
+    deck, every = deck_of(spec), spec.solutions == "all"
+    engine = Engine(spec.rules, method.kind, spec.size, every=every, most_bytes=_WORKER_BYTES)
+    engine.set_table_sizes(method.whole_size, method.fraction_size)
+    work, values = engine.work, len(deck.values)
+    work.arithmetic.below_zero, work.sweep.always = method.below_zero, method.sweeps
+    if method.shared:
+        largest = max(method.whole_size, method.fraction_size)
+        ranks = [
+            [_rank(index, size, values, spec.rules) for index in range(values)]
+            for size in range(largest + 1)
+        ]
+        engine.memory.lend(work.hand.ranks, np.array(ranks, np.int64))
+        work.hand.values, work.tables.lasting = values, True
+        work.tables.places = place_count(values, largest, spec.rules)
+        engine.memory.renew(work.tables.directory, LAYERS * work.tables.places)
+    return engine
+
+
+def _rank(index: int, size: int, values: int, rules: Rules) -> int:
+    """In base `values + 1` for a sequence, and else in the combinatorial number system."""
+    if rules.ordered or size == 0:
+        return (index + 1) * int((values + 1) ** (size - 1))
+    smaller = place_count(values, size - 1, rules) - place_count(values, size - 2, rules)
+    return smaller + math.comb(values - index + size - 2, size)
+
+
+def write_tables(spec: Spec, method: Method, folder: Path) -> None:
+    """Fill the table of every sub-hand, and write each array of the tables as a file."""
+    engine = deck_engine(spec, method)
+    engine.make_table_room(int(3 * method.nodes) + 2**12)
+    memory, arrays = engine.memory, _table_arrays(engine)
+    written = dict.fromkeys(arrays, 0)
+    with ExitStack() as stack:
+        files = {name: stack.enter_context((folder / name).open("wb")) for name in arrays}
+        for size in _fill_in_batches(engine, spec, method):
+            for name, end in _counts_taken(engine).items():
+                items, start = arrays[name], written[name]
+                if not (method.sweeps and name == "links"):  # A sweep has no index to link.
+                    files[name].write(memory.view(items, end)[start * items.item_size :])
+                if size == max(method.whole_size, method.fraction_size):
+                    # Nothing is built on these, and fresh memory costs more than used.
+                    memory.release(items, start, end)
+                written[name] = end
+        scratch = max(len(spec.target_values) * _SCRATCH_NODES_PER_TARGET, _SCRATCH_NODES)
+        for name, items in arrays.items():
+            if name in ("directory", "taken"):
+                files[name].write(memory.view(items, items.room))
+            elif name in ("nums", "dens", "steps"):
+                files[name].truncate((written[name] + scratch) * items.item_size)
+            else:
+                files[name].truncate(max(written[name], 1) * items.item_size)
+
+
+def map_tables(engine: Engine, folder: Path) -> None:
+    """The maps are copy-on-write, so the scratch nodes at their end are each worker's own."""
+    for name, items in _table_arrays(engine).items():
+        with (folder / name).open("rb") as file:
+            engine.memory.lend(items, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    engine.share_out_scratch(engine.work.nodes.steps.room - engine.work.tables.links.room)
+
+
+def _fill_in_batches(engine: Engine, spec: Spec, method: Method) -> Iterator[int]:
+    """Fill the tables of some more sub-hands, smallest first, and yield their number of cards."""
+    deck, arithmetic = deck_of(spec), engine.work.arithmetic
+    values = np.array(deck.values, np.int64)
+    lowest_cards = np.repeat(np.arange(len(values)), deck.limits)
+    # Hands with a negative card need negative steps in all their sub-hands, and the others do not.
+    # The pass with such steps must be first. Were it second, the other would fill tables for it
+    # on the way to hands with a negative card, and those would be written before their index.
+    mixed = deck.values[0] < 0 and not arithmetic.below_zero
+    for below_zero in [True, False] if mixed else [arithmetic.below_zero]:
+        arithmetic.below_zero = below_zero
+        for size in range(1, max(method.whole_size, method.fraction_size) + 1):
+            whole = size <= method.whole_size and (arithmetic.whole or not arithmetic.every)
+            fractions = size <= method.fraction_size and method.fractions
+            engine.set_table_sizes(size if whole else 0, size if fractions else 0)
+            engine.work.puzzles.size, count = size, deck.count_of_size(size)
+            dealer = Dealer(deck, lowest_cards[:size].tolist(), ordered=spec.ordered)
+            at_once = max(int(count * _NODES_AT_ONCE / method.nodes), 1)
+            for start in range(0, count, at_once):
+                indexes, _ = dealer.deal(min(at_once, count - start))
+                engine.space.load(values[indexes], b"", 0, indexes=indexes)
+                engine.run(fill)
+                yield size
+
+
+def _table_arrays(engine: Engine) -> dict[str, Array[Any]]:
+    """By the name of its file."""
+    nodes, tables = engine.work.nodes, engine.work.tables
+    return {
+        "nums": nodes.nums,
+        "dens": nodes.dens,
+        "steps": nodes.steps,
+        "links": tables.links,
+        "words": tables.words,
+        "heads": tables.heads,
+        "octaves": tables.octaves,
+        "directory": tables.directory,
+        "taken": tables.taken,
+    }
+
+
+def _counts_taken(engine: Engine) -> dict[str, int]:
+    """For the arrays that are filled from the front, how far that has come."""
+    taken = engine.taken
+    return {
+        **dict.fromkeys(("nums", "dens", "steps", "links"), taken.nodes),
+        "words": taken.words,
+        "heads": taken.words * BUCKETS_PER_WORD,
+        "octaves": taken.octaves,
+    }

@@ -1,0 +1,234 @@
+"""Which kernels can solve some puzzles exactly, and which sub-hands get tables.
+
+Counts decide, not clocks, so the choice is the same on any machine.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from make24_engine.driver.engine import NODE_BYTES, Engine, NumberKind, usual_table_size
+from make24_engine.driver.workspace import WIDEST_SWEEP
+from make24_engine.errors import MemoryLimitError
+from make24_engine.game.arithmetic import has_fractions, is_plain, reach_of
+from make24_engine.game.cards import Hand
+from make24_engine.game.deck import Deck
+from make24_engine.game.rules import Rules
+from make24_engine.kernels.exact import EXACT_BELOW, LARGEST, LIMIT, SYMBOLS
+from make24_engine.kernels.tables import fill
+from make24_engine.kernels.work import MOST_CARDS
+from make24_engine.library import library
+from make24_engine.spec import Spec, deck_of
+
+_MOST_NODES = 30_000_000
+_LARGEST_SHARED = 5
+_NODES_PER_PLACE = 2
+"""An entry in the directory of tables takes as much memory as so many nodes."""
+_MANY_TARGETS = 50
+_SAMPLE_HANDS = 6
+_LONGEST_MEASURED = 20_000
+
+
+class Method(NamedTuple):
+    """How the kernels solve the hands of a game."""
+
+    kind: NumberKind
+    whole_size: int
+    """Sub-hands of up to this many cards get tables of whole numbers."""
+    fraction_size: int
+    fractions: bool
+    """Whether any table holds fractions."""
+    below_zero: bool
+    """Whether every hand takes negative steps, so that all can use the same tables."""
+    sweeps: bool
+    """Whether all targets are reached by working forward, so that tables need no index."""
+    shared: bool
+    """Whether one set of tables serves the whole deck."""
+    nodes: float
+    """About how many a set of tables holds."""
+
+    @property
+    def wide(self) -> bool:
+        return self.kind is NumberKind.WIDE
+
+    @property
+    def table_bytes(self) -> float:
+        return self.nodes * NODE_BYTES
+
+
+def kind_for(
+    hand: Hand, farthest_target: int, rules: Rules, *, every: bool = False
+) -> NumberKind | None:
+    """None where only the Python solver is exact. `every` is for all solutions, or all values."""
+    if library() is None or len(hand) > MOST_CARDS or not _knows_operators(rules):
+        return None
+    reach, largest = reach_of(hand, rules), LIMIT if rules.wider_operators else LARGEST
+    plain = is_plain(hand, rules)
+    fits = reach <= largest
+    if not fits and plain and "+" in rules.operators and not every:
+        # A step of a solution is no larger than its own cards allow, nor than the rest and the
+        # target do, unless it is multiplied by 0, and then the sum of its cards serves as well.
+        fits = reach * (farthest_target + 1) <= largest**2 and sum(hand) <= largest
+    if not fits or farthest_target > largest:
+        return None
+    bound = 2 * max(reach, farthest_target) if rules.whole else reach * (farthest_target + 1)
+    return NumberKind.NARROW if plain and bound < EXACT_BELOW else NumberKind.WIDE
+
+
+@cache
+def _knows_operators(rules: Rules) -> bool:
+    return set(rules.operators) <= set(SYMBOLS)
+
+
+def _kind_for_game(spec: Spec) -> NumberKind | None:
+    """The kind that serves every hand of a game."""
+    deck, targets = deck_of(spec), spec.target_values
+    # Only a plain hand may pass over large values, and a negative card makes some hands not so.
+    every = spec.solutions == "all" or deck.values[0] < 0
+    farthest = max(-targets[0], targets[-1])
+    kinds = [kind_for(hand, farthest, spec.rules, every=every) for hand in deck.extremes]
+    return max(filter(None, kinds)) if all(kinds) else None
+
+
+def method_for_draws(spec: Spec) -> Method | None:
+    """For hands of a game that are drawn at random, with a target each."""
+    if (kind := _kind_for_game(spec)) is None:
+        return None
+    size = usual_table_size(spec.size)
+    return Method(
+        kind,
+        whole_size=size,
+        fraction_size=size,
+        fractions=not spec.whole,
+        below_zero=spec.solutions == "one" and spec.target_values[0] < 0,
+        sweeps=False,
+        shared=False,
+        nodes=0,
+    )
+
+
+def method_for(spec: Spec) -> Method | None:
+    """For all the puzzles of a game. None where the Python solver must do the work."""
+    if (kind := _kind_for_game(spec)) is None:
+        return None
+    deck, targets, every = deck_of(spec), spec.target_values, spec.solutions == "all"
+    below_zero = not every and min(targets[0], deck.values[0]) < 0
+    tables = TableSizing(
+        deck.sample(_SAMPLE_HANDS), spec.rules, kind, every=every, below_zero=below_zero
+    )
+    smallest = [tables.smallest] * len(tables.layers)
+    each_its_own = spec.hands * tables.nodes(smallest)
+    shared = tables.nodes(smallest, deck) <= min(each_its_own, _MOST_NODES)
+    if len(targets) == 1 and spec.size in (3, 4) and kind is NumberKind.NARROW and not spec.subsets:
+        sizes = [2] * len(tables.layers)  # Sifting leaves too few searches to pay for more.
+    elif shared:
+        sizes = tables.worth_filling(spec.puzzles, _MOST_NODES, deck)
+    else:
+        sizes = tables.worth_filling(len(targets), _MOST_NODES)
+    dense = len(targets) >= _MANY_TARGETS and targets[-1] - targets[0] < WIDEST_SWEEP
+    return Method(
+        kind,
+        whole_size=sizes[0],
+        fraction_size=sizes[-1],
+        fractions=tables.layers[-1],
+        below_zero=below_zero,
+        sweeps=dense and min(sizes) >= spec.size - 1 and not every and kind is NumberKind.NARROW,
+        shared=shared,
+        nodes=tables.nodes(sizes, deck if shared else None),
+    )
+
+
+class TableSizing:
+    """How large tables would be, judged by a sample of hands, and so which are worth filling.
+
+    Wherever a `deck` is given, the tables are those of all its sub-hands, and else of one hand's.
+    """
+
+    def __init__(
+        self,
+        sample: Sequence[Hand],
+        rules: Rules,
+        kind: NumberKind,
+        *,
+        every: bool,
+        below_zero: bool,
+    ) -> None:
+        self._sample, self._rules, self._kind = sample, rules, kind
+        self._every, self._below_zero, self._cards = every, below_zero, len(sample[0])
+        self.smallest = max(self._cards // 2, 1)
+        """Every split of a hand must have one side with a table."""
+        self.layers = [False]
+        """For each set of tables, in the order that they are tried, whether it holds fractions."""
+        if every:
+            self.layers = [not rules.whole]
+        elif any(has_fractions(hand, rules) for hand in sample):
+            self.layers = [False, True]
+        self.length = cache(self._length)
+
+    def worth_filling(self, puzzles: int, most_nodes: float, deck: Deck | None = None) -> list[int]:
+        """For each layer, the largest size that these puzzles repay and that memory allows."""
+        # Larger tables spare each puzzle a search, which takes about as long as so many nodes do.
+        extra_cards = self._cards - 4
+        search_nodes = 10 * 8.0**extra_cards if self._every else 4 * 2.0**extra_cards
+        largest = min(self._cards - 1, _LARGEST_SHARED) if deck else self._cards - 1
+        sizes = [self.smallest] * len(self.layers)
+        for layer, fractions in enumerate(self.layers):
+            while sizes[layer] < largest:
+                larger = sizes.copy()
+                larger[layer] += 1
+                repaid = self._layer_nodes(fractions, larger[layer], deck) <= puzzles * search_nodes
+                if not repaid or self.nodes(larger, deck) > most_nodes:
+                    break
+                sizes = larger
+        return sizes
+
+    def nodes(self, sizes: Sequence[int], deck: Deck | None = None) -> float:
+        """About how many the tables would hold, with a size for each layer."""
+        nodes = sum(
+            self._layer_nodes(fractions, size, deck)
+            for fractions, size in zip(self.layers, sizes, strict=True)
+        )
+        if deck:
+            nodes += _NODES_PER_PLACE * place_count(len(deck.values), max(sizes), self._rules)
+        return nodes
+
+    def _layer_nodes(self, fractions: bool, size: int, deck: Deck | None) -> float:
+        count = deck.count_of_size if deck else self._sub_hands
+        return sum(count(cards) * self.length(fractions, cards) for cards in range(1, size + 1))
+
+    def _sub_hands(self, cards: int) -> float:
+        """About how many different ones a hand has."""
+        if self._rules.ordered and not self._rules.subsets:
+            return self._cards - cards + 1
+        different = len(set(self._sample[0])) / self._cards
+        count = math.comb(self._cards, cards) * different ** min(cards, self._cards - cards)
+        return max(count, 1.0)
+
+    def _length(self, fractions: bool, cards: int) -> float:
+        """Of a typical table: measured while that is quick, and after that by the trend."""
+        if cards > 3:
+            last, before = self.length(fractions, cards - 1), self.length(fractions, cards - 2)
+            expected = last * max(last / before, 1)
+            if expected > _LONGEST_MEASURED or (self._every and cards > 4):
+                return expected
+        engine = Engine(self._rules, self._kind, cards, every=self._every)
+        engine.set_table_sizes(0 if fractions else cards, cards if fractions else 0)
+        engine.work.arithmetic.below_zero = self._below_zero
+        lengths = []
+        for hand in self._sample:
+            engine.space.load_hand(tuple(hand[i * len(hand) // cards] for i in range(cards)))
+            try:
+                engine.run(fill)
+            except MemoryLimitError:
+                return engine.most_bytes
+            table = engine.table(2**cards - 1, fractions=fractions)
+            lengths.append(table.end - table.start)
+        return max(sum(lengths) / len(lengths), 1)
+
+
+def place_count(values: int, size: int, rules: Rules) -> int:
+    """How many sub-hands of at most `size` cards a deck's values could make."""
+    if size < 0:
+        return 0
+    return int((values + 1) ** size) if rules.ordered else math.comb(values + size, size)

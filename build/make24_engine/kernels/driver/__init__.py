@@ -1,1 +1,0 @@
-"""The Python that runs the compiled kernels."""
