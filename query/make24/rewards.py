@@ -12,6 +12,7 @@ from typing import Any
 
 # These are absolute because verl may load this file by its path.
 from make24.files.cells import carried_rules, usual_cards
+from make24.files.columns import UnclearColumnError
 from make24.files.records import puzzle_of
 from make24.grading import judge
 from make24.grading.final import NO_SOLUTION
@@ -48,9 +49,12 @@ def compute_score(
     if isinstance(truth, str) and truth.lstrip().startswith("{"):
         with suppress(ValueError):
             truth = json.loads(truth)
-    record = truth if isinstance(truth, dict | Mapping) else {"numbers": truth}
+    is_record = isinstance(truth, Mapping)
+    record = truth if is_record else {"numbers": truth}
     cards, target = _puzzle(record)
-    if not cards or (record is not truth and (len(cards) < 2 or _ONE_NUMBER.fullmatch(str(truth)))):
+    # One number alone is the answer to some other task, and no hand.
+    is_one_number = not is_record and (len(cards) < 2 or _ONE_NUMBER.fullmatch(str(truth)))
+    if not cards or is_one_number:
         raise _no_puzzle(record, f"The ground truth {str(truth)[:40]!r} is no puzzle.")
     return _score(solution_str, cards, target, {**(extra_info or {}), **record, **settings})
 
@@ -103,7 +107,8 @@ def _is_column(value: Any) -> bool:
 
 def _puzzle(record: Mapping[str, Any]) -> tuple[Hand, int]:
     """No cards if their cell is empty."""
-    numbers, target = record.get("numbers", record.get("nums")), record.get("target")
+    numbers = record.get("numbers", record.get("nums"))
+    target = record.get("target")
     cards = usual_cards(numbers.tolist() if hasattr(numbers, "tolist") else numbers)
     if cards and type(target) is int and "cards" not in record:
         return cards, target
@@ -112,7 +117,8 @@ def _puzzle(record: Mapping[str, Any]) -> tuple[Hand, int]:
     except InputError as error:
         if "reward_model" in record and record["reward_model"] is None:
             return (), 0
-        raise _no_puzzle(record, str(error).partition(" Give --")[0]) from None
+        fault = error.fault if isinstance(error, UnclearColumnError) else str(error)
+        raise _no_puzzle(record, fault) from None
     return cards, DEFAULT_TARGET if target is None else target
 
 
@@ -135,10 +141,8 @@ def _score(answer: object, cards: Hand, target: int, record: Mapping[str, Any]) 
             return 0.0
     else:
         reason = judge.on_attempt(final, question).reason
-    return (
-        1.0
-        if reason == "correct"
-        else 0.0
-        if reason == "no_answer"
-        else float_option(record.get("format_score") or 0, "format_score")
-    )
+    if reason == "correct":
+        return 1.0
+    if reason == "no_answer":
+        return 0.0
+    return float_option(record.get("format_score") or 0, "format_score")

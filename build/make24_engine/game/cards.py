@@ -74,8 +74,7 @@ def readings(cards: Cards, faces: str | None = None) -> dict[Hand, str | None]:
     >>> readings("A K 3", "blackjack")
     {(1, 10, 3): 'A = 1, K = 10', (11, 10, 3): 'A = 11, K = 10'}
     """
-    if faces is not None and faces not in FACES:
-        raise InputError(f"--faces takes {' or '.join(FACES)}, not {faces!r}.")
+    require_faces(faces)
     wild, dealt = {"joker": JOKER, **FACES.get(faces or "", {})}, _dealt(cards)
     if not any(isinstance(card, str) and _name(card) in wild for card in dealt):
         return {parse_cards(dealt): None}  # type: ignore[arg-type]
@@ -92,6 +91,11 @@ def readings(cards: Cards, faces: str | None = None) -> dict[Hand, str | None]:
         or None
         for hand in product(*values)
     }
+
+
+def require_faces(faces: str | None) -> None:
+    if faces is not None and faces not in FACES:
+        raise InputError(f"--faces takes {' or '.join(FACES)}, not {faces!r}.")
 
 
 def _name(card: str) -> str:

@@ -64,7 +64,17 @@ def parted(flags: Mapping[str, object]) -> tuple[FileFlags, RuleFlags]:
 
 
 class NoSuchColumnError(InputError):
-    """Its message begins with the flag that names the column."""
+    def __init__(self, message: str, flag: str = "") -> None:
+        super().__init__(message)
+        self.flag = flag
+        """The flag that named the column."""
+
+
+class UnclearColumnError(InputError):
+    def __init__(self, fault: str, advice: str = "") -> None:
+        super().__init__(f"{fault} {advice}".rstrip())
+        self.fault = fault
+        """The message without its advice, which is to give a flag."""
 
 
 class Wanted(NamedTuple):
@@ -160,13 +170,13 @@ def place_of(names: Sequence[str], name: str, flag: str) -> int:
         return places[0]
     if re.fullmatch(r" *[0-9]{1,6} *", name) and 1 <= int(name) <= len(names):
         return int(name) - 1
-    raise NoSuchColumnError(f"{flag} {name!r} is not one of its columns: {_listed(names)}.")
+    raise NoSuchColumnError(f"{flag} {name!r} is not one of its columns: {_listed(names)}.", flag)
 
 
 def unknown_column(names: Sequence[str], role: str) -> InputError:
-    return InputError(
-        f"It is not clear which column holds the {role}. Give --{role}-column, with one of: "
-        f"{_listed(names)}."
+    return UnclearColumnError(
+        f"It is not clear which column holds the {role}.",
+        f"Give --{role}-column, with one of: {_listed(names)}.",
     )
 
 
@@ -179,9 +189,9 @@ def _usual(names: Sequence[str], usual: Sequence[str], role: str) -> int | None:
     for key in usual:
         if places := _matches(names, key):
             if len(places) > 1 and _key(names[places[0]]) == _key(names[places[1]]):
-                raise InputError(
-                    f"Columns {places[0] + 1} and {places[1] + 1} are both called {key}. "
-                    f"Give --{role}-column, with the number of one."
+                raise UnclearColumnError(
+                    f"Columns {places[0] + 1} and {places[1] + 1} are both called {key}.",
+                    f"Give --{role}-column, with the number of one.",
                 )
             return places[0]
     return None

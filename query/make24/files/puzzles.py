@@ -22,10 +22,11 @@ from make24.files.paths import PathText
 from make24.files.records import record_entries
 from make24.files.source import STANDARD_INPUT, opened
 from make24_engine.errors import InputError
-from make24_engine.game.cards import Hand, readings
+from make24_engine.game.cards import Hand, require_faces
 from make24_engine.game.rules import Rules
 
 _BATCH_ROWS = 10_000
+_ROLES = {"--cards-column": "cards", "--target-column": "target"}
 _NO_COLUMNS = Columns((), None, None), ()
 
 
@@ -80,7 +81,7 @@ class PuzzleFile:
         self._optional, self._faces, self._is_assumed = optional, flags.get("faces"), assumed
         self._has_targets, self._assumed, self._told = False, 0, 0
         self._unread: dict[str, None] = {}
-        readings("1", self._faces)
+        require_faces(self._faces)
         try:
             "a".encode(self._encoding or "ascii")
         except LookupError:
@@ -134,8 +135,8 @@ class PuzzleFile:
                 rows = starmap(self._row, self._entries(stream, notes))
                 return list(islice(rows, _BATCH_ROWS)), rows
             except NoSuchColumnError as error:
-                role = str(error).partition("-column")[0].removeprefix("--")
-                if f"{role}_column" not in self._optional:
+                role = _ROLES.get(error.flag)
+                if role is None or f"{role}_column" not in self._optional:
                     raise
                 self.lacks.add(f"{role}_column")
                 self._wanted = self._wanted._replace(**{role: None})  # type: ignore[arg-type]
