@@ -10,6 +10,7 @@ import duckdb
 from make24 import statistics
 from make24.exporting.request import ExportOptions, Request
 from make24.files.paths import PathText
+from make24.options import setup_of
 from make24.solving.hand import Asked, Result, answer
 from make24.storage.catalog import DatabaseInfo, store_info
 from make24.storage.locations import DEFAULT_DATABASE, locate
@@ -84,8 +85,9 @@ class Database:
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
-        while self._sessions:
-            self._sessions.popitem()[1].__exit__(kind)
+        for session in self._sessions.values():
+            session.__exit__(kind)
+        self._sessions.clear()
         self.close()
 
     def __repr__(self) -> str:
@@ -95,8 +97,9 @@ class Database:
         """Relations from `sql` and `unsolvable` end with it. Connections from `connect` do not."""
         self._closed = True
         self._lookup.close()
-        while self._sessions:
-            self._sessions.popitem()[1].close()
+        for session in self._sessions.values():
+            session.close()
+        self._sessions.clear()
 
     @property
     def name(self) -> str:
@@ -128,8 +131,9 @@ class Database:
     ) -> Result:
         """Look a hand up. What the database does not hold is solved live, under its rules."""
         self._require_open()
+        setup = setup_of(None, {}, db=self._store, target=target, faces=faces, warn=False)
         asked = Asked(all=all, forms=forms, closest=closest, moves=moves, clock=Clock(timeout))
-        return answer(cards, target, faces, self.spec.rules, self.spec, self._lookup, asked)
+        return answer(cards, setup, asked, self._lookup)
 
     def sql(self, query: str, *, attach: Attachments | None = None) -> duckdb.DuckDBPyRelation:
         """One query that reads the views. `attach` names other databases, or files of your own."""
@@ -246,7 +250,9 @@ class Database:
         return found
 
     def _read(self, store: Store) -> None:
-        self._store, self._lookup, self._closed = store, Lookup(store), False
+        self._store = store
+        self._lookup = Lookup(store)
+        self._closed = False
 
     def _session(self, attach: Attachments | None = None, *, memory: str | None = None) -> Session:
         self._require_open()

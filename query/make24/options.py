@@ -1,17 +1,179 @@
-"""The rules and target that a call means, from its preset and flags."""
+"""Options become values here, once. The API makes a `Setup`, and all below it takes that."""
 
-from collections.abc import Collection, Iterable
-from typing import Unpack
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Unpack
 
 from make24.files.paths import PathText
 from make24.storage.locations import locate
-from make24.storage.store import Store
+from make24.storage.store import Store, kept_store, warn_of_wrong_rows
 from make24_engine.errors import InputError
-from make24_engine.game.cards import parse_integer
+from make24_engine.game.cards import Cards, Hand, parse_integer, readings, require_faces
+from make24_engine.game.clock import Clock
 from make24_engine.game.rules import RuleFlags, Rules
 from make24_engine.spec import Spec, default_target, preset_spec
 
+# The readers of files are loaded only when there is a file, so that a lookup starts quickly.
+if TYPE_CHECKING:
+    from make24.files.puzzles import PuzzleFile
+
 _DEFAULT_RULES = Rules()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """The game that a call means by its preset, database, rule flags, target and faces."""
+
+    rules: Rules
+    target: int
+    target_is_given: bool
+    faces: str | None
+    spec: Spec | None
+    """The preset's, or else the database's."""
+    store: Store | None
+    """The database that was chosen. No other may answer."""
+    rules_are_named: bool
+    """Whether there was a preset, a database or a `Rules`, and not just flags."""
+    flagged_rules: tuple[str, ...]
+    """The names of the rules that flags have set."""
+
+    def hands(self, cards: Cards) -> dict[Hand, str | None]:
+        """Each hand that the cards can be, with what it takes the jokers and face cards for."""
+        return {self.rules.hand(hand): text for hand, text in readings(cards, self.faces).items()}
+
+    def with_flags(self, rules: Rules) -> Rules:
+        """Other rules, such as a row of a file carries, with the same flags in force."""
+        return replace(rules, **{name: getattr(self.rules, name) for name in self.flagged_rules})
+
+
+def setup_of(
+    preset: str | Rules | Spec | None,
+    flags: RuleFlags,
+    *,
+    db: PathText | Store | None = None,
+    target: int | None = None,
+    faces: str | None = None,
+    warn: bool = True,
+) -> Setup:
+    """The flags override the preset, and the rules that result must be those of `db`, if given.
+
+    Only a caller that passes over a database whose rows may be wrong turns `warn` off.
+
+    >>> setup = setup_of("make10", {"whole": True})
+    >>> setup.rules, setup.target
+    (Rules(ops='+-*/', whole=True, subsets=False, ordered=False), 10)
+    """
+    require_faces(faces)
+    store = db if db is None or isinstance(db, Store) else kept_store(locate(db))
+    if store and warn and store.manifest.may_be_wrong:
+        warn_of_wrong_rows(store.folder)
+    spec, base_rules = _base(preset, store)
+    rules = base_rules.changed(**flags)
+    if store and rules != store.spec.rules:
+        raise InputError(
+            f"{store.name} has the rules {store.spec.rules}, not {rules}. "
+            "Leave out --db, or the rule flags."
+        )
+    return Setup(
+        rules=rules,
+        target=default_target(spec) if target is None else parse_integer(target),
+        target_is_given=target is not None,
+        faces=faces,
+        spec=spec,
+        store=store,
+        rules_are_named=preset is not None or store is not None,
+        flagged_rules=tuple(name for name, value in flags.items() if value is not None),
+    )
+
+
+def _base(preset: str | Rules | Spec | None, store: Store | None) -> tuple[Spec | None, Rules]:
+    """The spec, if there is one, and the rules before any flag."""
+    if isinstance(preset, Rules):
+        return None, preset
+    if preset is not None:
+        spec = preset if isinstance(preset, Spec) else preset_spec(preset)
+        return spec, spec.rules
+    if store:
+        return store.spec, store.spec.rules
+    return None, _DEFAULT_RULES
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileSetup:
+    """A `Setup`, and how to read a file of its puzzles."""
+
+    setup: Setup
+    cards_column: str | None
+    target_column: str | None
+    encoding: str | None
+
+    def open(
+        self,
+        file: PathText,
+        *,
+        optional: Collection[str] = (),
+        answers: bool = False,
+        answer_column: str | None = None,
+        keep: Sequence[str] = (),
+    ) -> "PuzzleFile":
+        """See `PuzzleFile`. Answers are played by the rules in their rows, unless any are named."""
+        from make24.files.puzzles import PuzzleFile
+
+        return PuzzleFile(
+            file,
+            target=self.setup.target,
+            assumed=not self.setup.target_is_given,
+            faces=self.setup.faces,
+            cards_column=self.cards_column,
+            target_column=self.target_column,
+            encoding=self.encoding,
+            optional=optional,
+            answers=answers,
+            answer_column=answer_column,
+            keep=keep,
+            carried=answers and not self.setup.rules_are_named,
+        )
+
+
+def file_setup_of(
+    preset: str | Rules | None,
+    flags: Mapping[str, object],
+    *,
+    db: PathText | None = None,
+    target: int | None = None,
+    warn: bool = True,
+) -> FileSetup:
+    """`setup_of`, for a call whose flags are `PuzzleFlags`: they also say how to read a file."""
+    from make24.files.columns import parted
+
+    file_flags, rule_flags = parted(flags)
+    faces = file_flags.get("faces")
+    return FileSetup(
+        setup=setup_of(preset, rule_flags, db=db, target=target, faces=faces, warn=warn),
+        cards_column=file_flags.get("cards_column"),
+        target_column=file_flags.get("target_column"),
+        encoding=file_flags.get("encoding"),
+    )
+
+
+def names_in(names: str | Iterable[str] | None) -> tuple[str, ...]:
+    """
+    >>> names_in("pupil, class")
+    ('pupil', 'class')
+    """
+    if isinstance(names, str):
+        names = names.split(",")
+    return tuple(name.strip() for name in names or ())
+
+
+def require_choice(flag: str, value: str | None, choices: Collection[str]) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"{flag} is one of {', '.join(choices)}, not {value!r}.")
+
+
+def require_timeout(timeout: float | None) -> None:
+    """Refuse a bad timeout before any input is read, as standard input cannot be read again."""
+    Clock(timeout)
 
 
 def rules_and_target(
@@ -32,32 +194,6 @@ def rules_and_target(
         rules = spec.rules
     chosen = default_target(spec) if target is None else parse_integer(target)
     return rules.changed(**flags), chosen
-
-
-def spec_of(
-    rules: str | Rules | None, db: PathText | None, **flags: Unpack[RuleFlags]
-) -> str | Rules | Spec | None:
-    """The `base` for a call that takes nothing from its database but the game."""
-    if db is None:
-        return rules
-    store = Store(locate(db))
-    require_rules_of(store, rules_and_target(rules or store.spec, **flags)[0])
-    return rules or store.spec
-
-
-def names_in(names: str | Iterable[str] | None) -> tuple[str, ...]:
-    """
-    >>> names_in("pupil, class")
-    ('pupil', 'class')
-    """
-    return tuple(
-        name.strip() for name in (names.split(",") if isinstance(names, str) else names or ())
-    )
-
-
-def require_choice(flag: str, value: str | None, choices: Collection[str]) -> None:
-    if value is not None and value not in choices:
-        raise InputError(f"{flag} is one of {', '.join(choices)}, not {value!r}.")
 
 
 def require_rules_of(store: Store, rules: Rules) -> None:

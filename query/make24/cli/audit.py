@@ -1,14 +1,14 @@
-from collections import deque
-from itertools import islice
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from make24.cli import file_options, options
-from make24.cli.output import print_object, print_rows, say
+from make24.cli.output import batched, print_object, print_rows
 from make24.cli.status import Status
+from make24.options import file_setup_of
 from make24.solving.auditing import Auditor
 from make24_engine.game.clock import DEFAULT_TIMEOUT
+from make24_engine.progress import Progress
 
 _LISTED = ("row", "kind", "cards", "target", "same_as", "problem")
 
@@ -37,23 +37,17 @@ def command(
 
     Example: make24 audit puzzles.csv --against answers.jsonl
     """
-    auditor = Auditor(
-        file, against, target=target, rules=rules, db=db, timeout=timeout, faces=faces, **flags
-    )
-    findings, counts = auditor.findings(), auditor.counts
+    file_setup = file_setup_of(rules, flags | {"faces": faces}, db=db, target=target, warn=False)
+    auditor = Auditor(file, against, file_setup, timeout, Progress(True))
+    counts = auditor.counts
     if listed:
-        print_rows(_LISTED, findings, format, untrusted=["problem"])
+        print_rows(_LISTED, auditor.findings(), format, untrusted=["problem"])
+        file_options.say_notes(auditor.notes)
     else:
-        deque(
-            file_options.reported(iter(lambda: list(islice(findings, 10_000)), []), auditor.notes),
-            0,
-        )
+        for _ in file_options.reported(batched(auditor.findings()), auditor.notes):
+            pass  # The auditor keeps the counts.
         print_object(counts, format)
-    for note in auditor.notes:
-        say(note)
     file_options.report_undecided(counts["undecided"], timeout)
-    if counts.total() > counts["rows"] + counts["undecided"]:
+    if any(counts[fault] for fault in ("invalid", "unsolvable", "duplicates", "leaked")):
         return Status.NO
-    if auditor.invalid_against:
-        return Status.ERROR
-    return Status.UNDECIDED if counts["undecided"] else Status.DONE
+    return file_options.file_status(auditor.invalid_against, counts["undecided"])

@@ -1,28 +1,30 @@
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from typer import Option
 
 from make24.cli import file_options, options
-from make24.cli.output import Row, print_object, print_rows, say
+from make24.cli.output import PrintedRow, print_object, print_rows, say
 from make24.cli.status import Status
 from make24.files.source import STANDARD_INPUT, read_text
-from make24.grading.files import FileGrader, RowVerdict
-from make24.grading.judge import check
+from make24.grading.files import FileGrader, RowVerdict, Tabulation
+from make24.grading.judge import Grading, on_reply
+from make24.grading.replies import text_of
 from make24.grading.verdict import StepVerdict, Verdict
+from make24.options import file_setup_of
 from make24_engine.errors import InputError
-from make24_engine.game.cards import readings
 from make24_engine.game.clock import DEFAULT_TIMEOUT
+from make24_engine.progress import Progress
 
 _COLUMNS = ("row", "cards", "target", "correct", "reason", "answer", "message")
+_TOTALS = ("answers", "correct", "accuracy")
 _UNTRUSTED = ("answer", "message", "step", "problem")
 
 
 @options.spliced(file_options.FILE_FLAGS, after="file")
 @options.spliced(options.RULE_FLAGS, after="rules")
 def command(
-    cards: options.Cards = None,
+    cards: options.CardsArgument = None,
     answer: Annotated[
         str | None,
         Option(
@@ -45,7 +47,7 @@ def command(
     allow_negation: Annotated[
         bool, Option("--allow-negation", help="Accept unary minus, as in -3*-8.")
     ] = False,
-    file: file_options.File = None,
+    file: file_options.PuzzlesFile = None,
     answer_column: file_options.AnswerColumn = None,
     keep: Annotated[
         str | None, Option(metavar="A,B", help="Carry these columns of the file through.")
@@ -67,8 +69,8 @@ def command(
 
     Example: make24 check 3 3 8 8 --answer "8/(3-8/3)"
     """
-    game: dict[str, Any] = {"target": target, "rules": rules, "db": db, "faces": faces, **flags}
-    game |= {"allow_negation": allow_negation, "strict": strict, "steps": steps, "timeout": timeout}
+    file_setup = file_setup_of(rules, flags | {"faces": faces}, db=db, target=target)
+    grading = Grading(allow_negation=allow_negation, strict=strict, steps=steps, timeout=timeout)
     if file is not None:
         if cards or answer is not None:
             raise InputError("--file brings its own cards and answers. Give it, or them, not both.")
@@ -76,21 +78,30 @@ def command(
             raise InputError(
                 "--by and --pass-at print totals, so they cannot go with --keep or --steps."
             )
-        grader = FileGrader(
-            file, answer_column=answer_column, keep=keep, by=by, pass_at=pass_at, **game
-        )
-        return _print_file(grader, format, steps=steps)
-    encoding, game["encoding"] = game["encoding"], None
+        tabulation = Tabulation.of(answer_column, keep, by, pass_at)
+        grader = FileGrader(file, file_setup, grading, tabulation, Progress(True))
+        if tabulation.has_totals:
+            _print_totals(grader, format)
+        else:
+            _print_graded_rows(grader, format, steps=steps)
+        say(_summary(grader))
+        return file_options.file_status(grader.invalid, grader.undecided)
     file_options.refuse_without_file(
-        game, answer_column=answer_column, keep=keep, by=by, pass_at=pass_at
+        {
+            "cards_column": file_setup.cards_column,
+            "target_column": file_setup.target_column,
+            "answer_column": answer_column,
+            "keep": keep,
+            "by": by,
+            "pass_at": pass_at,
+        }
     )
     if answer is None:
         raise InputError('Give --answer or --file, like: make24 check 3 3 8 8 --answer "8/(3-8/3)"')
-    hand = " ".join(cards or ())
-    readings(hand, faces)  # Bad cards are reported before standard input is waited for.
-    verdict = check(
-        hand, read_text(answer, encoding) if answer == STANDARD_INPUT else answer, **game
-    )
+    # The cards come first, so that bad ones are reported before standard input is waited for.
+    hands = file_setup.setup.hands(" ".join(cards or ()))
+    reply = read_text(answer, file_setup.encoding) if answer == STANDARD_INPUT else answer
+    verdict = on_reply(text_of(reply), hands, file_setup.setup, grading)
     _print_verdict(verdict, format)
     return Status.DONE if verdict else Status.NO
 
@@ -99,64 +110,47 @@ def _print_verdict(verdict: Verdict, format: options.Format) -> None:
     if format == "table":
         grade = "Correct" if verdict else f"Wrong ({verdict.reason})"
         print(f"{grade}: {verdict.answer}" if verdict.answer else grade)
-        print(verdict.message + "\n" * bool(verdict.steps))
+        print(verdict.message)
+        if verdict.steps:
+            print()
     if verdict.steps and format not in ("json", "jsonl"):
         print_rows(StepVerdict._fields, verdict.steps, format, untrusted=_UNTRUSTED)
     elif format != "table":
-        fields = {
-            name: getattr(verdict, name) for name in ("correct", "reason", "message", "answer")
-        }
-        print_object(
-            fields | ({} if verdict.steps is None else {"steps": _steps(verdict)}),
-            format,
-            untrusted=_UNTRUSTED,
-        )
+        names = ("correct", "reason", "message", "answer")
+        fields = {name: getattr(verdict, name) for name in names}
+        if verdict.steps is not None:
+            fields["steps"] = _steps(verdict)
+        print_object(fields, format, untrusted=_UNTRUSTED)
 
 
 def _steps(verdict: Verdict | None) -> list[dict[str, object]]:
     return [] if verdict is None else [step._asdict() for step in verdict.steps or ()]
 
 
-def _print_file(grader: FileGrader, format: options.Format, *, steps: bool) -> int:
-    kept = deque[tuple[object, ...]]()
-
-    def verdicts() -> Iterator[Iterable[RowVerdict]]:
-        for batch in grader.batches():
-            kept.extend(cells for _, cells in batch)
-            yield (row for row, _ in batch)
-
-    graded = ((row, kept.popleft()) for row in file_options.reported(verdicts(), grader.file.notes))
-    if grader.by or grader.ks:
-        deque(graded, 0)
-        names = (
-            *_distinct(grader.by, ("answers", "correct", "accuracy")),
-            "answers",
-            "correct",
-            "accuracy",
-            *(f"pass@{k}" for k in grader.ks),
-        )
-        digits = 4 if format in ("table", "markdown") else None
-        totals = [
-            (
-                *marks.key,
-                marks.answers,
-                marks.correct,
-                *(
-                    round(share, digits) if digits else share
-                    for share in (marks.accuracy, *marks.pass_at.values())
-                ),
-            )
-            for marks in grader.groups()
-        ]
-        print_rows(names, totals, format, untrusted=names[: len(grader.by)])
+def _print_graded_rows(grader: FileGrader, format: options.Format, *, steps: bool) -> None:
+    graded = file_options.reported(grader.batches(), grader.file.notes)
+    kept = _distinct(grader.tabulation.keep, (*_COLUMNS, "steps"))
+    if steps:
+        columns = (*_COLUMNS, "steps", *kept)
+        rows = ((*_cells(row), _steps(row.verdict), *cells) for row, cells in graded)
     else:
-        own = _distinct(grader.keep, (*_COLUMNS, "steps"))
-        rows = ((*_cells(row), *[_steps(row.verdict)] * steps, *cells) for row, cells in graded)
-        print_rows(
-            (*_COLUMNS, *["steps"] * steps, *own), rows, format, untrusted=(*_UNTRUSTED, *own)
-        )
-    say(_summary(grader))
-    return Status.ERROR if grader.invalid else Status.UNDECIDED if grader.undecided else Status.DONE
+        columns = (*_COLUMNS, *kept)
+        rows = ((*_cells(row), *cells) for row, cells in graded)
+    print_rows(columns, rows, format, untrusted=(*_UNTRUSTED, *kept))
+
+
+def _print_totals(grader: FileGrader, format: options.Format) -> None:
+    for _ in file_options.reported(grader.batches(), grader.file.notes):
+        pass  # The grader keeps the totals.
+    rows = []
+    for marks in grader.groups():
+        shares = [marks.accuracy, *marks.pass_at.values()]
+        if format in ("table", "markdown"):
+            shares = [round(share, 4) for share in shares]
+        rows.append((*marks.key, marks.answers, marks.correct, *shares))
+    keys = _distinct(grader.tabulation.by, _TOTALS)
+    columns = (*keys, *_TOTALS, *(f"pass@{k}" for k in grader.tabulation.pass_at))
+    print_rows(columns, rows, format, untrusted=keys)
 
 
 def _distinct(names: Iterable[str], taken: tuple[str, ...]) -> list[str]:
@@ -164,7 +158,7 @@ def _distinct(names: Iterable[str], taken: tuple[str, ...]) -> list[str]:
     return [f"file_{name}" if name in taken else name for name in names]
 
 
-def _cells(row: RowVerdict) -> Row:
+def _cells(row: RowVerdict) -> PrintedRow:
     puzzle = row.number, row.cards, row.target
     if (verdict := row.verdict) is None:
         return *puzzle, None, None, None, row.problem or "Undecided. Try a longer --timeout."
@@ -173,7 +167,9 @@ def _cells(row: RowVerdict) -> Row:
 
 def _summary(graded: FileGrader) -> str:
     wrong = {str(reason): count for reason, count in graded.reasons.items()}
-    total, correct = sum(wrong.values()), wrong.pop("correct")
-    lines = [f"{correct:,} of {total:,} correct" + (f" ({correct / total:.1%})" if total else "")]
+    total = sum(wrong.values())
+    correct = wrong.pop("correct")
+    share = f" ({correct / total:.1%})" if total else ""
+    lines = [f"{correct:,} of {total:,} correct{share}"]
     others = wrong | {"undecided": graded.undecided, "bad rows": graded.invalid}
     return "\n".join(lines + [f"  {name}: {count:,}" for name, count in others.items() if count])

@@ -1,18 +1,18 @@
 """What the commands that read a user's file of puzzles share."""
 
 import gc
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Annotated, Any, Protocol, TypeAlias, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Annotated, Protocol, TypeAlias, TypeVar
 
 from typer import Option
 
 from make24.cli.output import say
+from make24.cli.status import Status
 from make24_engine.errors import InputError
 
 FORMATS = "CSV, TSV, JSON, JSON Lines, Parquet, xlsx, Markdown or plain lines. - is standard input."
 
-File: TypeAlias = Annotated[
+PuzzlesFile: TypeAlias = Annotated[
     str | None, Option("--file", metavar="FILE", help=f"Take the puzzles from {FORMATS}")
 ]
 CardsColumn: TypeAlias = Annotated[
@@ -45,25 +45,37 @@ class Numbered(Protocol):
     def problem(self) -> str | None: ...
 
 
-Row = TypeVar("Row", bound=Numbered)
+NumberedRow = TypeVar("NumberedRow", bound=Numbered)
 
 
-def refuse_without_file(given: dict[str, Any], **others: object) -> None:
-    """Take out the options that say how to read a file, none of which may have been given."""
-    values = {name: given.pop(name) for name in FILE_FLAGS} | others
-    if flags := [f"--{name.replace('_', '-')}" for name, value in values.items() if value]:
+def refuse_without_file(options: Mapping[str, object]) -> None:
+    """These say how to read a file, so none of them may have been given."""
+    if flags := [f"--{name.replace('_', '-')}" for name, value in options.items() if value]:
         raise InputError(f"{' and '.join(flags)} must go with --file. Name the file.")
 
 
-def reported(batches: Iterable[Iterable[Row]], notes: list[str]) -> Iterator[Row]:
+def reported(batches: Iterable[Sequence[NumberedRow]], notes: list[str]) -> Iterator[NumberedRow]:
     """The rows. Bad ones are named on standard error as they come, and so are the notes."""
     gc.disable()  # Rows hold no cycles, and looking for some takes as long as making them.
-    for batch in chain(batches, [[]]):
-        rows = list(batch)
-        if lines := [*notes, *(f"Row {row.number}: {row.problem}" for row in rows if row.problem)]:
-            say("\n".join(lines))
-        notes.clear()
-        yield from rows
+    for batch in batches:
+        say_notes(notes)
+        if problems := [f"Row {row.number}: {row.problem}" for row in batch if row.problem]:
+            say("\n".join(problems))
+        yield from batch
+    say_notes(notes)
+
+
+def say_notes(notes: list[str]) -> None:
+    """The list is emptied, so that as it grows again, no note is said twice."""
+    for note in notes:
+        say(note)
+    notes.clear()
+
+
+def file_status(invalid: int, undecided: int) -> int:
+    if invalid:
+        return Status.ERROR
+    return Status.UNDECIDED if undecided else Status.DONE
 
 
 def report_undecided(count: int, timeout: float) -> None:

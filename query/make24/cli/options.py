@@ -13,7 +13,7 @@ from make24_engine.game.rules import ops_text
 from make24_engine.spec import PRESETS
 
 Format: TypeAlias = Literal["table", "csv", "json", "jsonl", "markdown"]
-Command = TypeVar("Command", bound=Callable[..., Any])
+CommandFunction = TypeVar("CommandFunction", bound=Callable[..., Any])
 
 
 def database_names() -> list[str]:
@@ -51,7 +51,7 @@ Preset: TypeAlias = Annotated[
         help=f"Take the rules of a preset: {', '.join(PRESETS)}.",
     ),
 ]
-Cards: TypeAlias = Annotated[
+CardsArgument: TypeAlias = Annotated[
     list[str] | None, Argument(metavar="CARDS", help="Like 3 3 8 8, A J Q K, or -3 8/3 0.5 joker.")
 ]
 Faces: TypeAlias = Annotated[
@@ -119,10 +119,12 @@ SPEC_FLAGS = {
 }
 
 
-def spliced(flags: Mapping[str, Any], *, after: str) -> Callable[[Command], Command]:
+def spliced(
+    flags: Mapping[str, Any], *, after: str
+) -> Callable[[CommandFunction], CommandFunction]:
     """Give a command a group of options. They reach it in `**flags`, as None where not given."""
 
-    def splice(command: Command) -> Command:
+    def splice(command: CommandFunction) -> CommandFunction:
         own = inspect.signature(command).parameters
         named = [each for each in own.values() if each.kind != each.VAR_KEYWORD]
         kind, at = inspect.Parameter.POSITIONAL_OR_KEYWORD, list(own).index(after) + 1

@@ -6,18 +6,20 @@ import json
 import math
 import re
 import sys
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from make24.cli.options import Format
 from make24.files.cells import defused
 
-Row: TypeAlias = Sequence[Any]
+PrintedRow: TypeAlias = Sequence[Any]
+AnyRow = TypeVar("AnyRow")
 
 _ROWS_THAT_SET_WIDTHS = 1000
+_BATCH_ROWS = 1000
 _BAR_WIDTH = 20
 _TRUTHS = {True: "true", False: "false", None: ""}
 _encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
@@ -30,7 +32,11 @@ def say(message: str) -> None:
 
 
 def print_rows(
-    columns: Sequence[str], rows: Iterable[Row], format: Format, *, untrusted: Collection[str] = ()
+    columns: Sequence[str],
+    rows: Iterable[PrintedRow],
+    format: Format,
+    *,
+    untrusted: Collection[str] = (),
 ) -> None:
     """Stream rows. `untrusted` columns hold users' text, which must not become a CSV formula."""
     # An error in the query comes before any output.
@@ -69,6 +75,12 @@ def print_object(
         print_rows(list(fields), [list(fields.values())], format, untrusted=untrusted)
 
 
+def batched(rows: Iterable[AnyRow]) -> Iterator[list[AnyRow]]:
+    rest = iter(rows)
+    while batch := list(islice(rest, _BATCH_ROWS)):
+        yield batch
+
+
 def bar(share: float) -> str:
     """A bar for a share from 0 to 1, in characters that standard output can show."""
     whole, eighths = divmod(round(share * _BAR_WIDTH * 8), 8)
@@ -83,7 +95,9 @@ def _prepare_for(format: Format) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def _print_table(columns: Sequence[str], head: list[Row], rows: Iterable[Row]) -> None:
+def _print_table(
+    columns: Sequence[str], head: list[PrintedRow], rows: Iterable[PrintedRow]
+) -> None:
     formats = []
     for index, name in enumerate(columns):
         cells = [row[index] for row in head if row[index] is not None]
@@ -97,15 +111,15 @@ def _print_table(columns: Sequence[str], head: list[Row], rows: Iterable[Row]) -
         Console(markup=False, highlight=False, soft_wrap=True).print(header, style="bold underline")
     else:
         print(header)
-    for batch in _batches(rows):
+    for batch in batched(rows):
         lines = map(layout.format, *map(_lines, zip(*batch, strict=True)))
         sys.stdout.write("\n".join(map(str.rstrip, lines)) + "\n")
 
 
-def _print_csv(columns: Sequence[str], rows: Iterable[Row], untrusted: list[bool]) -> None:
+def _print_csv(columns: Sequence[str], rows: Iterable[PrintedRow], untrusted: list[bool]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(defused, columns))
-    for batch in _batches(rows):
+    for batch in batched(rows):
         cells = (
             _defused(column) if risky else _texts(column)
             for column, risky in zip(zip(*batch, strict=True), untrusted, strict=True)
@@ -113,17 +127,12 @@ def _print_csv(columns: Sequence[str], rows: Iterable[Row], untrusted: list[bool
         writer.writerows(zip(*cells, strict=True))
 
 
-def _batches(rows: Iterable[Row]) -> Iterable[list[Row]]:
-    """Text is made a column at a time, where one test of types serves many cells."""
-    rest = iter(rows)
-    return iter(lambda: list(islice(rest, _ROWS_THAT_SET_WIDTHS)), [])
-
-
-def _defused(column: Row) -> list[str]:
+def _defused(column: PrintedRow) -> list[str]:
     return [defused(cell) if isinstance(cell, str) else _text(cell) for cell in column]
 
 
-def _texts(column: Row) -> list[str]:
+def _texts(column: PrintedRow) -> list[str]:
+    """Text is made a column at a time, where one test of types serves many cells."""
     kinds = set(map(type, column)) - {type(None)}
     if kinds <= {int, str}:
         return ["" if cell is None else str(cell) for cell in column]
@@ -134,13 +143,13 @@ def _texts(column: Row) -> list[str]:
     return list(map(_text, column))
 
 
-def _lines(column: Row) -> list[str]:
+def _lines(column: PrintedRow) -> list[str]:
     texts = _texts(column)
     return texts if "".join(texts).isprintable() else list(map(_one_line, texts))
 
 
-def _print_markdown(columns: Sequence[str], rows: Iterable[Row]) -> None:
-    def line(cells: Row) -> str:
+def _print_markdown(columns: Sequence[str], rows: Iterable[PrintedRow]) -> None:
+    def line(cells: PrintedRow) -> str:
         # Unescaped, the stars of 4*3*2 would turn into italics.
         texts = (re.sub(r"[\\|*`<\[]", r"\\\g<0>", _one_line(cell)) for cell in cells)
         return f"| {' | '.join(texts)} |\n"

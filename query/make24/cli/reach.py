@@ -6,13 +6,13 @@ from typer import Option
 from make24.cli import options
 from make24.cli.output import print_object, print_rows, say
 from make24.cli.status import Status
-from make24.solving.reaching import ReachRow, reach
+from make24.solving.reaching import reach
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 
 
 @options.spliced(options.RULE_FLAGS, after="rules")
 def command(
-    cards: options.Cards = None,
+    cards: options.CardsArgument = None,
     targets: Annotated[
         str | None,
         Option("--targets", "-t", metavar="LIST", help="The numbers to try, like 1..100."),
@@ -34,13 +34,22 @@ def command(
     Example: make24 reach 4 4 4 4 --targets 0..20 --rules fours
     """
     gc.disable()  # There may be millions of rows, and none is garbage.
-    asked: dict[str, Any] = {"targets": targets, "least_missing": least_missing, "timeout": timeout}
-    found = reach(" ".join(cards or ()), rules=rules, faces=faces, **asked, **flags)
+    found = reach(
+        " ".join(cards or ()),
+        targets=targets,
+        least_missing=least_missing,
+        rules=rules,
+        faces=faces,
+        timeout=timeout,
+        **flags,
+    )
     if least_missing:
         print_object({"cards": found.cards, "least_missing": found.least_missing}, format)
     elif found.rows or not found.timed_out:
-        width = 3 + any(row.reading for row in found.rows)
-        print_rows(ReachRow._fields[:width], (row[:width] for row in found.rows), format)
+        columns = ["target", "solvable", "solution"]
+        if any(row.reading for row in found.rows):
+            columns.append("reading")
+        print_rows(columns, (row[: len(columns)] for row in found.rows), format)
     if found.timed_out:
         say(f"Undecided: time ran out after {timeout:g} s, or memory did. Try a longer --timeout.")
     return Status.UNDECIDED if found.timed_out else Status.DONE

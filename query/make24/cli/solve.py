@@ -5,6 +5,7 @@ from typer import Option
 from make24.cli import file_options, options
 from make24.cli.output import print_object, print_rows, say
 from make24.cli.status import Status
+from make24.options import FileSetup, file_setup_of
 from make24.solving.hand import Result, solve
 from make24_engine.errors import InputError
 from make24_engine.game.cards import hand_text
@@ -14,7 +15,7 @@ from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 @options.spliced(file_options.FILE_FLAGS, after="file")
 @options.spliced(options.RULE_FLAGS, after="rules")
 def command(
-    cards: options.Cards = None,
+    cards: options.CardsArgument = None,
     target: options.Target = None,
     rules: options.Preset = None,
     faces: options.Faces = None,
@@ -30,7 +31,7 @@ def command(
         bool, Option("--moves", help="List each next step, and whether it can still win.")
     ] = False,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
-    file: file_options.File = None,
+    file: file_options.PuzzlesFile = None,
     format: options.OutputFormat = "table",
     **flags: Any,
 ) -> int:
@@ -41,34 +42,45 @@ def command(
 
     Example: make24 solve 3 3 8 8 --steps
     """
-    game: dict[str, Any] = {"target": target, "rules": rules, "db": db, "timeout": timeout}
-    game |= flags | {"faces": faces}
     if file is not None:
         if cards or all or forms or steps or hint or closest or moves:
             raise InputError(
                 "--file gives one solution a row, so it cannot go with cards, --all, --forms, "
                 "--steps, --hint, --closest or --moves. Leave those out, or solve one hand."
             )
-        return _solve_file(file, format, game)
-    file_options.refuse_without_file(game)
+        file_setup = file_setup_of(
+            rules, flags | {"faces": faces}, db=db, target=target, warn=False
+        )
+        return _solve_file(file, file_setup, timeout, format)
+    file_options.refuse_without_file({name: flags.pop(name) for name in file_options.FILE_FLAGS})
     if hint and (all or forms or steps):
         raise InputError(
             "--hint gives one step away, so it cannot go with --all, --forms or --steps."
         )
     clock = Clock(timeout)
     result = solve(
-        " ".join(cards or ()), all=all, forms=forms, closest=closest, moves=moves, **game
+        " ".join(cards or ()),
+        target=target,
+        rules=rules,
+        db=db,
+        all=all,
+        forms=forms,
+        closest=closest,
+        moves=moves,
+        faces=faces,
+        timeout=timeout,
+        **flags,
     )
     was_late = clock.has_run_out
     for note in result.notes:
         say(note)
-    fields = _fields(result, listed=all or forms, steps=steps, hint=hint, closest=closest)
     if format == "table":
         print("\n".join(_lines(result, steps=steps, hint=hint, closest=closest)))
         if result.moves:
             print()
             print_rows(result.moves[0]._fields, result.moves, format)
     else:
+        fields = _fields(result, listed=all or forms, steps=steps, hint=hint, closest=closest)
         _print_fields(result, fields, format, with_moves=moves)
     if result.timed_out:
         if was_late:
@@ -79,23 +91,21 @@ def command(
     return Status.DONE if result.solvable else Status.NO
 
 
-def _solve_file(file: str, format: options.Format, game: dict[str, Any]) -> int:
+def _solve_file(file: str, file_setup: FileSetup, timeout: float, format: options.Format) -> int:
     from make24.solving.bulk import FileSolver
+    from make24_engine.progress import Progress
 
-    solver = FileSolver(file, **game)
+    solver = FileSolver(file_setup.open(file), file_setup.setup, timeout, Progress(True))
     columns = ("row", "cards", "target", "solvable", "solution", "source", "problem")
-    print_rows(
-        columns,
-        file_options.reported(solver.batches(), solver.notes),
-        format,
-        untrusted=["problem"],
-    )
-    file_options.report_undecided(solver.undecided, game["timeout"])
-    return Status.ERROR if solver.invalid else Status.UNDECIDED if solver.undecided else Status.DONE
+    rows = file_options.reported(solver.batches(), solver.notes)
+    print_rows(columns, rows, format, untrusted=["problem"])
+    file_options.report_undecided(solver.undecided, timeout)
+    return file_options.file_status(solver.invalid, solver.undecided)
 
 
 def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[str]:
-    hand, target = hand_text(result.cards), result.target
+    hand = hand_text(result.cards)
+    target = result.target
     if result.solvable is None:
         return [f"Whether {hand} makes {target} is undecided."]
     lines = [f"With {result.reading}:"] if result.reading else []
@@ -105,7 +115,8 @@ def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[st
     if closest and result.closest is None and not result.timed_out:
         lines.append("It makes no whole number at all.")
     if hint and (result.solution or result.closest_solution):
-        lines += [] if result.solvable else [f"Closest: {result.closest}"]
+        if not result.solvable:
+            lines.append(f"Closest: {result.closest}")
         lines.append(f"Start with {result.hint}" if result.hint else "One card is enough.")
     elif result.solvable:
         for text in result.solutions or [str(result.solution)]:
@@ -115,10 +126,13 @@ def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[st
         lines += [f"Closest: {first}", *working]
     facts = []
     if result.n_solutions:
-        facts.append(f"{result.n_solutions:,} distinct solution" + "s" * (result.n_solutions > 1))
+        noun = "solution" if result.n_solutions == 1 else "solutions"
+        facts.append(f"{result.n_solutions:,} distinct {noun}")
     if result.difficulty is not None:
         facts.append(f"difficulty {result.difficulty} ({result.level})")
-    return lines + [", ".join(facts)] * bool(facts)
+    if facts:
+        lines.append(", ".join(facts))
+    return lines
 
 
 def _worked(result: Result, text: str, value: int, *, steps: bool) -> list[str]:
@@ -139,8 +153,16 @@ def _fields(
         "difficulty",
         "level",
     ]
-    names += ["solutions"] * listed + ["steps"] * steps + ["hint"] * hint
-    names += ["closest", "closest_solution"] * closest + ["reading"] * bool(result.reading)
+    if listed:
+        names.append("solutions")
+    if steps:
+        names.append("steps")
+    if hint:
+        names.append("hint")
+    if closest:
+        names += ["closest", "closest_solution"]
+    if result.reading:
+        names.append("reading")
     hidden = ("solution", "closest_solution") if hint else ()
     return {name: None if name in hidden else getattr(result, name) for name in names}
 
@@ -149,7 +171,7 @@ def _print_fields(
     result: Result, fields: dict[str, Any], format: options.Format, *, with_moves: bool
 ) -> None:
     """JSON nests the solutions and the moves. The other formats give each a row."""
-    moves, rows = [move._asdict() for move in result.moves or ()], []
+    moves = [move._asdict() for move in result.moves or ()]
     if format in ("json", "jsonl"):
         if with_moves:
             fields["moves"] = None if result.moves is None else moves
@@ -158,8 +180,12 @@ def _print_fields(
     if moves:
         rows = [{"cards": result.cards, "target": result.target, **move} for move in moves]
     elif fields.get("solutions"):
+        rows = []
         for rank, text in enumerate(fields.pop("solutions"), 1):
             row = fields | {"solution": text, "rank": rank}
-            rows.append(row | ({"steps": result.steps_of(text)} if "steps" in row else {}))
-    rows = rows or [fields]
+            if "steps" in row:
+                row["steps"] = result.steps_of(text)
+            rows.append(row)
+    else:
+        rows = [fields]
     print_rows(list(rows[0]), [list(row.values()) for row in rows], format)

@@ -4,16 +4,17 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Unpack, get_args
+from typing import NamedTuple, Self, TypeAlias, Unpack, get_args
 
-from make24.files.columns import PuzzleFlags, parted
+from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
-from make24.files.puzzles import PuzzleFile, PuzzleRow
+from make24.files.puzzles import PuzzleRow
 from make24.grading import judge
-from make24.grading.final import NO_SOLUTION
+from make24.grading.final import NO_SOLUTION, Attempt
+from make24.grading.judge import Grading
 from make24.grading.replies import text_of
 from make24.grading.verdict import Question, Reason, Verdict
-from make24.options import names_in, rules_and_target, spec_of
+from make24.options import FileSetup, file_setup_of, names_in
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
@@ -68,6 +69,60 @@ class FileVerdict:
     """With `by` or `pass_at`, in the order in which the file first has them."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Tabulation:
+    """Which column is graded, which are carried through, and how the answers are totalled."""
+
+    answer_column: str | None
+    keep: tuple[str, ...]
+    by: tuple[str, ...]
+    pass_at: tuple[int, ...]
+
+    @classmethod
+    def of(
+        cls,
+        answer_column: str | None,
+        keep: str | Iterable[str] | None,
+        by: str | Iterable[str] | None,
+        pass_at: Numbers | None,
+    ) -> Self:
+        ks = () if pass_at is None else parse_targets(pass_at, "--pass-at")
+        if any(k < 1 for k in ks):
+            raise InputError("--pass-at takes numbers of samples, 1 or more, like 1,8.")
+        return cls(answer_column=answer_column, keep=names_in(keep), by=names_in(by), pass_at=ks)
+
+    @property
+    def has_totals(self) -> bool:
+        return bool(self.by or self.pass_at)
+
+
+class GradedRow(NamedTuple):
+    row: RowVerdict
+    kept: tuple[object, ...]
+    """Its cells in the columns to keep."""
+
+    @property
+    def number(self) -> int:
+        return self.row.number
+
+    @property
+    def problem(self) -> str | None:
+        return self.row.problem
+
+
+class _Submission(NamedTuple):
+    """One answer in a row. A bad row has no question."""
+
+    row: PuzzleRow
+    reply: str
+    question: Question | None
+    final: Attempt | None
+
+
+_Tally: TypeAlias = Counter[tuple[Question | None, bool]]
+"""How many answers to each question were correct, and how many not."""
+
+
 def check_file(
     file: PathText,
     *,
@@ -91,70 +146,53 @@ def check_file(
     given, a file with the columns `ops`, `whole` and `subsets` brings its own. `keep` and `by` name
     columns: to carry through, and to total the answers by.
     """
-    given = locals()
-    grader = FileGrader(**given.pop("flags"), **given)
+    grader = FileGrader(
+        file,
+        file_setup_of(rules, flags, db=db, target=target),
+        Grading(allow_negation=allow_negation, strict=strict, steps=steps, timeout=timeout),
+        Tabulation.of(answer_column, keep, by, pass_at),
+        Progress(progress),
+    )
     graded = [each for batch in grader.batches() for each in batch]
     return FileVerdict(
-        rows=tuple(row for row, _ in graded),
+        rows=tuple(each.row for each in graded),
         reasons=grader.reasons,
         invalid=grader.invalid,
         undecided=grader.undecided,
         notes=tuple(grader.file.notes),
-        kept=tuple(kept for _, kept in graded if grader.keep),
+        kept=tuple(each.kept for each in graded) if grader.tabulation.keep else (),
         groups=tuple(grader.groups()),
     )
 
 
 class FileGrader:
-    """Grades a file a batch at a time, so that its length does not matter. See `check_file`."""
+    """Grades a file a batch at a time, so that its length does not matter."""
 
     def __init__(
         self,
         file: PathText,
-        *,
-        target: int | None,
-        rules: str | Rules | None,
-        db: PathText | None,
-        allow_negation: bool,
-        strict: bool,
-        steps: bool,
-        timeout: float | None,
-        answer_column: str | None,
-        keep: str | Iterable[str] | None,
-        by: str | Iterable[str] | None,
-        pass_at: Numbers | None,
-        progress: bool = True,
-        **flags: Any,
+        file_setup: FileSetup,
+        grading: Grading,
+        tabulation: Tabulation,
+        progress: Progress,
     ) -> None:
-        Clock(timeout)
-        reading, self._flags = parted(flags)
-        base = spec_of(rules, db, **self._flags)
-        game, goal = rules_and_target(base, target=target, **self._flags)
-        self._rules = {None: judge.with_negation(game, allow_negation)}
-        self._negation, self._strict, self._steps = allow_negation, strict, steps
-        self._timeout, self._progress = timeout, Progress(progress)
-        self.keep, self.by = names_in(keep), names_in(by)
-        self.ks = () if pass_at is None else parse_targets(pass_at, "--pass-at")
-        if self.ks and self.ks[0] < 1:
-            raise InputError("--pass-at takes numbers of samples, 1 or more, like 1,8.")
-        self.file = PuzzleFile(
+        self.file = file_setup.open(
             file,
-            target=goal,
-            assumed=target is None,
             answers=True,
-            answer_column=answer_column,
-            keep=self.keep + self.by,
-            carried=base is None,
-            **reading,
+            answer_column=tabulation.answer_column,
+            keep=tabulation.keep + tabulation.by,
         )
+        self.tabulation = tabulation
         self.reasons: dict[Reason, int] = dict.fromkeys(get_args(Reason), 0)
         self.invalid = self.undecided = 0
-        self._tallies: dict[tuple[object, ...], Counter[tuple[Question | None, bool]]] = (
-            defaultdict(Counter)
-        )
+        self._setup = file_setup.setup
+        self._grading = grading
+        self._progress = progress
+        self._rules: dict[Rules | None, Rules] = {}
+        """Those in force, by those that a row carries."""
+        self._tallies: dict[tuple[object, ...], _Tally] = defaultdict(Counter)
 
-    def batches(self) -> Iterator[list[tuple[RowVerdict, tuple[object, ...]]]]:
-        """Each verdict comes with the cells to keep."""
+    def batches(self) -> Iterator[list[GradedRow]]:
         with self._progress.if_long(None, "rows") as show:
             for batch in self.file.batches():
                 yield list(self._graded(batch))
@@ -163,92 +201,95 @@ class FileGrader:
     def groups(self) -> Iterator[Marks]:
         for key, tally in self._tallies.items():
             correct = sum(count for (_, right), count in tally.items() if right)
-            chances = {k: [*self._pass_at(k, key, tally)] for k in self.ks}
-            pass_at = {k: math.fsum(each) / len(each) for k, each in chances.items()}
             yield Marks(
                 key=key,
                 answers=tally.total(),
                 correct=correct,
                 accuracy=correct / tally.total(),
-                pass_at=pass_at,
+                pass_at={k: _pass_at(k, key, tally) for k in self.tabulation.pass_at},
             )
 
-    def _pass_at(self, k: int, key: tuple[object, ...], tally: Counter[Any]) -> Iterator[float]:
-        """The unbiased estimate of Chen et al. (2021), for each puzzle."""
-        for question in dict.fromkeys(question for question, _ in tally):
-            wrong, count = tally[question, False], tally[question, False] + tally[question, True]
-            if count < k:
-                group = f" from {', '.join(map(str, key))}" * bool(key)
-                raise InputError(
-                    f"pass@{k} needs {k} answers to each puzzle, and {list(question.hand)} to "
-                    f"{question.target} has {count}{group}. Lower --pass-at."
-                )
-            yield 1 - math.comb(wrong, k) / math.comb(count, k)
-
-    def _graded(self, rows: Sequence[PuzzleRow]) -> Iterator[tuple[RowVerdict, tuple[object, ...]]]:
-        answers = [
-            (
-                row,
-                reply,
-                question,
-                question and judge.answer_in(reply, question, strict=self._strict),
-            )
-            for row in rows
-            for question in [self._question(row)]
-            for reply in map(text_of, row.answers or [""])
-        ]
+    def _graded(self, rows: Sequence[PuzzleRow]) -> Iterator[GradedRow]:
+        submissions = [each for row in rows for each in self._submissions(row)]
         solvable = self._decided(
-            {question for _, _, question, final in answers if question and final == NO_SOLUTION}
+            [each.question for each in submissions if each.question and each.final == NO_SOLUTION]
         )
-        for row, reply, question, final in answers:
-            verdict = None
+        for row, reply, question, final in submissions:
+            kept = row.kept[: len(self.tabulation.keep)]
             if question is None:
                 self.invalid += 1
-            elif final != NO_SOLUTION:
+                yield GradedRow(RowVerdict(row.number, None, None, None, row.problem), kept)
+                continue
+            verdict = None
+            if final != NO_SOLUTION:
                 verdict = judge.on_attempt(final, question)
             elif (known := solvable[question]) is not None:
                 verdict = judge.on_claim(question, solvable=known)
-            else:
+            if verdict is None:
                 self.undecided += 1
-            if question and verdict is not None:
-                self.reasons[verdict.reason] += 1
-                if self.by or self.ks:
-                    key = tuple(map(_group_cell, row.kept[len(self.keep) :]))
-                    self._tallies[key][question if self.ks else None, verdict.correct] += 1
-                if self._steps:
-                    verdict = judge.with_steps(
-                        verdict, reply, final, question, Clock(self._timeout)
-                    )
-            yield (
-                RowVerdict(
-                    row.number, question and question.hand, row.target, verdict, row.problem
-                ),
-                row.kept[: len(self.keep)],
-            )
+            else:
+                self._count(verdict, question, row)
+                if self._grading.steps:
+                    clock = Clock(self._grading.timeout)
+                    verdict = judge.with_steps(verdict, reply, final, question, clock)
+            yield GradedRow(RowVerdict(row.number, question.hand, row.target, verdict, None), kept)
 
-    def _question(self, row: PuzzleRow) -> Question | None:
+    def _submissions(self, row: PuzzleRow) -> Iterator[_Submission]:
         if row.cards is None or row.target is None:
-            return None
-        rules: dict[Any, Rules] = self._rules
-        if row.rules and row.rules not in rules:
-            rules[row.rules] = judge.with_negation(row.rules.changed(**self._flags), self._negation)
-        return Question(rules[row.rules].hand(row.cards), row.target, rules[row.rules])
+            yield _Submission(row, "", None, None)
+            return
+        rules = self._rules_in_force(row.rules)
+        question = Question(rules.hand(row.cards), row.target, rules)
+        for reply in map(text_of, row.answers or [""]):
+            final = judge.answer_in(reply, question, strict=self._grading.strict)
+            yield _Submission(row, reply, question, final)
 
-    def _decided(self, claims: set[Question]) -> dict[Question, bool | None]:
+    def _rules_in_force(self, carried: Rules | None) -> Rules:
+        if carried not in self._rules:
+            rules = self._setup.with_flags(carried) if carried else self._setup.rules
+            self._rules[carried] = judge.with_negation(rules, self._grading.allow_negation)
+        return self._rules[carried]
+
+    def _count(self, verdict: Verdict, question: Question, row: PuzzleRow) -> None:
+        self.reasons[verdict.reason] += 1
+        if self.tabulation.has_totals:
+            key = tuple(map(_group_cell, row.kept[len(self.tabulation.keep) :]))
+            # Only pass@k needs a count for each question, which takes memory.
+            counted = question if self.tabulation.pass_at else None
+            self._tallies[key][counted, verdict.correct] += 1
+
+    def _decided(self, claims: Iterable[Question]) -> dict[Question, bool | None]:
         """Whether each is solvable, all at once."""
         from make24_engine.solve import first_solutions
 
+        by_rules: dict[Rules, list[Question]] = defaultdict(list)
+        for claim in dict.fromkeys(claims):
+            by_rules[claim.rules].append(claim)
         solvable: dict[Question, bool | None] = {}
-        for rules in {claim.rules for claim in claims}:
-            group = [claim for claim in claims if claim.rules == rules]
+        for rules, group in by_rules.items():
+            puzzles = [(claim.hand, claim.target) for claim in group]
             answers = first_solutions(
-                [claim[:2] for claim in group],
-                rules,
-                timeout=self._timeout,
-                progress=Progress(False),
+                puzzles, rules, timeout=self._grading.timeout, progress=Progress(False)
             )
-            solvable |= {claim: answer[0] for claim, answer in zip(group, answers, strict=True)}
+            for claim, (is_solvable, _) in zip(group, answers, strict=True):
+                solvable[claim] = is_solvable
         return solvable
+
+
+def _pass_at(k: int, key: tuple[object, ...], tally: _Tally) -> float:
+    """The unbiased estimate of Chen et al. (2021), averaged over the puzzles."""
+    chances = []
+    for question in dict.fromkeys(question for question, _ in tally if question):
+        wrong = tally[question, False]
+        count = wrong + tally[question, True]
+        if count < k:
+            group = f" from {', '.join(map(str, key))}" if key else ""
+            raise InputError(
+                f"pass@{k} needs {k} answers to each puzzle, and {list(question.hand)} to "
+                f"{question.target} has {count}{group}. Lower --pass-at."
+            )
+        chances.append(1 - math.comb(wrong, k) / math.comb(count, k))
+    return math.fsum(chances) / len(chances)
 
 
 def _group_cell(cell: object) -> object:

@@ -1,7 +1,7 @@
 """The verdict on a final answer."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TypeAlias, Unpack
 
@@ -11,8 +11,8 @@ from make24.grading.playing import value_of
 from make24.grading.replies import text_of
 from make24.grading.strict import strict_answer
 from make24.grading.verdict import Question, Reason, Rejection, Verdict, shortened
-from make24.options import rules_and_target, spec_of
-from make24_engine.game.cards import Cards, hand_text, readings
+from make24.options import Setup, require_timeout, setup_of
+from make24_engine.game.cards import Cards, Hand, hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.rules import RuleFlags, Rules
 
@@ -20,6 +20,19 @@ Reply: TypeAlias = str | Iterable[Mapping[str, object]]
 """Text, or chat messages."""
 
 _LONGEST_ECHO = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grading:
+    """How answers are graded. See `check`."""
+
+    allow_negation: bool
+    strict: bool
+    steps: bool
+    timeout: float | None
+
+    def __post_init__(self) -> None:
+        require_timeout(self.timeout)
 
 
 def check(
@@ -48,28 +61,34 @@ def check(
     >>> verdict.reason, verdict.message
     ('wrong_value', 'It makes 22, not 24.')
     """
-    game, goal = rules_and_target(spec_of(rules, db, **flags), target=target, **flags)
-    game, clock, reply, verdicts = (
-        with_negation(game, allow_negation),
-        Clock(timeout),
-        text_of(answer),
-        [],
-    )
-    for hand in dict.fromkeys(map(game.hand, readings(cards, faces))):
-        question = Question(hand, goal, game)
-        final = answer_in(reply, question, strict=strict)
-        verdict = (
-            on_claim(question, solvable=is_solvable(question, timeout))
-            if final == NO_SOLUTION
-            else on_attempt(final, question)
-        )
-        verdicts.append((verdict, final, question))
-        # An expression needs one reading of a joker to be right, and "no solution" needs all.
-        if verdict.correct != (final == NO_SOLUTION):
+    setup = setup_of(rules, flags, db=db, target=target, faces=faces)
+    grading = Grading(allow_negation=allow_negation, strict=strict, steps=steps, timeout=timeout)
+    return on_reply(text_of(answer), setup.hands(cards), setup, grading)
+
+
+def on_reply(reply: str, hands: Iterable[Hand], setup: Setup, grading: Grading) -> Verdict:
+    """`hands` are the readings of the cards: more than one, if there is a joker among them."""
+    clock = Clock(grading.timeout)
+    rules = with_negation(setup.rules, grading.allow_negation)
+    tried = []
+    for hand in hands:
+        question = Question(hand, setup.target, rules)
+        final = answer_in(reply, question, strict=grading.strict)
+        # An expression needs one reading to be right, and "no solution" needs all.
+        if final == NO_SOLUTION:
+            verdict = on_claim(question, solvable=is_solvable(question, grading.timeout))
+            is_settled = not verdict.correct
+        else:
+            verdict = on_attempt(final, question)
+            is_settled = verdict.correct
+        if is_settled:
             break
+        tried.append((verdict, final, question))
     else:
-        verdict, final, question = max(verdicts, key=lambda each: each[0].reason != "wrong_cards")
-    return with_steps(verdict, reply, final, question, clock) if steps else verdict
+        # The most telling verdict is on a reading whose cards the answer uses.
+        fitting = [each for each in tried if each[0].reason != "wrong_cards"]
+        verdict, final, question = (fitting or tried)[0]
+    return with_steps(verdict, reply, final, question, clock) if grading.steps else verdict
 
 
 def with_negation(rules: Rules, allow_negation: object) -> Rules:
@@ -94,8 +113,10 @@ def is_solvable(question: Question, timeout: float | None) -> bool:
 
 def on_claim(question: Question, *, solvable: bool) -> Verdict:
     """The verdict on "no solution"."""
-    fact = f"{hand_text(question.hand)} {'can' if solvable else 'cannot'} make {question.target}."
-    return _verdict("false_unsolvable" if solvable else "correct", fact, "no solution")
+    hand = hand_text(question.hand)
+    if solvable:
+        return _verdict("false_unsolvable", f"{hand} can make {question.target}.", "no solution")
+    return _verdict("correct", f"{hand} cannot make {question.target}.", "no solution")
 
 
 def on_attempt(attempt: Attempt | None, question: Question) -> Verdict:
@@ -105,12 +126,13 @@ def on_attempt(attempt: Attempt | None, question: Question) -> Verdict:
     try:
         value, steps = value_of([*attempt.steps, attempt.formula], question)
     except Rejection as rejection:
-        is_list = attempt.steps and not question.is_played_by(shown)
-        listed = "; ".join(
-            step.text for step in (*attempt.steps[2 - len(question.hand) :], attempt.formula)
-        )
-        return _verdict(rejection.reason, rejection.message, listed if is_list else shown)
-    shown = "; ".join(step.text for step in steps) if len(steps) > 1 else shown
+        if attempt.steps and not question.is_played_by(shown):
+            # It is a list of steps. To use n cards takes the last one, and n - 2 before it.
+            earlier = attempt.steps[2 - len(question.hand) :]
+            shown = "; ".join(step.text for step in (*earlier, attempt.formula))
+        return _verdict(rejection.reason, rejection.message, shown)
+    if len(steps) > 1:
+        shown = "; ".join(step.text for step in steps)
     if value != question.target:
         return _verdict(
             "wrong_value", f"It makes {shortened(value)}, not {question.target}.", shown

@@ -60,8 +60,11 @@ class Question(NamedTuple):
     def is_played_by(self, expression: str) -> bool:
         """Whether it seems, by its numbers alone, to use the cards as a solution must."""
         joined = "join" in self.rules.operators
-        used, held = _figures(expression, joined), _figures(hand_text(self.hand), joined)
-        return bool(used) and used <= held if self.rules.subsets else used == held
+        used = _figures(expression, joined)
+        held = _figures(hand_text(self.hand), joined)
+        if self.rules.subsets:
+            return bool(used) and used <= held
+        return used == held
 
 
 @lru_cache(maxsize=1024)
@@ -69,12 +72,10 @@ def _figures(text: str, joined: bool) -> Counter[str]:
     """Its whole numbers, or if cards may be joined, its digits. A decimal is a fraction."""
     words = []
     for word in re.findall(r"[0-9]*\.[0-9]{1,19}|[0-9]+|\b[AJQKTajqkt]\b", text):
-        plain = (
-            str(Fraction(word))
-            if "." in word and len(word) < 40
-            else str(LETTERS.get(word.upper(), word))
-        )
-        words += plain.split("/")
+        if "." in word and len(word) < 40:
+            words += str(Fraction(word)).split("/")
+        else:
+            words.append(str(LETTERS.get(word.upper(), word)))
     return Counter("".join(words) if joined else words)
 
 

@@ -6,24 +6,26 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, Unpack
+from typing import Literal, NamedTuple, Unpack
 
 from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
-from make24.files.puzzles import collector_paused
+from make24.files.puzzles import PuzzleFile, collector_paused
 from make24.files.source import STANDARD_INPUT
-from make24.solving.bulk import FileSolver, puzzles_of
+from make24.options import FileSetup, file_setup_of, require_timeout
+from make24.solving.bulk import FileSolver, RowResult, puzzle_in
 from make24.storage.session import Session
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.game.rules import Rules
+from make24_engine.progress import Progress
 
 _MEMORY = "350MB"
 _NAMED_BAD_ROWS = 1000
-_KINDS = {True: "", False: "unsolvable", None: "undecided"}
+_KIND_BY_SOLVABLE = {True: "", False: "unsolvable", None: "undecided"}
 _COLUMN_FLAGS = ("cards_column", "target_column")
-_HEADS = {
+_COUNT_BY_KIND = {
     "invalid": "invalid",
     "unsolvable": "unsolvable",
     "duplicate": "duplicates",
@@ -32,6 +34,7 @@ _HEADS = {
 }
 
 # A puzzle is its cards and then its target. A bad row has its problem, as JSON, in that place.
+_TABLE_COLUMNS = "place BIGINT, number BIGINT, kind VARCHAR, puzzle VARCHAR"
 _FINDINGS = """
     WITH repeated AS (
         SELECT puzzle, min(place) AS first, arg_min(number, place) AS same_as
@@ -105,16 +108,8 @@ def audit(
     The other options are those of `solve_file`. `target` serves both files, and a column's name
     serves whichever has it.
     """
-    auditor = Auditor(
-        file,
-        against,
-        target=target,
-        rules=rules,
-        db=db,
-        timeout=timeout,
-        progress=progress,
-        **flags,
-    )
+    file_setup = file_setup_of(rules, flags, db=db, target=target, warn=False)
+    auditor = Auditor(file, against, file_setup, timeout, Progress(progress))
     with collector_paused():
         findings = tuple(auditor.findings())
     return Audit(
@@ -128,69 +123,77 @@ def audit(
 class Auditor:
     """Streams the findings, and counts them. DuckDB compares the rows, on disk if need be."""
 
-    def __init__(self, file: PathText, against: PathText | None, **options: Any) -> None:
+    def __init__(
+        self,
+        file: PathText,
+        against: PathText | None,
+        file_setup: FileSetup,
+        timeout: float | None,
+        progress: Progress,
+    ) -> None:
         if file == against == STANDARD_INPUT:
             raise InputError("Standard input can be only one of the two files. Name the other.")
-        self._solver, self._file, self._against = FileSolver(file, **options), file, against
+        require_timeout(timeout)
         self.notes: list[str] = []
-        self.counts = Counter(dict.fromkeys(("rows", *_HEADS.values()), 0))
+        self.counts = Counter(dict.fromkeys(("rows", *_COUNT_BY_KIND.values()), 0))
         self.invalid_against = 0
+        self._file = file
+        self._against = against
+        self._file_setup = file_setup
+        self._timeout = timeout
+        self._progress = progress
 
     def findings(self) -> Iterator[Finding]:
-        solver, text = self._solver, lru_cache(2**14)(hand_text)
         with Session(None, memory=_MEMORY, threads=2) as session:
             for table in ("own", "other"):
-                session.connection.execute(
-                    f"CREATE TABLE {table} (place BIGINT, number BIGINT, kind VARCHAR, puzzle "
-                    f"VARCHAR)"
-                )
+                session.connection.execute(f"CREATE TABLE {table} ({_TABLE_COLUMNS})")
+            optional: set[str] = set()
             if self._against is not None:
-                lacks = self._read_other(session, self._against)
-                solver.file = solver.reader(self._file, optional={*_COLUMN_FLAGS} - lacks)
-            for batch in solver.batches():
-                lines = (
-                    f"{row.number}\tinvalid\t{json.dumps(row.problem)}"
-                    if row.cards is None
-                    else f"{row.number}\t{_KINDS[row.solvable]}\t{text(row.cards)} {row.target}"
-                    for row in batch
-                )
-                _insert(session, "own", self.counts["rows"], lines)
-                self.counts["rows"] += len(batch)
-            self.notes[:0] = solver.notes
-            for *_, number, kind, puzzle, same_as in session.rows(_FINDINGS)[1]:
-                self.counts[_HEADS[kind]] += 1
+                other = self._file_setup.open(self._against, optional=_COLUMN_FLAGS)
+                self._read_other(session, other)
+                # A column that the user named need be in only one of the two files.
+                optional = set(_COLUMN_FLAGS) - other.lacks
+            self._read_own(session, self._file_setup.open(self._file, optional=optional))
+            _, rows = session.rows(_FINDINGS)
+            for _place, _turn, number, kind, puzzle, same_as in rows:
+                self.counts[_COUNT_BY_KIND[kind]] += 1
                 if kind == "invalid":
                     yield Finding(number, kind, None, None, problem=json.loads(puzzle))
                 else:
-                    hand, _, target = puzzle.rpartition(" ")
+                    hand, _space, target = puzzle.rpartition(" ")
                     yield Finding(number, kind, _cards(hand), int(target), same_as)
 
-    def _read_other(self, session: Session, against: PathText) -> set[str]:
-        """Returns the flags whose columns it lacks."""
-        other, bad = self._solver.reader(against, optional=_COLUMN_FLAGS), list[str]()
+    def _read_own(self, session: Session, own: PuzzleFile) -> None:
+        solver = FileSolver(own, self._file_setup.setup, self._timeout, self._progress)
+        for batch in solver.batches():
+            _insert(session, "own", self.counts["rows"], map(_own_line, batch))
+            self.counts["rows"] += len(batch)
+        self.notes[:0] = solver.notes
+
+    def _read_other(self, session: Session, other: PuzzleFile) -> None:
+        problems: list[str] = []
         for batch in other.batches():
-            puzzles = zip(batch, puzzles_of(batch, self._solver.rules), strict=True)
-            _insert(
-                session,
-                "other",
-                0,
-                (
-                    f"{row.number}\t\t{hand_text(each[0])} {each[1]}"
-                    for row, each in puzzles
-                    if each
-                ),
-            )
-            problems = [
-                f"{against}, row {row.number}: {row.problem}" for row in batch if row.problem
-            ]
-            bad += problems[: _NAMED_BAD_ROWS - len(bad)]
-            self.invalid_against += len(problems)
+            lines = []
+            for row in batch:
+                if puzzle := puzzle_in(row, self._file_setup.setup.rules):
+                    hand, target = puzzle
+                    lines.append(f"{row.number}\t\t{hand_text(hand)} {target}")
+                else:
+                    self.invalid_against += 1
+                    if len(problems) < _NAMED_BAD_ROWS:
+                        problems.append(f"{self._against}, row {row.number}: {row.problem}")
+            _insert(session, "other", 0, lines)
         if not other.count:
             raise InputError(
                 f"{other.name} has no rows, so no leak could be found. Check --against."
             )
-        self.notes += [*other.notes, *bad]
-        return other.lacks
+        self.notes += [*other.notes, *problems]
+
+
+def _own_line(row: RowResult) -> str:
+    if row.cards is None:
+        return f"{row.number}\tinvalid\t{json.dumps(row.problem)}"
+    return f"{row.number}\t{_KIND_BY_SOLVABLE[row.solvable]}\t{hand_text(row.cards)} {row.target}"
 
 
 def _insert(session: Session, table: str, first: int, lines: Iterable[str]) -> None:

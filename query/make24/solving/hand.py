@@ -1,30 +1,26 @@
 """One puzzle: from a database if one holds it, and else live."""
 
-import os
+import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from make24.files.paths import PathText
-from make24.options import require_rules_of, rules_and_target
-from make24.storage.locations import database_folders, locate
-from make24.storage.lookup import Lookup
-from make24.storage.store import Store, doubt_about
-from make24_engine.errors import DatabaseError, InputError, MemoryLimitError, TimeLimitError
-from make24_engine.format.manifest import MANIFEST
-from make24_engine.game.cards import Cards, Hand, hand_text, narrowed, parse_integer, readings
+from make24.options import Setup, setup_of
+from make24.solving.sources import LIVE, HeldPuzzles, Sources
+from make24.storage.lookup import Lookup, kept_lookup
+from make24.storage.store import Store
+from make24_engine.errors import InputError, MemoryLimitError, TimeLimitError
+from make24_engine.game.cards import Cards, Hand, hand_text, narrowed, parse_integer
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.difficulty import level
 from make24_engine.game.rules import RuleFlags, Rules
-from make24_engine.spec import Spec, deck_of, preset_spec
+from make24_engine.spec import deck_of
 
+# The solvers and the working are loaded only when they are needed, so that a lookup starts quickly.
 if TYPE_CHECKING:
     from make24.solving.moves import Move
-
-LIVE = "live"
 
 # Up to here, listing every solution takes no noticeable time, and gives the very simplest.
 _ALWAYS_LISTED_CARDS = 5
@@ -123,129 +119,96 @@ def solve(
     >>> solve([1, 1, 1, 1], closest=True).closest
     4
     """
-    chosen = None if db is None else _lookup(locate(db))
-    base = chosen.store.spec if chosen and rules is None else rules
-    game = rules_and_target(base, **flags)[0]
-    if chosen:
-        require_rules_of(chosen.store, game)
+    setup = setup_of(rules, flags, db=db, target=target, faces=faces, warn=False)
     asked = Asked(all=all, forms=forms, closest=closest, moves=moves, clock=Clock(timeout))
-    spec = preset_spec(base) if isinstance(base, str) else base if isinstance(base, Spec) else None
-    return answer(cards, target, faces, game, spec, chosen, asked)
+    return answer(cards, setup, asked)
 
 
-def answer(
-    cards: Cards,
-    target: int | None,
-    faces: str | None,
-    rules: Rules,
-    spec: Spec | None,
-    only: Lookup | None,
-    asked: Asked,
-) -> Result:
-    """From the only database, or any, or else live. The first solvable reading wins."""
-    cards, target = _as_typed(cards, target, spec)
-    goal, results, notes = rules_and_target(spec, target=target)[1], [], list[str]()
-    for hand, reading in {
-        rules.hand(hand): text for hand, text in readings(cards, faces).items()
-    }.items():
-        puzzle = Result(cards=hand, target=goal, solvable=None, reading=reading, rules=rules)
-        ask = partial(_stored, puzzle, asked, notes)
-        stored = ask(only) if only else _from_any(ask, notes)
-        results.append(stored or _live(puzzle, asked))
-        if results[-1].solvable is not False:
+def answer(cards: Cards, setup: Setup, asked: Asked, lookup: Lookup | None = None) -> Result:
+    """The first solvable reading wins. `lookup` is for a caller that has its database open."""
+    if isinstance(cards, str):
+        cards, setup = _as_typed(cards, setup)
+    notes: list[str] = []
+    sources = Sources(setup, notes)
+    unsolvable: list[Result] = []
+    for hand, reading in setup.hands(cards).items():
+        puzzle = Result(
+            cards=hand, target=setup.target, solvable=None, reading=reading, rules=setup.rules
+        )
+        result = _looked_up(puzzle, asked, sources, lookup) or _live(puzzle, asked)
+        if result.solvable is not False:
             break
-    result = results[-1] if results[-1].solvable is not False else results[0]
-    if asked.closest and result.solvable is not None:
-        result = _closest([result] if result.solvable else results, asked.clock)
+        unsolvable.append(result)
+    else:
+        result = _closest(unsolvable, asked.clock) if asked.closest else unsolvable[0]
+    if asked.closest and result.solvable:
+        result = replace(result, closest=result.target, closest_solution=result.solution)
     if asked.moves:
-        from make24.solving.moves import moves_of
-
-        try:
-            found = moves_of(result.cards, goal, rules, asked.clock, solvable=result.solvable)
-            late = result.timed_out or any(move.solvable is None for move in found)
-            result = replace(result, moves=found, timed_out=late)
-        except MemoryLimitError as error:
-            result = replace(result, timed_out=True, notes=(*result.notes, str(error)))
-        except TimeLimitError:
-            result = replace(result, timed_out=True)
-    notes += _assumptions(result, spec, only, guessed=target is None) if spec else ()
-    return replace(result, notes=(*result.notes, *dict.fromkeys(notes))) if notes else result
+        result = _with_moves(result, asked.clock)
+    notes += _assumptions(result, setup)
+    return replace(result, notes=(*result.notes, *notes)) if notes else result
 
 
-def _as_typed(cards: Cards, target: int | None, spec: Spec | None) -> tuple[Cards, int | None]:
+def _as_typed(text: str, setup: Setup) -> tuple[Cards, Setup]:
     """Take `3 3 8 8 = 24`, and `1158` in a game of four digits."""
-    if not isinstance(cards, str):
-        return cards, target
-    cards, *written = re.split(r"=>|->|→|=", narrowed(cards), maxsplit=1)
+    cards, *written = re.split(r"=>|->|→|=", narrowed(text), maxsplit=1)
     if written:
-        if target is not None and parse_integer(target) != parse_integer(written[0]):
-            raise InputError(
-                f"The target is both {written[0].strip()} and {target}. Give just one."
-            )
         target = parse_integer(written[0])
-    if (
-        spec
-        and re.fullmatch(f"[0-9]{{{spec.size}}}", cards.strip())
-        and deck_of(spec).values[-1] < 10
+        if setup.target_is_given and target != setup.target:
+            raise InputError(
+                f"The target is both {written[0].strip()} and {setup.target}. Give just one."
+            )
+        setup = replace(setup, target=target, target_is_given=True)
+    spec = setup.spec
+    digits = cards.strip()
+    if spec and deck_of(spec).values[-1] < 10 and re.fullmatch(f"[0-9]{{{spec.size}}}", digits):
+        return list(digits), setup
+    return cards, setup
+
+
+def _assumptions(result: Result, setup: Setup) -> Iterator[str]:
+    if (spec := setup.spec) is None:
+        return
+    if not setup.target_is_given and (
+        len(result.cards) > spec.size or result.target not in spec.target_values
     ):
-        cards = list(cards.strip())
-    return cards, target
-
-
-def _assumptions(
-    result: Result, spec: Spec, only: Lookup | None, *, guessed: bool
-) -> Iterator[str]:
-    if guessed and (len(result.cards) > spec.size or result.target not in spec.target_values):
         yield (
             f"All {len(result.cards)} numbers are taken for cards, and the target for "
             f"{result.target}. For another target, give --target."
         )
-    if only and (strays := [card for card in result.cards if card not in deck_of(spec).values]):
-        cards = hand_text(dict.fromkeys(strays))
-        yield f"{only.store.name} has no card {cards}, so this was solved live."
+    if setup.store:
+        strays = [card for card in result.cards if card not in deck_of(spec).values]
+        if strays:
+            cards = hand_text(dict.fromkeys(strays))
+            yield f"{setup.store.name} has no card {cards}, so this was solved live."
 
 
-def _from_any(ask: Callable[[Lookup], Result | None], notes: list[str]) -> Result | None:
-    for folder in database_folders():
-        try:
-            if result := ask(_lookup(folder)):
-                return result
-        except DatabaseError as error:
-            notes.append(f"Passed over a database: {error}")
-    return None
+def _looked_up(
+    puzzle: Result, asked: Asked, sources: Sources, open_lookup: Lookup | None
+) -> Result | None:
+    if asked.forms:
+        return None  # No database stores them.
+    key = puzzle.cards, puzzle.target
 
+    def read(store: Store, _: HeldPuzzles) -> dict[tuple[Hand, int], Result]:
+        if asked.all and store.spec.solutions != "all":
+            return {}
+        lookup = open_lookup or kept_lookup(store)
+        stored = lookup.puzzle(*key)
+        assert stored, "Sources asks only for what the database holds."
+        listed = tuple(lookup.solutions(*key, stored.n_solutions or 0)) if asked.all else None
+        result = replace(
+            puzzle,
+            solvable=stored.solution is not None,
+            solution=stored.solution,
+            source=store.name,
+            solutions=listed,
+            n_solutions=stored.n_solutions,
+            difficulty=stored.difficulty,
+        )
+        return {key: result}
 
-def _lookup(folder: Path) -> Lookup:
-    """Kept open between calls, until the database is rebuilt or the process forks."""
-    try:
-        status = (folder / MANIFEST).stat()
-    except OSError:
-        return Lookup(Store(folder, warn=False))
-    return _kept_lookup(folder, status.st_ino, status.st_mtime_ns, os.getpid())
-
-
-@lru_cache(maxsize=32)
-def _kept_lookup(folder: Path, *_version: int) -> Lookup:
-    return Lookup(Store(folder, warn=False))
-
-
-def _stored(puzzle: Result, asked: Asked, notes: list[str], lookup: Lookup) -> Result | None:
-    hand, target, spec = puzzle.cards, puzzle.target, lookup.store.spec
-    if asked.forms or spec.rules != puzzle.rules or (asked.all and spec.solutions != "all"):
-        return None
-    if lookup.store.manifest.may_be_wrong and lookup.holds(hand, target):
-        notes.append(f"Passed over a database: {doubt_about(lookup.store.folder)}")
-        return None
-    if (stored := lookup.puzzle(hand, target)) is None:
-        return None
-    listed = lookup.solutions(hand, target, stored.n_solutions or 0) if asked.all else None
-    return replace(
-        puzzle,
-        solvable=stored.solution is not None,
-        source=lookup.store.name,
-        solutions=None if listed is None else tuple(listed),
-        **stored._asdict(),
-    )
+    return sources.answers([key], read).get(key)
 
 
 def _live(result: Result, asked: Asked) -> Result:
@@ -253,48 +216,66 @@ def _live(result: Result, asked: Asked) -> Result:
 
     puzzle = result.cards, result.target, result.rules, asked.clock
     listing = asked.all or asked.forms
-    small = len(result.cards) <= _ALWAYS_LISTED_CARDS and not result.rules.signed
-    try:
-        if not small:
+    if len(result.cards) > _ALWAYS_LISTED_CARDS or result.rules.signed:
+        # One solution comes first, so that there is an answer even if time runs out on the list.
+        try:
             found = solve.one_solution(*puzzle)
-            result = replace(result, solvable=bool(found), solution=found)
-        if small or listing:
-            distinct, score = (
-                ([], None) if result.solvable is False else solve.distinct_solutions(*puzzle)
-            )
-            shown = solve.all_forms(*puzzle) if asked.forms and distinct else distinct
-            result = replace(
-                result,
-                solvable=bool(distinct),
-                solution=next(iter(distinct), None),
-                solutions=tuple(shown) if listing else None,
-                n_solutions=len(distinct),
-                difficulty=score,
-            )
-    except MemoryLimitError as error:
-        return replace(result, timed_out=True, notes=(str(error),))
-    except TimeLimitError:
-        return replace(result, timed_out=True)
-    return result
+        except TimeLimitError as error:
+            return _timed_out(result, error)
+        result = replace(result, solvable=bool(found), solution=found)
+        if not listing:
+            return result
+        if not found:
+            return replace(result, solutions=(), n_solutions=0)
+    try:
+        distinct, difficulty = solve.distinct_solutions(*puzzle)
+        shown = solve.all_forms(*puzzle) if asked.forms and distinct else distinct
+    except TimeLimitError as error:
+        return _timed_out(result, error)
+    return replace(
+        result,
+        solvable=bool(distinct),
+        solution=distinct[0] if distinct else None,
+        solutions=tuple(shown) if listing else None,
+        n_solutions=len(distinct),
+        difficulty=difficulty,
+    )
 
 
-def _closest(results: Iterable[Result], clock: Clock) -> Result:
-    """The reading that comes nearest, with what it makes."""
+def _closest(unsolvable: Iterable[Result], clock: Clock) -> Result:
+    """The reading that comes nearest, with what it makes. In a tie, the lower number wins."""
     from make24_engine.solve import closest
 
-    near = []
-    for result in results:
+    def distance(result: Result) -> tuple[float, int]:
+        if result.closest is None:
+            return math.inf, 0
+        return abs(result.closest - result.target), result.closest
+
+    results = []
+    for result in unsolvable:
         try:
-            found = (
-                (result.target, result.solution)
-                if result.solvable
-                else closest(result.cards, result.target, result.rules, clock)
-            )
+            found = closest(result.cards, result.target, result.rules, clock)
         except TimeLimitError:
             return replace(result, timed_out=True)
-        near.append(
-            replace(result, closest=found[0], closest_solution=found[1]) if found else result
-        )
-    return min(
-        near, key=lambda r: (r.closest is None, abs((r.closest or 0) - r.target), r.closest or 0)
-    )
+        if found:
+            result = replace(result, closest=found[0], closest_solution=found[1])
+        results.append(result)
+    return min(results, key=distance)
+
+
+def _with_moves(result: Result, clock: Clock) -> Result:
+    from make24.solving.moves import moves_of
+
+    try:
+        moves = moves_of(result.cards, result.target, result.rules, clock, solvable=result.solvable)
+    except TimeLimitError as error:
+        return _timed_out(result, error)
+    any_undecided = any(move.solvable is None for move in moves)
+    return replace(result, moves=moves, timed_out=result.timed_out or any_undecided)
+
+
+def _timed_out(result: Result, error: TimeLimitError) -> Result:
+    """A want of memory gets a note, as more time would not help."""
+    if isinstance(error, MemoryLimitError):
+        result = replace(result, notes=(*result.notes, str(error)))
+    return replace(result, timed_out=True)

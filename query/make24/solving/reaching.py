@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Unpack
 
-from make24.options import rules_and_target
+from make24.options import setup_of
 from make24_engine import solve
 from make24_engine.errors import InputError, MemoryLimitError, TimeLimitError
-from make24_engine.game.cards import Cards, Hand, readings
+from make24_engine.game.cards import Cards, Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.rules import RuleFlags, Rules
 from make24_engine.progress import Progress
@@ -60,13 +60,17 @@ def reach(
     """
     if least_missing and targets is not None:
         raise InputError("--least-missing looks at every target. Leave out --targets.")
-    game, clock, shown = rules_and_target(rules, **flags)[0], Clock(timeout), Progress(progress)
-    hands = {game.hand(hand): text for hand, text in readings(cards, faces).items()}
-    first, wanted = next(iter(hands)), None if targets is None else parse_targets(targets)
+    setup = setup_of(rules, flags, faces=faces)
+    clock = Clock(timeout)
+    shown = Progress(progress)
+    hands = setup.hands(cards)
+    first = next(iter(hands))
+    wanted = None if targets is None else parse_targets(targets)
     try:
         if least_missing:
-            return Reach(cards=first, least_missing=_least_missing(hands, game, clock, shown))
-        rows = _rows(hands, wanted, game, clock, shown)
+            least = _least_missing(hands, setup.rules, clock, shown)
+            return Reach(cards=first, least_missing=least)
+        rows = _rows(hands, wanted, setup.rules, clock, shown)
     except MemoryLimitError as error:
         raise InputError(f"{error} Use --whole, fewer operators or fewer cards.") from None
     except TimeLimitError:
@@ -83,29 +87,31 @@ def _rows(
 ) -> tuple[ReachRow, ...]:
     """A target is made if any reading makes it."""
     rows: dict[int, ReachRow] = {}
+    left = None if targets is None else list(targets)
     for hand, reading in hands.items():
-        left = targets and [
-            target for target in targets if target not in rows or not rows[target].solvable
-        ]
-        for target, solvable, solution in (
-            solve.reach(hand, left, rules, clock, progress) if left != [] else ()
-        ):
+        for target, solvable, solution in solve.reach(hand, left, rules, clock, progress):
+            # A solution outranks "undecided", and that outranks "unsolvable".
             if target not in rows or (solvable is not False and not rows[target].solvable):
                 rows[target] = ReachRow(target, solvable, solution, reading if solvable else None)
-    return tuple(rows.values() if len(hands) == 1 else sorted(rows.values()))
+        if left is not None:
+            left = [target for target in left if not rows[target].solvable]
+            if not left:
+                break
+    return tuple(sorted(rows.values()))
 
 
 def _least_missing(
     hands: dict[Hand, str | None], rules: Rules, clock: Clock, progress: Progress
 ) -> int:
     least = max(solve.least_missing(hand, rules, clock, progress) for hand in hands)
-    while len(hands) > 1:
-        for row in _rows(
-            hands, tuple(range(least, least + _TARGETS_AT_ONCE)), rules, clock, progress
-        ):
+    if len(hands) == 1:
+        return least
+    # What one reading misses, another may make.
+    while True:
+        targets = tuple(range(least, least + _TARGETS_AT_ONCE))
+        for row in _rows(hands, targets, rules, clock, progress):
             if row.solvable is None:
                 raise TimeLimitError
             if not row.solvable:
                 return row.target
         least += _TARGETS_AT_ONCE
-    return least

@@ -1,5 +1,6 @@
 """Reads single puzzles from a database, a block of neighbours at a time."""
 
+import os
 import threading
 from collections.abc import Callable
 from functools import cached_property, lru_cache
@@ -31,7 +32,9 @@ class Lookup:
     """A file is hashed before it is read, and a solution is worked out again before it is given."""
 
     def __init__(self, store: Store) -> None:
-        self.store, self._spec, self._deck = store, store.spec, deck_of(store.spec)
+        self.store = store
+        self._spec = store.spec
+        self._deck = deck_of(store.spec)
         self._lock = threading.Lock()
         self._block: Callable[[int, int], Block] = lru_cache(_CACHED_BLOCKS)(self._read_block)
 
@@ -39,22 +42,21 @@ class Lookup:
         if "_connection" in vars(self):
             self._connection.close()
 
-    def holds(self, hand: Hand, target: int) -> bool:
-        return self._deck.hand_id(hand) is not None and target_index(self._spec, target) is not None
-
     def puzzle(self, hand: Hand, target: int) -> Stored | None:
         """None if the database does not hold the puzzle."""
-        hand_id, index = self._deck.hand_id(hand), target_index(self._spec, target)
+        hand_id = self._deck.hand_id(hand)
+        index = target_index(self._spec, target)
         if hand_id is None or index is None:
             return None
         shard, place = divmod(hand_id, self.store.manifest.hands_per_shard)
         block, row = divmod(place * len(self._spec.target_values) + index, _BLOCK_PUZZLES)
         rows = self._block(shard, block)
-        if row >= len(rows) or rows[row][:3] != (hand_id, target, rows[row][3] is not None):
-            raise self.store.damaged(f"the row for {hand_text(hand)} is missing or garbled")
-        text, *counts = rows[row][3:]
-        solution = None if text is None else self.store.checked(text, hand, target)
-        return Stored(solution, *(counts or (None, None)))
+        if row < len(rows):
+            its_hand_id, its_target, solvable, text, n_solutions, difficulty = rows[row]
+            if (its_hand_id, its_target) == (hand_id, target) and solvable == (text is not None):
+                solution = None if text is None else self.store.checked(text, hand, target)
+                return Stored(solution, n_solutions, difficulty)
+        raise self.store.damaged(f"the row for {hand_text(hand)} is missing or garbled")
 
     def solutions(self, hand: Hand, target: int, count: int) -> list[str]:
         """The distinct solutions of a puzzle that is known to be here, and to have `count`."""
@@ -71,8 +73,8 @@ class Lookup:
 
     def _read_block(self, shard: int, block: int) -> Block:
         first, last = block * _BLOCK_PUZZLES, (block + 1) * _BLOCK_PUZZLES - 1
-        counts = ", n_solutions, difficulty" if self._spec.solutions == "all" else ""
-        columns = f"hand_id, target, solvable, solution{counts}"
+        counts = "n_solutions, difficulty" if self._spec.solutions == "all" else "NULL, NULL"
+        columns = f"hand_id, target, solvable, solution, {counts}"
         return self._read("puzzles", shard, columns, f"file_row_number BETWEEN {first} AND {last}")
 
     @interrupts_kept()
@@ -91,3 +93,13 @@ class Lookup:
     @cached_property
     def _connection(self) -> duckdb.DuckDBPyConnection:
         return bare_connection()
+
+
+def kept_lookup(store: Store) -> Lookup:
+    """Kept open between calls. A forked process gets its own, as it cannot share a connection."""
+    return _lookup_in(store, os.getpid())
+
+
+@lru_cache(maxsize=32)
+def _lookup_in(store: Store, _process: int) -> Lookup:
+    return Lookup(store)

@@ -3,10 +3,11 @@
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from make24_engine.errors import DatabaseError, DatabaseWarning, InputError
-from make24_engine.format.manifest import Part, read_manifest
+from make24_engine.format.manifest import MANIFEST, Part, read_manifest
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.expression import parse, solves
 
@@ -16,7 +17,8 @@ class Store:
 
     def __init__(self, folder: Path, *, warn: bool = True) -> None:
         """Only a caller that will not use rows that may be wrong turns `warn` off."""
-        self.folder, self.name = folder, folder.name
+        self.folder = folder
+        self.name = folder.name
         self.manifest = read_manifest(folder)
         self.spec = self.manifest.spec
         self._hashed: dict[Part, tuple[int, int] | None] = {}
@@ -79,6 +81,20 @@ class Store:
     def _check(self, part: Part, *, deep: bool) -> None:
         if fault := part.fault(self.folder, deep=deep):
             raise self.damaged(f"{part.path} {fault}")
+
+
+def kept_store(folder: Path) -> Store:
+    """The same `Store` until the database is rebuilt, so that no file is hashed twice.
+
+    It gives no warning if its rows may be wrong.
+    """
+    stamp = _stamp(folder / MANIFEST)
+    return Store(folder, warn=False) if stamp is None else _store_at(folder, stamp)
+
+
+@lru_cache(maxsize=32)
+def _store_at(folder: Path, _manifest_stamp: tuple[int, int]) -> Store:
+    return Store(folder, warn=False)
 
 
 def doubt_about(folder: Path) -> str:

@@ -1,0 +1,81 @@
+"""Which database answers a puzzle."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+from make24.options import Setup
+from make24.storage.locations import database_folders
+from make24.storage.store import Store, doubt_about, kept_store
+from make24_engine.errors import DatabaseError
+from make24_engine.spec import deck_of, target_index
+
+if TYPE_CHECKING:
+    from make24_engine.solve import Puzzle
+
+LIVE = "live"
+"""The source of an answer that no database gave."""
+
+HeldPuzzles: TypeAlias = "dict[Puzzle, int]"
+"""Puzzles that a database holds, each with its `hand_id` there."""
+
+StoredAnswer = TypeVar("StoredAnswer")
+
+
+class Sources:
+    """The first database that has the rules and holds the puzzle answers, or only the chosen one.
+
+    One whose rows may be wrong is passed over, with a note. So is a broken one, unless it was
+    chosen: then it is an error.
+    """
+
+    def __init__(self, setup: Setup, notes: list[str]) -> None:
+        self._setup = setup
+        self._notes = notes
+        self._passed_over: set[Path] = set()
+
+    def answers(
+        self,
+        puzzles: "list[Puzzle]",
+        read: "Callable[[Store, HeldPuzzles], dict[Puzzle, StoredAnswer]]",
+    ) -> "dict[Puzzle, StoredAnswer]":
+        """What `read` finds for each puzzle. One that it leaves out goes to the next database."""
+        if store := self._setup.store:
+            held = self._trusted(puzzles, store)
+            return read(store, held) if held else {}
+        found: dict[Puzzle, StoredAnswer] = {}
+        for folder in database_folders():
+            if folder in self._passed_over:
+                continue
+            try:
+                store = kept_store(folder)
+                if held := self._trusted(puzzles, store):
+                    found |= read(store, held)
+            except DatabaseError as error:
+                self._pass_over(folder, str(error))
+            puzzles = [puzzle for puzzle in puzzles if puzzle not in found]
+            if not puzzles:
+                break
+        return found
+
+    def _trusted(self, puzzles: "list[Puzzle]", store: Store) -> HeldPuzzles:
+        """Those of the puzzles that this database may answer."""
+        if store.spec.rules != self._setup.rules:
+            return {}
+        hand_id = cache(deck_of(store.spec).hand_id)
+        held = {
+            (hand, target): number
+            for hand, target in puzzles
+            if target_index(store.spec, target) is not None
+            and (number := hand_id(hand)) is not None
+        }
+        if held and store.manifest.may_be_wrong:
+            self._pass_over(store.folder, doubt_about(store.folder))
+            return {}
+        return held
+
+    def _pass_over(self, folder: Path, reason: str) -> None:
+        if folder not in self._passed_over:
+            self._passed_over.add(folder)
+            self._notes.append(f"Passed over a database: {reason}")
