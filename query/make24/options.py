@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING
 
 from make24.files.paths import PathText
 from make24.storage.locations import locate
@@ -174,32 +174,3 @@ def require_choice(flag: str, value: str | None, choices: Collection[str]) -> No
 def require_timeout(timeout: float | None) -> None:
     """Refuse a bad timeout before any input is read, as standard input cannot be read again."""
     Clock(timeout)
-
-
-def rules_and_target(
-    base: str | Rules | Spec | None,
-    *,
-    target: int | str | None = None,
-    **flags: Unpack[RuleFlags],
-) -> tuple[Rules, int]:
-    """`base` is a preset's name, a spec or plain rules. The flags that are given override it.
-
-    >>> rules_and_target("make10", whole=True)
-    (Rules(ops='+-*/', whole=True, subsets=False, ordered=False), 10)
-    """
-    if base is None or isinstance(base, Rules):
-        spec, rules = None, base or _DEFAULT_RULES
-    else:
-        spec = base if isinstance(base, Spec) else preset_spec(base)
-        rules = spec.rules
-    chosen = default_target(spec) if target is None else parse_integer(target)
-    return rules.changed(**flags), chosen
-
-
-def require_rules_of(store: Store, rules: Rules) -> None:
-    """With `--db`, the rules are that database's."""
-    if rules != store.spec.rules:
-        raise InputError(
-            f"{store.name} has the rules {store.spec.rules}, not {rules}. "
-            "Leave out --db, or the rule flags."
-        )

@@ -8,15 +8,13 @@ from typing import Any, NamedTuple, Unpack
 
 from make24.files.columns import PuzzleFlags, parted
 from make24.files.paths import PathText
-from make24.files.puzzles import PuzzleFile
-from make24.options import require_rules_of, rules_and_target
+from make24.options import file_setup_of, setup_of
 from make24.pages import choosing
 from make24.pages.notation import number_text
 from make24.pages.puzzles import LEVEL_CONDITIONS, ShownPuzzle
 from make24.pages.rendering import html_path, write_html
 from make24.pages.wording import Words, counted, rules_in_words
-from make24.storage.locations import DEFAULT_DATABASE, locate
-from make24.storage.store import Store
+from make24.storage.locations import DEFAULT_DATABASE
 from make24_engine.errors import InputError
 from make24_engine.game.cards import integer_option, parse_integer
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
@@ -92,9 +90,9 @@ def worksheet(
         played, puzzles = _dealt(db, rules, target, given, choice, clock)
     else:
         _refuse(given | {"db": db, "where": where}, (*_DEALING, "db", "where"), "with --file")
-        reading, playing = parted(given)
-        played, goal = rules_and_target(rules, target=target, **playing)
-        read = PuzzleFile(file, target=goal, assumed=target is None, **reading)
+        file_setup = file_setup_of(rules, given, target=target)
+        played = file_setup.setup.rules
+        read = file_setup.open(file)
         puzzles = choosing.from_file(read, played, choice, clock, notes)
         if len(puzzles) < (needed := sheets if count is None else total):
             raise InputError(
@@ -135,8 +133,8 @@ def _dealt(
         spec = game_spec(preset, **flags)
         return spec.rules, choosing.from_game(spec, choice, clock)
     _refuse(flags, _DEALING, "with --db")
-    store = Store(locate(db or DEFAULT_DATABASE))
-    require_rules_of(store, rules_and_target(preset or store.spec, **flags)[0])
+    store = setup_of(preset, parted(flags)[1], db=db or DEFAULT_DATABASE).store
+    assert store
     return store.spec.rules, choosing.from_database(store, choice, target=target)
 
 
