@@ -24,14 +24,6 @@ from make24_engine.errors import Make24Error, TimeLimitError
 COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 
 
-class _WithoutPandas:
-    """pyarrow and DuckDB load pandas wherever it is installed, which takes half a second."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-
 def make_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         cls=Group, rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]}
@@ -54,7 +46,6 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(write_through=False)
     # make24 does no linear algebra, and the threads that NumPy starts for it would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.meta_path.insert(0, _WithoutPandas())
     warnings.showwarning = lambda message, *_, **__: _warn_once(str(message))
     # Ours say that an answer may be wrong, so PYTHONWARNINGS may neither hide nor raise them.
     warnings.simplefilter("always", UserWarning)
