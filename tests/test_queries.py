@@ -114,6 +114,14 @@ def test_attach_and_standard_input(built, tmp_path):
     assert "no file" in error_of("sql", "select 1", "--attach", "mine=absent.csv")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_piped_query_is_decoded_as_a_file_is(tmp_path, encoding):
+    path = tmp_path / "query.sql"
+    path.write_text("select '二十四' as name", encoding=encoding)
+    with path.open("rb") as query:
+        assert run_json("sql", "-", stdin=query) == [{"name": "二十四"}]
+
+
 @pytest.mark.parametrize("name", ["it's 二十四 [1]", "a=b", "star*?"])
 def test_a_database_can_be_moved_anywhere(built, tmp_path, name):
     shutil.copytree(built("make10"), tmp_path / "star-s")
