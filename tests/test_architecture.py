@@ -33,7 +33,7 @@ LAYERS = [
     "make24.solving",
     "make24.grading",
     "make24.exporting",
-    "make24.statistics",
+    "make24.analysis",
     "make24.building",
     "make24.verifying",
     "make24.pages",

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING
 from make24_engine import __version__ as __version__
 
 if TYPE_CHECKING:
+    from make24.analysis.statistics import Breakdown as Breakdown
+    from make24.analysis.statistics import Stats as Stats
     from make24.database import Database as Database
     from make24.database import build as build
     from make24.database import open as open
@@ -39,8 +41,6 @@ if TYPE_CHECKING:
     from make24.solving.reaching import Reach as Reach
     from make24.solving.reaching import ReachRow as ReachRow
     from make24.solving.reaching import reach as reach
-    from make24.statistics import Breakdown as Breakdown
-    from make24.statistics import Stats as Stats
     from make24.storage.catalog import DatabaseInfo as DatabaseInfo
     from make24.storage.catalog import databases as databases
     from make24.verifying import Verification as Verification
@@ -73,7 +73,7 @@ _MODULES = {
     "make24.solving.hand": "Result solve",
     "make24.solving.moves": "Move",
     "make24.solving.reaching": "Reach ReachRow reach",
-    "make24.statistics": "Breakdown Stats",
+    "make24.analysis.statistics": "Breakdown Stats",
     "make24.verifying": "Verification verify",
     "make24_engine.builder.estimate": "Estimate",
     "make24_engine.errors": "BuildError DatabaseError DatabaseWarning InputError Make24Error "

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, Self, Unpack, overload
 
 import duckdb
 
-from make24 import statistics
+from make24.analysis import statistics
 from make24.exporting.request import ExportOptions, Request
 from make24.files.paths import PathText
 from make24.options import setup_of

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from typer import Option
 
 import make24
+from make24.analysis.statistics import Breakdown, Stats
 from make24.cli import options
 from make24.cli.output import bar, print_object, print_rows, say
-from make24.statistics import Breakdown, Stats
 from make24.storage.locations import DEFAULT_DATABASE
 
 _MOST_BARS = 20

@@ -2,9 +2,9 @@ from typing import Annotated
 
 from typer import Option
 
+from make24.analysis.statistics import unsolvable_sql
 from make24.cli import options
 from make24.cli.output import print_rows
-from make24.statistics import unsolvable_sql
 from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store

@@ -5,11 +5,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from make24.analysis.statistics import stats
 from make24.files.paths import PathText
 from make24.pages import findings
 from make24.pages.rendering import html_path, write_html
 from make24.pages.wording import Words, rules_in_words
-from make24.statistics import stats
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine.errors import MissingExtraError
