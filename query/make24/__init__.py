@@ -41,8 +41,8 @@ if TYPE_CHECKING:
     from make24.solving.reaching import Reach as Reach
     from make24.solving.reaching import ReachRow as ReachRow
     from make24.solving.reaching import reach as reach
-    from make24.storage.catalog import DatabaseInfo as DatabaseInfo
-    from make24.storage.catalog import databases as databases
+    from make24.storage.locations import DatabaseInfo as DatabaseInfo
+    from make24.storage.locations import databases as databases
     from make24.verifying import Verification as Verification
     from make24.verifying import verify as verify
     from make24_engine.builder.estimate import Estimate as Estimate
@@ -68,7 +68,7 @@ _MODULES = {
     "make24.grading.judge": "check",
     "make24.grading.verdict": "StepVerdict Verdict",
     "make24.pages.worksheet": "Worksheet worksheet",
-    "make24.storage.catalog": "DatabaseInfo databases",
+    "make24.storage.locations": "DatabaseInfo databases",
     "make24.database": "Database build open",
     "make24.solving.hand": "Result solve",
     "make24.solving.moves": "Move",

@@ -12,8 +12,7 @@ from make24.exporting.request import ExportOptions, Request
 from make24.files.paths import PathText
 from make24.options import setup_of
 from make24.solving.hand import Asked, Result, answer
-from make24.storage.catalog import DatabaseInfo, store_info
-from make24.storage.locations import DEFAULT_DATABASE, locate
+from make24.storage.locations import DEFAULT_DATABASE, DatabaseInfo, locate, store_info
 from make24.storage.lookup import Lookup
 from make24.storage.session import BOUNDED_MEMORY, Attachments, Session, connect
 from make24.storage.store import Store

@@ -15,9 +15,8 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from make24.cli.exits import Signals, Status
 from make24.cli.parsing import GROUPS, Command, Group
-from make24.cli.signals import Signals
-from make24.cli.status import Status
 from make24_engine import __version__
 from make24_engine.errors import Make24Error, TimeLimitError
 

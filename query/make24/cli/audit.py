@@ -3,8 +3,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from make24.cli import file_options, options
+from make24.cli.exits import Status, file_status
 from make24.cli.output import batched, print_object, print_rows
-from make24.cli.status import Status
 from make24.options import file_setup_of
 from make24.solving.auditing import Auditor
 from make24_engine.game.clock import DEFAULT_TIMEOUT
@@ -50,4 +50,4 @@ def command(
     file_options.report_undecided(counts["undecided"], timeout)
     if any(counts[fault] for fault in ("invalid", "unsolvable", "duplicates", "leaked")):
         return Status.NO
-    return file_options.file_status(auditor.invalid_against, counts["undecided"])
+    return file_status(auditor.invalid_against, counts["undecided"])

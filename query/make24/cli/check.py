@@ -4,8 +4,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from make24.cli import file_options, options
+from make24.cli.exits import Status, file_status
 from make24.cli.output import PrintedRow, print_object, print_rows, say
-from make24.cli.status import Status
 from make24.files.source import STANDARD_INPUT, read_text
 from make24.grading.files import FileGrader, RowVerdict, Tabulation
 from make24.grading.judge import Grading, on_reply
@@ -85,7 +85,7 @@ def command(
         else:
             _print_graded_rows(grader, format, steps=steps)
         say(_summary(grader))
-        return file_options.file_status(grader.invalid, grader.undecided)
+        return file_status(grader.invalid, grader.undecided)
     file_options.refuse_without_file(
         {
             "cards_column": file_setup.cards_column,

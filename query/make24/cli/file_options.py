@@ -7,7 +7,6 @@ from typing import Annotated, Protocol, TypeAlias, TypeVar
 from typer import Option
 
 from make24.cli.output import say
-from make24.cli.status import Status
 from make24_engine.errors import InputError
 
 FORMATS = "CSV, TSV, JSON, JSON Lines, Parquet, xlsx, Markdown or plain lines. - is standard input."
@@ -70,12 +69,6 @@ def say_notes(notes: list[str]) -> None:
     for note in notes:
         say(note)
     notes.clear()
-
-
-def file_status(invalid: int, undecided: int) -> int:
-    if invalid:
-        return Status.ERROR
-    return Status.UNDECIDED if undecided else Status.DONE
 
 
 def report_undecided(count: int, timeout: float) -> None:

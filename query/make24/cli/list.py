@@ -6,7 +6,7 @@ from typer import Argument
 import make24
 from make24.cli import options
 from make24.cli.output import print_object, print_rows, say
-from make24.storage.catalog import DatabaseInfo
+from make24.storage.locations import DatabaseInfo
 from make24.storage.views import VIEWS
 from make24_engine.sizes import bytes_text
 

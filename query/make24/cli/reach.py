@@ -4,8 +4,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from make24.cli import options
+from make24.cli.exits import Status
 from make24.cli.output import print_object, print_rows, say
-from make24.cli.status import Status
 from make24.solving.reaching import reach
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 

@@ -3,8 +3,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from make24.cli import file_options, options
+from make24.cli.exits import Status, file_status
 from make24.cli.output import print_object, print_rows, say
-from make24.cli.status import Status
 from make24.options import FileSetup, file_setup_of
 from make24.solving.hand import Result, solve
 from make24_engine.errors import InputError
@@ -100,7 +100,7 @@ def _solve_file(file: str, file_setup: FileSetup, timeout: float, format: option
     rows = file_options.reported(solver.batches(), solver.notes)
     print_rows(columns, rows, format, untrusted=["problem"])
     file_options.report_undecided(solver.undecided, timeout)
-    return file_options.file_status(solver.invalid, solver.undecided)
+    return file_status(solver.invalid, solver.undecided)
 
 
 def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[str]:

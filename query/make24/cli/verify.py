@@ -5,8 +5,8 @@ from typer import Option
 
 import make24
 from make24.cli import options
+from make24.cli.exits import Status
 from make24.cli.output import print_object, say
-from make24.cli.status import Status
 from make24.storage.locations import DEFAULT_DATABASE
 
 

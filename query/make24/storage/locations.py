@@ -1,17 +1,38 @@
-"""Where databases are kept."""
+"""Where databases are kept, and which there are."""
 
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from make24.files.paths import PathText, absolute
+from make24.storage.store import Store
 from make24_engine.errors import DatabaseError, InputError
-from make24_engine.format.manifest import holds_database
-from make24_engine.spec import PRESETS
+from make24_engine.format.manifest import holds_database, unfinished_spec
+from make24_engine.spec import PRESETS, Spec
 
 DEFAULT_DATABASE = "classic"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatabaseInfo:
+    """A database at a glance. The numbers are None unless it is `ready`."""
+
+    name: str
+    path: Path
+    status: str
+    """`ready`, `unfinished` or `broken`."""
+    problem: str | None = None
+    spec: Spec | None = None
+    hands: int | None = None
+    puzzles: int | None = None
+    solutions: int | None = None
+    """None also where one solution a puzzle is stored."""
+    bytes: int | None = None
+    format_version: int | None = None
+    results_version: int | None = None
 
 
 def data_folder() -> Path:
@@ -42,11 +63,13 @@ def database_folders() -> Iterator[Path]:
 
 def locate(database: PathText) -> Path:
     """The folder that `--db` means: a name in the data folder first, and else a path."""
-    path, home = Path(database), data_folder()
+    path = Path(database)
+    home = data_folder()
     is_name = isinstance(database, str) and database == path.name and database not in ("", "..")
-    for folder in (home / path, absolute(path)) if is_name else (absolute(path),):
-        if holds_database(folder):
-            return folder
+    if is_name and holds_database(home / path):
+        return home / path
+    if holds_database(absolute(path)):
+        return absolute(path)
     if is_name and database == DEFAULT_DATABASE:
         return shipped_classic()
     if is_name and database in PRESETS:
@@ -60,8 +83,41 @@ def locate(database: PathText) -> Path:
 def require_outside_databases(path: Path) -> None:
     """A user's file is never written inside a database, even by way of a link."""
     folder = Path(os.path.realpath(path.parent))
-    if database := next(filter(holds_database, (folder, *folder.parents)), None):
-        raise InputError(f"{path} is inside the database {database}. Write it elsewhere.")
+    for outer in (folder, *folder.parents):
+        if holds_database(outer):
+            raise InputError(f"{path} is inside the database {outer}. Write it elsewhere.")
+
+
+def databases() -> list[DatabaseInfo]:
+    """The databases of the data folder, and `classic`, in the order in which `solve` tries them."""
+    return list(map(_folder_info, database_folders()))
+
+
+def store_info(store: Store) -> DatabaseInfo:
+    manifest = store.manifest
+    return DatabaseInfo(
+        name=store.name,
+        path=store.folder,
+        status="ready",
+        spec=store.spec,
+        hands=manifest.rows["hands"],
+        puzzles=manifest.rows["puzzles"],
+        solutions=manifest.rows.get("solutions"),
+        bytes=sum(part.size for part in manifest.parts),
+        format_version=manifest.format_version,
+        results_version=manifest.results_version,
+    )
+
+
+def _folder_info(folder: Path) -> DatabaseInfo:
+    try:
+        return store_info(Store(folder))
+    except DatabaseError as error:
+        spec = unfinished_spec(folder)
+        status = "unfinished" if spec else "broken"
+        return DatabaseInfo(
+            name=folder.name, path=folder, status=status, problem=str(error), spec=spec
+        )
 
 
 def _databases_in(home: Path) -> Iterator[Path]:

@@ -1,4 +1,4 @@
-"""Ctrl-C, SIGTERM and SIGHUP: each stops the command, which tidies up and leaves in silence."""
+"""How a command ends: with an exit status, or by a signal."""
 
 import os
 import signal
@@ -11,8 +11,30 @@ _REPEAT_SECONDS = 0.2
 _TIDYING_SECONDS = 10
 
 
+class Status:
+    """A command returns one, or None for DONE."""
+
+    DONE = 0
+    NO = 1
+    """A hand is unsolvable, an answer is wrong, or faults were found."""
+    ERROR = 2
+    UNDECIDED = 3
+    INTERRUPTED = 130
+    CLOSED_PIPE = 141
+
+
+def file_status(invalid: int, undecided: int) -> int:
+    """The status after a file, of whose rows so many were bad, or ran out of time."""
+    if invalid:
+        return Status.ERROR
+    return Status.UNDECIDED if undecided else Status.DONE
+
+
 class Signals:
-    """Catches them from when it is made."""
+    """Ctrl-C, SIGTERM and SIGHUP each stop the command, which tidies up and leaves in silence.
+
+    They are caught from when this is made.
+    """
 
     def __init__(self) -> None:
         self.status: int | None = None
@@ -28,7 +50,8 @@ class Signals:
         if not self.command_is_running:
             os._exit(self.status or 128 + number)
         if self.status is None:
-            self.status, self._deadline = 128 + number, time.monotonic() + _TIDYING_SECONDS
+            self.status = 128 + number
+            self._deadline = time.monotonic() + _TIDYING_SECONDS
             # Python would print an interrupt that lands in a finalizer.
             sys.unraisablehook = lambda _: None
             threading.Thread(target=_repeat, args=[number], daemon=True).start()
