@@ -1,8 +1,8 @@
 """Building a database, and finding out first what that would take."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import Self, Unpack
 
 from make24.files.paths import PathText, absolute
 from make24.storage.locations import data_folder
@@ -16,50 +16,59 @@ from make24_engine.spec import Spec, SpecFlags, make_spec
 from make24_engine.workers import job_count
 
 
-class Built(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class BuildRequest:
+    """What to build, where and how."""
+
     spec: Spec
     folder: Path
-    changed: bool
-    """False if the database was finished already."""
+    jobs: int | None
+    force: bool
+    scheduler: str | None
+    progress: Progress
+
+    @classmethod
+    def of(
+        cls,
+        preset: str | None,
+        *,
+        out: PathText | None = None,
+        jobs: int | None = None,
+        force: bool = False,
+        scheduler: str | None = None,
+        progress: bool = True,
+        **flags: Unpack[SpecFlags],
+    ) -> Self:
+        spec = make_spec(preset, **flags)
+        return cls(
+            spec=spec,
+            folder=data_folder() / spec.name if out is None else absolute(out),
+            jobs=jobs,
+            force=force,
+            scheduler=scheduler,
+            progress=Progress(progress),
+        )
 
 
-def write_database(
-    preset: str | None,
-    *,
-    out: PathText | None = None,
-    jobs: int | None = None,
-    force: bool = False,
-    scheduler: str | None = None,
-    progress: bool = True,
-    **flags: Unpack[SpecFlags],
-) -> Built:
-    """Build a database, or finish one, without opening it."""
-    spec, shown = make_spec(preset, **flags), Progress(progress)
-    folder = _folder(spec, out)
-    changed = run.build(spec, folder, jobs=jobs, force=force, scheduler=scheduler, progress=shown)
-    return Built(spec, folder, changed)
+def write_database(request: BuildRequest) -> bool:
+    """Build a database, or finish one, without opening it. False if it was finished already."""
+    return run.build(
+        request.spec,
+        request.folder,
+        jobs=request.jobs,
+        force=request.force,
+        scheduler=request.scheduler,
+        progress=request.progress,
+    )
 
 
-def estimate_database(
-    preset: str | None,
-    *,
-    out: PathText | None = None,
-    jobs: int | None = None,
-    force: bool = False,
-    scheduler: str | None = None,
-    progress: bool = True,
-    **flags: Unpack[SpecFlags],
-) -> Estimate:
+def estimate_database(request: BuildRequest) -> Estimate:
     """What `write_database` would take. Nothing is written."""
-    spec = make_spec(preset, **flags)
-    folder = _folder(spec, out)
-    planned = estimate(make_plan(spec), job_count(jobs), folder, local=scheduler is None)
+    plan = make_plan(request.spec)
+    is_local = request.scheduler is None
+    planned = estimate(plan, job_count(request.jobs), request.folder, local=is_local)
     try:
-        Site(folder, spec).standing(force=force)
+        Site(request.folder, request.spec).standing(force=request.force)
     except BuildError as error:
         return replace(planned, refusal=str(error))
     return planned
-
-
-def _folder(spec: Spec, out: PathText | None) -> Path:
-    return data_folder() / spec.name if out is None else absolute(out)

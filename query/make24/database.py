@@ -66,11 +66,13 @@ def build(
     >>> build("countdown", dry_run=True).puzzles
     11918700
     """
-    from make24.building import estimate_database, write_database
+    from make24.building import BuildRequest, estimate_database, write_database
 
+    request = BuildRequest.of(preset, **options)
     if dry_run:
-        return estimate_database(preset, **options)
-    return open(write_database(preset, **options).folder)
+        return estimate_database(request)
+    write_database(request)
+    return open(request.folder)
 
 
 class Database:

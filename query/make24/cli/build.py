@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from make24.building import estimate_database, write_database
+from make24.building import BuildRequest, estimate_database, write_database
 from make24.cli import options
 from make24.cli.output import print_object, say
 from make24_engine.builder.estimate import Estimate
@@ -34,21 +34,22 @@ def command(
 
     Example: make24 build --size 3 --range 1..10 --targets 1..20
     """
-    given: dict[str, Any] = {"out": out, "jobs": jobs, "force": force, "scheduler": scheduler}
-    given |= flags
+    request = BuildRequest.of(preset, out=out, jobs=jobs, force=force, scheduler=scheduler, **flags)
     if dry_run:
-        planned = estimate_database(preset, **given)
+        planned = estimate_database(request)
         print_object(_estimate_fields(planned, format), format)
         if planned.refusal:
             say(f"It would be refused: {planned.refusal}")
         return
     started = time.monotonic()
     try:
-        spec, folder, changed = write_database(preset, **given)
+        changed = write_database(request)
     except KeyboardInterrupt:
         say("Interrupted. Run the same command to resume.")
         raise
-    puzzles = f"{spec.puzzles:,} puzzle" + "s" * (spec.puzzles > 1)
+    spec = request.spec
+    folder = request.folder
+    puzzles = "1 puzzle" if spec.puzzles == 1 else f"{spec.puzzles:,} puzzles"
     took = _time_text(time.monotonic() - started)
     say(f"Built {puzzles} in {took}." if changed else "Already built: nothing to do.")
     if format == "table":
@@ -61,12 +62,16 @@ def command(
 def _estimate_fields(planned: Estimate, format: options.Format) -> dict[str, object]:
     if format != "table":
         return vars(planned)
-    rows = planned.solutions
+    if planned.solutions is None:
+        solutions = "one a puzzle"
+    else:
+        to_two_figures = float(f"{planned.solutions:.2g}")
+        solutions = f"about {to_two_figures:,.0f} rows"
     return {
         "spec": planned.spec,
         "hands": f"{planned.hands:,}",
         "puzzles": f"{planned.puzzles:,}",
-        "solutions": "one a puzzle" if rows is None else f"about {float(f'{rows:.2g}'):,.0f} rows",
+        "solutions": solutions,
         "disk": f"about {bytes_text(planned.disk_bytes)}",
         "memory": f"about {bytes_text(planned.memory_bytes)}",
         "time": f"about {_time_text(planned.seconds)} with --jobs {planned.jobs}",

@@ -176,7 +176,7 @@ def _shuffled(spec: Spec, seed: int) -> Iterator[solve.Puzzle]:
 
 def _from_scratch_database(spec: Spec, choice: Choice) -> list[ShownPuzzle]:
     """SQL needs the views, so a small game is built, and thrown away."""
-    from make24.building import write_database
+    from make24.building import BuildRequest, write_database
 
     asks_for_all = any(word in str(choice.where).lower() for word in ("solutions", "difficulty"))
     every = asks_for_all or _is_scored(spec.size, spec.rules, choice)
@@ -187,5 +187,6 @@ def _from_scratch_database(spec: Spec, choice: Choice) -> list[ShownPuzzle]:
             f"Run `make24 build {spec}`, and give it as --db."
         )
     with scratch_folder() as folder:
-        built = write_database(None, out=folder / "game", progress=False, **spec_flags(spec))
-        return from_database(Store(built.folder), choice, name="that game")
+        request = BuildRequest.of(None, out=folder / "game", progress=False, **spec_flags(spec))
+        write_database(request)
+        return from_database(Store(request.folder), choice, name="that game")
