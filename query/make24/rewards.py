@@ -100,7 +100,8 @@ def strict_reward(completions: Sequence[Any], **columns: Any) -> list[float | No
 
 
 def _is_column(value: Any) -> bool:
-    if isinstance(value, str | bytes | Mapping) or not getattr(value, "ndim", 1):
+    is_numpy_scalar = getattr(value, "ndim", None) == 0
+    if isinstance(value, str | bytes | Mapping) or is_numpy_scalar:
         return False
     return isinstance(value, Sized) and hasattr(value, "__getitem__")
 
@@ -110,13 +111,14 @@ def _puzzle(record: Mapping[str, Any]) -> tuple[Hand, int]:
     numbers = record.get("numbers", record.get("nums"))
     target = record.get("target")
     cards = usual_cards(numbers.tolist() if hasattr(numbers, "tolist") else numbers)
+    # The usual row needs no search for its columns.
     if cards and type(target) is int and "cards" not in record:
         return cards, target
     try:
         cards, target = puzzle_of(record)
     except InputError as error:
         if "reward_model" in record and record["reward_model"] is None:
-            return (), 0
+            return (), 0  # A row of another task, in verl's layout.
         fault = error.fault if isinstance(error, UnclearColumnError) else str(error)
         raise _no_puzzle(record, fault) from None
     return cards, DEFAULT_TARGET if target is None else target

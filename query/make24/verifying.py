@@ -16,8 +16,8 @@ from make24_engine.progress import Progress
 from make24_engine.verifier.run import find_faults
 from make24_engine.verifier.shard import Fault
 
-# No check clears such a database: the fault can drop a solution from a list and leave no trace
-# but that, and the longest lists are only sampled.
+# Such a database never passes, even if no wrong row is found. The fault can drop a solution from a
+# list, and the longest lists are only sampled.
 _BUILT_WRONG = Fault(MANIFEST, "is from a make24 that could store wrong rows for this game")
 
 
@@ -55,7 +55,8 @@ def verify(
     older make24's. Unlike `open`, this takes a database that has lost files. With a `seed` of None,
     each call draws another sample.
     """
-    folder, shown = locate(db), Progress(progress)
+    folder = locate(db)
+    shown = Progress(progress)
     seed = random.getrandbits(64) if seed is None else integer_option(seed, "--seed")
     manifest = read_manifest(folder)
     check = partial(find_faults, folder, full=full, seed=seed, jobs=jobs, progress=shown)
@@ -77,7 +78,8 @@ def verify(
             )
         build(manifest.spec, folder, jobs=jobs, damaged=damaged, progress=shown)
         manifest = read_manifest(folder)
-        before, (faults, checked) = faults, check(manifest)
+        before = faults
+        faults, checked = check(manifest)
         repaired += [fault for fault in before if fault not in faults]
     return Verification(
         faults=tuple(faults),

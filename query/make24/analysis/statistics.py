@@ -97,11 +97,14 @@ _NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "e
 
 
 def stats(session: Session, spec: Spec, *, by: str | None, target: int | None) -> Stats:
-    groups = session.records(stats_sql(spec, by=by, target=target)) if by else []
-    breakdown = tuple(Breakdown(key=group.pop(str(by)), **group) for group in groups)
+    breakdown = []
+    if by:
+        for group in session.records(stats_sql(spec, by=by, target=target)):
+            key = group.pop(by)
+            breakdown.append(Breakdown(key=key, **group))
     (totals,) = session.records(stats_sql(spec, target=target))
     totals.setdefault("solution_counts", None)
-    return Stats(**totals, breakdown=breakdown)
+    return Stats(**totals, breakdown=tuple(breakdown))
 
 
 def stats_sql(spec: Spec, *, by: str | None = None, target: int | None = None) -> str:
@@ -197,6 +200,8 @@ def _pattern_name(repeats: tuple[int, ...]) -> str:
     for size, times in Counter(repeats).items():
         if size == 2:
             names.append("a pair" if times == 1 else f"{_NUMBER_WORDS[times]} pairs")
+        elif times == 1:
+            names.append(f"{_NUMBER_WORDS[size]} of a kind")
         else:
-            names.append(f"{_NUMBER_WORDS[size]} of a kind" + " twice" * (times > 1))
+            names.append(f"{_NUMBER_WORDS[size]} of a kind twice")
     return " and ".join(names) or "all different"

@@ -36,7 +36,8 @@ def make_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
 def main() -> NoReturn:
     """Typer's own handler exits 1, which here means "no", on a crash or a closed pipe."""
     # A stream that the shell has closed is None, and what is printed to it goes nowhere.
-    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -75,10 +76,11 @@ def _reported(error: Exception) -> int:
 
 def is_closed_pipe(error: BaseException | None, system: str = os.name) -> bool:
     """Windows calls a write to a closed pipe an invalid argument."""
-    on_windows = system == "nt" and isinstance(error, OSError) and not error.filename
-    return isinstance(error, BrokenPipeError) or (
-        on_windows and getattr(error, "errno", 0) == errno.EINVAL
-    )
+    if isinstance(error, BrokenPipeError):
+        return True
+    if system == "nt" and isinstance(error, OSError):
+        return error.errno == errno.EINVAL and not error.filename
+    return False
 
 
 @cache
@@ -107,37 +109,36 @@ def _version(asked: bool) -> None:
     if asked:
         from make24_engine.solve import NO_KERNELS, has_kernels
 
-        print(f"make24 {__version__}" + ("" if has_kernels() else f"\n{NO_KERNELS}"))
+        print(f"make24 {__version__}")
+        if not has_kernels():
+            print(NO_KERNELS)
         raise typer.Exit
 
 
 def _run(arguments: list[str]) -> int:
     # Only the command that is called is loaded, so that a lookup starts quickly.
-    named = [name for name in arguments[:1] if name in COMMANDS]
-    # What loading makes lasts to the end, so the collector is spared going through it.
+    named = [arguments[0]] if arguments and arguments[0] in COMMANDS else []
+    # Modules last until the process ends, so the garbage collector need never go through them.
     gc.disable()
     app = make_app(named or COMMANDS)
     gc.freeze()
     gc.enable()
     try:
-        return (
-            app(arguments or ["--help"], prog_name="make24", standalone_mode=False) or Status.DONE
-        )
+        status = app(arguments or ["--help"], prog_name="make24", standalone_mode=False)
+        return status or Status.DONE
     except SystemExit as exit:
         if is_closed_pipe(exit.__context__):
             return Status.CLOSED_PIPE
         raise
     except typer.TyperException as error:
         command = " ".join(["make24", *named])
-        print(
-            f"Error: {_plainly(error.format_message(), arguments)}\nSee `{command} --help`.",
-            file=sys.stderr,
-        )
+        message = _command_meant(arguments) or error.format_message()
+        print(f"Error: {message}\nSee `{command} --help`.", file=sys.stderr)
         return Status.ERROR
 
 
-def _plainly(message: str, arguments: list[str]) -> str:
-    """Typer's message, or a better one."""
+def _command_meant(arguments: list[str]) -> str | None:
+    """Advice for the commonest slips: cards with no command, and several targets for `solve`."""
     line = " ".join(arguments)
     if re.match(r"-?[0-9]|[ATJQKatjqk]\b|joker|\[", line):
         return f"To solve a hand, run: make24 solve {line}"
@@ -145,11 +146,7 @@ def _plainly(message: str, arguments: list[str]) -> str:
         return (
             f"solve takes one target. For several, run: make24 reach {many[1]} --targets {many[2]}"
         )
-    if option := re.match(r"Option '(.*)' requires an argument", message):
-        return f"{option[1]} needs a value."
-    if option := re.match(r"Option '(.*)' does not take a value", message):
-        return f"{option[1]} takes no value."
-    return message
+    return None
 
 
 def _explained(error: Exception) -> str:

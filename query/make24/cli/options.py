@@ -127,7 +127,8 @@ def spliced(
     def splice(command: CommandFunction) -> CommandFunction:
         own = inspect.signature(command).parameters
         named = [each for each in own.values() if each.kind != each.VAR_KEYWORD]
-        kind, at = inspect.Parameter.POSITIONAL_OR_KEYWORD, list(own).index(after) + 1
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        at = list(own).index(after) + 1
         named[at:at] = [
             inspect.Parameter(name, kind, default=None, annotation=annotation)
             for name, annotation in flags.items()

@@ -39,7 +39,7 @@ def print_rows(
     untrusted: Collection[str] = (),
 ) -> None:
     """Stream rows. `untrusted` columns hold users' text, which must not become a CSV formula."""
-    # An error in the query comes before any output.
+    # The first rows are fetched now, so that an error in the query comes before any output.
     rows = iter(rows)
     head = list(islice(rows, _ROWS_THAT_SET_WIDTHS))
     rows = chain(head, rows)
@@ -102,7 +102,8 @@ def _print_table(
     for index, name in enumerate(columns):
         cells = [row[index] for row in head if row[index] is not None]
         width = max(len(_one_line(cell)) for cell in [name, *cells])
-        formats.append(f"{{:{'>' if cells and all(map(_is_numeric, cells)) else '<'}{width}}}")
+        alignment = ">" if cells and all(map(_is_numeric, cells)) else "<"
+        formats.append(f"{{:{alignment}{width}}}")
     layout = "  ".join(formats)
     header = layout.format(*map(_one_line, columns)).rstrip()
     if sys.stdout.isatty():
@@ -176,26 +177,24 @@ def _text(value: object) -> str:
 def _one_line(value: object) -> str:
     """Text that cannot move a terminal's cursor."""
     text = _text(value)
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-    )
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def _json(value: object) -> str:
     try:
         return _encode(value)
     except (TypeError, ValueError):
-        return _encode(_plain(value))
+        return _encode(_for_json(value))
 
 
-def _plain(value: object) -> object:
+def _for_json(value: object) -> object:
     """What JSON can hold. A fraction is text, like "8/3"."""
     if value is None or isinstance(value, int | str):
         return value
     if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    return list(map(_plain, value)) if isinstance(value, list | tuple) else str(value)
+        return {str(key): _for_json(item) for key, item in value.items()}
+    return list(map(_for_json, value)) if isinstance(value, list | tuple) else str(value)

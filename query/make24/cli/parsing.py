@@ -2,11 +2,14 @@
 
 import inspect
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from typing import Any, Literal, get_args, get_origin
 
 from typer import TyperException
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from make24.options import require_choice
 from make24_engine.errors import InputError
@@ -26,6 +29,10 @@ class Group(TyperGroup):
     def get_params(self, ctx: Any) -> list[Any]:
         return _read_by_us(super().get_params(ctx), {})
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _misuse_explained(self.get_params(ctx)):
+            return super().parse_args(ctx, args)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, names in GROUPS.items():
             with formatter.section(title):
@@ -42,16 +49,46 @@ class Command(TyperCommand):
         return _read_by_us(super().get_params(ctx), kinds)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """A negative card would pass for an option, so it gets a true minus sign."""
-        valued = {
-            name for each in self.params if not getattr(each, "is_flag", True) for name in each.opts
-        }
-        for at, word in enumerate(
-            args if any(each.name == "cards" for each in self.params) else ()
-        ):
-            if re.match(r"-[0-9]", word) and not (at and args[at - 1] in valued):
-                args[at] = f"−{word[1:]}"
-        return super().parse_args(ctx, args)
+        if any(parameter.name == "cards" for parameter in self.params):
+            args = _with_minus_signs(args, _takes_value(self.params))
+        with _misuse_explained(self.get_params(ctx)):
+            return super().parse_args(ctx, args)
+
+
+def _takes_value(parameters: list[Any]) -> dict[str, bool]:
+    """For each spelling of each option, whether a value must follow it."""
+    return {
+        name: not parameter.is_flag
+        for parameter in parameters
+        if isinstance(parameter, TyperOption)
+        for name in (*parameter.opts, *parameter.secondary_opts)
+    }
+
+
+def _with_minus_signs(words: list[str], takes_value: dict[str, bool]) -> list[str]:
+    """A negative card would pass for an option, so it gets a true minus sign.
+
+    >>> _with_minus_signs(["-3", "8", "-t", "-24"], {"-t": True})
+    ['−3', '8', '-t', '-24']
+    """
+    return [
+        f"−{word[1:]}" if re.match(r"-[0-9]", word) and not takes_value.get(before) else word
+        for before, word in pairwise(["", *words])
+    ]
+
+
+@contextmanager
+def _misuse_explained(parameters: list[Any]) -> Iterator[None]:
+    """If the parser faults an option that it knows, a value is either missing or unwanted."""
+    try:
+        yield
+    except TyperException as error:
+        name = getattr(error, "option_name", "")
+        takes_value = _takes_value(parameters)
+        if name not in takes_value:
+            raise
+        fault = "needs a value" if takes_value[name] else "takes no value"
+        raise TyperException(f"{name} {fault}.") from None
 
 
 def _kind(annotation: Any) -> Any:

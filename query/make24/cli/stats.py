@@ -39,7 +39,9 @@ def command(
     elif format == "table":
         _print_summary(stats)
     else:
-        print_object({k: v for k, v in asdict(stats).items() if k != "breakdown"}, format)
+        totals = asdict(stats)
+        del totals["breakdown"]
+        print_object(totals, format)
     if stats.solutions is None:
         say("Counts of solutions need a database built with --solutions all.")
 
@@ -68,9 +70,11 @@ def _binned(counts: Mapping[int, int]) -> Counter[str]:
     """Each count by itself if there are few, and else in bins that double."""
     bins: Counter[str] = Counter()
     for count, puzzles in sorted(counts.items()):
-        low = 1 << count.bit_length() >> 1
-        alone = len(counts) <= _MOST_BARS or count < 2
-        bins[str(count) if alone else f"{low}..{2 * low - 1}"] += puzzles
+        if len(counts) <= _MOST_BARS or count < 2:
+            bins[str(count)] += puzzles
+        else:
+            low = 2 ** (count.bit_length() - 1)
+            bins[f"{low}..{2 * low - 1}"] += puzzles
     return bins
 
 

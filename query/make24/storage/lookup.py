@@ -19,10 +19,10 @@ from make24_engine.spec import deck_of, target_index
 _BLOCK_PUZZLES = 2048
 _CACHED_BLOCKS = 64
 
-Block = list[tuple[Any, ...]]
+_Rows = list[tuple[Any, ...]]
 
 
-class Stored(NamedTuple):
+class StoredPuzzle(NamedTuple):
     solution: str | None
     n_solutions: int | None
     difficulty: float | None
@@ -36,13 +36,13 @@ class Lookup:
         self._spec = store.spec
         self._deck = deck_of(store.spec)
         self._lock = threading.Lock()
-        self._block: Callable[[int, int], Block] = lru_cache(_CACHED_BLOCKS)(self._read_block)
+        self._block: Callable[[int, int], _Rows] = lru_cache(_CACHED_BLOCKS)(self._read_block)
 
     def close(self) -> None:
         if "_connection" in vars(self):
             self._connection.close()
 
-    def puzzle(self, hand: Hand, target: int) -> Stored | None:
+    def puzzle(self, hand: Hand, target: int) -> StoredPuzzle | None:
         """None if the database does not hold the puzzle."""
         hand_id = self._deck.hand_id(hand)
         index = target_index(self._spec, target)
@@ -55,12 +55,13 @@ class Lookup:
             its_hand_id, its_target, solvable, text, n_solutions, difficulty = rows[row]
             if (its_hand_id, its_target) == (hand_id, target) and solvable == (text is not None):
                 solution = None if text is None else self.store.checked(text, hand, target)
-                return Stored(solution, n_solutions, difficulty)
+                return StoredPuzzle(solution, n_solutions, difficulty)
         raise self.store.damaged(f"the row for {hand_text(hand)} is missing or garbled")
 
     def solutions(self, hand: Hand, target: int, count: int) -> list[str]:
         """The distinct solutions of a puzzle that is known to be here, and to have `count`."""
-        hand_id = self._deck.hand_id(hand) or 0
+        hand_id = self._deck.hand_id(hand)
+        assert hand_id is not None
         rows = self._read(
             "solutions",
             hand_id // self.store.manifest.hands_per_shard,
@@ -71,14 +72,15 @@ class Lookup:
             raise self.store.damaged(f"solutions of {hand_text(hand)} are missing")
         return [self.store.checked(text, hand, target) for (text,) in rows]
 
-    def _read_block(self, shard: int, block: int) -> Block:
-        first, last = block * _BLOCK_PUZZLES, (block + 1) * _BLOCK_PUZZLES - 1
+    def _read_block(self, shard: int, block: int) -> _Rows:
+        first = block * _BLOCK_PUZZLES
+        last = first + _BLOCK_PUZZLES - 1
         counts = "n_solutions, difficulty" if self._spec.solutions == "all" else "NULL, NULL"
         columns = f"hand_id, target, solvable, solution, {counts}"
         return self._read("puzzles", shard, columns, f"file_row_number BETWEEN {first} AND {last}")
 
     @interrupts_kept()
-    def _read(self, dataset: str, shard: int, columns: str, condition: str) -> Block:
+    def _read(self, dataset: str, shard: int, columns: str, condition: str) -> _Rows:
         part = self.store.manifest.parts_of(dataset)[shard]
         self.store.check_hashes([part])
         query = (

@@ -6,7 +6,6 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar
 
@@ -29,7 +28,7 @@ from make24_engine.errors import InputError, QueryError
 from make24_engine.interrupts import interrupts_kept
 
 Attachments: TypeAlias = Mapping[str, PathText]
-Value = TypeVar("Value")
+ActionResult = TypeVar("ActionResult")
 
 BOUNDED_MEMORY = "1GB"
 """For make24's own queries. What does not fit spills to the system's temporary folder."""
@@ -94,13 +93,17 @@ class Session:
         self.notes: list[str] = []
         """What was assumed in reading the attached files."""
         self.stores, files = _add_views(self.connection, store, attach or {}, encoding, self.notes)
-        self.has_user_files = len(self.stores) - bool(store) < len(attach or {})
-        paths = ", ".join(literal(text) for path in files for text in {str(path), pattern(path)})
+        self.has_user_files = any(name not in self.stores for name in attach or {})
+        if memory:
+            self.connection.execute(f"SET memory_limit = {literal(memory)}")
+        if threads:
+            self.connection.execute(f"SET threads = {threads:d}")
+        paths = {text for path in files for text in (str(path), pattern(path))}
         self.connection.execute(
-            (f"SET memory_limit = {literal(memory)};" if memory else "")
-            + (f"SET threads = {threads:d};" if threads else "")
-            + f"SET allowed_paths = [{paths}]; SET enable_external_access = false;"
-            "SET python_enable_replacements = false; SET lock_configuration = true"
+            f"SET allowed_paths = [{', '.join(map(literal, sorted(paths)))}];"
+            "SET enable_external_access = false;"
+            "SET python_enable_replacements = false;"
+            "SET lock_configuration = true"
         )
 
     def __enter__(self) -> Self:
@@ -129,17 +132,15 @@ class Session:
     def unchecked_rows(self, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
         """`rows`, for a caller that has checked the files, and asks a query of each shard."""
         self.run(lambda: self.connection.execute(guarded(query)))
-        batches = iter(lambda: self.run(lambda: self.connection.fetchmany(_FETCH_ROWS)), [])
-        return [column[0] for column in self.connection.description or ()], chain.from_iterable(
-            batches
-        )
+        columns = [column[0] for column in self.connection.description or ()]
+        return columns, self._fetched()
 
     def records(self, query: str) -> list[dict[str, Any]]:
         """All the rows of a small result, by column name."""
         columns, rows = self.rows(query)
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
-    def run(self, action: Callable[[], Value]) -> Value:
+    def run(self, action: Callable[[], ActionResult]) -> ActionResult:
         """Do something with the connection. Ctrl-C stops it, and DuckDB's errors become ours."""
         try:
             return interruptibly(self.connection, action)
@@ -153,11 +154,16 @@ class Session:
         for store in self.stores.values():
             store.check_again()
 
+    def _fetched(self) -> Iterator[tuple[Any, ...]]:
+        while batch := self.run(lambda: self.connection.fetchmany(_FETCH_ROWS)):
+            yield from batch
+
     def _check_files(self, query: str) -> None:
         for store in self.stores.values():
             store.check_datasets(datasets_read(query))
 
     def _explained(self, error: duckdb.Error) -> str:
+        """DuckDB's message, or better advice. Its errors have no fields, so the text must tell."""
         # DuckDB would quote the line that it ran, which is the guard's and not the user's.
         message = str(error).partition("\nLINE 1: FROM query(")[0].strip()
         if "Expected a single SELECT" in message or "must be at the top level" in message:
@@ -184,13 +190,15 @@ class Session:
 
 
 def datasets_read(sql: str) -> list[str]:
-    """Those that the text names, other than as an alias, or all if it could make a name up.
+    """The datasets that a query may read: `hands`, and any that it names other than as an alias.
 
     >>> datasets_read("select sum(n_solutions) AS solutions from Puzzles")
     ['hands', 'puzzles']
     """
     words = {"hands", *re.findall(r"(?<!\bas )\b\w+", sql.lower())}
-    return [name for name in VIEWS if words & {name, "query", "query_table"}]
+    if "query" in words or "query_table" in words:
+        return list(VIEWS)  # These functions can put a view's name together from pieces.
+    return [name for name in VIEWS if name in words]
 
 
 def guarded(query: str) -> str:
@@ -201,9 +209,11 @@ def guarded(query: str) -> str:
 
 
 @interrupts_kept()
-def interruptibly(connection: duckdb.DuckDBPyConnection, action: Callable[[], Value]) -> Value:
+def interruptibly(
+    connection: duckdb.DuckDBPyConnection, action: Callable[[], ActionResult]
+) -> ActionResult:
     """DuckDB does not heed Ctrl-C in a heavy query, so it works in a thread, and this waits."""
-    results: list[Value] = []
+    results: list[ActionResult] = []
     errors: list[BaseException] = []
     finished = threading.Event()
 
@@ -240,7 +250,8 @@ def _add_views(
     notes: list[str],
 ) -> tuple[dict[str, Store], list[Path]]:
     """Returns the databases by schema, and every file that the views read."""
-    stores, files = {"main": store} if store else {}, []
+    stores = {"main": store} if store else {}
+    files = []
     names = [name.lower() for name in attach]
     for name, place in attach.items():
         if not name or name.lower() in _RESERVED or names.count(name.lower()) > 1:

@@ -33,7 +33,8 @@ VIEWS = {
 
 def to_hand_macro(schema: str, *, ordered: bool) -> str:
     """The twin in SQL of `cards.parse_cards`, for the whole cards that a database can hold."""
-    wide, narrow = ("".join(map(chr, codes)) for codes in (NARROW, NARROW.values()))
+    wide = "".join(map(chr, NARROW.keys()))
+    narrow = "".join(map(chr, NARROW.values()))
     apart = "".join(f"\\{mark}" if mark.isascii() else mark for mark in f"{SEPARATORS}\u3000\xa0")
     cards = rf"""[
         CASE
