@@ -2,9 +2,16 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from make24.cli import file_options, options
+from make24.cli import options
 from make24.cli.exits import Status, file_status
-from make24.cli.output import batched, print_object, print_rows
+from make24.cli.output import (
+    batched,
+    print_object,
+    print_rows,
+    report_undecided,
+    reported,
+    say_notes,
+)
 from make24.options import file_setup_of
 from make24.solving.auditing import Auditor
 from make24_engine.game.clock import DEFAULT_TIMEOUT
@@ -13,10 +20,10 @@ from make24_engine.progress import Progress
 _LISTED = ("row", "kind", "cards", "target", "same_as", "problem")
 
 
-@options.spliced(file_options.FILE_FLAGS, after="timeout")
+@options.spliced(options.FILE_FLAGS, after="timeout")
 @options.spliced(options.RULE_FLAGS, after="rules")
 def command(
-    file: Annotated[str, Argument(metavar="FILE", help=f"The dataset: {file_options.FORMATS}")],
+    file: Annotated[str, Argument(metavar="FILE", help=f"The dataset: {options.FILE_FORMATS}")],
     against: Annotated[
         str | None,
         Option("--against", metavar="OTHER", help="Count the rows whose puzzle is in this file."),
@@ -42,12 +49,12 @@ def command(
     counts = auditor.counts
     if listed:
         print_rows(_LISTED, auditor.findings(), format, untrusted=["problem"])
-        file_options.say_notes(auditor.notes)
+        say_notes(auditor.notes)
     else:
-        for _ in file_options.reported(batched(auditor.findings()), auditor.notes):
+        for _ in reported(batched(auditor.findings()), auditor.notes):
             pass  # The auditor keeps the counts.
         print_object(counts, format)
-    file_options.report_undecided(counts["undecided"], timeout)
+    report_undecided(counts["undecided"], timeout)
     if any(counts[fault] for fault in ("invalid", "unsolvable", "duplicates", "leaked")):
         return Status.NO
     return file_status(auditor.invalid_against, counts["undecided"])

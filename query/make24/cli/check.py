@@ -3,9 +3,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from make24.cli import file_options, options
+from make24.cli import options
 from make24.cli.exits import Status, file_status
-from make24.cli.output import PrintedRow, print_object, print_rows, say
+from make24.cli.output import PrintedRow, print_object, print_rows, reported, say
 from make24.files.source import STANDARD_INPUT, read_text
 from make24.grading.files import FileGrader, RowVerdict, Tabulation
 from make24.grading.judge import Grading, on_reply
@@ -21,7 +21,7 @@ _TOTALS = ("answers", "correct", "accuracy")
 _UNTRUSTED = ("answer", "message", "step", "problem")
 
 
-@options.spliced(file_options.FILE_FLAGS, after="file")
+@options.spliced(options.FILE_FLAGS, after="file")
 @options.spliced(options.RULE_FLAGS, after="rules")
 def command(
     cards: options.CardsArgument = None,
@@ -47,8 +47,8 @@ def command(
     allow_negation: Annotated[
         bool, Option("--allow-negation", help="Accept unary minus, as in -3*-8.")
     ] = False,
-    file: file_options.PuzzlesFile = None,
-    answer_column: file_options.AnswerColumn = None,
+    file: options.PuzzlesFile = None,
+    answer_column: options.AnswerColumn = None,
     keep: Annotated[
         str | None, Option(metavar="A,B", help="Carry these columns of the file through.")
     ] = None,
@@ -86,7 +86,7 @@ def command(
             _print_graded_rows(grader, format, steps=steps)
         say(_summary(grader))
         return file_status(grader.invalid, grader.undecided)
-    file_options.refuse_without_file(
+    options.refuse_without_file(
         {
             "cards_column": file_setup.cards_column,
             "target_column": file_setup.target_column,
@@ -128,7 +128,7 @@ def _steps(verdict: Verdict | None) -> list[dict[str, object]]:
 
 
 def _print_graded_rows(grader: FileGrader, format: options.Format, *, steps: bool) -> None:
-    graded = file_options.reported(grader.batches(), grader.file.notes)
+    graded = reported(grader.batches(), grader.file.notes)
     kept = _distinct(grader.tabulation.keep, (*_COLUMNS, "steps"))
     if steps:
         columns = (*_COLUMNS, "steps", *kept)
@@ -140,7 +140,7 @@ def _print_graded_rows(grader: FileGrader, format: options.Format, *, steps: boo
 
 
 def _print_totals(grader: FileGrader, format: options.Format) -> None:
-    for _ in file_options.reported(grader.batches(), grader.file.notes):
+    for _ in reported(grader.batches(), grader.file.notes):
         pass  # The grader keeps the totals.
     rows = []
     for marks in grader.groups():

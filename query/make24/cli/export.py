@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import make24
-from make24.cli import file_options, options
+from make24.cli import options
 from make24.cli.output import say
 from make24.storage.locations import DEFAULT_DATABASE
 
@@ -24,7 +24,7 @@ DATASET_FLAGS = {
         bool, None, "Put each row's cards in a random order.", "--shuffle-cards"
     ),
     "exclude": _option(list[str], "FILE", "Drop this file's puzzles. Can be repeated."),
-    **file_options.FILE_FLAGS,
+    **options.FILE_FLAGS,
     "target": _option(
         int, "N", "The target of --exclude rows that give none. Default: any.", "--target", "-t"
     ),

@@ -118,6 +118,33 @@ SPEC_FLAGS = {
     ],
 }
 
+FILE_FORMATS = (
+    "CSV, TSV, JSON, JSON Lines, Parquet, xlsx, Markdown or plain lines. - is standard input."
+)
+
+PuzzlesFile: TypeAlias = Annotated[
+    str | None, Option("--file", metavar="FILE", help=f"Take the puzzles from {FILE_FORMATS}")
+]
+CardsColumn: TypeAlias = Annotated[
+    str | None,
+    Option(
+        "--cards-column",
+        metavar="NAME",
+        help="The file's column of hands, or a comma list of columns that hold a card each.",
+    ),
+]
+TargetColumn: TypeAlias = Annotated[
+    str | None, Option("--target-column", metavar="NAME", help="The file's column of targets.")
+]
+AnswerColumn: TypeAlias = Annotated[
+    str | None, Option("--answer-column", metavar="NAME", help="The file's column of answers.")
+]
+Encoding: TypeAlias = Annotated[
+    str | None,
+    Option("--encoding", metavar="NAME", help="The file's encoding, like gbk. Default: detected."),
+]
+FILE_FLAGS = {"cards_column": CardsColumn, "target_column": TargetColumn, "encoding": Encoding}
+
 
 def spliced(
     flags: Mapping[str, Any], *, after: str
@@ -137,6 +164,12 @@ def spliced(
         return command
 
     return splice
+
+
+def refuse_without_file(options: Mapping[str, object]) -> None:
+    """These say how to read a file, so none of them may have been given."""
+    if flags := [f"--{name.replace('_', '-')}" for name, value in options.items() if value]:
+        raise InputError(f"{' and '.join(flags)} must go with --file. Name the file.")
 
 
 def attachments(pairs: list[str] | None) -> dict[str, str]:

@@ -1,6 +1,7 @@
-"""Prints results in the format asked for."""
+"""Prints results in the format asked for, and messages beside them."""
 
 import csv
+import gc
 import io
 import json
 import math
@@ -10,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, islice
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 from make24.cli.options import Format
 from make24.files.cells import defused
@@ -25,10 +26,44 @@ _TRUTHS = {True: "true", False: "false", None: ""}
 _encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 
 
+class Numbered(Protocol):
+    @property
+    def number(self) -> int: ...
+
+    @property
+    def problem(self) -> str | None: ...
+
+
+NumberedRow = TypeVar("NumberedRow", bound=Numbered)
+
+
 def say(message: str) -> None:
     """A message that is no part of the results."""
     sys.stdout.flush()
     print(message, file=sys.stderr)
+
+
+def reported(batches: Iterable[Sequence[NumberedRow]], notes: list[str]) -> Iterator[NumberedRow]:
+    """The rows. Bad ones are named on standard error as they come, and so are the notes."""
+    gc.disable()  # Rows hold no cycles, and looking for some takes as long as making them.
+    for batch in batches:
+        say_notes(notes)
+        if problems := [f"Row {row.number}: {row.problem}" for row in batch if row.problem]:
+            say("\n".join(problems))
+        yield from batch
+    say_notes(notes)
+
+
+def say_notes(notes: list[str]) -> None:
+    """The list is emptied, so that as it grows again, no note is said twice."""
+    for note in notes:
+        say(note)
+    notes.clear()
+
+
+def report_undecided(count: int, timeout: float) -> None:
+    if count:
+        say(f"Time ran out on {count:,} of the rows, after {timeout:g} s. Try a longer --timeout.")
 
 
 def print_rows(

@@ -2,9 +2,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from make24.cli import file_options, options
+from make24.cli import options
 from make24.cli.exits import Status, file_status
-from make24.cli.output import print_object, print_rows, say
+from make24.cli.output import print_object, print_rows, report_undecided, reported, say
 from make24.options import FileSetup, file_setup_of
 from make24.solving.hand import Result, solve
 from make24_engine.errors import InputError
@@ -12,7 +12,7 @@ from make24_engine.game.cards import hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 
 
-@options.spliced(file_options.FILE_FLAGS, after="file")
+@options.spliced(options.FILE_FLAGS, after="file")
 @options.spliced(options.RULE_FLAGS, after="rules")
 def command(
     cards: options.CardsArgument = None,
@@ -31,7 +31,7 @@ def command(
         bool, Option("--moves", help="List each next step, and whether it can still win.")
     ] = False,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
-    file: file_options.PuzzlesFile = None,
+    file: options.PuzzlesFile = None,
     format: options.OutputFormat = "table",
     **flags: Any,
 ) -> int:
@@ -52,7 +52,7 @@ def command(
             rules, flags | {"faces": faces}, db=db, target=target, warn=False
         )
         return _solve_file(file, file_setup, timeout, format)
-    file_options.refuse_without_file({name: flags.pop(name) for name in file_options.FILE_FLAGS})
+    options.refuse_without_file({name: flags.pop(name) for name in options.FILE_FLAGS})
     if hint and (all or forms or steps):
         raise InputError(
             "--hint gives one step away, so it cannot go with --all, --forms or --steps."
@@ -97,9 +97,9 @@ def _solve_file(file: str, file_setup: FileSetup, timeout: float, format: option
 
     solver = FileSolver(file_setup.open(file), file_setup.setup, timeout, Progress(True))
     columns = ("row", "cards", "target", "solvable", "solution", "source", "problem")
-    rows = file_options.reported(solver.batches(), solver.notes)
+    rows = reported(solver.batches(), solver.notes)
     print_rows(columns, rows, format, untrusted=["problem"])
-    file_options.report_undecided(solver.undecided, timeout)
+    report_undecided(solver.undecided, timeout)
     return file_status(solver.invalid, solver.undecided)
 
 

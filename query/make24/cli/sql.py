@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from make24.cli import file_options, options
+from make24.cli import options
 from make24.cli.output import print_rows, say
 from make24.files.source import STANDARD_INPUT, read_text
 from make24.storage.locations import DEFAULT_DATABASE, locate
@@ -14,7 +14,7 @@ def command(
     query: Annotated[str, Argument(metavar="QUERY", help="DuckDB SQL, or - for standard input.")],
     db: options.Db = DEFAULT_DATABASE,
     attach: options.Attach = None,
-    encoding: file_options.Encoding = None,
+    encoding: options.Encoding = None,
     format: options.OutputFormat = "table",
 ) -> None:
     """Run a query on the views hands, puzzles and solutions.

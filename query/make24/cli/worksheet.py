@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from make24.cli import file_options, options
+from make24.cli import options
 from make24.cli.output import say
 from make24.pages.wording import LANGUAGES, counted
 from make24.pages.worksheet import DEFAULT_COUNT, MAX_COUNT, MAX_SHEETS, worksheet
@@ -13,7 +13,7 @@ _COUNT_HELP = f"Puzzles on a sheet, up to {MAX_COUNT}. Default: {DEFAULT_COUNT},
 
 
 @options.spliced(_GAME_FLAGS, after="target")
-@options.spliced(file_options.FILE_FLAGS, after="file")
+@options.spliced(options.FILE_FLAGS, after="file")
 def command(
     out: Annotated[str, Argument(metavar="FILE", help="The HTML file to write.")],
     count: Annotated[int | None, Option(metavar="N", help=_COUNT_HELP)] = None,
