@@ -13,7 +13,7 @@ from make24_engine.game.rules import ops_text
 from make24_engine.spec import PRESETS
 
 Format: TypeAlias = Literal["table", "csv", "json", "jsonl", "markdown"]
-Command = TypeVar("Command", bound=Callable[..., Any])
+CommandFunction = TypeVar("CommandFunction", bound=Callable[..., Any])
 
 
 def database_names() -> list[str]:
@@ -51,7 +51,7 @@ Preset: TypeAlias = Annotated[
         help=f"Take the rules of a preset: {', '.join(PRESETS)}.",
     ),
 ]
-Cards: TypeAlias = Annotated[
+CardsArgument: TypeAlias = Annotated[
     list[str] | None, Argument(metavar="CARDS", help="Like 3 3 8 8, A J Q K, or -3 8/3 0.5 joker.")
 ]
 Faces: TypeAlias = Annotated[
@@ -118,14 +118,44 @@ SPEC_FLAGS = {
     ],
 }
 
+FILE_FORMATS = (
+    "CSV, TSV, JSON, JSON Lines, Parquet, xlsx, Markdown or plain lines. - is standard input."
+)
 
-def spliced(flags: Mapping[str, Any], *, after: str) -> Callable[[Command], Command]:
+PuzzlesFile: TypeAlias = Annotated[
+    str | None, Option("--file", metavar="FILE", help=f"Take the puzzles from {FILE_FORMATS}")
+]
+CardsColumn: TypeAlias = Annotated[
+    str | None,
+    Option(
+        "--cards-column",
+        metavar="NAME",
+        help="The file's column of hands, or a comma list of columns that hold a card each.",
+    ),
+]
+TargetColumn: TypeAlias = Annotated[
+    str | None, Option("--target-column", metavar="NAME", help="The file's column of targets.")
+]
+AnswerColumn: TypeAlias = Annotated[
+    str | None, Option("--answer-column", metavar="NAME", help="The file's column of answers.")
+]
+Encoding: TypeAlias = Annotated[
+    str | None,
+    Option("--encoding", metavar="NAME", help="The file's encoding, like gbk. Default: detected."),
+]
+FILE_FLAGS = {"cards_column": CardsColumn, "target_column": TargetColumn, "encoding": Encoding}
+
+
+def spliced(
+    flags: Mapping[str, Any], *, after: str
+) -> Callable[[CommandFunction], CommandFunction]:
     """Give a command a group of options. They reach it in `**flags`, as None where not given."""
 
-    def splice(command: Command) -> Command:
+    def splice(command: CommandFunction) -> CommandFunction:
         own = inspect.signature(command).parameters
         named = [each for each in own.values() if each.kind != each.VAR_KEYWORD]
-        kind, at = inspect.Parameter.POSITIONAL_OR_KEYWORD, list(own).index(after) + 1
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        at = list(own).index(after) + 1
         named[at:at] = [
             inspect.Parameter(name, kind, default=None, annotation=annotation)
             for name, annotation in flags.items()
@@ -134,6 +164,12 @@ def spliced(flags: Mapping[str, Any], *, after: str) -> Callable[[Command], Comm
         return command
 
     return splice
+
+
+def refuse_without_file(options: Mapping[str, object]) -> None:
+    """These say how to read a file, so none of them may have been given."""
+    if flags := [f"--{name.replace('_', '-')}" for name, value in options.items() if value]:
+        raise InputError(f"{' and '.join(flags)} must go with --file. Name the file.")
 
 
 def attachments(pairs: list[str] | None) -> dict[str, str]:

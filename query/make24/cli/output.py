@@ -1,26 +1,40 @@
-"""Prints results in the format asked for."""
+"""Prints results in the format asked for, and messages beside them."""
 
 import csv
+import gc
 import io
 import json
 import math
 import re
 import sys
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 from make24.cli.options import Format
 from make24.files.cells import defused
 
-Row: TypeAlias = Sequence[Any]
+PrintedRow: TypeAlias = Sequence[Any]
+AnyRow = TypeVar("AnyRow")
 
 _ROWS_THAT_SET_WIDTHS = 1000
+_BATCH_ROWS = 1000
 _BAR_WIDTH = 20
 _TRUTHS = {True: "true", False: "false", None: ""}
 _encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
+
+
+class Numbered(Protocol):
+    @property
+    def number(self) -> int: ...
+
+    @property
+    def problem(self) -> str | None: ...
+
+
+NumberedRow = TypeVar("NumberedRow", bound=Numbered)
 
 
 def say(message: str) -> None:
@@ -29,11 +43,38 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+def reported(batches: Iterable[Sequence[NumberedRow]], notes: list[str]) -> Iterator[NumberedRow]:
+    """The rows. Bad ones are named on standard error as they come, and so are the notes."""
+    gc.disable()  # Rows hold no cycles, and looking for some takes as long as making them.
+    for batch in batches:
+        say_notes(notes)
+        if problems := [f"Row {row.number}: {row.problem}" for row in batch if row.problem]:
+            say("\n".join(problems))
+        yield from batch
+    say_notes(notes)
+
+
+def say_notes(notes: list[str]) -> None:
+    """The list is emptied, so that as it grows again, no note is said twice."""
+    for note in notes:
+        say(note)
+    notes.clear()
+
+
+def report_undecided(count: int, timeout: float) -> None:
+    if count:
+        say(f"Time ran out on {count:,} of the rows, after {timeout:g} s. Try a longer --timeout.")
+
+
 def print_rows(
-    columns: Sequence[str], rows: Iterable[Row], format: Format, *, untrusted: Collection[str] = ()
+    columns: Sequence[str],
+    rows: Iterable[PrintedRow],
+    format: Format,
+    *,
+    untrusted: Collection[str] = (),
 ) -> None:
     """Stream rows. `untrusted` columns hold users' text, which must not become a CSV formula."""
-    # An error in the query comes before any output.
+    # The first rows are fetched now, so that an error in the query comes before any output.
     rows = iter(rows)
     head = list(islice(rows, _ROWS_THAT_SET_WIDTHS))
     rows = chain(head, rows)
@@ -69,6 +110,12 @@ def print_object(
         print_rows(list(fields), [list(fields.values())], format, untrusted=untrusted)
 
 
+def batched(rows: Iterable[AnyRow]) -> Iterator[list[AnyRow]]:
+    rest = iter(rows)
+    while batch := list(islice(rest, _BATCH_ROWS)):
+        yield batch
+
+
 def bar(share: float) -> str:
     """A bar for a share from 0 to 1, in characters that standard output can show."""
     whole, eighths = divmod(round(share * _BAR_WIDTH * 8), 8)
@@ -83,12 +130,15 @@ def _prepare_for(format: Format) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def _print_table(columns: Sequence[str], head: list[Row], rows: Iterable[Row]) -> None:
+def _print_table(
+    columns: Sequence[str], head: list[PrintedRow], rows: Iterable[PrintedRow]
+) -> None:
     formats = []
     for index, name in enumerate(columns):
         cells = [row[index] for row in head if row[index] is not None]
         width = max(len(_one_line(cell)) for cell in [name, *cells])
-        formats.append(f"{{:{'>' if cells and all(map(_is_numeric, cells)) else '<'}{width}}}")
+        alignment = ">" if cells and all(map(_is_numeric, cells)) else "<"
+        formats.append(f"{{:{alignment}{width}}}")
     layout = "  ".join(formats)
     header = layout.format(*map(_one_line, columns)).rstrip()
     if sys.stdout.isatty():
@@ -97,15 +147,15 @@ def _print_table(columns: Sequence[str], head: list[Row], rows: Iterable[Row]) -
         Console(markup=False, highlight=False, soft_wrap=True).print(header, style="bold underline")
     else:
         print(header)
-    for batch in _batches(rows):
+    for batch in batched(rows):
         lines = map(layout.format, *map(_lines, zip(*batch, strict=True)))
         sys.stdout.write("\n".join(map(str.rstrip, lines)) + "\n")
 
 
-def _print_csv(columns: Sequence[str], rows: Iterable[Row], untrusted: list[bool]) -> None:
+def _print_csv(columns: Sequence[str], rows: Iterable[PrintedRow], untrusted: list[bool]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(defused, columns))
-    for batch in _batches(rows):
+    for batch in batched(rows):
         cells = (
             _defused(column) if risky else _texts(column)
             for column, risky in zip(zip(*batch, strict=True), untrusted, strict=True)
@@ -113,17 +163,12 @@ def _print_csv(columns: Sequence[str], rows: Iterable[Row], untrusted: list[bool
         writer.writerows(zip(*cells, strict=True))
 
 
-def _batches(rows: Iterable[Row]) -> Iterable[list[Row]]:
-    """Text is made a column at a time, where one test of types serves many cells."""
-    rest = iter(rows)
-    return iter(lambda: list(islice(rest, _ROWS_THAT_SET_WIDTHS)), [])
-
-
-def _defused(column: Row) -> list[str]:
+def _defused(column: PrintedRow) -> list[str]:
     return [defused(cell) if isinstance(cell, str) else _text(cell) for cell in column]
 
 
-def _texts(column: Row) -> list[str]:
+def _texts(column: PrintedRow) -> list[str]:
+    """Text is made a column at a time, where one test of types serves many cells."""
     kinds = set(map(type, column)) - {type(None)}
     if kinds <= {int, str}:
         return ["" if cell is None else str(cell) for cell in column]
@@ -134,13 +179,13 @@ def _texts(column: Row) -> list[str]:
     return list(map(_text, column))
 
 
-def _lines(column: Row) -> list[str]:
+def _lines(column: PrintedRow) -> list[str]:
     texts = _texts(column)
     return texts if "".join(texts).isprintable() else list(map(_one_line, texts))
 
 
-def _print_markdown(columns: Sequence[str], rows: Iterable[Row]) -> None:
-    def line(cells: Row) -> str:
+def _print_markdown(columns: Sequence[str], rows: Iterable[PrintedRow]) -> None:
+    def line(cells: PrintedRow) -> str:
         # Unescaped, the stars of 4*3*2 would turn into italics.
         texts = (re.sub(r"[\\|*`<\[]", r"\\\g<0>", _one_line(cell)) for cell in cells)
         return f"| {' | '.join(texts)} |\n"
@@ -167,26 +212,24 @@ def _text(value: object) -> str:
 def _one_line(value: object) -> str:
     """Text that cannot move a terminal's cursor."""
     text = _text(value)
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-    )
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def _json(value: object) -> str:
     try:
         return _encode(value)
     except (TypeError, ValueError):
-        return _encode(_plain(value))
+        return _encode(_for_json(value))
 
 
-def _plain(value: object) -> object:
+def _for_json(value: object) -> object:
     """What JSON can hold. A fraction is text, like "8/3"."""
     if value is None or isinstance(value, int | str):
         return value
     if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    return list(map(_plain, value)) if isinstance(value, list | tuple) else str(value)
+        return {str(key): _for_json(item) for key, item in value.items()}
+    return list(map(_for_json, value)) if isinstance(value, list | tuple) else str(value)
