@@ -59,13 +59,13 @@ class Spread(tuple[object, ...]):
     """The cells of a hand that has a column for each card."""
 
 
-class Formula(str):
+class SheetFormula(str):
     """A spreadsheet's formula. As text it is its saved value, or with none, what was typed."""
 
     typed: str
 
     @classmethod
-    def of(cls, typed: str, value: object) -> "Formula":
+    def of(cls, typed: str, value: object) -> "SheetFormula":
         formula = cls(typed if value is None else _whole(value))
         formula.typed = typed
         return formula
@@ -136,7 +136,7 @@ def answers_in(cell: object, cards: Hand = ()) -> tuple[object, ...]:
     >>> answers_in("4*6"), answers_in(["4*6", "6*4"]), answers_in("['4*6', '6*4']")
     (('4*6',), ('4*6', '6*4'), ('4*6', '6*4'))
     """
-    if isinstance(cell, Formula):
+    if isinstance(cell, SheetFormula):
         # An answer that was typed with = in front is what was typed, not what it came to.
         typed = unwrapped(cell.typed)
         if typed == cell.typed and re.search(r"[A-Za-z]\$?[0-9]", typed) and is_integer(cell):

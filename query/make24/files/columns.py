@@ -14,7 +14,7 @@ from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import FIRST_RULES, RULE_NAMES, RuleFlags
 
-Entry: TypeAlias = tuple[int, object, object, object, Any]
+FileEntry: TypeAlias = tuple[int, object, object, object, Any]
 """A row's number, and its cells for the cards, the target, the answer and the rest, by name."""
 
 # Each in order of preference.
@@ -78,7 +78,7 @@ class Wanted(NamedTuple):
     carried: bool = False
 
 
-class Columns(NamedTuple):
+class ColumnPlaces(NamedTuple):
     """Places in a row, from 0."""
 
     cards: tuple[int, ...]
@@ -89,7 +89,7 @@ class Columns(NamedTuple):
     names: Sequence[str] = ()
     unread_integers: tuple[str, ...] = ()
 
-    def entry(self, number: int, cells: Sequence[Any]) -> Entry:
+    def entry(self, number: int, cells: Sequence[Any]) -> FileEntry:
         cards, target, answer = self[:3]
         return (
             number,
@@ -100,12 +100,14 @@ class Columns(NamedTuple):
         )
 
 
-def broken_entry(number: int, fault: InputError) -> Entry:
+def broken_entry(number: int, fault: InputError) -> FileEntry:
     """For a row that is too broken to have cells."""
     return number, fault, None, None, ()
 
 
-def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] = ()) -> Columns:
+def find_columns(
+    names: Sequence[str], wanted: Wanted, sample: Sequence[object] = ()
+) -> ColumnPlaces:
     """A nested column's name is its path, with dots. `sample` is a row, to settle doubts.
 
     >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted())[:3]
@@ -134,10 +136,10 @@ def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] 
         if at not in read and is_integer(cell)
     )
     rules = _rule_places(free) if wanted.carried else ()
-    return Columns(cards, target, answer, rules, kept, names, tuple(unread))
+    return ColumnPlaces(cards, target, answer, rules, kept, names, tuple(unread))
 
 
-def rival_answers(columns: Columns) -> tuple[str, ...]:
+def rival_answers(columns: ColumnPlaces) -> tuple[str, ...]:
     """The other columns that could have been meant as the answers."""
     places = (
         at for key in (*_ANSWER, *_EITHER, *_MAYBE_ANSWER) for at in _matches(columns.names, key)
@@ -199,7 +201,9 @@ def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, .
     hands: dict[Hand, tuple[int, ...]] = {}
     for places in candidates:
         with suppress(InputError, IndexError):
-            cards = cards_in(cards_and_target(Columns(places, None, None).entry(0, sample)[1])[0])
+            cards = cards_in(
+                cards_and_target(ColumnPlaces(places, None, None).entry(0, sample)[1])[0]
+            )
             if len(cards) > 1:
                 hands.setdefault(tuple(sorted(cards)), places)
     if len(hands) > 1:

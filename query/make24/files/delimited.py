@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from make24.files.cells import count_cards, unwrapped
-from make24.files.columns import Entry, Wanted
-from make24.files.grids import Cells, Row, header_place, holds_hand
+from make24.files.columns import FileEntry, Wanted
+from make24.files.grids import GridCells, GridRow, header_place, holds_hand
 from make24.files.source import LONGEST_ROW
 from make24_engine.errors import InputError
 
@@ -22,7 +22,7 @@ _DOTTED = re.compile(r"(?<![\d.])-?[1-9]\d{0,2}(?:\.\d{3})+(?![\d.])")
 
 def delimited_rows(
     opening: Sequence[str], lines: Iterable[str], wanted: Wanted
-) -> tuple[Iterator[Row], str]:
+) -> tuple[Iterator[GridRow], str]:
     """The rows and their delimiter. The `opening` lines stand for the rest."""
     # The limit is the whole process's, and by default less than a model's long completion.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
@@ -41,7 +41,7 @@ def delimited_rows(
     return _rows(iter(lines), delimiter), delimiter
 
 
-def as_typed(entries: Iterable[Entry], delimiter: str, notes: list[str]) -> Iterator[Entry]:
+def as_typed(entries: Iterable[FileEntry], delimiter: str, notes: list[str]) -> Iterator[FileEntry]:
     """Undo what a spreadsheet does in saving text. Between semicolons, 2.000 is 2000."""
 
     def undotted(cell: object) -> object:
@@ -95,15 +95,15 @@ def _delimiter(opening: Sequence[str], wanted: Wanted) -> str:
     return best if merit(best)[-1] else ","
 
 
-def _is_cut(cells: Cells) -> bool:
+def _is_cut(cells: GridCells) -> bool:
     return len(cells) > 2 or (len(cells) > 1 and any(map(count_cards, cells)))
 
 
-def _cells(line: str, delimiter: str) -> Cells:
+def _cells(line: str, delimiter: str) -> GridCells:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
-def _markdown_rows(lines: Iterable[str]) -> Iterator[Row]:
+def _markdown_rows(lines: Iterable[str]) -> Iterator[GridRow]:
     """What is not in the table, such as its title, is left out."""
     for number, line in enumerate(lines, 1):
         if "|" in line and not _MARKDOWN_RULE.fullmatch(line[:_ENOUGH_TO_JUDGE]):
@@ -112,7 +112,7 @@ def _markdown_rows(lines: Iterable[str]) -> Iterator[Row]:
             yield number, [re.sub(r"\\([\\|*`<\[\]_])", r"\1", cell) for cell in bare]
 
 
-def _rows(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
+def _rows(lines: Iterator[str], delimiter: str) -> Iterator[GridRow]:
     """Each has the number of its first line. A stray quote spoils its own row, not those below."""
     again, record, number = deque[str](), list[str](), 0
 

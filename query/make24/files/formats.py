@@ -6,7 +6,7 @@ from typing import IO, NamedTuple
 
 from make24.files.columns import Wanted
 from make24.files.delimited import delimited_rows
-from make24.files.grids import OPENING_ROWS, Row
+from make24.files.grids import OPENING_ROWS, GridRow
 from make24.files.records import is_json, json_values
 from make24.files.source import lines_of, start_of
 
@@ -14,7 +14,7 @@ _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 class Grid(NamedTuple):
-    rows: Iterator[Row]
+    rows: Iterator[GridRow]
     delimiter: str | None
     """None for a sheet."""
 

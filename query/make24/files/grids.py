@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 from make24.files.cells import Spread, cards_and_target, count_cards, is_empty, is_integer
 from make24.files.columns import (
-    Columns,
-    Entry,
+    ColumnPlaces,
+    FileEntry,
     Wanted,
     broken_entry,
     find_columns,
@@ -18,8 +18,8 @@ from make24.files.columns import (
 )
 from make24_engine.errors import InputError
 
-Cells: TypeAlias = list[Any]
-Row: TypeAlias = tuple[int, Cells]
+GridCells: TypeAlias = list[Any]
+GridRow: TypeAlias = tuple[int, GridCells]
 """A row that cannot be cut into cells has an InputError for its only one."""
 
 OPENING_ROWS = 50
@@ -28,7 +28,7 @@ OPENING_ROWS = 50
 _COMMENT = re.compile(r"#(\s|$)")
 
 
-def grid_entries(rows: Iterable[Row], wanted: Wanted, notes: list[str]) -> Iterator[Entry]:
+def grid_entries(rows: Iterable[GridRow], wanted: Wanted, notes: list[str]) -> Iterator[FileEntry]:
     rows = (row for row in rows if has_content(row[1]))
     head = list(islice(rows, OPENING_ROWS))
     if not head:
@@ -45,7 +45,7 @@ def grid_entries(rows: Iterable[Row], wanted: Wanted, notes: list[str]) -> Itera
     return _entries(chain(body, rows), columns, len(names))
 
 
-def header_place(head: Sequence[Cells], wanted: Wanted) -> int | None:
+def header_place(head: Sequence[GridCells], wanted: Wanted) -> int | None:
     """The last row above the data that names the cards: a title may be "Puzzles" too."""
     found = None
     for place, cells in enumerate(head):
@@ -57,23 +57,23 @@ def header_place(head: Sequence[Cells], wanted: Wanted) -> int | None:
     return found
 
 
-def holds_hand(cells: Cells) -> bool:
+def holds_hand(cells: GridCells) -> bool:
     counts = [count_cards(cards_and_target(cell)[0]) for cell in cells if not is_empty(cell)]
     return any(count > 1 for count in counts) or (len(counts) > 1 and all(counts))
 
 
-def has_content(cells: Cells) -> bool:
+def has_content(cells: GridCells) -> bool:
     first = cells[0] if cells else ""
     if type(first) is not str or first[:1] not in "# \t\xa0":
         return True
     return any(str(cell).strip() for cell in cells[bool(_COMMENT.match(first)) :])
 
 
-def _names(cells: Cells) -> list[str]:
+def _names(cells: GridCells) -> list[str]:
     return [str(cell).strip() for cell in cells]
 
 
-def _entries(rows: Iterable[Row], columns: Columns, width: int) -> Iterator[Entry]:
+def _entries(rows: Iterable[GridRow], columns: ColumnPlaces, width: int) -> Iterator[FileEntry]:
     for number, cells in rows:
         if len(cells) == width:
             yield columns.entry(number, cells)
@@ -87,14 +87,14 @@ def _entries(rows: Iterable[Row], columns: Columns, width: int) -> Iterator[Entr
 
 
 def _headless_entries(
-    head: list[Row], rest: Iterable[Row], wanted: Wanted, notes: list[str]
-) -> Iterator[Entry]:
+    head: list[GridRow], rest: Iterable[GridRow], wanted: Wanted, notes: list[str]
+) -> Iterator[FileEntry]:
     """Columns go by their numbers. Any guess that could be wrong is owned up to in a note."""
     filled = [[cell for cell in cells if not is_empty(cell)] for _, cells in head]
     names = _unknown_header([cells for _, cells in head])
     if names and not wanted.cards:
         raise unknown_column(names, "cards")
-    rows: Iterable[Row] = chain(head, rest)
+    rows: Iterable[GridRow] = chain(head, rest)
     if wanted._replace(carried=False) == Wanted() and 2 * sum(map(_is_loose, filled)) >= len(
         filled
     ):
@@ -113,7 +113,7 @@ def _headless_entries(
     return _entries(rows, columns, width)
 
 
-def _unknown_header(head: Sequence[Cells]) -> list[str]:
+def _unknown_header(head: Sequence[GridCells]) -> list[str]:
     """The last row of several words above the first that has a number."""
     names: list[str] = []
     for cells in head:
@@ -125,13 +125,13 @@ def _unknown_header(head: Sequence[Cells]) -> list[str]:
     return names
 
 
-def _number_of(names: list[str], head: list[Row]) -> int:
+def _number_of(names: list[str], head: list[GridRow]) -> int:
     return next(number for number, cells in head if _names(cells) == names)
 
 
 def _numbered_columns(
-    names: list[str], head: Sequence[Cells], wanted: Wanted, notes: list[str]
-) -> Columns:
+    names: list[str], head: Sequence[GridCells], wanted: Wanted, notes: list[str]
+) -> ColumnPlaces:
     kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
     if wanted.answers and not wanted.answer:
         raise unknown_column(names, "answer")
@@ -144,7 +144,7 @@ def _numbered_columns(
     used = [place for place in free if samples[place]]
     hands = [at for at in used if _mostly(count_cards(cell) > 1 for cell in samples[at])]
     if not hands and used and (wanted.target or wanted.answer):
-        return Columns(tuple(used), target, answer, (), kept, names)
+        return ColumnPlaces(tuple(used), target, answer, (), kept, names)
     if len(hands) != 1:
         raise unknown_column(names, "cards")
     note = f"It has no header, so the cards are taken from column {hands[0] + 1}"
@@ -153,7 +153,7 @@ def _numbered_columns(
         notes.append(f"{note}, and the target from column {target + 1}.")
     elif target is None and used != hands:
         notes.append(f"{note}, and no target. If a column has it, give --target-column NUMBER.")
-    return Columns((hands[0],), target, answer, (), kept, names)
+    return ColumnPlaces((hands[0],), target, answer, (), kept, names)
 
 
 def _mostly(truths: Iterable[bool]) -> bool:
@@ -161,16 +161,16 @@ def _mostly(truths: Iterable[bool]) -> bool:
     return 2 * sum(votes) >= len(votes)
 
 
-def _is_loose(cells: Cells) -> bool:
+def _is_loose(cells: GridCells) -> bool:
     """Whether the row is a hand and nothing else, in one cell or in a cell for each card."""
     return len(cells) < 2 or all(count_cards(cards_and_target(cell)[0]) == 1 for cell in cells)
 
 
-def _margin(cells: Cells) -> int:
+def _margin(cells: GridCells) -> int:
     return len(list(takewhile(lambda cell: cell == "", cells)))
 
 
-def _loose_entry(number: int, cells: Cells) -> Entry:
+def _loose_entry(number: int, cells: GridCells) -> FileEntry:
     while len(cells) > 1 and is_empty(cells[-1]):
         cells.pop()
     if len(cells) == 1:

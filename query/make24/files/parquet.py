@@ -7,13 +7,13 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from make24.files.columns import Entry, Wanted, find_columns, unknown_column
+from make24.files.columns import FileEntry, Wanted, find_columns, unknown_column
 from make24_engine.errors import InputError
 
 _BATCH_ROWS = 20_000
 
 
-def parquet_entries(stream: IO[bytes], wanted: Wanted) -> Iterator[Entry]:
+def parquet_entries(stream: IO[bytes], wanted: Wanted) -> Iterator[FileEntry]:
     try:
         yield from _entries(pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False), wanted)
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
@@ -21,7 +21,7 @@ def parquet_entries(stream: IO[bytes], wanted: Wanted) -> Iterator[Entry]:
         raise InputError(f"It is damaged Parquet ({cause}). Fetch or write it again.") from None
 
 
-def _entries(file: Any, wanted: Wanted) -> Iterator[Entry]:
+def _entries(file: Any, wanted: Wanted) -> Iterator[FileEntry]:
     first = next(file.iter_batches(1), None)
     if first is None:
         return

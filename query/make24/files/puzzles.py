@@ -14,7 +14,14 @@ from make24.files.cells import (
     target_in,
     usual_cards,
 )
-from make24.files.columns import Columns, Entry, FileFlags, NoSuchColumnError, Wanted, rival_answers
+from make24.files.columns import (
+    ColumnPlaces,
+    FileEntry,
+    FileFlags,
+    NoSuchColumnError,
+    Wanted,
+    rival_answers,
+)
 from make24.files.delimited import as_typed
 from make24.files.formats import Grid, content
 from make24.files.grids import grid_entries
@@ -26,7 +33,7 @@ from make24_engine.game.cards import Hand, readings
 from make24_engine.game.rules import Rules
 
 _BATCH_ROWS = 10_000
-_NO_COLUMNS = Columns((), None, None), ()
+_NO_COLUMNS = ColumnPlaces((), None, None), ()
 
 
 class PuzzleRow(NamedTuple):
@@ -140,7 +147,7 @@ class PuzzleFile:
                 self.lacks.add(f"{role}_column")
                 self._wanted = self._wanted._replace(**{role: None})  # type: ignore[arg-type]
 
-    def _entries(self, stream: IO[bytes], notes: list[str]) -> Iterator[Entry]:
+    def _entries(self, stream: IO[bytes], notes: list[str]) -> Iterator[FileEntry]:
         found = content(stream, self._wanted, self._encoding, notes)
         if found is None:
             from make24.files.parquet import parquet_entries
@@ -185,7 +192,7 @@ class PuzzleFile:
                 self._unread |= dict.fromkeys(columns.unread_integers)
         return tuple.__new__(PuzzleRow, (number, cards, target, None, answers, kept, rules))
 
-    def _describe(self, columns: Columns) -> None:
+    def _describe(self, columns: ColumnPlaces) -> None:
         names = columns.names
         self.chosen["cards"] = ",".join(names[at] for at in columns.cards)
         for role, place in ("target", columns.target), ("answer", columns.answer):

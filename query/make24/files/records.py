@@ -10,8 +10,8 @@ from typing import Any
 
 from make24.files.cells import cards_and_target, cards_in, count_cards, is_empty, target_in
 from make24.files.columns import (
-    Columns,
-    Entry,
+    ColumnPlaces,
+    FileEntry,
     Wanted,
     broken_entry,
     find_columns,
@@ -197,9 +197,9 @@ def _holds_hands(column: list[object]) -> bool:
     )
 
 
-def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iterator[Entry]:
+def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iterator[FileEntry]:
     """Records may differ in their keys, so the columns are found for each set of keys."""
-    shapes: dict[tuple[str, ...], Columns | InputError] = {}
+    shapes: dict[tuple[str, ...], ColumnPlaces | InputError] = {}
     for count, (number, value) in enumerate(values):
         if count == _ENOUGH_RECORDS:
             _require_columns(shapes, wanted)
@@ -219,7 +219,7 @@ def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iter
 
 def _columns_or_error(
     names: Sequence[str], wanted: Wanted, cells: Sequence[object]
-) -> Columns | InputError:
+) -> ColumnPlaces | InputError:
     try:
         return find_columns(names, wanted, cells)
     except InputError as error:
@@ -227,10 +227,10 @@ def _columns_or_error(
 
 
 def _require_columns(
-    shapes: Mapping[tuple[str, ...], Columns | InputError], wanted: Wanted
+    shapes: Mapping[tuple[str, ...], ColumnPlaces | InputError], wanted: Wanted
 ) -> None:
     """What one record lacks is that row's fault, and what all lack is the file's."""
-    found = [columns for columns in shapes.values() if isinstance(columns, Columns)]
+    found = [columns for columns in shapes.values() if isinstance(columns, ColumnPlaces)]
     errors = [error for error in shapes.values() if isinstance(error, InputError)]
     if errors and not found:
         raise errors[0]

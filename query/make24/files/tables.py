@@ -12,7 +12,14 @@ import pyarrow.compute as pc
 from make24.files.cells import cards_and_target, count_cards, is_empty, is_integer, unwrapped
 from make24.files.columns import Wanted
 from make24.files.formats import Grid, content
-from make24.files.grids import OPENING_ROWS, Cells, Row, has_content, header_place, holds_hand
+from make24.files.grids import (
+    OPENING_ROWS,
+    GridCells,
+    GridRow,
+    has_content,
+    header_place,
+    holds_hand,
+)
 from make24.files.source import opened
 from make24_engine.errors import InputError
 
@@ -69,7 +76,7 @@ def _typed(column: Any, types: dict[str, Any]) -> Any:
     return column
 
 
-def _grid_batches(rows: Iterable[Row]) -> Iterator[pa.Table]:
+def _grid_batches(rows: Iterable[GridRow]) -> Iterator[pa.Table]:
     rows = (row for row in rows if has_content(row[1]))
     head = list(islice(rows, OPENING_ROWS))
     header = _header_place([cells for _, cells in head])
@@ -91,7 +98,7 @@ def _grid_batches(rows: Iterable[Row]) -> Iterator[pa.Table]:
         yield pa.table(columns, _unique(names, len(columns)))
 
 
-def _header_place(head: Sequence[Cells]) -> int | None:
+def _header_place(head: Sequence[GridCells]) -> int | None:
     """The row that names the cards, or else the fullest row of words above the data."""
     if (place := header_place(head, Wanted())) is not None:
         return place
@@ -107,7 +114,7 @@ def _header_place(head: Sequence[Cells]) -> int | None:
     return widths.index(max(widths)) if widths else None
 
 
-def _checked(number: int, cells: Cells, width: int) -> Cells:
+def _checked(number: int, cells: GridCells, width: int) -> GridCells:
     """A remark beyond the last column gets a column of its own. Cards that commas cut do not."""
     if isinstance(cells[0], InputError):
         raise InputError(f"Row {number}: {cells[0]}")

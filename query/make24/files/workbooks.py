@@ -9,17 +9,17 @@ from functools import partial
 from itertools import islice
 from typing import IO, Any, TypeAlias
 
-from make24.files.cells import Formula
+from make24.files.cells import SheetFormula
 from make24.files.columns import Wanted
-from make24.files.grids import OPENING_ROWS, Row, header_place, holds_hand
+from make24.files.grids import OPENING_ROWS, GridRow, header_place, holds_hand
 from make24.files.source import check_size, whole
 from make24_engine.errors import InputError
 
-Sheets: TypeAlias = dict[str, tuple[bool, Callable[[], Iterator[Row]]]]
+Sheets: TypeAlias = dict[str, tuple[bool, Callable[[], Iterator[GridRow]]]]
 """By name, whether each is visible, and a way to read it from its start."""
 
 
-def sheet_rows(stream: IO[bytes], wanted: Wanted, notes: list[str]) -> Iterator[Row]:
+def sheet_rows(stream: IO[bytes], wanted: Wanted, notes: list[str]) -> Iterator[GridRow]:
     """From the first visible sheet that has puzzles."""
     with _explaining():
         sheets = _sheets(whole(stream))
@@ -61,7 +61,7 @@ def _sheets(data: bytes) -> Sheets:
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
 
-    def rows(name: str) -> Iterator[Row]:
+    def rows(name: str) -> Iterator[GridRow]:
         return _filled(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
 
     return {
@@ -85,13 +85,13 @@ def _xlsx_sheets(data: bytes) -> Sheets:
         sheet.reset_dimensions()
         return sheet.iter_rows(values_only=True)  # type: ignore[no-any-return]
 
-    def rows(name: str) -> Iterator[Row]:
+    def rows(name: str) -> Iterator[GridRow]:
         values = enumerate(cells_of(shown[name]), 1)
         for number, cells in _filled(cells_of(typed[name])):
             if any(map(_is_formula, cells)):
                 saved = next(row for at, row in values if at == number)
                 cells = [
-                    Formula.of(getattr(cell, "text", cell), value)
+                    SheetFormula.of(getattr(cell, "text", cell), value)
                     if _is_formula(cell) and cell != value
                     else cell
                     for cell, value in zip(cells, saved, strict=True)
@@ -108,7 +108,7 @@ def _is_formula(cell: object) -> bool:
     return cell.startswith("=") if isinstance(cell, str) else hasattr(cell, "ref")
 
 
-def _filled(rows: Iterable[Iterable[Any]]) -> Iterator[Row]:
+def _filled(rows: Iterable[Iterable[Any]]) -> Iterator[GridRow]:
     for number, row in enumerate(rows, 1):
         if row and any(cell not in (None, "") for cell in row):
             yield number, ["" if cell is None else cell for cell in row]
