@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -14,9 +15,9 @@ from make24_engine.game.cards import MAX_CARDS, Hand, parse_cards, parse_integer
 from make24_engine.game.rules import RULE_NAMES, Rules
 
 MAX_ROWS = 2**20
-"""Of a spreadsheet."""
+"""The most rows that a spreadsheet holds."""
 EXACT_DIGITS = 15
-"""A spreadsheet rounds a number that has more."""
+"""A spreadsheet rounds a number that has more digits than this."""
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # Excel's limits are 8,192 characters a formula and 255 a string, where an emoji counts as two.
@@ -38,6 +39,7 @@ _DATE_WITH_YEAR = re.compile(
     r"\d\d?([-/.])\d\d?\1((?:19|20)\d\d)|((?:19|20)\d\d)([-/.])\d\d?\4\d\d?"
 )
 _ERROR = re.compile(r"#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
+_CELL_NAME = re.compile(r"[A-Za-z]\$?[0-9]")
 _BEFORE_TARGET = re.compile(r"(?<=[^=\s])\s*+(?:=>|->|→|=|[:：])")
 _PAIR = re.compile(r"[\[(]\s*([\[(][^\[\]()]*[\])])\s*,\s*(-?\d+)\s*[\])]")
 _LONGEST_HAND = 10_000
@@ -60,7 +62,7 @@ class Spread(tuple[object, ...]):
 
 
 class SheetFormula(str):
-    """A spreadsheet's formula. As text it is its saved value, or with none, what was typed."""
+    """A spreadsheet's formula. Its text is the saved value, or what was typed if none is."""
 
     typed: str
 
@@ -72,7 +74,7 @@ class SheetFormula(str):
 
 
 def cards_and_target(cell: object) -> tuple[object, object]:
-    """A cell may hold both.
+    """Split a cell that holds both. The target is None if it holds only cards.
 
     >>> [cards_and_target(cell) for cell in ("3 8 = 24", "3, 8 : 24", [[3, 8], 24], "3 8")]
     [('3 8', ' 24'), ('3, 8', ' 24'), ([3, 8], 24), ('3 8', None)]
@@ -89,7 +91,7 @@ def cards_and_target(cell: object) -> tuple[object, object]:
 
 
 def usual_cards(cell: Any) -> Hand | None:
-    """Quickly, the cards of a cell that holds nothing but small numbers."""
+    """A quick way to the cards of a cell that holds only small numbers. None for any other."""
     kind = type(cell)
     if kind is list:
         usual = 0 < len(cell) <= MAX_CARDS and all(
@@ -137,17 +139,7 @@ def answers_in(cell: object, cards: Hand = ()) -> tuple[object, ...]:
     (('4*6',), ('4*6', '6*4'), ('4*6', '6*4'))
     """
     if isinstance(cell, SheetFormula):
-        # An answer that was typed with = in front is what was typed, not what it came to.
-        typed = unwrapped(cell.typed)
-        if typed == cell.typed and re.search(r"[A-Za-z]\$?[0-9]", typed) and is_integer(cell):
-            raise InputError(f"Its answer is the formula {typed[:40]}. Type the answer as text.")
-        cell = (
-            typed
-            if typed != cell.typed
-            else str(cell)
-            if re.search(r'[A-Za-z]\$?[0-9]|"', typed)
-            else typed[1:]
-        )
+        cell = _formula_answer(cell)
     if isinstance(cell, str):
         if len(cell) < 30:
             _require_as_typed(cell.strip(), cards)
@@ -172,7 +164,7 @@ def carried_rules(record: Mapping[str, object]) -> Rules:
 def is_empty(cell: object) -> bool:
     if isinstance(cell, str):
         return cell.isspace() or (len(cell) < 100 and cell.strip().lower() in _NOTHING)
-    return cell is None or (isinstance(cell, float) and cell != cell)
+    return cell is None or (isinstance(cell, float) and math.isnan(cell))
 
 
 def count_cards(cell: object) -> int:
@@ -180,7 +172,7 @@ def count_cards(cell: object) -> int:
     try:
         return len(cards_in(cell))
     except InputError:
-        return int(is_integer(cell))
+        return 1 if is_integer(cell) else 0
 
 
 def is_integer(cell: object) -> bool:
@@ -227,6 +219,20 @@ def unwrapped(text: str) -> str:
     return "".join(chr(int(code)) if code else piece.replace('""', '"') for piece, code in pieces)
 
 
+def _formula_answer(formula: SheetFormula) -> str:
+    """An answer that was typed with = in front is what was typed, not what it came to."""
+    text = unwrapped(formula.typed)
+    if text != formula.typed:
+        return text
+    names_a_cell = _CELL_NAME.search(text)
+    if names_a_cell and is_integer(formula):
+        raise InputError(f"Its answer is the formula {text[:40]}. Type the answer as text.")
+    if names_a_cell or '"' in text:
+        # This formula is not arithmetic: it fetches or builds the answer's text.
+        return str(formula)
+    return text[1:]
+
+
 def _require_as_typed(answer: str, cards: Hand) -> None:
     dated = _DATE_WITH_YEAR.fullmatch(answer)
     if _PLAINLY_A_DATE.fullmatch(answer) or (dated and int(dated[2] or dated[3]) not in cards):
@@ -253,8 +259,10 @@ def _spread_cards(cells: Sequence[object], faces: str | None) -> Hand:
     cells = list(cells)
     while cells and is_empty(cells[-1]):
         cells.pop()
-    if not cells or any(map(is_empty, cells)):
-        raise InputError("One of its cards is missing." if cells else "It has no cards.")
+    if not cells:
+        raise InputError("It has no cards.")
+    if any(map(is_empty, cells)):
+        raise InputError("One of its cards is missing.")
     return parse_cards(map(_number, cells), faces)  # type: ignore[arg-type]
 
 

@@ -18,17 +18,8 @@ FileEntry: TypeAlias = tuple[int, object, object, object, Any]
 """A row's number, and its cells for the cards, the target, the answer and the rest, by name."""
 
 # Each in order of preference.
-_CARDS: tuple[str, ...] = (
-    "cards",
-    "hand",
-    "nums",
-    "numbers",
-    "puzzles",
-    "puzzle",
-    "hands",
-    "input",
-)
-_CARDS += ("数字", "數字", "手牌", "牌", "题目", "題目", "問題")
+_ENGLISH_CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
+_CARDS = (*_ENGLISH_CARDS, "数字", "數字", "手牌", "牌", "题目", "題目", "問題")
 _TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "目标", "目標", "目标数")
 # Beside a model's completion, `answer` is often the key, and to grade that would give full marks.
 _ANSWER = ("completion", "response", "answer", "回答", "答案", "算式", "解答")
@@ -127,7 +118,8 @@ def find_columns(
     if target is None and (is_empty(cell) or is_integer(cell)):
         target = either
     if answer is None and wanted.answers:
-        answer = _usual(free, (*_ANSWER, *_EITHER * (target != either)), "answer")
+        answer_names = _ANSWER if either == target else (*_ANSWER, *_EITHER)
+        answer = _usual(free, answer_names, "answer")
     kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
     read = {*cards, target, answer, *kept}
     unread = (
@@ -190,7 +182,7 @@ def _usual(names: Sequence[str], usual: Sequence[str], role: str) -> int | None:
 
 
 def _rule_places(names: Sequence[str]) -> tuple[tuple[str, int], ...]:
-    """One such name alone could mean anything, so it takes all that every export has."""
+    """A lone column called `whole` could mean anything, so all of an export's must be there."""
     found = {rule: places[0] for rule in RULE_NAMES if (places := _matches(names, rule))}
     return tuple(found.items()) if found.keys() >= {*FIRST_RULES} else ()
 
@@ -201,9 +193,8 @@ def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, .
     hands: dict[Hand, tuple[int, ...]] = {}
     for places in candidates:
         with suppress(InputError, IndexError):
-            cards = cards_in(
-                cards_and_target(ColumnPlaces(places, None, None).entry(0, sample)[1])[0]
-            )
+            _, cell, *_ = ColumnPlaces(places, None, None).entry(0, sample)
+            cards = cards_in(cards_and_target(cell)[0])
             if len(cards) > 1:
                 hands.setdefault(tuple(sorted(cards)), places)
     if len(hands) > 1:
@@ -240,4 +231,6 @@ def _key(name: str) -> str:
 
 def _listed(names: Sequence[str]) -> str:
     shown = [repr(name[:40]) for name in names if name]
-    return ", ".join(shown[:_NAMES_SHOWN]) + ", ..." * (len(shown) > _NAMES_SHOWN) or "(none)"
+    if len(shown) > _NAMES_SHOWN:
+        shown = [*shown[:_NAMES_SHOWN], "..."]
+    return ", ".join(shown) or "(none)"

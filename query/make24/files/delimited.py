@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from make24.files.cells import count_cards, unwrapped
 from make24.files.columns import FileEntry, Wanted
-from make24.files.grids import GridCells, GridRow, header_place, holds_hand
+from make24.files.grids import GridCells, GridRow, header_place, holds_hand, mostly
 from make24.files.source import LONGEST_ROW
 from make24_engine.errors import InputError
 
@@ -23,7 +23,7 @@ _DOTTED = re.compile(r"(?<![\d.])-?[1-9]\d{0,2}(?:\.\d{3})+(?![\d.])")
 def delimited_rows(
     opening: Sequence[str], lines: Iterable[str], wanted: Wanted
 ) -> tuple[Iterator[GridRow], str]:
-    """The rows and their delimiter. The `opening` lines stand for the rest."""
+    """The rows and their delimiter. The format is judged from the `opening` lines alone."""
     # The limit is the whole process's, and by default less than a model's long completion.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
     opening = [line[:_ENOUGH_TO_JUDGE] for line in opening]
@@ -31,12 +31,11 @@ def delimited_rows(
         quoted = "".join(opening[:at]).count('"') % 2
         if _MARKDOWN_RULE.fullmatch(line) and "|" in opening[at - 1] and not quoted:
             return _markdown_rows(lines), "|"
-    if opening and 2 * sum(bool(_SEVERAL_HANDS.fullmatch(line)) for line in opening) >= len(
-        opening
-    ):
+    if opening and mostly(bool(_SEVERAL_HANDS.fullmatch(line)) for line in opening):
         raise InputError("It has several hands on a line. Give each hand a line of its own.")
     if any(map(_has_bare_list, opening)):
-        opening, lines = list(map(_with_quoted_lists, opening)), map(_with_quoted_lists, lines)
+        opening = list(map(_with_quoted_lists, opening))
+        lines = map(_with_quoted_lists, lines)
     delimiter = _delimiter(opening, wanted)
     return _rows(iter(lines), delimiter), delimiter
 
@@ -44,20 +43,22 @@ def delimited_rows(
 def as_typed(entries: Iterable[FileEntry], delimiter: str, notes: list[str]) -> Iterator[FileEntry]:
     """Undo what a spreadsheet does in saving text. Between semicolons, 2.000 is 2000."""
 
+    noted = False
+
     def undotted(cell: object) -> object:
+        nonlocal noted
         if isinstance(cell, tuple):
             return type(cell)(map(undotted, cell))
         if not (isinstance(cell, str) and "." in cell and (match := _DOTTED.search(cell))):
             return cell
-        plain = (
-            _DOTTED.sub(lambda number: number[0].replace(".", ""), cell)
-            if delimiter == ";"
-            else cell
-        )
-        if not any("is read as the number" in note for note in notes):
-            number = (
-                match[0].replace(".", "") if delimiter == ";" else match[0].rstrip("0").rstrip(".")
-            )
+        if delimiter == ";":
+            plain = _DOTTED.sub(lambda number: number[0].replace(".", ""), cell)
+            number = match[0].replace(".", "")
+        else:
+            plain = cell
+            number = match[0].rstrip("0").rstrip(".")
+        if not noted:
+            noted = True
             notes.append(
                 f"{match[0]} is read as the number {number}. If that is wrong, save numbers with "
                 f"no dots."
@@ -88,7 +89,7 @@ def _delimiter(opening: Sequence[str], wanted: Wanted) -> str:
         place = header_place(head, wanted)
         if place is not None and len(head[place]) > 1:
             return place, len(head[place]), True
-        usual = 2 * sum(map(_is_cut, head)) >= len(head)
+        usual = mostly(map(_is_cut, head))
         return -1, 0, usual or any(len(cells) > 1 and holds_hand(cells[:1]) for cells in head)
 
     best = max(_DELIMITERS, key=merit)
@@ -114,7 +115,9 @@ def _markdown_rows(lines: Iterable[str]) -> Iterator[GridRow]:
 
 def _rows(lines: Iterator[str], delimiter: str) -> Iterator[GridRow]:
     """Each has the number of its first line. A stray quote spoils its own row, not those below."""
-    again, record, number = deque[str](), list[str](), 0
+    again = deque[str]()  # Lines that an unclosed quote swallowed, to be read once more.
+    record = list[str]()
+    number = 0
 
     def continued(line: str) -> Iterator[str]:
         following: str | None = line
@@ -130,12 +133,9 @@ def _rows(lines: Iterator[str], delimiter: str) -> Iterator[GridRow]:
         elif '"' not in line:
             if not line.isspace():
                 cells = line.rstrip("\r\n").split(delimiter)
-                yield (
-                    number,
-                    [cell.lstrip(" ") for cell in cells]
-                    if line[0] == " " or f"{delimiter} " in line
-                    else cells,
-                )
+                if line[0] == " " or f"{delimiter} " in line:
+                    cells = [cell.lstrip(" ") for cell in cells]
+                yield number, cells
         else:
             record.clear()
             try:

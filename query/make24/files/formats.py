@@ -33,7 +33,8 @@ def content(
         from make24.files.workbooks import sheet_rows
 
         return Grid(sheet_rows(stream, wanted, notes), None)
-    rest, head, opening = lines_of(stream, encoding, notes), [], []
+    rest = lines_of(stream, encoding, notes)
+    head, opening = [], []
     for line in rest:
         head.append(line)
         if not line.isspace():

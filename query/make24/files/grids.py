@@ -23,7 +23,7 @@ GridRow: TypeAlias = tuple[int, GridCells]
 """A row that cannot be cut into cells has an InputError for its only one."""
 
 OPENING_ROWS = 50
-"""The header must be among this many, and they stand for the rest of a file that has none."""
+"""The header must be among this many rows. With no header, the columns are judged from them."""
 
 _COMMENT = re.compile(r"#(\s|$)")
 
@@ -64,9 +64,12 @@ def holds_hand(cells: GridCells) -> bool:
 
 def has_content(cells: GridCells) -> bool:
     first = cells[0] if cells else ""
-    if type(first) is not str or first[:1] not in "# \t\xa0":
+    may_be_blank = type(first) is str and first[:1] in ("", "#", " ", "\t", "\xa0")
+    if not may_be_blank:
         return True
-    return any(str(cell).strip() for cell in cells[bool(_COMMENT.match(first)) :])
+    if _COMMENT.match(first):
+        cells = cells[1:]
+    return any(str(cell).strip() for cell in cells)
 
 
 def _names(cells: GridCells) -> list[str]:
@@ -89,15 +92,14 @@ def _entries(rows: Iterable[GridRow], columns: ColumnPlaces, width: int) -> Iter
 def _headless_entries(
     head: list[GridRow], rest: Iterable[GridRow], wanted: Wanted, notes: list[str]
 ) -> Iterator[FileEntry]:
-    """Columns go by their numbers. Any guess that could be wrong is owned up to in a note."""
+    """Columns go by their numbers. A note tells the user of any guess that could be wrong."""
     filled = [[cell for cell in cells if not is_empty(cell)] for _, cells in head]
     names = _unknown_header([cells for _, cells in head])
     if names and not wanted.cards:
         raise unknown_column(names, "cards")
     rows: Iterable[GridRow] = chain(head, rest)
-    if wanted._replace(carried=False) == Wanted() and 2 * sum(map(_is_loose, filled)) >= len(
-        filled
-    ):
+    names_no_column = wanted._replace(carried=False) == Wanted()
+    if names_no_column and mostly(map(_is_loose, filled)):
         if any(len(cells) > 4 for cells in filled):
             notes.append("It has no header, so each number in a row is taken for a card.")
         margin = min(_margin(cells) for _, cells in head)
@@ -142,13 +144,13 @@ def _numbered_columns(
     free = [place for place in range(len(names)) if place not in (target, answer, *kept)]
     samples = {at: [row[at] for row in head if at < len(row) and row[at] != ""] for at in free}
     used = [place for place in free if samples[place]]
-    hands = [at for at in used if _mostly(count_cards(cell) > 1 for cell in samples[at])]
+    hands = [at for at in used if mostly(count_cards(cell) > 1 for cell in samples[at])]
     if not hands and used and (wanted.target or wanted.answer):
         return ColumnPlaces(tuple(used), target, answer, (), kept, names)
     if len(hands) != 1:
         raise unknown_column(names, "cards")
     note = f"It has no header, so the cards are taken from column {hands[0] + 1}"
-    if target is None and used[:-1] == hands and _mostly(map(is_integer, samples[used[-1]])):
+    if target is None and used[:-1] == hands and mostly(map(is_integer, samples[used[-1]])):
         target = used[-1]
         notes.append(f"{note}, and the target from column {target + 1}.")
     elif target is None and used != hands:
@@ -156,7 +158,8 @@ def _numbered_columns(
     return ColumnPlaces((hands[0],), target, answer, (), kept, names)
 
 
-def _mostly(truths: Iterable[bool]) -> bool:
+def mostly(truths: Iterable[bool]) -> bool:
+    """Whether at least half of them are true."""
     votes = list(truths)
     return 2 * sum(votes) >= len(votes)
 

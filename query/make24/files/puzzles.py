@@ -81,11 +81,17 @@ class PuzzleFile:
         self.count = 0
         self.chosen: dict[str, str] = {}
         """The columns of the `cards`, `target` and `answer`, once a batch is read."""
-        self._file, self._target, self._encoding = file, target, flags.get("encoding")
+        self._file = file
+        self._target = target
+        self._encoding = flags.get("encoding")
         named = flags.get("cards_column"), flags.get("target_column"), answer_column
         self._wanted = Wanted(*named, answers or bool(answer_column), tuple(keep), carried)
-        self._optional, self._faces, self._is_assumed = optional, flags.get("faces"), assumed
-        self._has_targets, self._assumed, self._told = False, 0, 0
+        self._optional = optional
+        self._faces = flags.get("faces")
+        self._is_assumed = assumed
+        self._has_targets = False
+        self._rows_without_target = 0
+        self._notes_told = 0
         self._unread: dict[str, None] = {}
         readings("1", self._faces)
         try:
@@ -114,11 +120,12 @@ class PuzzleFile:
                     batch = list(islice(rows, _BATCH_ROWS))
         except InputError as error:
             raise InputError(f"Cannot read {self.name}: {error}") from None
-        if self._has_targets and self._assumed:
+        if self._has_targets and self._rows_without_target:
             notes.append(
-                f"No target in {self._assumed:,} of its rows, so theirs is {self._target}."
+                f"No target in {self._rows_without_target:,} of its rows, "
+                f"so theirs is {self._target}."
             )
-        elif self._assumed and self._is_assumed and self._unread:
+        elif self._rows_without_target and self._is_assumed and self._unread:
             notes.append(
                 f"The target is taken to be {self._target}. If it is in the column "
                 f"{' or '.join(map(repr, islice(self._unread, 5)))}, give --target-column."
@@ -128,8 +135,8 @@ class PuzzleFile:
         self._tell(notes)
 
     def _tell(self, notes: list[str]) -> None:
-        self.notes += [f"{self.name}: {note}" for note in notes[self._told :]]
-        self._told = len(notes)
+        self.notes += [f"{self.name}: {note}" for note in notes[self._notes_told :]]
+        self._notes_told = len(notes)
 
     def _opening(
         self, stream: IO[bytes], notes: list[str]
@@ -162,11 +169,10 @@ class PuzzleFile:
         columns, cells = rest or _NO_COLUMNS
         if columns.names and not self.chosen:
             self._describe(columns)
-        kept = (
-            (tuple([cells[at] for at in columns.kept]) or (None,) * len(self._wanted.keep))
-            if self._wanted.keep
-            else ()
-        )
+        if columns.kept:
+            kept = tuple(cells[at] for at in columns.kept)
+        else:
+            kept = (None,) * len(self._wanted.keep)
         try:
             if isinstance(hand, InputError):
                 raise InputError(*hand.args)
@@ -176,7 +182,8 @@ class PuzzleFile:
                 cards, other = cards_in(hand, self._faces), target_in(beside)
                 if None not in (target, other) and target != other:
                     raise InputError(f"Its target is both {other} and {target}.")
-                goal, target = (goal, target) if other is None else (beside, other)
+                if other is not None:
+                    goal, target = beside, other
             answers = answers_in(reply, cards) if self._wanted.answers else ()
             rules = (
                 carried_rules({name: cells[at] for name, at in columns.rules})
@@ -185,12 +192,14 @@ class PuzzleFile:
             )
         except InputError as error:
             return PuzzleRow(number, None, None, str(error), (), kept, None)
-        self._has_targets |= goal is not None
+        if goal is not None:
+            self._has_targets = True
         if target is None:
-            target, self._assumed = self._target, self._assumed + 1
+            target = self._target
+            self._rows_without_target += 1
             if columns.unread_integers:
                 self._unread |= dict.fromkeys(columns.unread_integers)
-        return tuple.__new__(PuzzleRow, (number, cards, target, None, answers, kept, rules))
+        return PuzzleRow(number, cards, target, None, answers, kept, rules)
 
     def _describe(self, columns: ColumnPlaces) -> None:
         names = columns.names
@@ -214,7 +223,7 @@ class PuzzleFile:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and searching millions of them for some takes as long as making them."""
+    """Rows hold no cycles, and the garbage collector's search for some would double the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

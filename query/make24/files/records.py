@@ -31,7 +31,7 @@ _decode = json.JSONDecoder().raw_decode
 
 
 def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
-    """The cards of one record, in the order given or else none, and its target if it has one.
+    """A record's cards in the order given, and its target. What it lacks is () or None.
 
     >>> puzzle_of({"reward_model": {"ground_truth": {"numbers": [79, 17, 60], "target": 36}}})
     ((79, 17, 60), 36)
@@ -42,9 +42,8 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     cells = list(fields.values())
     _, cards, target, *_ = find_columns(list(fields), Wanted(), cells).entry(1, cells)
     cards, beside = cards_and_target(cards)
-    return () if is_empty(cards) else cards_in(cards), target_in(
-        beside if target is None else target
-    )
+    hand = () if is_empty(cards) else cards_in(cards)
+    return hand, target_in(beside if target is None else target)
 
 
 def is_json(opening: Sequence[str]) -> bool:
@@ -151,11 +150,9 @@ def _items(document: Any, wanted: Wanted) -> Sequence[object]:
         for name, value in document.items()
         if name.lower() == "target" and count_cards(value) == 1
     }
-    return (
-        [shared | row if isinstance(row, dict) else row for row in found[0]]
-        if found
-        else [document]
-    )
+    if not found:
+        return [document]
+    return [shared | row if isinstance(row, dict) else row for row in found[0]]
 
 
 def _is_keyed_by_hand(value: object) -> bool:
@@ -164,11 +161,10 @@ def _is_keyed_by_hand(value: object) -> bool:
 
 
 def _beside_hand(value: object) -> dict[str, object]:
-    return (
-        value
-        if isinstance(value, dict)
-        else {"value" if isinstance(value, int) else "answer": value}
-    )
+    """The other fields of a row, in an object that is keyed by hand."""
+    if isinstance(value, dict):
+        return value
+    return {"value": value} if isinstance(value, int) else {"answer": value}
 
 
 def _is_array_of_objects(value: object) -> bool:
@@ -176,7 +172,7 @@ def _is_array_of_objects(value: object) -> bool:
 
 
 def _transposed(document: dict[str, object], size: int) -> list[dict[str, object]]:
-    """What is no column, such as one target for all, goes into each row."""
+    """Columns as rows. Any other value, such as one target for all, goes into each row."""
     columns = {name: _column(value) for name, value in document.items()}
     full = [name for name in columns if len(columns[name]) == size]
     return [document | {name: columns[name][row] for name in full} for row in range(size)]
@@ -229,7 +225,7 @@ def _columns_or_error(
 def _require_columns(
     shapes: Mapping[tuple[str, ...], ColumnPlaces | InputError], wanted: Wanted
 ) -> None:
-    """What one record lacks is that row's fault, and what all lack is the file's."""
+    """Refuse the file if every record lacks a column. If only some do, those are bad rows."""
     found = [columns for columns in shapes.values() if isinstance(columns, ColumnPlaces)]
     errors = [error for error in shapes.values() if isinstance(error, InputError)]
     if errors and not found:

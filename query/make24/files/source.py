@@ -19,12 +19,13 @@ from make24_engine.sizes import bytes_text
 
 STANDARD_INPUT = "-"
 MAX_BYTES = 10**9
-"""Of what must be read whole: a JSON document, a workbook, or a text."""
+"""The limit on what must be read whole: a JSON document, a workbook, or a text."""
 LONGEST_ROW = 2**26
 
 _CHUNK = 2**20
 _SAMPLE_BYTES = 2**16
-# Round the data: Markdown's fences, comments, Excel's hint of the delimiter, DOS's end mark.
+# Lines that may stand before or after the data: blank ones, Markdown's fences, comments, Excel's
+# hint of the delimiter, and DOS's end mark.
 _WRAPPING = re.compile(r'|```\w*|(#|//) [^,;\t|]*|"?sep=.?"?|\x1a')
 # UTF-32 comes first, as its mark begins with that of UTF-16.
 _MARKS = {
@@ -38,7 +39,8 @@ _CODE_PAGES = {
     "cp950": "Big5",
     "cp932": "Shift-JIS",
 }
-# A few signs are too little for a detector, but a file of puzzles has them only as these do.
+# The characters beyond ASCII that a file of puzzles is likely to hold. There are often too few for
+# a detector, so the encoding that yields most of these is chosen.
 _EXPECTED = re.compile(
     r"[×÷−–—√’“”…\xa0，、。；：（）＋－＊／＝０-９　]"
     r"|[题題目数數字标標答案牌加减減乘除等于於无無解问問]"
@@ -113,8 +115,10 @@ def lines_of(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Itera
 
 
 def _chunks(stream: IO[bytes], encoding: str) -> Iterator[list[str]]:
-    decoder, begun, rest = codecs.getincrementaldecoder(encoding)("replace"), False, [""]
-    held: list[str] = []
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    begun = False
+    rest = [""]  # The pieces of a line that has not ended yet.
+    held: list[str] = []  # Lines that are wrapping, unless more data comes after them.
     while True:
         data = stream.read(_CHUNK)
         rest.append(decoder.decode(data, final=not data))
@@ -124,13 +128,14 @@ def _chunks(stream: IO[bytes], encoding: str) -> Iterator[list[str]]:
             continue
         text = "".join(rest) if begun else "".join(rest).removeprefix("\ufeff")
         lines = io.StringIO(text, newline="").readlines()
-        rest, end = [lines.pop() if data and lines else ""], len(lines)
-        if text.isspace():
-            end = 0
+        rest = [lines.pop() if data and lines else ""]
+        end = 0 if text.isspace() else len(lines)
         while end and _is_wrapping(lines[end - 1]):
             end -= 1
         if end:
-            lines, end, held = held + lines, len(held) + end, []
+            lines = held + lines
+            end += len(held)
+            held = []
             start = (
                 0 if begun else next(at for at, line in enumerate(lines) if not _is_wrapping(line))
             )
@@ -158,9 +163,9 @@ def _encoding(stream: IO[bytes], notes: list[str]) -> str:
     sample = _beyond_ascii(stream)
     # One damaged byte must not garble the rest, and other encodings pass for UTF-8 only by chance.
     as_utf8 = sample.decode("utf-8", "replace")
-    if len(re.findall(r"[^\0-\x7f\ufffd]", as_utf8)) >= as_utf8.count("\ufffd") and _fits_utf8(
-        sample, as_utf8
-    ):
+    decoded = len(re.findall(r"[^\0-\x7f\ufffd]", as_utf8))
+    damaged = as_utf8.count("\ufffd")
+    if decoded >= damaged and _fits_utf8(sample, as_utf8):
         return "utf-8"
     encoding, sure = _code_page(sample)
     if encoding != "cp1252" or not sure:
@@ -169,7 +174,7 @@ def _encoding(stream: IO[bytes], notes: list[str]) -> str:
 
 
 def _fits_utf8(sample: bytes, text: str) -> bool:
-    """A word or two of Chinese can be valid UTF-8: 目标 in GBK is nearly so."""
+    """False if it is damaged as UTF-8 but reads perfectly in a code page, as 目标 in GBK does."""
     others = (_share_expected(sample.decode(name, "replace")) for name in _CODE_PAGES)
     return "\ufffd" not in text or max(others) < 1
 
@@ -183,7 +188,8 @@ def _beyond_ascii(stream: IO[bytes]) -> bytes:
                 line for line in chunk.splitlines(keepends=True) if not line.isascii()
             )
     stream.seek(0)
-    return sample[: sample.find(b"\n", _SAMPLE_BYTES) + 1 or None]
+    line_end = sample.find(b"\n", _SAMPLE_BYTES)
+    return sample if line_end == -1 else sample[: line_end + 1]
 
 
 def _code_page(sample: bytes) -> tuple[str, bool]:

@@ -72,7 +72,7 @@ def _typed(column: Any, types: dict[str, Any]) -> Any:
             try:
                 return column.cast(kind)
             except pa.ArrowInvalid:
-                break  # A number too large to hold exactly, or a day that there is not.
+                break  # A number too large to hold exactly, or a date such as 30 February.
     return column
 
 
@@ -83,12 +83,11 @@ def _grid_batches(rows: Iterable[GridRow]) -> Iterator[pa.Table]:
     names = [] if header is None else [str(cell).strip() for cell in head[header][1]]
     rows = chain(head[0 if header is None else header + 1 :], rows)
     if header is None and all(len(cells) == 1 for _, cells in head):
-        names, rows = (
-            ["cards", "target"][: 1 + any(cards_and_target(cells[0])[1] for _, cells in head)],
-            (
-                (number, list(cards_and_target(cells[0])) if len(cells) == 1 else cells)
-                for number, cells in rows
-            ),
+        has_targets = any(cards_and_target(cells[0])[1] for _, cells in head)
+        names = ["cards", "target"] if has_targets else ["cards"]
+        rows = (
+            (number, list(cards_and_target(cells[0])) if len(cells) == 1 else cells)
+            for number, cells in rows
         )
     yield pa.table({name: pa.array([], pa.string()) for name in _unique(names, len(names))})
     while batch := [
@@ -115,7 +114,7 @@ def _header_place(head: Sequence[GridCells]) -> int | None:
 
 
 def _checked(number: int, cells: GridCells, width: int) -> GridCells:
-    """A remark beyond the last column gets a column of its own. Cards that commas cut do not."""
+    """Extra cells after a whole hand are a remark. Any others are a hand cut at its commas."""
     if isinstance(cells[0], InputError):
         raise InputError(f"Row {number}: {cells[0]}")
     while len(cells) > max(width, 1) and is_empty(cells[-1]):
@@ -141,7 +140,9 @@ def _unique(names: Sequence[str], count: int) -> list[str]:
 def _text(cell: object) -> str | None:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         cell = int(cell)
-    return None if cell is None else unwrapped(str(cell).strip().removesuffix(" 00:00:00")) or None
+    if cell is None:
+        return None
+    return unwrapped(str(cell).strip().removesuffix(" 00:00:00")) or None
 
 
 def _record_batches(values: Iterator[tuple[int, object]]) -> Iterator[pa.Table]:

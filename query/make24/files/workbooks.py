@@ -31,7 +31,8 @@ def sheet_rows(stream: IO[bytes], wanted: Wanted, notes: list[str]) -> Iterator[
 
         def merit(name: str) -> tuple[bool, bool, bool]:
             headed = header_place(heads[name], wanted) is not None
-            return sheets[name][0], headed, headed or any(map(holds_hand, heads[name]))
+            visible, _ = sheets[name]
+            return visible, headed, headed or any(map(holds_hand, heads[name]))
 
         if filled:
             chosen = max(filled, key=merit)

@@ -22,14 +22,14 @@ from make24.grading.verdict import Question
 from make24_engine.game.rules import Rules
 
 _TAG, _END_TAG = (re.compile(rf"<{slash} ?answer ?>", re.IGNORECASE) for slash in ("", "/"))
-# In JSON or a tool call, the text under one of these keys is tagged as surely.
+# In JSON or a tool call, the text under one of these keys counts as a tagged answer.
 _KEYED = re.compile(
     r"""(["'])(?:final_?)?(?:answer|formula|expression|equation|solution)\\?\1\s*+:\s*+\\?\1"""
     r"""(?!-?[0-9.]+\\?\1)((?:(?!\\?\1).){1,10000}+)\\?\1""",
     re.IGNORECASE,
 )
 _END_OF_JSON_TEXT = re.compile(r'(?<=\S)\\?"[\s\]}"]*+(?:,|\Z|(?=[<`]))')
-# A prompt's "If there is none, write <answer>No solution</answer>" is nobody's answer.
+# A prompt's "If there is none, write <answer>No solution</answer>" is not an answer.
 _INSTRUCTION = re.compile(
     r"\b(?:if|example|format)\b[^.\n<]{0,120}\b(?:write|answer|reply|respond|say|put|return"
     r"|output)\b"
@@ -63,7 +63,7 @@ def final_answer(reply: str, question: Question) -> Attempt | None:
 
 @lru_cache(maxsize=256)
 def _is_only_a_claim(reply: str, rules: Rules) -> bool:
-    """A reply that has no number says the same of every hand, and files are full of those."""
+    """A reply with no number reads the same for every hand. Files repeat them, hence the cache."""
     has_number = any(map(str.isnumeric, reply)) or numbers_in(reply.replace(".", " "))
     return not has_number and _final_answer(reply, Question((), 0, rules)) == NO_SOLUTION
 
@@ -72,7 +72,7 @@ def _final_answer(reply: str, question: Question) -> Attempt | None:
     thought, said = thought_and_said(last_turn(reply))
     if (answer := _answer_in(said, question)) or not thought or _TAG.search(said):
         return answer
-    # A reply that stops after its reasoning has made that its answer, but concluded nothing.
+    # If nothing follows the reasoning, an expression in it counts, but "no solution" does not.
     answer = _answer_in(thought, question)
     return None if answer == NO_SOLUTION else answer
 
@@ -102,17 +102,19 @@ def _answer_in(text: str, question: Question) -> Attempt | None:
     if answer or after or not before:
         return answer
     # A tag that is never closed, and holds nothing, was only mentioned.
-    return (
-        _answer_in("<answer>".join(before[-2:]) + "\n" * (len(before) == 1), question)
-        if len(before) == 1 or _END_TAG.search(before[-1])
-        else None
-    )
+    if len(before) == 1:
+        return _answer_in(before[0] + "\n", question)
+    if _END_TAG.search(before[-1]):
+        return _answer_in("<answer>".join(before[-2:]), question)
+    return None
 
 
 def _tagged(keyed: re.Match[str]) -> str:
     text = keyed[2]
     with suppress(ValueError):
-        text = text if re.search(r"(?<!\\)\\[bft][a-z]", text) else json.loads(f'"{text}"')
+        # JSON would read the start of LaTeX's \boxed, \frac or \times as an escape.
+        if not re.search(r"(?<!\\)\\[bft][a-z]", text):
+            text = json.loads(f'"{text}"')
     return f"<answer>{text}</answer>"
 
 
@@ -121,11 +123,12 @@ def _marked(text: str, question: Question, *, is_marked: bool) -> Attempt | None
         said = list(statements(text, question, marked=True))
         end = max((at for at, each in enumerate(said) if each == END_BOX), default=len(said))
         start = max((at for at in range(end) if said[at] in (BOX, END_BOX)), default=0)
+        if said and said[start] == BOX:
+            return _last_attempt(said[start + 1 : end], question)
         # A box that is only a part of a formula marks the whole of it.
-        return _last_attempt(
-            said[start + 1 : end] if said[start:][:1] == [BOX] else said[:end], question
-        )
-    labelled, target = _LABEL.split(text)[1:][-_MOST_LABELS:], None
+        return _last_attempt(said[:end], question)
+    labelled = _LABEL.split(text)[1:][-_MOST_LABELS:]
+    target = None
     for part in reversed(labelled):
         answer = _labelled(list(statements(part, question, marked=True)), question)
         formula = answer and answer.formula
@@ -149,11 +152,9 @@ def _labelled(said: Sequence[Formula | str], question: Question) -> Attempt | No
                 return NO_SOLUTION
         elif each.calculates(question):
             whole = each.is_offered(question) and question.is_played_by(each.expression(question))
-            return (
-                Attempt(each)
-                if whole and len(each.chain(question)) == 1
-                else _last_attempt(said, question)
-            )
+            if whole and len(each.chain(question)) == 1:
+                return Attempt(each)
+            return _last_attempt(said, question)
         elif at == 0 and not each.in_sentence:
             return Attempt(each)
     return None
@@ -165,26 +166,30 @@ def _last_attempt(said: Sequence[Formula | str], question: Question) -> Attempt 
     steps: list[Formula] = []
     # The last expression that was offered with all its cards, and the equations since.
     whole, working = "", list[Formula]()
-    for each in [
+    candidates = [
         each
         for each in said
         if each == CLAIM or (isinstance(each, Formula) and each.calculates(question))
-    ][-_MOST_STATEMENTS:]:
+    ]
+    for each in candidates[-_MOST_STATEMENTS:]:
         if not isinstance(each, Formula):
-            answer, whole = NO_SOLUTION, ""
+            answer = NO_SOLUTION
+            whole = ""
             continue
         *earlier, last = each.chain(question)
         steps += earlier
         if whole and not earlier and not _is_rival(last, whole, working, question):
             working.append(last)
         elif answer != NO_SOLUTION or last.is_offered(question):
-            answer, working, expression = Attempt(last, tuple(steps)), [], last.expression(question)
-            whole = (
-                expression
-                if not earlier and last.is_offered(question) and question.is_played_by(expression)
-                else ""
-            )
-        steps += [last] * (len(last.sides) > 1)
+            answer = Attempt(last, tuple(steps))
+            working = []
+            expression = last.expression(question)
+            if not earlier and last.is_offered(question) and question.is_played_by(expression):
+                whole = expression
+            else:
+                whole = ""
+        if len(last.sides) > 1:
+            steps.append(last)
     return answer
 
 

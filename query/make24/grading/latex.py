@@ -46,7 +46,7 @@ def without_latex(text: str) -> str:
     """
     text = _LAYOUT.sub("\n", _ESCAPED_TWICE.sub(r"\\", text)).replace("&=", "=")
     text = _BARE_ARGUMENTS.sub(lambda m: f"{m[1]}{{{m[2] or m[3]}}}{{{m[4].strip('{}')}}}", text)
-    # 2\frac{1}{3} is no product.
+    # 2\frac{1}{3} is a mixed number, not a product.
     text = _MIXED_NUMBER.sub(r" \1/\2", text)
     closers: list[str] = []
 
@@ -59,11 +59,17 @@ def without_latex(text: str) -> str:
         if argument and command in _BRACES:
             return opened(_BRACES[command])
         if command:
-            text, more = _COMMANDS.get(command, f"\\{command}"), argument
+            text = _COMMANDS.get(command, f"\\{command}")
+            opens_group = bool(argument)
         elif piece[0] == "{":
-            text, more = "", "{"
+            text = ""
+            opens_group = True
         else:
-            text, more = closers.pop() if closers else "}", next_group
-        return text + opened(_DENOMINATOR if text == ")/" else ("{", "}")) if more else text
+            text = closers.pop() if closers else "}"
+            opens_group = bool(next_group)
+        if not opens_group:
+            return text
+        ends_numerator = text == ")/"
+        return text + opened(_DENOMINATOR if ends_numerator else ("{", "}"))
 
     return _PIECE.sub(plain, text)

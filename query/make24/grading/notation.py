@@ -54,7 +54,7 @@ _BULLET = re.compile(r"^ ?[-*+] (?=[^\n=a-z]*+[=a-z])", re.MULTILINE)
 _FIRST_BULLET = re.compile(r"(?:(?<=:\n)|(?<=: \n)|(?<=:\n\n)) ?[-*] |\A ?\* ")
 _SPACES = re.compile("  +")
 _UNBROKEN = re.compile(r"[-+*/^()\[\]{}0-9]+")
-# Some four times what the largest hand needs.
+# About four times the length of an expression for the largest hand.
 _LONGEST_UNBROKEN = 10_000
 _LONGEST_READ = 100_000
 _TO_LAST_DIGIT = re.compile(r".*\d", re.DOTALL)
@@ -75,8 +75,10 @@ def plain_notation(text: str) -> str:
     start, stop = max(split - _LONGEST_READ, 0), split + _LONGEST_READ // 2
     resume = len(text) - _LONGEST_READ // 2
     parts = [text[start:]] if resume <= stop else [text[start:stop], text[resume:]]
+    if start > 0:
+        parts.insert(0, "")  # The text's start is cut too, so a mark goes before the first part.
     # The signs join the mark to what is left of a formula, over any line breaks.
-    return f"+{CUT}+".join(map(_plain, [""] * (start > 0) + parts))
+    return f"+{CUT}+".join(map(_plain, parts))
 
 
 def _plain(text: str) -> str:
@@ -113,13 +115,15 @@ def _plain_character(char: str) -> str:
 
 
 def _cut_short(run: re.Match[str]) -> str:
-    """Its ends are enough to show what else is wrong with it."""
+    """Keep only the ends of an overlong run. They are enough to show its other faults."""
     text, kept = run[0], _LONGEST_UNBROKEN // 4
     return text if len(text) <= _LONGEST_UNBROKEN else text[:kept] + CUT + text[-kept:]
 
 
 def _plain_tag(tag: re.Match[str]) -> str:
-    return _TAGS.get((tag[2] or "").lower(), ("\n", "\n"))[bool(tag[1])]
+    slash, name = tag.groups("")
+    opening, closing = _TAGS.get(name.lower(), ("\n", "\n"))
+    return closing if slash else opening
 
 
 def _without_emphasis(text: str) -> str:

@@ -29,7 +29,7 @@ _KNOWN = {*_INFIX, *_AFTER, *_BEFORE, *_OPENERS, *_OPENERS.values(), *_CARDS, CU
 _TOKEN = re.compile(r"[0-9]++(?:\.[0-9]++)?+|\.[0-9]++|//|!!|\\?[A-Za-z]++|[^ ]")
 _OPERAND = re.compile(r"[0-9.]++|\b[AJQKTajqkt]\b")
 _CARD_DIGITS = len(str(MAX_NUMBER))
-# No hand is longer. This keeps every value small enough to work out and print at once.
+# No hand has more digits. This keeps every value small enough to work out and print at once.
 _MOST_DIGITS = MAX_CARDS * _CARD_DIGITS
 
 
@@ -54,10 +54,14 @@ def parse(text: str) -> Postfix:
     tokens = _TOKEN.findall(text.replace("**", "^"))
     _check_tokens(tokens, text)
     output: Postfix = []
-    waiting, last, after_operand = [""], "", False
+    waiting = [""]
+    last = ""
+    after_operand = False
 
     def push(op: str) -> None:
-        least = _BINDING[op] + (OPERATORS[op].precedence == POWER)
+        least = _BINDING[op]
+        if OPERATORS[op].precedence == POWER:
+            least += 1  # Powers group to the right, so one that is waiting goes on waiting.
         while _BINDING.get(waiting[-1], 0) >= least:
             output.append(waiting.pop())
         waiting.append(op)
@@ -139,7 +143,7 @@ def not_allowed(token: str, rules: Rules | None = None) -> Rejection:
 def _undefined(op: str, operands: tuple[Number, ...]) -> Rejection:
     if op == "/" or (op == "^" and operands[0] == 0 and operands[1] < 0):
         return Rejection("division_by_zero", "It divides by zero.")
-    bound = ", with an exact result whose terms are at most 10^18" * (op == "^")
+    bound = ", with an exact result whose terms are at most 10^18" if op == "^" else ""
     step = shortened(step_text(op, *operands))
     return Rejection(
         "illegal_step", f"{step} is not allowed: you may {OPERATORS[op].wording}{bound}."

@@ -38,9 +38,8 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
     last = steps[-1].expression(question)
     postfix = parse(last)
     numbers = [item for item in postfix if type(item) is not str]
-    if (numbers if rules.ordered else sorted(numbers)) == list(hand) and Decimal not in map(
-        type, numbers
-    ):
+    in_order = numbers if rules.ordered else sorted(numbers)
+    if in_order == list(hand) and Decimal not in map(type, numbers):
         played = Played(postfix, (), ())
     else:
         played = next(whole_lists(steps, question), None) or _why_not(steps, question)
@@ -79,7 +78,8 @@ def check_sides(
 ) -> Number:
     """The value of an equation, all of whose sides must agree. A decimal may be rounded."""
     expression = step.expression(question)
-    value, before = evaluate(_parsed(expression)), step.sides[: step.sides.index(expression)]
+    value = evaluate(_parsed(expression))
+    before = step.sides[: step.sides.index(expression)]
     for side in dict.fromkeys(step.sides):
         rounded = "." in side and (side not in before or is_number(side))
         if (
@@ -91,9 +91,8 @@ def check_sides(
                 [item for item in _parsed(side) if item not in _IN_WORKING], question.rules
             )
             stated = evaluate(_parsed(side))
-            if stated != value and not (
-                rounded and (not is_number(side) or -0.1 < stated - value < 0.1)
-            ):
+            near_enough = rounded and (not is_number(side) or -0.1 < stated - value < 0.1)
+            if stated != value and not near_enough:
                 raise _misstated(expression, value, side, is_step=is_step or side in step.results)
     return value
 
@@ -183,8 +182,9 @@ def _stated(step: Formula, question: Question) -> set[Number]:
         for side in step.sides
         if is_number(side) and (side != expression or step.sides.count(side) > 1)
     ]
-    rounded = not numbers or any("." in side for side in numbers)
-    return {evaluate(_parsed(side)) for side in [*numbers, *[expression] * rounded]}
+    if not numbers or any("." in side for side in numbers):
+        numbers.append(expression)
+    return {evaluate(_parsed(side)) for side in numbers}
 
 
 def _parsed(step: str) -> Postfix:

@@ -7,7 +7,8 @@ from string import ascii_letters
 from make24.grading.verdict import Question
 
 PROSE, CLAIM, LEFT = "\x08", "\x06", "\x07"
-"""Stand for a word, for the conclusion that there is no solution, and before what a step leaves."""
+"""Marks. PROSE stands for a word, and CLAIM for the conclusion that there is no solution. LEFT
+comes before the numbers that a step leaves."""
 
 _CLAUSE = re.compile(r"[^.;!?\n\x03\x04]++\??")
 _NONE = (
@@ -159,11 +160,10 @@ def _with_claim(clause: re.Match[str], searched: int, question: Question) -> str
         return text
     start = len(text.rstrip()) - len(tail) + claim.start()
     rest = tail[claim.end() :].partition(",")[0].strip(" 的了")
-    vague = (
-        claim["general"]
-        and rest not in ("", "it", "this") * (not re.search(r"\bI\b", tail)) + ("",)
-        and not _OF_THE_PUZZLE.search(rest)
-    )
+    # "I cannot solve it" is a refusal, where "you cannot solve it" speaks of the puzzle.
+    first_person = re.search(r"\bI\b", tail)
+    endings = ("",) if first_person else ("", "it", "this")
+    vague = claim["general"] and rest not in endings and not _OF_THE_PUZZLE.search(rest)
     narrower = _IN_WHOLE_NUMBERS.search(tail) and not question.rules.whole and "repeat" not in tail
     if vague or narrower or clause.start() + start < searched:
         return text

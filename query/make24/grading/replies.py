@@ -29,16 +29,23 @@ def thought_and_said(text: str) -> tuple[str, str]:
     first, *rest = _THINKING.split(text)
     if not rest:
         return "", text
-    thought, said, inside = [], [first], False
+    thought: list[str] = []
+    said = [first]
+    inside = False
     for closes, part in zip(rest[::2], rest[1::2], strict=True):
-        if closes:
-            thought += [said.pop()] if inside else said
-            said = said if inside else []
+        if closes and inside:
+            thought.append(said.pop())
+        elif closes:
+            # The opening tag was in the prompt, so all so far was reasoning.
+            thought += said
+            said = []
         elif inside:
             part = f"{said.pop()}\n{part}"[-10_000:]
         said.append(part)
         inside = not closes
-    return "\n".join(thought), "\n".join(said[: len(said) - inside])
+    if inside:
+        said.pop()  # Reasoning that never ends counts as neither.
+    return "\n".join(thought), "\n".join(said)
 
 
 def text_of(answer: object) -> str:

@@ -76,7 +76,7 @@ class Formula(NamedTuple):
         )
 
     def chain(self, question: Question) -> list["Formula"]:
-        """A child's running chain, 1+2=3+3=6*4=24, as its steps. Any other formula, alone."""
+        """The steps of a running chain such as 1+2=3+3=6*4=24. Any other formula is one step."""
         firsts = [_FIRST_NUMBER.match(side) for side in self.sides[1:-1]]
         if not (
             firsts
@@ -109,7 +109,8 @@ def is_number(side: str) -> bool:
 
 def statements(text: str, question: Question, *, marked: bool = False) -> Iterator[Formula | str]:
     """The formulas and marks of a text in plain notation."""
-    text, remarks = without_prose(text, question, marked=marked), 0
+    text = without_prose(text, question, marked=marked)
+    remarks = 0
     for piece in _PIECE.finditer(text):
         if piece[0][0] in (CLAIM, PROSE):
             yield piece[0][0]
@@ -131,7 +132,8 @@ def _formula(run: str, question: Question, in_sentence: bool) -> Formula:
         run = run.replace("!=", "! =")
     sides = list(filter(None, (side.strip(_TRIMMED) for side in _EQUALS.split(run))))
     if len(sides) > 1 and _RESULT.fullmatch(sides[-1].rstrip("!")):
-        sides[-1] = sides[-1].rstrip("!")  # "= 24!" is joy, and no factorial.
+        # A final ! after a result is punctuation.
+        sides[-1] = sides[-1].rstrip("!")
     return Formula(
         " = ".join(sides),
         tuple(sides),

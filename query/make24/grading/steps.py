@@ -116,7 +116,9 @@ def _continued(lines: list[_Line], step: Formula, question: Question) -> list[_L
 
 def _tables_after(step: Formula, table: Position, question: Question) -> list[Position]:
     """What a step can leave. If it may not be taken at all, the first reason is raised."""
-    rules, tables, rejections = question.rules, list[Position](), []
+    rules = question.rules
+    tables: list[Position] = []
+    rejections: list[Rejection] = []
     for postfix in _readings(step, table, question):
         try:
             require_operators(postfix, rules)
@@ -157,7 +159,8 @@ def _places(numbers: list[Number], table: Position, rules: Rules) -> list[tuple[
         if not ways:
             if not rules.ordered:
                 raise Rejection("wrong_cards", "Only cards as they were dealt may be joined.")
-            _places(numbers, table, rules.changed(ordered=False))  # That fault comes first.
+            # This raises if the cards are wrong in any order, which is the fault to report.
+            _places(numbers, table, rules.changed(ordered=False))
             raise Rejection("wrong_cards", "The cards must stay in the order given.")
     return ways
 
@@ -165,7 +168,7 @@ def _places(numbers: list[Number], table: Position, rules: Rules) -> list[tuple[
 def _taking(
     number: Number, used: tuple[int, ...], table: Position, rules: Rules
 ) -> Iterator[tuple[int, ...]]:
-    """The places used once a number is taken too, as it lies or by joining cards."""
+    """Each way to add a number's places to `used`: one place, or several cards joined."""
     for place in _next_places(used, table, rules):
         if table[place][0] == number:
             yield (*used, place)
@@ -176,7 +179,7 @@ def _taking(
 def _spelling(
     digits: str, used: tuple[int, ...], table: Position, rules: Rules
 ) -> Iterator[tuple[int, ...]]:
-    """The places used once cards as dealt spell some digits. Each set of them comes once."""
+    """Each way to add to `used` the places of dealt cards that spell these digits."""
     stack, seen = [(digits, used)], set[frozenset[int]]()
     while stack and len(seen) < _MOST_SPELLINGS:
         missing, places = stack.pop()
@@ -227,7 +230,7 @@ def _misstatement(step: Formula, after: Position, question: Question) -> str | N
 
 
 def _first_different(ways: Iterable[_Way], *, key: Callable[[_Way], Hashable]) -> list[_Way]:
-    """No more than can be followed at once."""
+    """The first way for each key, and no more of them than can be followed at once."""
     kept: dict[Hashable, _Way] = {}
     for way in ways:
         kept.setdefault(key(way), way)
