@@ -1,4 +1,11 @@
-"""The manual's examples are run, and their output compared."""
+"""The manual's examples are run, and all that they print is compared with what it shows.
+
+- A `console` block shows each command with what a terminal would show, but for progress bars.
+  `...` stands for a part of one line, such as a folder or a time.
+- Each command must exit 0. In a block that opens with `console exit=1`, the last must exit 1.
+- A block that opens with `csv file=NAME`, or the like, is saved for the commands after it.
+- A `pycon` block is a doctest.
+"""
 
 import doctest
 import os
@@ -6,6 +13,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -13,63 +21,152 @@ import command_reference
 from make24.cli import COMMANDS
 
 ROOT = Path(__file__).parents[1]
+README = ROOT / "README.md"
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+
+BLOCK = re.compile(r"(?ms)^```(\w*)([^\n]*)\n(.*?)^```")
+# A command goes on in lines that begin with "> ", as at a shell's prompt.
+EXAMPLE = re.compile(r"(?m)^\$ (.*(?:\n> .*)*)\n((?:(?!\$ ).*\n)*)")
+# A bar is redrawn after a carriage return, and holds the time so far, as in [00:03.
+PROGRESS_BAR = re.compile(r"\r[^\r\n]*\[\d\d:\d\d[^\r\n]*\n?|\r *\r")
+
+
+class Block(NamedTuple):
+    language: str
+    options: dict[str, str]
+    text: str
 
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    # Results and messages then come in the order that they have on a terminal.
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
 
 
-def blocks(page):
-    return re.findall(r"(?ms)^```(console|pycon)\n(.*?)^```", page.read_text(encoding="utf-8"))
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+def blocks(markdown):
+    return [
+        Block(language, dict(option.split("=") for option in options.split()), text)
+        for language, options, text in BLOCK.findall(markdown)
+    ]
 
 
 def shell(command):
-    done = subprocess.run(["bash", "-c", command], capture_output=True, encoding="utf-8")
-    assert "Traceback" not in done.stderr
-    return done
+    """A command's exit status, and what it prints on both streams."""
+    done = subprocess.run(["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    printed = done.stdout.decode().replace("\r\n", "\n")
+    return done.returncode, PROGRESS_BAR.sub("", printed)
+
+
+def check_outputs_are_shown(markdown):
+    for block in blocks(markdown):
+        if block.language == "console":
+            assert block.text.startswith("$ "), f"No command begins this block: {block.text}"
+            for command, shown in EXAMPLE.findall(block.text):
+                assert re.search(r"\w", shown), f"No output is shown for: {command}"
+        else:
+            assert not re.search(r"(?m)^\$ ", block.text), f"Not a console block: {block.text}"
+
+
+def check_commands(block):
+    examples = EXAMPLE.findall(block.text)
+    statuses = [0] * len(examples)
+    statuses[-1] = int(block.options.get("exit", 0))
+    for (command, shown), expected_status in zip(examples, statuses, strict=True):
+        status, printed = shell(command.replace("\n> ", "\n"))
+        pattern = ".+".join(map(re.escape, shown.split("...")))
+        assert re.fullmatch(pattern, printed), f"{command}\nprints\n{printed}and not\n{shown}"
+        assert status == expected_status, f"{command}\nexits {status}"
+
+
+def check_examples(markdown):
+    names = {}
+    for block in blocks(markdown):
+        if "file" in block.options:
+            Path(block.options["file"]).write_text(block.text, encoding="utf-8")
+        elif block.language == "console":
+            check_commands(block)
+        elif block.language == "pycon":
+            example = doctest.DocTestParser().get_doctest(block.text, names, "pycon", None, 0)
+            result = doctest.DocTestRunner().run(example, clear_globs=False)
+            assert not result.failed, f"Python prints something else for: {block.text}"
+            names = example.globs
+
+
+def pages_with_examples():
+    for page in PAGES:
+        if any(block.language in ("console", "pycon") for block in blocks(text_of(page))):
+            yield pytest.param(page, id=page.name, marks=[] if page == README else pytest.mark.slow)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_command_is_shown_with_its_output(page):
+    check_outputs_are_shown(text_of(page))
+
+
+@pytest.mark.parametrize("page", list(pages_with_examples()))
+def test_examples(page):
+    check_examples(text_of(page))
 
 
 @pytest.mark.parametrize(
-    "page",
+    "block",
     [
-        pytest.param(page, marks=[pytest.mark.slow] * (page.name != "README.md"))
-        for page in filter(blocks, PAGES)
+        "console\n$ make24 page 24.html\n",
+        "console\n$ make24 page 24.html\n...\n",
+        "console\n$ make24 page 24.html\n$ echo done\ndone\n",
+        "console\nmake24 page 24.html\n",
+        "text\n$ make24 solve 4 6\n6*4 = 24\n",
     ],
-    ids=lambda page: page.name,
 )
-def test_examples(page):
-    names, runner = {}, doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
-    for kind, text in blocks(page):
-        if kind == "pycon":
-            example = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
-            assert not runner.run(example, clear_globs=False).failed
-            names = example.globs
-            continue
-        # A command goes on in lines that begin with "> ", as at a shell's prompt.
-        for command, shown in re.findall(r"(?m)^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", text):
-            done = shell(command.replace("\n> ", "\n"))
-            # An example that ends in an error or a "no" says so, with `||`.
-            assert done.returncode == 0, command + done.stderr
-            matches = doctest.OutputChecker().check_output(shown, done.stdout, doctest.ELLIPSIS)
-            assert matches or not shown, command + done.stdout + done.stderr
+def test_a_command_that_would_not_be_compared_is_refused(block):
+    with pytest.raises(AssertionError):
+        check_outputs_are_shown(f"```{block}```")
+
+
+@pytest.mark.parametrize(
+    ("block", "complaint"),
+    [
+        ("console\n$ echo 24\n25\n", "prints"),
+        ("console\n$ echo 24; echo more\n24\n", "prints"),
+        ("console\n$ echo 24; echo warning >&2\n24\n", "prints"),
+        ("console\n$ echo 24; echo more\n2...\n", "prints"),
+        ("console\n$ echo 24; false\n24\n", "exits 1"),
+        ("console exit=1\n$ echo 24\n24\n", "exits 0"),
+        ("pycon\n>>> 4 * 6\n25\n", "prints"),
+    ],
+)
+def test_a_wrong_example_fails(block, complaint):
+    with pytest.raises(AssertionError, match=complaint):
+        check_examples(f"```{block}```")
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", text_of(page)))
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for link in re.findall(r"\]\((?!https?:)([^)]+)", text_of(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
 
 
 def test_the_readme_lists_each_page():
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert [page for page in PAGES if page.name != "README.md" and page.name not in readme] == []
+    readme = text_of(README)
+    assert [page for page in PAGES if page != README and page.name not in readme] == []
 
 
 def test_the_command_reference_is_current():
-    assert command_reference.PAGE.read_text(encoding="utf-8") == command_reference.page_text()
+    assert text_of(command_reference.PAGE) == command_reference.page_text()
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -78,8 +175,10 @@ def test_each_help_has_an_example_that_runs(command):
     Path("answers.jsonl").write_text('{"cards": [3, 8], "target": 24, "answer": "3*8"}\n')
     example = re.search(r"(?s)Example: (.*?)\n\n", command_reference.help_text(command))[1]
     assert example.startswith(f"make24 {command} ")
-    done = shell(" ".join(example.split()))
-    assert done.returncode == 0, done.stderr
+    status, printed = shell(" ".join(example.split()))
+    assert status == 0, printed
+    assert printed.strip()
+    assert "Traceback" not in printed
 
 
 @pytest.mark.parametrize(
@@ -93,4 +192,5 @@ def test_each_help_has_an_example_that_runs(command):
 )
 def test_shell_completion(typed, offered):
     words = f"COMP_WORDS='make24 {typed}' COMP_CWORD={len(typed.split())}"
-    assert shell(f"{words} _MAKE24_COMPLETE=complete_bash make24").stdout.split() == [offered]
+    _, printed = shell(f"{words} _MAKE24_COMPLETE=complete_bash make24")
+    assert printed.split() == [offered]
