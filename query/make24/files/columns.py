@@ -14,21 +14,12 @@ from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import FIRST_RULES, RULE_NAMES, RuleFlags
 
-Entry: TypeAlias = tuple[int, object, object, object, Any]
+FileEntry: TypeAlias = tuple[int, object, object, object, Any]
 """A row's number, and its cells for the cards, the target, the answer and the rest, by name."""
 
 # Each in order of preference.
-_CARDS: tuple[str, ...] = (
-    "cards",
-    "hand",
-    "nums",
-    "numbers",
-    "puzzles",
-    "puzzle",
-    "hands",
-    "input",
-)
-_CARDS += ("数字", "數字", "手牌", "牌", "题目", "題目", "問題")
+_ENGLISH_CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
+_CARDS = (*_ENGLISH_CARDS, "数字", "數字", "手牌", "牌", "题目", "題目", "問題")
 _TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "目标", "目標", "目标数")
 # Beside a model's completion, `answer` is often the key, and to grade that would give full marks.
 _ANSWER = ("completion", "response", "answer", "回答", "答案", "算式", "解答")
@@ -88,7 +79,7 @@ class Wanted(NamedTuple):
     carried: bool = False
 
 
-class Columns(NamedTuple):
+class ColumnPlaces(NamedTuple):
     """Places in a row, from 0."""
 
     cards: tuple[int, ...]
@@ -99,7 +90,7 @@ class Columns(NamedTuple):
     names: Sequence[str] = ()
     unread_integers: tuple[str, ...] = ()
 
-    def entry(self, number: int, cells: Sequence[Any]) -> Entry:
+    def entry(self, number: int, cells: Sequence[Any]) -> FileEntry:
         cards, target, answer = self[:3]
         return (
             number,
@@ -110,12 +101,14 @@ class Columns(NamedTuple):
         )
 
 
-def broken_entry(number: int, fault: InputError) -> Entry:
+def broken_entry(number: int, fault: InputError) -> FileEntry:
     """For a row that is too broken to have cells."""
     return number, fault, None, None, ()
 
 
-def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] = ()) -> Columns:
+def find_columns(
+    names: Sequence[str], wanted: Wanted, sample: Sequence[object] = ()
+) -> ColumnPlaces:
     """A nested column's name is its path, with dots. `sample` is a row, to settle doubts.
 
     >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted())[:3]
@@ -135,7 +128,8 @@ def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] 
     if target is None and (is_empty(cell) or is_integer(cell)):
         target = either
     if answer is None and wanted.answers:
-        answer = _usual(free, (*_ANSWER, *_EITHER * (target != either)), "answer")
+        answer_names = _ANSWER if either == target else (*_ANSWER, *_EITHER)
+        answer = _usual(free, answer_names, "answer")
     kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
     read = {*cards, target, answer, *kept}
     unread = (
@@ -144,10 +138,10 @@ def find_columns(names: Sequence[str], wanted: Wanted, sample: Sequence[object] 
         if at not in read and is_integer(cell)
     )
     rules = _rule_places(free) if wanted.carried else ()
-    return Columns(cards, target, answer, rules, kept, names, tuple(unread))
+    return ColumnPlaces(cards, target, answer, rules, kept, names, tuple(unread))
 
 
-def rival_answers(columns: Columns) -> tuple[str, ...]:
+def rival_answers(columns: ColumnPlaces) -> tuple[str, ...]:
     """The other columns that could have been meant as the answers."""
     places = (
         at for key in (*_ANSWER, *_EITHER, *_MAYBE_ANSWER) for at in _matches(columns.names, key)
@@ -198,7 +192,7 @@ def _usual(names: Sequence[str], usual: Sequence[str], role: str) -> int | None:
 
 
 def _rule_places(names: Sequence[str]) -> tuple[tuple[str, int], ...]:
-    """One such name alone could mean anything, so it takes all that every export has."""
+    """A lone column called `whole` could mean anything, so all of an export's must be there."""
     found = {rule: places[0] for rule in RULE_NAMES if (places := _matches(names, rule))}
     return tuple(found.items()) if found.keys() >= {*FIRST_RULES} else ()
 
@@ -209,7 +203,8 @@ def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, .
     hands: dict[Hand, tuple[int, ...]] = {}
     for places in candidates:
         with suppress(InputError, IndexError):
-            cards = cards_in(cards_and_target(Columns(places, None, None).entry(0, sample)[1])[0])
+            _, cell, *_ = ColumnPlaces(places, None, None).entry(0, sample)
+            cards = cards_in(cards_and_target(cell)[0])
             if len(cards) > 1:
                 hands.setdefault(tuple(sorted(cards)), places)
     if len(hands) > 1:
@@ -246,4 +241,6 @@ def _key(name: str) -> str:
 
 def _listed(names: Sequence[str]) -> str:
     shown = [repr(name[:40]) for name in names if name]
-    return ", ".join(shown[:_NAMES_SHOWN]) + ", ..." * (len(shown) > _NAMES_SHOWN) or "(none)"
+    if len(shown) > _NAMES_SHOWN:
+        shown = [*shown[:_NAMES_SHOWN], "..."]
+    return ", ".join(shown) or "(none)"

@@ -6,7 +6,7 @@ from typing import IO, NamedTuple
 
 from make24.files.columns import Wanted
 from make24.files.delimited import delimited_rows
-from make24.files.grids import OPENING_ROWS, Row
+from make24.files.grids import OPENING_ROWS, GridRow
 from make24.files.records import is_json, json_values
 from make24.files.source import lines_of, start_of
 
@@ -14,7 +14,7 @@ _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 class Grid(NamedTuple):
-    rows: Iterator[Row]
+    rows: Iterator[GridRow]
     delimiter: str | None
     """None for a sheet."""
 
@@ -33,7 +33,8 @@ def content(
         from make24.files.workbooks import sheet_rows
 
         return Grid(sheet_rows(stream, wanted, notes), None)
-    rest, head, opening = lines_of(stream, encoding, notes), [], []
+    rest = lines_of(stream, encoding, notes)
+    head, opening = [], []
     for line in rest:
         head.append(line)
         if not line.isspace():

@@ -10,8 +10,8 @@ from typing import Any
 
 from make24.files.cells import cards_and_target, cards_in, count_cards, is_empty, target_in
 from make24.files.columns import (
-    Columns,
-    Entry,
+    ColumnPlaces,
+    FileEntry,
     Wanted,
     broken_entry,
     find_columns,
@@ -31,7 +31,7 @@ _decode = json.JSONDecoder().raw_decode
 
 
 def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
-    """The cards of one record, in the order given or else none, and its target if it has one.
+    """A record's cards in the order given, and its target. What it lacks is () or None.
 
     >>> puzzle_of({"reward_model": {"ground_truth": {"numbers": [79, 17, 60], "target": 36}}})
     ((79, 17, 60), 36)
@@ -42,9 +42,8 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     cells = list(fields.values())
     _, cards, target, *_ = find_columns(list(fields), Wanted(), cells).entry(1, cells)
     cards, beside = cards_and_target(cards)
-    return () if is_empty(cards) else cards_in(cards), target_in(
-        beside if target is None else target
-    )
+    hand = () if is_empty(cards) else cards_in(cards)
+    return hand, target_in(beside if target is None else target)
 
 
 def is_json(opening: Sequence[str]) -> bool:
@@ -151,11 +150,9 @@ def _items(document: Any, wanted: Wanted) -> Sequence[object]:
         for name, value in document.items()
         if name.lower() == "target" and count_cards(value) == 1
     }
-    return (
-        [shared | row if isinstance(row, dict) else row for row in found[0]]
-        if found
-        else [document]
-    )
+    if not found:
+        return [document]
+    return [shared | row if isinstance(row, dict) else row for row in found[0]]
 
 
 def _is_keyed_by_hand(value: object) -> bool:
@@ -164,11 +161,10 @@ def _is_keyed_by_hand(value: object) -> bool:
 
 
 def _beside_hand(value: object) -> dict[str, object]:
-    return (
-        value
-        if isinstance(value, dict)
-        else {"value" if isinstance(value, int) else "answer": value}
-    )
+    """The other fields of a row, in an object that is keyed by hand."""
+    if isinstance(value, dict):
+        return value
+    return {"value": value} if isinstance(value, int) else {"answer": value}
 
 
 def _is_array_of_objects(value: object) -> bool:
@@ -176,7 +172,7 @@ def _is_array_of_objects(value: object) -> bool:
 
 
 def _transposed(document: dict[str, object], size: int) -> list[dict[str, object]]:
-    """What is no column, such as one target for all, goes into each row."""
+    """Columns as rows. Any other value, such as one target for all, goes into each row."""
     columns = {name: _column(value) for name, value in document.items()}
     full = [name for name in columns if len(columns[name]) == size]
     return [document | {name: columns[name][row] for name in full} for row in range(size)]
@@ -197,9 +193,9 @@ def _holds_hands(column: list[object]) -> bool:
     )
 
 
-def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iterator[Entry]:
+def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iterator[FileEntry]:
     """Records may differ in their keys, so the columns are found for each set of keys."""
-    shapes: dict[tuple[str, ...], Columns | InputError] = {}
+    shapes: dict[tuple[str, ...], ColumnPlaces | InputError] = {}
     for count, (number, value) in enumerate(values):
         if count == _ENOUGH_RECORDS:
             _require_columns(shapes, wanted)
@@ -219,7 +215,7 @@ def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iter
 
 def _columns_or_error(
     names: Sequence[str], wanted: Wanted, cells: Sequence[object]
-) -> Columns | InputError:
+) -> ColumnPlaces | InputError:
     try:
         return find_columns(names, wanted, cells)
     except InputError as error:
@@ -227,10 +223,10 @@ def _columns_or_error(
 
 
 def _require_columns(
-    shapes: Mapping[tuple[str, ...], Columns | InputError], wanted: Wanted
+    shapes: Mapping[tuple[str, ...], ColumnPlaces | InputError], wanted: Wanted
 ) -> None:
-    """What one record lacks is that row's fault, and what all lack is the file's."""
-    found = [columns for columns in shapes.values() if isinstance(columns, Columns)]
+    """Refuse the file if every record lacks a column. If only some do, those are bad rows."""
+    found = [columns for columns in shapes.values() if isinstance(columns, ColumnPlaces)]
     errors = [error for error in shapes.values() if isinstance(error, InputError)]
     if errors and not found:
         raise errors[0]
