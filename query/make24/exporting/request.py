@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import TypedDict
 
 from make24.files.paths import PathText, absolute
 from make24.files.writing import require_free
@@ -18,12 +19,15 @@ from make24_engine.game.cards import MAX_NUMBER, integer_option
 from make24_engine.game.rules import Rules
 
 ENDINGS = (".parquet", ".csv", ".tsv", ".json", ".jsonl")
+DEFAULT_VIEW = "puzzles"
 MAX_SPLITS = 20
 SPLIT = "{split}"
+GROUPS = {"level": ("easy", "medium", "hard"), "solvable": ("solvable", "unsolvable")}
+"""What each `balance` takes equally many rows of."""
 
 
 class DatasetOptions(TypedDict, total=False):
-    """The options of both `export` and `generate`. docs/datasets.md explains them."""
+    """The keywords of both `export` and `generate`. docs/datasets.md explains them."""
 
     where: str | None
     columns: str | Iterable[str] | None
@@ -52,32 +56,52 @@ class ExportOptions(DatasetOptions, total=False):
     balance: str | None
 
 
-_DEFAULTS = {"seed": 0, "split_by": "hand", "layout": "plain", "progress": True}
-
-
+@dataclass(frozen=True)
 class Request:
-    """A file to write, with an attribute for each of `ExportOptions`: None if it has no default."""
+    """A file to write, and how. mypy holds these fields to the keywords of `ExportOptions`."""
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in ExportOptions.__annotations__:
-            raise AttributeError(name)
-        return self._options.get(name)
+    file: PathText
+    _: KW_ONLY
+    # Which rows.
+    view: str | None = None
+    where: str | None = None
+    sql: str | None = None
+    attach: Attachments | None = None
+    # Which to leave out, and how to read the files that list them.
+    exclude: PathText | Iterable[PathText] | None = None
+    cards_column: str | None = None
+    target_column: str | None = None
+    encoding: str | None = None
+    target: int | None = None
+    # What is left to chance.
+    seed: int = 0
+    sample: int | None = None
+    balance: str | None = None
+    split: str | Mapping[str, float] | None = None
+    split_by: str = "hand"
+    shuffle_cards: bool = False
+    # What is written.
+    columns: str | Iterable[str] | None = None
+    layout: str = "plain"
+    prompt: str | None = None
+    data_source: str | None = None
+    excel: bool = False
+    force: bool = False
+    progress: bool = True
 
-    def __init__(self, file: PathText, **options: Unpack[ExportOptions]) -> None:
-        if unknown := options.keys() - ExportOptions.__annotations__.keys():
-            raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
-        self.file = file
-        self._options: dict[str, Any] = _DEFAULTS | options
+    def __post_init__(self) -> None:
+        # A number may come as text, or as a float.
+        object.__setattr__(self, "seed", integer_option(self.seed, "--seed"))
+        if self.sample is not None:
+            object.__setattr__(self, "sample", integer_option(self.sample, "--sample"))
         require_choice("--view", self.view, VIEWS)
-        require_choice("--balance", self.balance, ("level", "solvable"))
+        require_choice("--balance", self.balance, GROUPS)
         require_choice("--layout", self.layout, ("plain", "verl", "chat"))
         require_choice("--split-by", self.split_by, ("hand", "target"))
-        self._options["seed"] = integer_option(self.seed, "--seed")
-        if self.sample is not None:
-            self._options["sample"] = integer_option(self.sample, "--sample")
-        for problem, applies in self._problems().items():
-            if applies:
-                raise InputError(problem)
+        self._check_format()
+        self._check_rows()
+        self._check_splits()
+        self._check_layout()
 
     @property
     def ending(self) -> str:
@@ -89,17 +113,19 @@ class Request:
 
     @property
     def seeded(self) -> bool:
-        return bool(self.sampled or self.shuffle_cards or self.split is not None)
+        return self.sampled or self.shuffle_cards or self.split is not None
 
     @cached_property
     def column_names(self) -> list[str]:
-        return list(filter(None, names_in(self.columns)))
+        return [name for name in names_in(self.columns) if name]
 
     @cached_property
     def excluded_files(self) -> list[PathText]:
-        if isinstance(self.exclude, str) or not isinstance(self.exclude, Iterable | None):
+        if self.exclude is None:
+            return []
+        if isinstance(self.exclude, str) or not isinstance(self.exclude, Iterable):
             return [self.exclude]
-        return list(self.exclude or ())
+        return list(self.exclude)
 
     @cached_property
     def shares(self) -> dict[str, Fraction]:
@@ -113,7 +139,7 @@ class Request:
             raise InputError(f"All splits would go to {paths[0]}. Put {SPLIT} in the file's name.")
         for path in paths:
             require_outside_databases(path)
-            require_free(path, force=bool(self.force))
+            require_free(path, force=self.force)
         return paths
 
     def require_fit(self, rules: Rules) -> None:
@@ -122,10 +148,11 @@ class Request:
                 "Under --ordered, other orders are other puzzles. Leave out --shuffle-cards."
             )
 
-    def record(self) -> dict[str, Any]:
+    def record(self) -> dict[str, object]:
         """The options that decide the rows. It names no folder, so it is the same anywhere."""
+        shares = ",".join(f"{name}={share}" for name, share in self.shares.items())
         options = {
-            "view": None if self.sql else self.view or "puzzles",
+            "view": None if self.sql else self.view or DEFAULT_VIEW,
             "where": self.where,
             "sql": self.sql,
             "columns": self.column_names,
@@ -133,62 +160,68 @@ class Request:
             "balance": self.balance,
             "shuffle_cards": self.shuffle_cards,
             "exclude": [Path(file).name for file in self.excluded_files],
-            "split": self.split and ",".join(f"{n}={s}" for n, s in self.shares.items()),
-            "split_by": self.split_by != "hand" and self.split_by,
+            "split": shares if self.split else None,
+            "split_by": None if self.split_by == "hand" else self.split_by,
             "layout": self.layout,
             "data_source": self.data_source,
             "prompt": self.prompt,
         }
         return {"seed": self.seed} | {name: value for name, value in options.items() if value}
 
-    def _problems(self) -> dict[str, bool]:
-        plain = self.layout == "plain"
-        return {
-            f"Cannot tell the format of {self.file}. End its name in {', '.join(ENDINGS)}. "
-            "For a spreadsheet, use .csv and --excel.": self.ending not in ENDINGS,
-            "--sql is a whole query, so it takes no --view or --where. Put those in the query.": (
-                self.sql is not None and (self.view, self.where) != (None, None)
-            ),
-            "--where is empty. Give a condition, like: --where solvable": (
-                self.where is not None and not self.where.strip()
-            ),
-            "--columns is empty. Name some, like: --columns hand,solution": (
-                self.columns is not None and not self.column_names
-            ),
-            "--sample takes a number of rows, from 1 to 10^18.": (
-                self.sample is not None and not 1 <= self.sample <= MAX_NUMBER
-            ),
-            f"--split writes several files, so put {SPLIT} in the path: {SPLIT}{self.ending}": (
-                self.split is not None and SPLIT not in str(self.file)
-            ),
-            f"The path holds {SPLIT}, so give the splits: --split train=0.9,test=0.1": (
-                self.split is None and SPLIT in str(self.file)
-            ),
-            "--cards-column, --target-column and --target say how to read an --exclude file, "
-            "and there is none. To choose targets, use --where, or to generate, --targets.": (
-                not self.excluded_files
-                and (self.cards_column, self.target_column, self.target) != (None, None, None)
-            ),
-            f"--layout {self.layout} has its own columns, so it takes no --columns.": (
-                not plain and self.columns is not None
-            ),
-            f"--layout {self.layout} has nested columns. Write it as .parquet, .jsonl or .json.": (
-                not plain and self.ending in (".csv", ".tsv")
-            ),
-            "--split-by says how to --split, so give that too.": (
-                self.split_by != "hand" and self.split is None
-            ),
-            "--data-source needs --layout verl.": (
-                self.data_source is not None and self.layout != "verl"
-            ),
-            "--prompt needs --layout verl or --layout chat.": plain and self.prompt is not None,
-            "--prompt must hold {numbers}, and may hold {target} and {rules}.": (
-                self.prompt is not None and "{numbers}" not in self.prompt
-            ),
-            "--excel writes CSV. End the file's name in .csv.": (
-                self.excel and self.ending != ".csv"
-            ),
-        }
+    def _check_format(self) -> None:
+        if self.ending not in ENDINGS:
+            raise InputError(
+                f"Cannot tell the format of {self.file}. End its name in {', '.join(ENDINGS)}. "
+                "For a spreadsheet, use .csv and --excel."
+            )
+        if self.excel and self.ending != ".csv":
+            raise InputError("--excel writes CSV. End the file's name in .csv.")
+
+    def _check_rows(self) -> None:
+        if self.sql is not None and (self.view is not None or self.where is not None):
+            raise InputError(
+                "--sql is a whole query, so it takes no --view or --where. Put those in the query."
+            )
+        if self.where is not None and not self.where.strip():
+            raise InputError("--where is empty. Give a condition, like: --where solvable")
+        if self.sample is not None and not 1 <= self.sample <= MAX_NUMBER:
+            raise InputError("--sample takes a number of rows, from 1 to 10^18.")
+        reading = (self.cards_column, self.target_column, self.target)
+        if not self.excluded_files and any(option is not None for option in reading):
+            raise InputError(
+                "--cards-column, --target-column and --target say how to read an --exclude file, "
+                "and there is none. To choose targets, use --where, or to generate, --targets."
+            )
+
+    def _check_splits(self) -> None:
+        if self.split is not None and SPLIT not in str(self.file):
+            raise InputError(
+                f"--split writes several files, so put {SPLIT} in the path: {SPLIT}{self.ending}"
+            )
+        if self.split is None and SPLIT in str(self.file):
+            raise InputError(
+                f"The path holds {SPLIT}, so give the splits: --split train=0.9,test=0.1"
+            )
+        if self.split is None and self.split_by != "hand":
+            raise InputError("--split-by says how to --split, so give that too.")
+
+    def _check_layout(self) -> None:
+        if self.columns is not None and not self.column_names:
+            raise InputError("--columns is empty. Name some, like: --columns hand,solution")
+        if self.layout != "plain" and self.columns is not None:
+            raise InputError(
+                f"--layout {self.layout} has its own columns, so it takes no --columns."
+            )
+        if self.layout != "plain" and self.ending in (".csv", ".tsv"):
+            raise InputError(
+                f"--layout {self.layout} has nested columns. Write it as .parquet, .jsonl or .json."
+            )
+        if self.data_source is not None and self.layout != "verl":
+            raise InputError("--data-source needs --layout verl.")
+        if self.prompt is not None and self.layout == "plain":
+            raise InputError("--prompt needs --layout verl or --layout chat.")
+        if self.prompt is not None and "{numbers}" not in self.prompt:
+            raise InputError("--prompt must hold {numbers}, and may hold {target} and {rules}.")
 
 
 def parse_split(split: str | Mapping[str, float]) -> dict[str, Fraction]:
@@ -200,7 +233,8 @@ def parse_split(split: str | Mapping[str, float]) -> dict[str, Fraction]:
     if isinstance(split, Mapping):
         pairs = [(str(name), str(share)) for name, share in split.items()]
     else:
-        pairs = [pair.partition("=")[::2] for pair in str(split).split(",")]
+        parts = [pair.partition("=") for pair in str(split).split(",")]
+        pairs = [(name, share) for name, _, share in parts]
     shares = {name.strip(): _share(name, text.strip()) for name, text in pairs}
     if not all(re.fullmatch(r"\w[\w-]*", name) for name in shares):
         raise InputError("--split names go in a path, so use only letters, digits, _ and -.")
