@@ -1,6 +1,5 @@
 """Datasets drawn with no database."""
 
-import hashlib
 import json
 from collections import Counter
 
@@ -11,7 +10,7 @@ from scipy.stats import chisquare
 import brute_force
 import make24
 from commands import error_of, run
-from make24.exporting import drawing, md5
+from make24.exporting import drawing
 
 TINY = {"size": 3, "range": "1..5", "targets": "6..8"}
 
@@ -151,20 +150,7 @@ def test_what_cannot_be_drawn_is_refused(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_bulk_md5_is_md5():
-    starts, ends = [f"sample 7 {'1 ' * (n % 20)}{n} " for n in range(60)], ["5", "24", "-100"]
-    digests = {
-        (i, j): hashlib.md5((a + b).encode()).hexdigest()
-        for i, a in enumerate(starts)
-        for j, b in enumerate(ends)
-    }
-    assert set(md5.pairs_below(starts, ends, 0.25)) == {
-        pair for pair, digest in digests.items() if digest < "4"
-    }
-
-
 def test_a_small_sample_is_the_start_of_a_large_one(built, tmp_path):
-    """The first is found by the bulk MD5, and the second by SQL's."""
     with make24.open(built(targets="1..100", solutions="one")) as db:
         for size in (50, 10_000):
             db.export(tmp_path / f"{size}.parquet", sample=size, where="solvable")

@@ -1,7 +1,8 @@
 """Expressions as trees, their text, and whether one is a fair use of some cards."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from make24_engine.errors import InputError
@@ -12,6 +13,16 @@ from make24_engine.game.rules import Rules
 _TOKEN = re.compile(r"[0-9]{1,2000}|[a-z]+\(|.", re.DOTALL)
 _BY_PATTERN = {row.pattern: row for row in OPERATORS.values()}
 _ANY_OPS = ",".join(OPERATORS)
+
+
+class Notation(NamedTuple):
+    """How an operator is written."""
+
+    pattern: str
+    """The text of a step, with {} for each operand."""
+    precedence: int
+    loosest: tuple[int, ...]
+    """For each operand, the loosest precedence that needs no brackets."""
 
 
 class Expression(NamedTuple):
@@ -75,14 +86,27 @@ class Expression(NamedTuple):
             for step in self.steps()
         ]
 
-    def __str__(self) -> str:
+    def written(self, notation: Callable[[str], Notation]) -> str:
+        """The text, with each operator in its `notation`, and only the brackets that it needs."""
         if not self.is_step:
             return card_text(self.value)
-        texts = [
-            f"({operand})" if _precedence(operand) < least else str(operand)
-            for operand, least in zip(self.operands, loosest_operands(self.op), strict=True)
-        ]
-        return OPERATORS[self.op].pattern.format(*texts)
+        pattern, _, loosest = notation(self.op)
+        texts = []
+        for operand, least in zip(self.operands, loosest, strict=True):
+            text = operand.written(notation)
+            needs_brackets = operand.is_step and notation(operand.op).precedence < least
+            texts.append(f"({text})" if needs_brackets else text)
+        return pattern.format(*texts)
+
+    def __str__(self) -> str:
+        return self.written(own_notation)
+
+
+@cache
+def own_notation(op: str) -> Notation:
+    """make24's own, which `parse` reads."""
+    row = OPERATORS[op]
+    return Notation(row.pattern, row.precedence, loosest_operands(op))
 
 
 def loosest_operands(op: str) -> tuple[int, ...]:
@@ -233,7 +257,3 @@ def without(card: Number, hand: Hand, rules: Rules) -> list[Hand]:
     if not rules.ordered:
         return [hand[:at] + hand[at + 1 :]]
     return [hand[at + 1 :]] if at == 0 or rules.subsets else []
-
-
-def _precedence(expression: Expression) -> int:
-    return OPERATORS[expression.op].precedence if expression.op else ATOM

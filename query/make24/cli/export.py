@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from typer import Argument, Option
 
@@ -7,7 +7,7 @@ from make24.cli import file_options, options
 from make24.cli.output import say
 from make24.storage.locations import DEFAULT_DATABASE
 
-File = Annotated[
+DatasetFile: TypeAlias = Annotated[
     str, Argument(metavar="FILE", help="Ends in .parquet, .csv, .tsv, .json or .jsonl.")
 ]
 
@@ -48,7 +48,10 @@ _SOURCE_FLAGS = {
 
 @options.spliced(_SOURCE_FLAGS | DATASET_FLAGS, after="attach")
 def command(
-    file: File, db: options.Db = DEFAULT_DATABASE, attach: options.Attach = None, **flags: Any
+    file: DatasetFile,
+    db: options.Db = DEFAULT_DATABASE,
+    attach: options.Attach = None,
+    **flags: Any,
 ) -> None:
     """Write a database's rows to a file, or make a dataset of them.
 

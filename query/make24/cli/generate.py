@@ -15,7 +15,7 @@ _GAME_FLAGS = options.SPEC_FLAGS | {
 
 @options.spliced(_GAME_FLAGS | export.DATASET_FLAGS, after="rules")
 def command(
-    file: export.File,
+    file: export.DatasetFile,
     preset: options.PresetArgument = None,
     count: Annotated[int, Option(metavar="N", help="How many puzzles, in all.")] = 1000,
     unsolvable: Annotated[
@@ -31,6 +31,7 @@ def command(
 
     Example: make24 generate drawn.jsonl --size 3..4 --range 1..100 --targets 10..100 --count 500
     """
-    asked: dict[str, Any] = {"preset": preset or rules, "count": count, "unsolvable": unsolvable}
-    done = make24.generate(file, **asked, **export.given(flags))
+    done = make24.generate(
+        file, preset=preset or rules, count=count, unsolvable=unsolvable, **export.given(flags)
+    )
     export.report(done, excluding=bool(flags["exclude"]))

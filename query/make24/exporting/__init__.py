@@ -1,1 +1,1 @@
-"""Writes a database's rows to files: request → source → selection → layout → format."""
+"""Writes rows to files: request → source → routing → selection → layout → format."""

@@ -1,10 +1,12 @@
 """A game's puzzles in a random order, none twice, each with its answer."""
 
 import math
+import threading
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,14 +27,16 @@ _LARGEST_BATCH = 2**19
 # The solver works each solution forward exactly. Past this many in a batch, their text is read
 # back and worked out again only at even intervals, as that takes longer than finding them.
 _REREAD_SOLUTIONS = 250
+_ANSWER_COLUMNS = ("solvable", "solution", "needs_fraction", "n_solutions", "difficulty")
 
 
-class Batch(NamedTuple):
-    table: pa.Table
+class DrawnBatch(NamedTuple):
+    table: pa.Table | None
     """None if it has no rows."""
     share_seen: float
     """Of all the game's puzzles, up to the end of this batch."""
     turns: int
+    """How many numbers have been tried, up to the end of this batch."""
 
 
 class Drawing:
@@ -42,100 +46,103 @@ class Drawing:
     dropped.
     """
 
-    def __init__(self, spec: Spec, seed: int) -> None:
-        self._spec, self._deck = spec, deck_of(spec)
+    def __init__(self, spec: Spec, seed: int, *, only_solvable: bool) -> None:
+        self._spec = spec
+        self._only_solvable = only_solvable
+        self._deck = deck_of(spec)
         self._targets = np.array(spec.target_values, np.int64)
-        values, self._keys = (
-            len(self._deck.values),
-            keys_for(f"generate {spec.size}", seed, _ROUNDS),
-        )
-        self._hands = (
-            values**spec.size if spec.ordered else math.comb(values + spec.size - 1, spec.size)
-        )
+        self._keys = keys_for(f"generate {spec.size}", seed, _ROUNDS)
+        values = len(self._deck.values)
+        if spec.ordered:
+            self._hands = values**spec.size
+        else:
+            self._hands = math.comb(values + spec.size - 1, spec.size)
         self._count = self._hands * len(self._targets)
         self._bits = max((self._count - 1).bit_length(), 8)
         if self._bits > 126:
             raise InputError("That game is too large to number. Use a narrower range.")
         self._integer: Any = np.int64 if self._bits < 63 else object
-        self.wanted = {True, False}
-        """Whether solvable and unsolvable puzzles are still of use."""
 
-    def batches(self, first_width: int, watch: Callable[[], None]) -> Generator[Batch, None, None]:
+    def batches(
+        self, first_width: int, watch: Callable[[], None]
+    ) -> Generator[DrawnBatch, None, None]:
         """In order, worked out on every core. How they are cut does not change their rows."""
-        running, start, width, ended = deque[tuple[Future[pa.Table], int]](), 0, first_width, False
-        widest = max(
-            _LARGEST_BATCH >> 3 * max(self._spec.size - 4, 0) + 6 * self._spec.rules.signed, 64
-        )
+        spans = self._spans(first_width)
+        running: deque[tuple[Future[pa.Table | None], int]] = deque()
+        ended = threading.Event()
 
         def heed() -> None:
-            if ended:
+            if ended.is_set():
                 raise CancelledError
 
         with ThreadPoolExecutor(core_count()) as pool:
             try:
-                while running or start < 2**self._bits:
-                    while len(running) < core_count() and start < 2**self._bits:
-                        end = min(start + min(width, widest), 2**self._bits)
+                while True:
+                    for start, end in islice(spans, core_count() - len(running)):
                         running.append((pool.submit(self._solved, start, end, heed), end))
-                        start, width = end, min(2 * width, widest)
+                    if not running:
+                        return
                     task, end = running.popleft()
                     while not wait([task], 0.2).done:
                         watch()
-                    yield Batch(task.result(), end / 2**self._bits, end)
+                    yield DrawnBatch(task.result(), end / 2**self._bits, end)
             finally:
-                ended = True
+                ended.set()
 
-    def _solved(self, start: int, end: int, heed: Callable[[], None]) -> pa.Table:
+    def _spans(self, first_width: int) -> Iterator[tuple[int, int]]:
+        """All the turns, in spans that double. Where puzzles are slow to solve, they stay short."""
+        extra_cards = max(self._spec.size - 4, 0)
+        slowness = 8**extra_cards * (64 if self._spec.rules.signed else 1)
+        widest = max(_LARGEST_BATCH // slowness, 64)
+        start = 0
+        width = min(first_width, widest)
+        while start < 2**self._bits:
+            end = min(start + width, 2**self._bits)
+            yield start, end
+            start = end
+            width = min(2 * width, widest)
+
+    def _solved(self, start: int, end: int, heed: Callable[[], None]) -> pa.Table | None:
         spec, every = self._spec, self._spec.solutions == "all"
         numbers = self._shuffled(start, end)
         indexes = self._indexes(numbers // len(self._targets))
         dealt = self._can_deal(indexes)
-        hands, numbers = np.array(self._deck.values, np.int64)[indexes[dealt]], numbers[dealt]
+        if not dealt.any():
+            return None
+        hands = np.array(self._deck.values, np.int64)[indexes[dealt]]
+        numbers = numbers[dealt]
         targets = self._targets[(numbers % len(self._targets)).astype(np.int64)]
         engine = loose_engine(self._deck.extremes, spec.target_values, spec.rules, every=every)
+        puzzles = self._puzzles(hands, targets, numbers)
         tables, first = [], 0
-        for solved in (
-            solve_hands(hands, targets[:, None], spec.rules, engine, every=every, watch=heed)
-            if len(hands)
-            else ()
+        for solved in solve_hands(
+            hands, targets[:, None], spec.rules, engine, every=every, watch=heed
         ):
+            part = puzzles.slice(first, solved.hands)
+            for name in _ANSWER_COLUMNS:
+                part = part.append_column(name, solved.puzzles[name])
             solvable = solved.puzzles["solvable"]
-            kept = pc.indices_nonzero(solvable if self.wanted == {True} else pc.is_valid(solvable))
-            rows = (
-                first + np.frombuffer(kept.buffers()[1], np.int64, len(kept))
-                if len(kept)
-                else np.empty(0, np.int64)
-            )
-            cards = pa.ListArray.from_arrays(
-                column(np.arange(len(rows) + 1, dtype=np.int32) * spec.size),
-                column(hands[rows].ravel()),
-            )
-            order = mixed((numbers[rows] % 2**62).astype(np.uint64) ^ self._keys[0])
-            answers = {
-                name: solved.puzzles[name].take(kept)
-                for name in ("solvable", "solution", "needs_fraction", "n_solutions", "difficulty")
-            }
-            tables.append(
-                pa.table(
-                    {
-                        "cards": cards,
-                        "target": column(targets[rows]),
-                        **answers,
-                        "__order": column(order),
-                    }
-                )
-            )
+            kept = solvable if self._only_solvable else pc.is_valid(solvable)
+            # `take` copies the answers, whose memory the engine is about to use again.
+            tables.append(part.take(pc.indices_nonzero(kept)))
             first += solved.hands
-        return self._checked(pa.concat_tables(tables)) if tables else None
+        table = pa.concat_tables(tables)
+        self._check_solutions(table)
+        return table
 
-    def _checked(self, table: pa.Table) -> pa.Table:
+    def _puzzles(self, hands: Numbers, targets: Numbers, numbers: Numbers) -> pa.Table:
+        offsets = np.arange(len(hands) + 1, dtype=np.int32) * self._spec.size
+        cards = pa.ListArray.from_arrays(column(offsets), column(hands.ravel()))
+        # Rows are written in the order of this noise, which mingles the sizes.
+        order = mixed((numbers % 2**62).astype(np.uint64) ^ self._keys[0])
+        return pa.table({"cards": cards, "target": column(targets), "__order": column(order)})
+
+    def _check_solutions(self, table: pa.Table) -> None:
         sample = table.take(column(np.arange(0, len(table), 1 + len(table) // _REREAD_SOLUTIONS)))
-        for cards, target, text in zip(
-            *(sample[name].to_pylist() for name in ("cards", "target", "solution")), strict=True
-        ):
+        for row in sample.to_pylist():
+            cards, target, text = row["cards"], row["target"], row["solution"]
             if text and not solves(parse(text), tuple(cards), target, self._spec.rules):
                 raise RuntimeError(f"{text} does not make {target} from {cards}")
-        return table
 
     def _shuffled(self, start: int, end: int) -> Numbers:
         """The puzzles' numbers for these turns. The network's other numbers are no puzzle's."""
@@ -179,7 +186,8 @@ class Drawing:
         return counts
 
     def _can_deal(self, indexes: Numbers) -> Numbers:
+        """For each hand, whether the deck has enough copies of its cards."""
         if self._deck.copies is None:
-            return slice(None)
+            return np.ones(len(indexes), bool)
         copies = (indexes[:, :, None] == indexes[:, None, :]).sum(axis=2)
         return (copies <= np.array(self._deck.limits)[indexes]).all(axis=1)

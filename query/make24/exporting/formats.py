@@ -6,49 +6,56 @@ import io
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any, BinaryIO
+from contextlib import closing
+from typing import BinaryIO
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from make24.exporting.request import Request
 from make24.files.cells import EXACT_DIGITS, MAX_ROWS, as_text
+from make24.files.writing import scratch_folder
 from make24.storage.session import bare_connection, interruptibly
 from make24.storage.views import identifier, literal
 from make24_engine.errors import InputError
 
 
 class Writer(ABC):
-    """`write` is called at least once, if only with an empty table, and `close` always."""
+    """`write` is called at least once, and `close` always. Only a lone table may be empty."""
 
     def __init__(self, file: BinaryIO) -> None:
-        self.file, self.rows = file, 0
+        self.file = file
 
     @abstractmethod
-    def write(self, table: pa.Table) -> None:
-        """Add rows after the `self.rows` that are there."""
+    def write(self, table: pa.Table, first_row: int) -> None:
+        """Add rows. `first_row` is how many the file has already."""
 
     def close(self) -> None:
         self.file.close()
 
 
-def writer_for(request: Request, file: BinaryIO, record: Mapping[str, Any]) -> Writer:
-    if request.ending == ".parquet":
-        return ParquetWriter(file, record)
-    if request.ending in (".json", ".jsonl"):
-        return JsonWriter(file) if request.ending == ".json" else JsonLinesWriter(file)
-    if request.excel:
-        return ExcelWriter(file)
-    return DelimitedWriter(file, "," if request.ending == ".csv" else "\t")
+def writer_for(request: Request, file: BinaryIO, record: Mapping[str, object]) -> Writer:
+    match request.ending:
+        case ".parquet":
+            return ParquetWriter(file, record)
+        case ".json":
+            return JsonWriter(file)
+        case ".jsonl":
+            return JsonLinesWriter(file)
+        case ".tsv":
+            return DelimitedWriter(file, "\t")
+        case _:
+            return ExcelWriter(file) if request.excel else DelimitedWriter(file, ",")
 
 
 class ParquetWriter(Writer):
-    def __init__(self, file: BinaryIO, record: Mapping[str, Any]) -> None:
+    def __init__(self, file: BinaryIO, record: Mapping[str, object]) -> None:
         super().__init__(file)
         self._record = record
         self._writer: pq.ParquetWriter | None = None
 
-    def write(self, table: pa.Table) -> None:
+    def write(self, table: pa.Table, first_row: int) -> None:
         try:
             self._writer = self._writer or pq.ParquetWriter(
                 self.file,
@@ -69,78 +76,52 @@ class ParquetWriter(Writer):
                 self._writer.close()
 
 
-class TextWriter(Writer):
-    """DuckDB turns values into text many times faster than Python does."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        super().__init__(file)
-        self._connection = bare_connection()
-
-    def close(self) -> None:
-        with self.file:
-            self._connection.close()
-
-    def _select(self, table: pa.Table, *selections: str) -> pa.Table:
-        relation = self._connection.from_arrow(table)
-        for selection in selections:
-            relation = relation.project(selection)
-        return interruptibly(self._connection, relation.to_arrow_table)
-
-
-class JsonLinesWriter(TextWriter):
-    def write(self, table: pa.Table) -> None:
-        self.file.write(_lines(self._select(table, _as_json(table))))
-
-
-class JsonWriter(TextWriter):
-    def write(self, table: pa.Table) -> None:
-        if objects := self._select(table, _as_json(table))[0].to_pylist():
-            self.file.write(((",\n" if self.rows else "[\n") + ",\n".join(objects)).encode())
-
-    def close(self) -> None:
-        self.file.write(b"\n]\n" if self.rows else b"[]\n")
-        super().close()
-
-
-class DelimitedWriter(TextWriter):
+class DelimitedWriter(Writer):
     def __init__(self, file: BinaryIO, delimiter: str) -> None:
         super().__init__(file)
         self._delimiter = delimiter
 
-    def write(self, table: pa.Table) -> None:
-        if not self.rows:
-            header = pa.table({name: [name] for name in table.column_names})
-            self.file.write(_lines(self._records(header)))
-        self.file.write(_lines(self._records(table)))
-
-    def _records(self, table: pa.Table) -> pa.Table:
-        cells = ", ".join(_each(table, self._cell))
-        record = f"concat_ws({literal(self._delimiter)}, {cells})"
-        return self._select(table, _as_texts(table), record)
-
-    def _cell(self, text: str, kind: pa.DataType) -> str:
-        if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
-            return f"coalesce({text}, '')"
-        marks = " OR ".join(f"contains({text}, {literal(c)})" for c in f'{self._delimiter}"\r\n')
-        quoted = f"""'"' || replace({text}, '"', '""') || '"'"""
-        # Empty text is quoted too, which tells it from NULL.
-        return f"coalesce(if({marks} OR {text} = '', {quoted}, {text}), '')"
+    def write(self, table: pa.Table, first_row: int) -> None:
+        options = f"FORMAT csv, DELIMITER {literal(self._delimiter)}, HEADER {first_row == 0}"
+        self.file.write(_copied(table, _text, options))
 
 
-class ExcelWriter(TextWriter):
-    def write(self, table: pa.Table) -> None:
-        if self.rows + table.num_rows >= MAX_ROWS:
+class JsonLinesWriter(Writer):
+    def write(self, table: pa.Table, first_row: int) -> None:
+        self.file.write(_copied(table, _finite, "FORMAT json"))
+
+
+class JsonWriter(Writer):
+    """JSON Lines, made into one array."""
+
+    def write(self, table: pa.Table, first_row: int) -> None:
+        if lines := _copied(table, _finite, "FORMAT json").splitlines():
+            self.file.write(b"[\n" if first_row == 0 else b",\n")
+            self.file.write(b",\n".join(lines))
+
+    def close(self) -> None:
+        with self.file:
+            self.file.write(b"\n]\n" if self.file.tell() else b"[]\n")
+
+
+class ExcelWriter(Writer):
+    """CSV in which a spreadsheet takes no text for a date, a number or a formula."""
+
+    def write(self, table: pa.Table, first_row: int) -> None:
+        if first_row + table.num_rows >= MAX_ROWS:
             raise InputError(
                 f"A spreadsheet holds at most {MAX_ROWS - 1:,} rows under its header. Export "
                 "fewer with --where or --sample, or leave --excel out."
             )
         text = io.StringIO()
         lines = csv.writer(text)
-        if not self.rows:
+        if first_row == 0:
             # Without the mark, Excel takes UTF-8 for the computer's old code page.
             self.file.write(codecs.BOM_UTF8)
             lines.writerow(map(_heading, table.column_names))
-        texts = self._select(table, _as_texts(table)).columns
+        with closing(bare_connection()) as connection:
+            relation = connection.from_arrow(table).project(_selection(table, _text))
+            texts = interruptibly(connection, relation.to_arrow_table).columns
         lines.writerows(zip(*map(_excel_cells, texts, table.schema.types), strict=True))
         self.file.write(text.getvalue().encode())
 
@@ -150,18 +131,39 @@ def _heading(name: str) -> str:
     return name if is_word else as_text(name)
 
 
-def _excel_cells(texts: pa.Array, kind: pa.DataType) -> list[str | None]:
-    def cell(text: str) -> str:
-        if pa.types.is_integer(kind) or pa.types.is_decimal(kind):
-            return as_text(text) if len(text.lstrip("-")) > EXACT_DIGITS else text
-        return text if pa.types.is_floating(kind) or pa.types.is_boolean(kind) else as_text(text)
-
-    return [text and cell(text) for text in texts.to_pylist()]
+def _excel_cells(texts: pa.Array, kind: pa.DataType) -> list[str]:
+    return [_excel_cell(text, kind) if text else "" for text in texts.to_pylist()]
 
 
-def _as_json(table: pa.Table) -> str:
-    pairs = zip(map(literal, table.column_names), _each(table, _finite), strict=True)
-    return f"json_object({', '.join(', '.join(pair) for pair in pairs)})"
+def _excel_cell(text: str, kind: pa.DataType) -> str:
+    if pa.types.is_floating(kind) or pa.types.is_boolean(kind):
+        return text
+    is_number = pa.types.is_integer(kind) or pa.types.is_decimal(kind)
+    if is_number and len(text.lstrip("-")) <= EXACT_DIGITS:
+        return text
+    return as_text(text)
+
+
+def _copied(table: pa.Table, cell: Callable[[str, pa.DataType], str], options: str) -> bytes:
+    """What DuckDB's COPY writes for a table. It cannot add to a file, so it gets one of its own."""
+    with scratch_folder() as folder, closing(bare_connection()) as connection:
+        path = folder / "rows"
+        connection.register("batch", table)
+        query = f"SELECT {_selection(table, cell)} FROM batch"
+        statement = f"COPY ({query}) TO {literal(path)} ({options})"
+        try:
+            interruptibly(connection, lambda: connection.execute(statement))
+        except duckdb.IOException as error:
+            raise InputError(
+                f"Cannot write in the temporary folder: {error}. Make room there, or set TMPDIR."
+            ) from None
+        return path.read_bytes()
+
+
+def _selection(table: pa.Table, cell: Callable[[str, pa.DataType], str]) -> str:
+    """SQL for each column as `cell` makes it, under its own name."""
+    columns = zip(map(identifier, table.column_names), table.schema.types, strict=True)
+    return ", ".join(f"{cell(column, kind)} AS {column}" for column, kind in columns)
 
 
 def _finite(column: str, kind: pa.DataType) -> str:
@@ -175,15 +177,3 @@ def _text(column: str, kind: pa.DataType) -> str:
     if pa.types.is_nested(kind) and not is_integers:
         return f"to_json({column})::VARCHAR"
     return f"{_finite(column, kind)}::VARCHAR"
-
-
-def _as_texts(table: pa.Table) -> str:
-    return ", ".join(_each(table, lambda column, kind: f"{_text(column, kind)} AS {column}"))
-
-
-def _each(table: pa.Table, sql: Callable[[str, pa.DataType], str]) -> list[str]:
-    return [sql(identifier(field.name), field.type) for field in table.schema]
-
-
-def _lines(texts: pa.Table) -> bytes:
-    return "\n".join([*texts[0].to_pylist(), ""]).encode()

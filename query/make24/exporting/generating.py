@@ -4,15 +4,18 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from time import monotonic
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
+
+import pyarrow as pa
 
 from make24.exporting.drawing import Drawing
-from make24.exporting.exclusion import exclusion_test
-from make24.exporting.quotas import apportion
 from make24.exporting.request import DatasetOptions, Request
+from make24.exporting.routing import Routing, routing_of
 from make24.exporting.run import Export, write
+from make24.exporting.selection import apportion
 from make24.exporting.source import Source, execute
 from make24.files.paths import PathText
 from make24.storage.session import Session, guarded
@@ -26,13 +29,49 @@ from make24_engine.spec import Spec, game_spec, spec_flags
 
 _MEMORY = "350MB"
 _MOST_LISTED_CARDS = 6
-_PATIENCE_SECONDS, _LONGEST_WAIT_SECONDS, _RARE = 10, 600, 1e-4
+_PATIENCE_SECONDS = 10
+"""No puzzles are called too rare before this."""
+_LONGEST_WAIT_SECONDS = 600
+_RARE_SHARE = 1e-4
 
 
 class GenerateOptions(DatasetOptions, RuleFlags, total=False):
     range: Numbers | None
     deck: Numbers | None
     targets: Numbers | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Demand:
+    """The puzzles that `generate` is to draw."""
+
+    specs: tuple[Spec, ...]
+    """The game at each size, from the smallest."""
+    count: int
+    unsolvable: float
+    """The share of them that have no solution."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.count <= MAX_NUMBER:
+            raise InputError("--count takes a number of rows, from 1 to 10^18.")
+        if not 0 <= self.unsolvable <= 1:
+            raise InputError("--unsolvable takes a share from 0 to 1.")
+        largest = self.specs[-1]
+        if largest.solutions == "all" and largest.size > _MOST_LISTED_CARDS:
+            raise InputError(
+                f"--solutions all takes hands of at most {_MOST_LISTED_CARDS} cards. Lower --size."
+            )
+
+    def record(self) -> dict[str, object]:
+        spec = spec_flags(self.specs[0]) | {"size": [spec.size for spec in self.specs]}
+        return {"spec": spec, "count": self.count, "unsolvable": self.unsolvable}
+
+
+class Portion(NamedTuple):
+    """The solvable puzzles of a split, or the unsolvable ones."""
+
+    split: int
+    solvable: bool
 
 
 @interrupts_kept()
@@ -51,187 +90,194 @@ def generate(
     The game is given as to `build`, and the other options are those of `Database.export`.
     `unsolvable` is the share that has no solution, and `solutions="all"` adds `n_solutions`.
     """
-    given: dict[str, Any] = dict(options)
-    request = Request(
-        file=file,
-        **{name: given.pop(name) for name in options if name in DatasetOptions.__annotations__},
-    )
+    game: dict[str, Any] = dict(options)
+    dataset = {name: game.pop(name) for name in options if name in DatasetOptions.__annotations__}
+    request = Request(file, **dataset)
     sizes = [None] if size is None else parse_targets(size, "--size")
-    specs = [
-        game_spec(preset, size=each, solutions=solutions or "one", **given) for each in sizes[:11]
-    ]
-    count, unsolvable = integer_option(count, "--count"), float_option(unsolvable, "--unsolvable")
-    if not 1 <= count <= MAX_NUMBER:
-        raise InputError("--count takes a number of rows, from 1 to 10^18.")
-    if not 0 <= unsolvable <= 1:
-        raise InputError("--unsolvable takes a share from 0 to 1.")
-    if solutions == "all" and specs[-1].size > _MOST_LISTED_CARDS:
-        raise InputError(
-            f"--solutions all takes hands of at most {_MOST_LISTED_CARDS} cards. Lower --size."
-        )
-    request.require_fit(specs[0].rules)
-    paths, progress = request.destinations(), Progress(request.progress)
+    specs = [game_spec(preset, size=each, solutions=solutions or "one", **game) for each in sizes]
+    demand = Demand(
+        specs=tuple(specs),
+        count=integer_option(count, "--count"),
+        unsolvable=float_option(unsolvable, "--unsolvable"),
+    )
+    return _generate(demand, request)
+
+
+def _generate(demand: Demand, request: Request) -> Export:
+    request.require_fit(demand.specs[0].rules)
+    paths = request.destinations()
+    quotas = _quotas(demand, list(request.shares.values()))
     with Session(None, memory=_MEMORY) as session:
-        source = DrawnSource(session, specs[0], request)
-        wanted = _quotas(
-            count,
-            len(specs),
-            Fraction(unsolvable).limit_denominator(10**9),
-            list(request.shares.values()),
-        )
-        with progress.if_long(count, "puzzles") as show:
-            for spec, quota in zip(specs, wanted, strict=True):
+        source = DrawnSource(session, demand.specs[0], request)
+        with Progress(request.progress).if_long(demand.count, "puzzles") as show:
+            for spec, quota in zip(demand.specs, quotas, strict=True):
                 source.draw(spec, quota, show)
-        record = {
-            "spec": spec_flags(specs[0]) | {"size": [spec.size for spec in specs]},
-            "count": count,
-            "unsolvable": unsolvable,
-        }
-        rows = write(source, request, paths, record)
-    return Export(files=dict(zip(paths, rows, strict=True)), excluded=source.excluded)
+        # The rows were routed as they were drawn.
+        routing = Routing(split="__place", split_columns=("__place",))
+        done = write(source, request, routing, paths, demand.record())
+    return replace(done, excluded=source.excluded)
 
 
-def _quotas(
-    count: int, sizes: int, unsolvable: Fraction, shares: list[Fraction]
-) -> Iterator[Counter[tuple[int, bool]]]:
-    """For each size, the rows wanted by split and solvability. All totals are exact."""
-    splits = apportion(count, shares, [count] * len(shares))
-    kinds = [count - round(count * unsolvable), round(count * unsolvable)]
-    for size in apportion(count, [Fraction(1)] * sizes, [count] * sizes):
-        quota = Counter[tuple[int, bool]]()
-        for split, rows in enumerate(_share_of(size, splits)):
-            quota[split, True], quota[split, False] = _share_of(rows, kinds)
-        yield +quota
+def _quotas(demand: Demand, shares: list[Fraction]) -> Iterator[Counter[Portion]]:
+    """For each size, the rows wanted of each portion. All totals are exact."""
+    count, sizes = demand.count, len(demand.specs)
+    unsolvable = round(count * Fraction(demand.unsolvable).limit_denominator(10**9))
+    left_by_verdict = [count - unsolvable, unsolvable]
+    left_by_split = apportion(count, shares, room=[count] * len(shares))
+    for of_size in apportion(count, [1] * sizes, room=[count] * sizes):
+        quota: Counter[Portion] = Counter()
+        by_split, left_by_split = _take_in_proportion(of_size, left_by_split)
+        for split, of_split in enumerate(by_split):
+            by_verdict, left_by_verdict = _take_in_proportion(of_split, left_by_verdict)
+            for solvable, rows in zip((True, False), by_verdict, strict=True):
+                if rows:
+                    quota[Portion(split, solvable)] = rows
+        yield quota
 
 
-def _share_of(count: int, stock: list[int]) -> list[int]:
-    """Take so many from a stock, in proportion."""
-    taken = apportion(count, [Fraction(each) or Fraction(1, 10**30) for each in stock], stock)
-    stock[:] = [each - part for each, part in zip(stock, taken, strict=True)]
-    return taken
+def _take_in_proportion(count: int, stocks: list[int]) -> tuple[list[int], list[int]]:
+    """What is taken from each stock, and what is left of it.
+
+    >>> _take_in_proportion(10, [80, 0, 20])
+    ([8, 0, 2], [72, 0, 18])
+    """
+    taken = apportion(count, stocks, room=stocks)
+    return taken, [stock - part for stock, part in zip(stocks, taken, strict=True)]
+
+
+class Hunt:
+    """How far the search for one size's puzzles has got, and whether it can still succeed."""
+
+    def __init__(self, request: Request, size: int, quota: Counter[Portion]) -> None:
+        self._request = request
+        self._size = size
+        self._quota = quota
+        self._start = monotonic()
+        self.missing = quota.copy()
+        self.excluded = 0
+        self.turns = 0
+        """How many numbers have been tried, whether or not they gave a puzzle."""
+        self.share_seen = 0.0
+
+    def require_hope(self) -> None:
+        seconds = monotonic() - self._start
+        for portion, missing in self.missing.items():
+            found = self._quota[portion] - missing
+            if self.share_seen == 1:
+                raise self._refusal(portion, f"There are only {found:,}")
+            # A file that was drawn with the same seed excludes all the first rows, which says
+            # nothing of the rest.
+            found += self.excluded
+            # Bad luck does not fall this far short of the true rate.
+            most_by_now = found + 6 * math.sqrt(found) + 20
+            if most_by_now < self.share_seen * self._quota[portion]:
+                estimate = round(found / self.share_seen)
+                raise self._refusal(portion, f"There are only about {estimate:,}")
+            if seconds > _PATIENCE_SECONDS and self._is_too_slow(found, missing, seconds):
+                raise self._refusal(portion, f"They are too rare: {seconds:.0f} s found {found:,}")
+
+    def _is_too_slow(self, found: int, missing: int, seconds: float) -> bool:
+        if found == 0:
+            return True
+        is_rare = found < _RARE_SHARE * self.turns
+        return is_rare and seconds * missing / found > _LONGEST_WAIT_SECONDS
+
+    def _refusal(self, portion: Portion, fact: str) -> InputError:
+        verdict = "solvable" if portion.solvable else "unsolvable"
+        rows = f"{self._quota[portion]:,} {verdict} puzzles of {self._size} cards"
+        if self._request.split:
+            rows += f" for {list(self._request.shares)[portion.split]}"
+        if self._request.where or self._request.excluded_files:
+            rows += " that match"
+        return InputError(f"Cannot find {rows}. {fact}. Lower --count, or widen the game.")
 
 
 class DrawnSource(Source):
-    """Rows are excluded, and given their splits, as they are drawn, so the counts are exact."""
+    """A table of puzzles. They are routed as they are drawn, so that the counts are exact."""
 
-    name, order, identity = (
-        "a generated dataset",
-        ("__order", "hand", "target"),
-        "hand || ' ' || target",
-    )
+    name = "a generated dataset"
+    order = ("__order", "hand", "target")
+    identity = ("hand", "target")
 
     def __init__(self, session: Session, spec: Spec, request: Request) -> None:
-        counted = ", n_solutions" * (spec.solutions == "all")
-        self._stored = f"cards, target, solvable, solution{counted}, hand, __order, __place"
-        types = (
-            "cards BIGINT[], target BIGINT, solvable BOOLEAN, solution VARCHAR"
-            + counted
-            + " BIGINT" * bool(counted)
-        )
-        execute(
-            session, f"CREATE TABLE drawn ({types}, hand VARCHAR, __order UBIGINT, __place INTEGER)"
-        )
-        super().__init__(
-            session, f"SELECT cards, target, solvable, solution{counted} FROM drawn", spec
-        )
-        self._request, self.excluded, self._rows = request, 0, 0
-        self._marks = (
-            f"{super().split(request)} AS __place, {exclusion_test(self, request)} AS __excluded"
-        )
+        shown = {
+            "cards": "BIGINT[]",
+            "target": "BIGINT",
+            "solvable": "BOOLEAN",
+            "solution": "VARCHAR",
+        }
+        if spec.solutions == "all":
+            shown["n_solutions"] = "BIGINT"
+        self._stored = shown | {"hand": "VARCHAR", "__order": "UBIGINT", "__place": "INTEGER"}
+        columns = ", ".join(f"{name} {kind}" for name, kind in self._stored.items())
+        execute(session, f"CREATE TABLE drawn ({columns})")
+        super().__init__(session, f"SELECT {', '.join(shown)} FROM drawn", spec)
+        self._request = request
+        self._routing = routing_of(self, request)
+        self._rows = 0
+        self.excluded = 0
 
     def parts(self, doing: str | None) -> Iterator[str]:
         yield "drawn"
 
-    def hand(self, option: str) -> str:
-        return "hand"
-
-    def split(self, request: Request) -> str:
-        return "__place"
-
-    def excludes(self, request: Request) -> bool:
-        return False
-
-    def draw(
-        self, spec: Spec, quota: Counter[tuple[int, bool]], show: Callable[[int], None]
-    ) -> None:
-        drawing, left, start, seen = (
-            Drawing(spec, self._request.seed),
-            quota.copy(),
-            monotonic(),
-            0.0,
-        )
-        looked_at, excluded = 0, self.excluded
-
-        def watch() -> None:
-            for kind, missing in left.items():
-                # A file that was drawn with the same seed excludes all the first rows.
-                found = quota[kind] - missing + (self.excluded - excluded) * (seen < 1)
-                seconds = monotonic() - start
-                if seen == 1 or (found + 6 * math.sqrt(found) + 20) < seen * quota[kind]:
-                    about = f"{found:,}" if seen == 1 else f"about {round(found / seen):,}"
-                    raise self._refusal(spec, kind, f"There are only {about}", quota)
-                slow = found == 0 or (
-                    found < _RARE * looked_at and seconds * missing / found > _LONGEST_WAIT_SECONDS
-                )
-                if slow and seconds > _PATIENCE_SECONDS:
-                    raise self._refusal(
-                        spec, kind, f"They are too rare: {seconds:.0f} s found {found:,}", quota
-                    )
-
-        drawing.wanted = {solvable for _, solvable in left}
-        with closing(drawing.batches(max(quota.total() // 4, 256), watch)) as batches:
-            for table, seen, looked_at in batches if left else ():  # noqa: B007 (`watch` reads them.)
-                if table:
-                    left -= self._take(table, left)
+    def draw(self, spec: Spec, quota: Counter[Portion], show: Callable[[int], None]) -> None:
+        """Add puzzles of one size. `show` is told how many there are of all sizes."""
+        if not quota:
+            return
+        only_solvable = all(portion.solvable for portion in quota)
+        drawing = Drawing(spec, self._request.seed, only_solvable=only_solvable)
+        hunt = Hunt(self._request, spec.size, quota)
+        first_width = max(quota.total() // 4, 256)
+        with closing(drawing.batches(first_width, hunt.require_hope)) as batches:
+            for batch in batches:
+                hunt.share_seen = batch.share_seen
+                hunt.turns = batch.turns
+                if batch.table:
+                    self._take(batch.table, hunt)
                     show(self._rows)
-                if not left:
-                    return
-                watch()
+                if not hunt.missing:
+                    break
+                hunt.require_hope()
+        self.excluded += hunt.excluded
 
-    def _take(self, table: Any, left: Counter[tuple[int, bool]]) -> Counter[tuple[int, bool]]:
-        """Keep the first rows of a batch that are still wanted, and say how many of each kind."""
-        session, where = self.session, self._request.where
-        session.connection.register("batch", table)
-        hidden = "" if "n_solutions" in self.types else " EXCLUDE (n_solutions, difficulty)"
-        marks = "array_to_string(cards, ' ') AS hand, row_number() OVER () AS __turn"
-        puzzles = f"SELECT *{hidden}, {marks} FROM batch"
-        matching = guarded(f"FROM ({puzzles}) AS puzzles WHERE ({where}\n)") if where else puzzles
+    def _take(self, table: pa.Table, hunt: Hunt) -> None:
+        """Keep the first rows of a batch that are still missing."""
+        self._mark(table)
         room = " ".join(
-            f"WHEN __place = {place} AND solvable = {solvable} THEN {rows}"
-            for (place, solvable), rows in left.items()
+            f"WHEN __place = {split} AND solvable = {solvable} THEN {rows}"
+            for (split, solvable), rows in hunt.missing.items()
         )
         execute(
-            session,
-            f"CREATE OR REPLACE TEMP TABLE marked AS SELECT *, {self._marks} FROM ({matching})",
+            self.session,
+            "CREATE OR REPLACE TEMP TABLE taken AS FROM marked WHERE NOT __excluded "
+            "QUALIFY row_number() OVER (PARTITION BY __place, solvable ORDER BY __turn) "
+            f"<= CASE {room} END",
+            f"INSERT INTO drawn SELECT {', '.join(self._stored)} FROM taken",
         )
-        execute(
-            session,
-            "CREATE OR REPLACE TEMP TABLE taken AS FROM marked WHERE NOT __excluded QUALIFY "
-            "row_number() "
-            f"OVER (PARTITION BY __place, solvable ORDER BY __turn) <= CASE {room} END",
-            f"INSERT INTO drawn SELECT {self._stored} FROM taken",
-        )
-        taken = Counter(
-            {
-                (place, solvable): rows
-                for place, solvable, rows in session.rows(
-                    "SELECT __place, solvable, count(*) FROM taken GROUP BY ALL"
-                )[1]
-            }
-        )
-        last = "(SELECT max(__turn) FROM taken)" if taken == left else len(table)
-        self.excluded += next(
-            session.rows(f"SELECT count(*) FROM marked WHERE __excluded AND __turn <= {last}")[1]
-        )[0]
+        _, counts = self.session.rows("SELECT __place, solvable, count(*) FROM taken GROUP BY ALL")
+        taken = Counter({Portion(split, solvable): rows for split, solvable, rows in counts})
         self._rows += taken.total()
-        return taken
+        hunt.missing -= taken
+        query = "SELECT count(*) FROM marked WHERE __excluded"
+        if not hunt.missing:
+            # Rows past the last one needed do not count, as batches may end anywhere.
+            query += " AND __turn <= (SELECT max(__turn) FROM taken)"
+        _, [(excluded,)] = self.session.rows(query)
+        hunt.excluded += excluded
 
-    def _refusal(
-        self, spec: Spec, kind: tuple[int, bool], fact: str, quota: Counter[tuple[int, bool]]
-    ) -> InputError:
-        request, (place, solvable) = self._request, kind
-        rows = f"{quota[kind]:,} {'un' * (not solvable)}solvable puzzles of {spec.size} cards"
-        rows += f" for {list(request.shares)[place]}" * bool(request.split) + " that match" * bool(
-            request.where or request.exclude
+    def _mark(self, table: pa.Table) -> None:
+        """Fill `marked` with the rows of a batch that match, each with its turn and its route."""
+        self.session.connection.register("batch", table)
+        known = "*" if self.spec.solutions == "all" else "* EXCLUDE (n_solutions, difficulty)"
+        puzzles = (
+            f"SELECT {known}, array_to_string(cards, ' ') AS hand, row_number() OVER () AS __turn "
+            "FROM batch"
         )
-        return InputError(f"Cannot find {rows}. {fact}. Lower --count, or widen the game.")
+        if where := self._request.where:
+            # The line break ends any comment.
+            puzzles = guarded(f"FROM ({puzzles}) AS puzzles WHERE ({where}\n)")
+        execute(
+            self.session,
+            f"CREATE OR REPLACE TEMP TABLE marked AS SELECT *, {self._routing.split} AS __place, "
+            f"{self._routing.excluded} AS __excluded FROM ({puzzles})",
+        )

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
 from make24.exporting.formats import Writer, writer_for
 from make24.exporting.layouts import Layout, columns_needed
-from make24.exporting.prompts import rules_text
 from make24.exporting.request import Request
+from make24.exporting.routing import Routing, routing_of
 from make24.exporting.selection import Selection
 from make24.exporting.source import BATCH_ROWS, Source, open_source
 from make24.files.writing import whole_files
@@ -41,8 +40,10 @@ class Output:
     """One split's file. Rows go in batches of one size, so its bytes depend on the rows alone."""
 
     def __init__(self, layout: Layout, writer: Writer) -> None:
-        self._layout, self._writer = layout, writer
+        self._layout = layout
+        self._writer = writer
         self._waiting: pa.Table = None
+        self._rows = 0
 
     def add(self, table: pa.Table) -> None:
         self._waiting = table if self._waiting is None else pa.concat_tables([self._waiting, table])
@@ -52,12 +53,13 @@ class Output:
     def finish(self) -> int:
         """Returns how many rows the file has."""
         self._write_batch()
-        return self._writer.rows
+        return self._rows
 
     def _write_batch(self) -> None:
-        batch, self._waiting = self._waiting[:BATCH_ROWS], self._waiting[BATCH_ROWS:]
-        self._writer.write(self._layout.arranged(batch.combine_chunks(), self._writer.rows))
-        self._writer.rows += batch.num_rows
+        batch = self._waiting[:BATCH_ROWS].combine_chunks()
+        self._waiting = self._waiting[BATCH_ROWS:]
+        self._writer.write(self._layout.arranged(batch, self._rows), self._rows)
+        self._rows += batch.num_rows
 
 
 def export(store: Store, request: Request) -> Export:
@@ -71,26 +73,30 @@ def export(store: Store, request: Request) -> Export:
         for note in session.notes:
             Progress(request.progress).say(note)
         source = open_source(session, request)
-        record = {"results_version": store.manifest.results_version, "spec": spec_flags(store.spec)}
-        rows = write(source, request, paths, record)
-    return Export(files=dict(zip(paths, rows, strict=True)), excluded=source.excluded)
+        origin = {"results_version": store.manifest.results_version, "spec": spec_flags(store.spec)}
+        return write(source, request, routing_of(source, request), paths, origin)
 
 
-def write(source: Source, request: Request, paths: list[Path], record: dict[str, Any]) -> list[int]:
-    """Returns each file's rows. `record` and the request are what it takes to make them again."""
-    selection = Selection(source, request, columns_needed(source, request))
-    if source.excludes(request):
-        source.excluded = selection.census.excluded
-    rules, record = source.spec.rules, {"version": __version__, **record, **request.record()}
-    stated = rules_text(
-        rules, unsolvable=request.layout != "plain" and selection.census.unsolvable > 0
-    )
-    with whole_files(paths, force=bool(request.force)) as files, ExitStack() as stack:
+def write(
+    source: Source,
+    request: Request,
+    routing: Routing,
+    paths: list[Path],
+    origin: Mapping[str, object],
+) -> Export:
+    """`origin` says where the rows came from. With the request, it tells how to make them again."""
+    selection = Selection(source, request, routing, columns_needed(source, request))
+    # The census reads every row, so it is taken only for the options that need it.
+    excluded = selection.census.excluded if request.excluded_files else 0
+    has_unsolvable = request.layout != "plain" and selection.census.unsolvable > 0
+    record = {"version": __version__, **origin, **request.record()}
+    with whole_files(paths, force=request.force) as files, ExitStack() as stack:
         outputs = []
         for split, file in zip(request.shares, files, strict=True):
-            writer = writer_for(request, file, record)
-            stack.callback(writer.close)
-            outputs.append(Output(Layout(request, split, rules, stated), writer))
+            writer = stack.enter_context(closing(writer_for(request, file, record)))
+            layout = Layout(request, split, source.spec.rules, has_unsolvable)
+            outputs.append(Output(layout, writer))
         for place, table in stack.enter_context(closing(selection.tables())):
             outputs[place].add(table)
-        return [output.finish() for output in outputs]
+        rows = [output.finish() for output in outputs]
+    return Export(files=dict(zip(paths, rows, strict=True)), excluded=excluded)

@@ -1,32 +1,32 @@
-"""Which rows go to which split, in what order, and with their cards in what order."""
+"""Which rows are written, in what order, and with their cards in what order."""
 
 import math
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from make24.exporting import chance
-from make24.exporting.exclusion import exclusion_test
-from make24.exporting.quotas import Stratum, quotas
-from make24.exporting.request import Request
-from make24.exporting.source import (
-    BAR_DELAY,
-    SHARD_SCHEMA,
-    QuerySource,
-    Source,
-    ViewSource,
-    execute,
-    tables,
-)
+from make24.exporting.request import GROUPS, Request
+from make24.exporting.routing import Routing
+from make24.exporting.source import BAR_DELAY, QuerySource, Source, ViewSource, execute, tables
 from make24.storage.session import guarded
-from make24.storage.views import identifier
+from make24.storage.views import identifier, literal
 from make24_engine.errors import InputError, QueryError
 from make24_engine.game.difficulty import LEVEL_BOUNDS, SCORED_SIZE
 from make24_engine.progress import Progress
+
+
+class Stratum(NamedTuple):
+    """The places of a split, and of a group that a sample balances."""
+
+    split: int
+    group: int
 
 
 class Census(NamedTuple):
@@ -38,42 +38,34 @@ class Census(NamedTuple):
 
 
 class Selection:
-    """`columns` are the SQL expressions to select, by name."""
+    """The rows that a request takes from a source. `columns` are SQL expressions, by name."""
 
-    def __init__(self, source: Source, request: Request, columns: Mapping[str, str]) -> None:
-        self._source, self._request, self._progress = source, request, Progress(request.progress)
-        self._session, self._names = source.session, list(columns)
-        self._split = source.split(request)
-        marks = {
-            "__group": _group(source, request.balance),
-            "__excluded": exclusion_test(source, request) if source.excludes(request) else "false",
-        }
-        self._marks = _named(marks)
+    def __init__(
+        self, source: Source, request: Request, routing: Routing, columns: Mapping[str, str]
+    ) -> None:
+        self._source = source
+        self._session = source.session
+        self._request = request
+        self._names = list(columns)
+        self._routing = routing
+        self._group = _group(source, request.balance)
         self._columns = _named({**columns, **self._shuffling()})
 
     @cached_property
     def census(self) -> Census:
         counts: Counter[Stratum] = Counter()
         excluded = unsolvable = 0
-        by_hand = isinstance(self._source, ViewSource) and self._request.split_by == "hand"
+        keys = (*self._routing.split_columns, "__group", "__excluded")
         for part in self._source.parts("Counting"):
-            # A hand's rows share a split, so they are added up before it is drawn.
+            # Rows that must share a split are added up first, as its draw is slow.
             counted = (
-                f"SELECT {'hand_id' if by_hand else f'{self._split} AS __split'}, __group, "
-                f"__excluded, count(*) AS rows, "
-                f"count(*) FILTER {_unsolvable(self._source)} AS unsolvable FROM (SELECT *, "
-                f"{self._marks} FROM {part}) GROUP BY ALL"
+                f"SELECT {', '.join(keys)}, count(*) AS __rows, "
+                f"count(*) FILTER {_unsolvable(self._source)} AS __unsolvable "
+                f"FROM {self._marked(part)} GROUP BY ALL"
             )
-            hands = f"JOIN {identifier(SHARD_SCHEMA)}.hands USING (hand_id)" * by_hand
-            if self._is_every_puzzle():
-                targets = len(self._source.spec.target_values)
-                counted = (
-                    f"SELECT hand_id, 0 AS __group, false AS __excluded, {targets} AS rows, "
-                    f"0 AS unsolvable FROM {identifier(SHARD_SCHEMA)}.hands"
-                )
             _, rows = self._session.unchecked_rows(
-                f"SELECT {self._split if by_hand else '__split'}, __group, __excluded, sum(rows), "
-                f"sum(unsolvable) FROM ({counted}) {hands} GROUP BY ALL"
+                f"SELECT {self._routing.split}, __group, __excluded, sum(__rows), "
+                f"sum(__unsolvable) FROM ({counted}) GROUP BY ALL"
             )
             for split, group, is_excluded, count, without_solution in rows:
                 if is_excluded:
@@ -83,104 +75,96 @@ class Selection:
                     unsolvable += without_solution
         return Census(counts, excluded, unsolvable)
 
-    def _is_every_puzzle(self) -> bool:
-        """Whether the rows can be counted from the hands alone."""
-        request, whole_view = self._request, isinstance(self._source, ViewSource)
-        cut = (
-            request.where or request.balance or request.excluded_files or request.split_by != "hand"
-        )
-        return (
-            whole_view
-            and not cut
-            and request.view in (None, "puzzles")
-            and request.layout == "plain"
-        )
-
     def tables(self) -> Generator[tuple[int, pa.Table], None, None]:
         """The rows in order, each table with its split's place. Every split gets a table."""
         for table in self._sample() if self._request.sampled else self._everything():
-            splits, rows = table["__split"], self._shuffled(table).select(self._names)
+            rows = self._shuffled(table).select(self._names)
             if self._request.split is None:
                 yield 0, rows
             else:
                 for split in range(len(self._request.shares)):
-                    yield split, rows.filter(pc.equal(splits, split))
+                    yield split, rows.filter(pc.equal(table["__split"], split))
 
     def _everything(self) -> Iterator[pa.Table]:
         source, request = self._source, self._request
         if request.layout != "plain" or request.excluded_files:
-            # These have counted the rows, which then make a finer bar than shards do.
+            # These need the census anyway, and its rows make a finer bar than shards do.
             queries = map(self._in_order, source.parts(None))
             yield from self._with_bar(queries, self.census.counts.total())
         elif isinstance(source, ViewSource):
             for part in source.parts("Writing"):
                 yield from tables(self._session, self._in_order(part))
-        elif request.seeded or not isinstance(source, QuerySource):
-            yield from self._with_bar(map(self._in_order, source.parts(None)))
-        else:
+        elif isinstance(source, QuerySource) and not request.seeded:
+            # Its rows are read only once and need no numbers, so they are not kept.
             query = f"SELECT {self._columns}, 0 AS __split {guarded(source.query)}"
             yield from self._with_bar([query])
-
-    def _in_order(self, part: str) -> str:
-        return (
-            f"SELECT {self._columns}, __split FROM {self._kept(part)} AS kept "
-            f"ORDER BY {', '.join(f'kept.{key}' for key in self._source.order)}"
-        )
-
-    def _kept(self, part: str) -> str:
-        marked = f"SELECT *, {self._split} AS __split, {self._marks} FROM {part}"
-        return f"(FROM ({marked}) WHERE NOT __excluded)"
+        else:
+            yield from self._with_bar(map(self._in_order, source.parts(None)))
 
     def _sample(self) -> Iterator[pa.Table]:
-        """The rows with the lowest draws in each stratum. Only likely ones are kept and sorted."""
-        counts = self.census.counts
-        wanted = +quotas(self._request, counts)
-        # With this margin, the odds of too few candidates are below e^-50.
-        shares = {
-            each: (rows + 10 * math.sqrt(rows) + 100) / counts[each]
-            for each, rows in wanted.items()
-        }
-        bounds = {stratum: f"'{chance.bound(share)}'" for stratum, share in shares.items()}
-        draw = chance.draw("sample", self._request.seed, self._source.identity)
-        statement = "CREATE TEMP TABLE __candidates AS"
-        for whole in self._source.parts("Sampling"):
-            part = self._source.likely(whole, self._request.seed, max(shares.values()))
-            execute(
-                self._session,
-                f"{statement} SELECT {self._columns}, __split, __group, {draw} AS __draw "
-                f"FROM {self._kept(part)} WHERE __draw < {_by_stratum(bounds)}",
-            )
-            statement = "INSERT INTO __candidates"
+        """The rows with the lowest draws in each stratum."""
+        wanted = _quotas(self._request, self.census.counts)
+        self._keep_candidates(wanted)
         # A rare group reaches higher draws, so ordering by them would leave it for last.
         query = (
             "FROM __candidates QUALIFY row_number() OVER (PARTITION BY __split, __group "
             f"ORDER BY __draw) <= {_by_stratum(wanted)} ORDER BY md5(__draw)"
         )
-        if (yield from self._with_bar([query], wanted.total())) < wanted.total():
+        found = 0
+        for table in self._with_bar([query], wanted.total()):
+            found += table.num_rows
+            yield table
+        if found < wanted.total():
             raise QueryError(
                 "--where matches other rows each time, so no sample can be drawn. Leave random "
                 "choices to --sample and --seed."
             )
 
-    def _with_bar(
-        self, queries: Iterable[str], total: int | None = None
-    ) -> Generator[pa.Table, None, int]:
-        """Returns how many rows there were."""
-        rows = 0
-        with self._progress.bar(total, "rows", delay=BAR_DELAY) as bar:
+    def _keep_candidates(self, wanted: Counter[Stratum]) -> None:
+        """Fill `__candidates` with the rows of low draws, so that only those need sorting."""
+        bounds = {}
+        for stratum, rows in wanted.items():
+            # With this margin, the odds of too few candidates are below e^-50.
+            candidates = rows + 10 * math.sqrt(rows) + 100
+            bounds[stratum] = literal(chance.bound(candidates / self.census.counts[stratum]))
+        draw = chance.draw("sample", self._request.seed, *self._source.identity)
+        statement = "CREATE TEMP TABLE __candidates AS"
+        for part in self._source.parts("Sampling"):
+            # The highest bound spares most rows the draw of their split.
+            execute(
+                self._session,
+                f"{statement} SELECT {self._columns}, __split, __group, {draw} AS __draw "
+                f"FROM {self._marked(part)} WHERE __draw < {max(bounds.values())} "
+                f"AND NOT __excluded AND __draw < {_by_stratum(bounds)}",
+            )
+            statement = "INSERT INTO __candidates"
+
+    def _marked(self, part: str) -> str:
+        return (
+            f"(SELECT *, {self._routing.split} AS __split, {self._group} AS __group, "
+            f"{self._routing.excluded} AS __excluded FROM {part})"
+        )
+
+    def _in_order(self, part: str) -> str:
+        order = ", ".join(f"marked.{key}" for key in self._source.order)
+        return (
+            f"SELECT {self._columns}, __split FROM {self._marked(part)} AS marked "
+            f"WHERE NOT __excluded ORDER BY {order}"
+        )
+
+    def _with_bar(self, queries: Iterable[str], total: int | None = None) -> Iterator[pa.Table]:
+        with Progress(self._request.progress).bar(total, "rows", delay=BAR_DELAY) as bar:
             bar.set_description("Writing", refresh=False)
             for query in queries:
                 for table in tables(self._session, query):
                     yield table
-                    rows += table.num_rows
                     bar.update(table.num_rows)
-        return rows
 
     def _shuffling(self) -> dict[str, str]:
         if not self._request.shuffle_cards:
             return {}
         cards = self._source.cards("--shuffle-cards")
-        if not {"cards", "hand"} & set(self._names):
+        if "cards" not in self._names and "hand" not in self._names:
             raise InputError("--shuffle-cards needs cards or hand among the --columns.")
         key = chance.shuffle_key(self._source.identity, self._request.seed)
         return {"__cards": cards, "__shuffle": key}
@@ -188,15 +172,78 @@ class Selection:
     def _shuffled(self, table: pa.Table) -> pa.Table:
         if not self._request.shuffle_cards:
             return table
-        cards = chance.shuffled(
-            *(table[name].combine_chunks() for name in ("__cards", "__shuffle"))
-        )
+        keys = table["__shuffle"].combine_chunks()
+        cards = chance.shuffled(table["__cards"].combine_chunks(), keys)
         if "hand" in self._names:
             hand = pc.binary_join(cards.cast(pa.list_(pa.string())), " ")
             table = table.set_column(self._names.index("hand"), "hand", hand)
         if "cards" in self._names:
             table = table.set_column(self._names.index("cards"), "cards", cards)
         return table
+
+
+def _quotas(request: Request, counts: Counter[Stratum]) -> Counter[Stratum]:
+    """Splits get their shares where they have the rows, and groups differ by one row at most."""
+    groups = range(len(GROUPS[request.balance]) if request.balance else 1)
+    rarest = [
+        min((Stratum(split, group) for group in groups), key=lambda each: counts[each])
+        for split in range(len(request.shares))
+    ]
+    room = [counts[stratum] * len(groups) for stratum in rarest]
+    wanted = request.sample or sum(room)
+    if request.balance is None and wanted > sum(room):
+        raise InputError(
+            f"--sample {wanted} is more than the {sum(room):,} rows that match. Ask for fewer."
+        )
+    if request.balance is not None and (wanted > sum(room) or not all(room)):
+        split, group = min(rarest, key=lambda each: counts[each])
+        rows = f"{GROUPS[request.balance][group]} rows"
+        if request.split:
+            rows += f" in {list(request.shares)[split]}"
+        raise _unbalanced(request.balance, rows, counts[Stratum(split, group)], sum(room))
+    # The groups take turns at the rows that do not divide.
+    turns = cycle(groups)
+    taken: Counter[Stratum] = Counter()
+    for split, size in enumerate(apportion(wanted, list(request.shares.values()), room)):
+        each, left = divmod(size, len(groups))
+        taken.update({Stratum(split, group): each for group in groups})
+        taken.update(Stratum(split, group) for group in islice(turns, left))
+    return Counter({stratum: rows for stratum, rows in taken.items() if rows})
+
+
+def apportion(total: int, shares: Sequence[Fraction | int], room: Sequence[int]) -> list[int]:
+    """Whole numbers as near to the shares of a total as the room for each allows.
+
+    >>> shares = [Fraction(9, 10), Fraction(1, 10)]
+    >>> apportion(101, shares, [500, 500]), apportion(100, shares, [500, 4])
+    ([91, 10], [96, 4])
+    """
+    places = [place for place, share in enumerate(shares) if share]
+    exact = [Fraction(0)] * len(shares)
+    left = Fraction(total)
+    weight = sum(shares)
+    # Those with the least room for their share go first, and leave the rest to the others.
+    for place in sorted(places, key=lambda place: Fraction(room[place]) / shares[place]):
+        exact[place] = min(left * shares[place] / weight, Fraction(room[place]))
+        left -= exact[place]
+        weight -= shares[place]
+    sizes = [int(size) for size in exact]
+    by_remainder = sorted(places, key=lambda place: exact[place] - sizes[place], reverse=True)
+    for place in by_remainder[: total - sum(sizes)]:
+        sizes[place] += 1
+    return sizes
+
+
+def _unbalanced(balance: str, rows: str, count: int, most: int) -> InputError:
+    if not count:
+        return InputError(
+            f"--balance {balance} cannot be met: there are no {rows}. Let more rows match, or "
+            "leave --balance out."
+        )
+    return InputError(
+        f"--balance {balance} cannot be met: there are only {count:,} {rows}. "
+        f"Ask for --sample {most} or fewer."
+    )
 
 
 def _group(source: Source, balance: str | None) -> str:
@@ -206,15 +253,18 @@ def _group(source: Source, balance: str | None) -> str:
     if balance == "solvable":
         return f"(NOT {source.require('--balance solvable', 'solvable')})::INTEGER"
     store = source.session.stores["main"]
-    if isinstance(source, ViewSource) and (
-        store.spec.size != SCORED_SIZE or store.spec.solutions != "all"
-    ):
+    is_scored = store.spec.size == SCORED_SIZE and store.spec.solutions == "all"
+    if isinstance(source, ViewSource) and not is_scored:
         raise InputError(
             f"--balance level needs difficulty, which {store.name} lacks: only four-card "
             "databases built with --solutions all have it."
         )
     score = source.require("--balance level", "difficulty")
-    return " + ".join(f"({score} >= {bound})::INTEGER" for bound in LEVEL_BOUNDS)
+    medium, hard = LEVEL_BOUNDS
+    return (
+        f"CASE WHEN {score} < {medium} THEN 0 WHEN {score} < {hard} THEN 1 "
+        f"WHEN {score} >= {hard} THEN 2 END"
+    )
 
 
 def _unsolvable(source: Source) -> str:

@@ -8,8 +8,7 @@ from operator import attrgetter
 
 import pyarrow as pa
 
-from make24.exporting import chance, md5
-from make24.exporting.request import Request
+from make24.exporting.request import DEFAULT_VIEW, Request
 from make24.storage.session import Session, datasets_read, guarded
 from make24.storage.store import Store
 from make24.storage.views import VIEWS, identifier, view_statements
@@ -21,61 +20,44 @@ BATCH_ROWS = 2**17
 BAR_DELAY = 1
 """An export that takes fewer seconds than this shows no progress."""
 
-SHARD_SCHEMA = "make24 shard"
-_MANY_TARGETS, _FEW_ROWS = 16, 0.02
+_SHARD_SCHEMA = "make24 shard"
 
 
 class Source(ABC):
+    """Rows to export, and SQL for what the options need to know of each."""
+
     name: str
     """What messages call it."""
     order: tuple[str, ...]
     """The columns that put a part's rows in order."""
-    identity: str
-    """SQL for a text that tells each row from all others."""
+    identity: tuple[str, ...]
+    """The columns that tell each row from all others."""
 
     def __init__(self, session: Session, query: str, spec: Spec) -> None:
         relation = session.relation(query)
-        self.session, self.query, self.spec, self.excluded = session, query, spec, 0
+        self.session = session
+        self.query = query
+        self.spec = spec
         self.types = dict(zip(relation.columns, map(str, relation.types), strict=True))
 
     @abstractmethod
     def parts(self, doing: str | None) -> Iterator[str]:
         """The rows, as tables to select from. Each can be read until the next is asked for.
 
-        `doing` labels a progress bar.
+        `doing` labels a progress bar. With None, there is no bar.
         """
 
-    @abstractmethod
+    def hand_column(self, option: str) -> str:
+        """The column that gives a row's hand, which `option` needs."""
+        return "hand"
+
     def hand(self, option: str) -> str:
-        """SQL for a row's hand as text, which `option` needs."""
-
-    def split(self, request: Request) -> str:
-        """SQL for the place of a row's split. All orders of the same cards stay together."""
-        if request.split is None:
-            return "0"
-        if request.split_by == "target":
-            return chance.split_of(
-                self.target("--split-by target"),
-                request.shares,
-                request.seed,
-                self.spec.target_values,
-            )
-        hand = self.hand("--split")
-        if self.spec.ordered:
-            hand = f"array_to_string(list_sort(string_split({hand}, ' ')::BIGINT[]), ' ')"
-        return chance.split_of(hand, request.shares, request.seed)
-
-    def excludes(self, request: Request) -> bool:
-        """Whether some of its rows may have to be left out."""
-        return bool(request.excluded_files)
-
-    def likely(self, part: str, seed: int, share: float) -> str:
-        """The part, or some of it that has every row whose draw is in the lowest share."""
-        return part
+        """SQL for a row's hand as text."""
+        return self.hand_column(option)
 
     def cards(self, option: str) -> str:
         """SQL for a row's cards, in the order in which the source lists them."""
-        if self.types.get("cards", "").endswith(("INT[]", "INTEGER[]")):
+        if self._is_list_of_integers("cards"):
             return "coalesce(cards::BIGINT[], error('A row has no cards.'))"
         return f"string_split({self.hand(option)}, ' ')::BIGINT[]"
 
@@ -95,12 +77,15 @@ class Source(ABC):
             f"{', '.join(self.types)}."
         )
 
+    def _is_list_of_integers(self, column: str) -> bool:
+        return self.types.get(column, "").endswith(("INT[]", "INTEGER[]"))
+
 
 class ViewSource(Source):
     """Sorting a shard at a time keeps the memory small, however large the database."""
 
     def __init__(self, session: Session, view: str, where: str | None, progress: Progress) -> None:
-        self._view, self._progress = view, progress
+        self._progress = progress
         # The line break ends any comment. A subquery in the condition sees the whole database.
         self._cut = f"{view} WHERE ({where}\n)" if where else view
         super().__init__(session, f"FROM {self._cut}", session.stores["main"].spec)
@@ -109,48 +94,26 @@ class ViewSource(Source):
         keys = [name for name in ("target", "rank") if name in self.types]
         self.name = f"the {view} view"
         self.order = ("hand_id", *keys)
-        self.identity = " || ' ' || ".join(["hand", *keys])
+        self.identity = ("hand", *keys)
 
     def parts(self, doing: str | None) -> Iterator[str]:
         for shard in _each_shard(self.session.stores["main"], doing, self._progress):
-            schema = identifier(SHARD_SCHEMA)
+            schema = identifier(_SHARD_SCHEMA)
             execute(
                 self.session,
                 f"DROP SCHEMA IF EXISTS {schema} CASCADE",
                 f"CREATE SCHEMA {schema}",
-                *view_statements(shard, SHARD_SCHEMA),
+                *view_statements(shard, _SHARD_SCHEMA),
             )
             yield f"({guarded(f'FROM {schema}.{self._cut}')})"
 
-    def hand(self, option: str) -> str:
-        return "hand"
-
-    def likely(self, part: str, seed: int, share: float) -> str:
-        targets = self.spec.target_values
-        if self._view != "puzzles" or len(targets) < _MANY_TARGETS or share > _FEW_ROWS:
-            return part
-        query = f"SELECT hand_id, hand FROM {identifier(SHARD_SCHEMA)}.hands"
-        hands = list(self.session.unchecked_rows(query)[1])
-        starts, ends = [f"sample {seed} {hand} " for _, hand in hands], list(map(str, targets))
-        if max(map(len, starts)) + max(map(len, ends)) > md5.LONGEST_TEXT:
-            return part
-        pairs = [(hands[row][0], targets[end]) for row, end in md5.pairs_below(starts, ends, share)]
-        ids, chosen = (
-            f"unnest(string_split('{' '.join(str(pair[at]) for pair in pairs)}', ' ')::BIGINT[])"
-            for at in (0, 1)
-        )
-        keys = f"(SELECT {ids} AS hand_id, {chosen} AS target)"
-        return (
-            f"(FROM {part} SEMI JOIN {keys} USING (hand_id, target))"
-            if pairs
-            else f"(FROM {part} LIMIT 0)"
-        )
-
 
 class QuerySource(Source):
+    """A user's query, whose rows are known by their numbers."""
+
     name = "the query"
     order = ("__row",)
-    identity = "__row::VARCHAR"
+    identity = ("__row",)
     _stored = False
 
     def parts(self, doing: str | None) -> Iterator[str]:
@@ -161,20 +124,24 @@ class QuerySource(Source):
             self._stored = True
         yield "__query"
 
+    def hand_column(self, option: str) -> str:
+        return self.require(option, "cards", "hand")
+
     def hand(self, option: str) -> str:
-        column = self.require(option, "cards", "hand")
-        hand = f"to_hand({column})"
-        if self.types[column].endswith(("INT[]", "INTEGER[]")):
+        column = self.hand_column(option)
+        if self._is_list_of_integers(column):
             # `to_hand` reads text, which takes twenty times as long.
-            hand = (
-                f"array_to_string({column if self.spec.ordered else f'list_sort({column})'}, ' ')"
-            )
+            cards = column if self.spec.ordered else f"list_sort({column})"
+            hand = f"array_to_string({cards}, ' ')"
+        else:
+            hand = f"to_hand({column})"
         return f"coalesce(nullif({hand}, ''), error('A row has no cards.'))"
 
 
 def open_source(session: Session, request: Request) -> Source:
     """The rows asked for, once the files that hold them are known to be whole."""
-    view, progress = request.view or "puzzles", Progress(request.progress)
+    view = request.view or DEFAULT_VIEW
+    progress = Progress(request.progress)
     text = f"{view} {request.where or ''}" if request.sql is None else request.sql
     # The session would check them too, but with no progress bar.
     for store in session.stores.values():

@@ -1,6 +1,7 @@
 """The report's charts. They hold numbers and fixed words alone, never a user's text."""
 
 import io
+from base64 import b64encode
 from collections.abc import Callable
 from itertools import count, pairwise
 from typing import TypeVar
@@ -13,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from make24.pages.findings import DIFFICULTY_BIN, Bins, Difficulties, PairShares, Series
-from make24.pages.notation import number_text
+from make24.pages.wording import number_text
 from make24_engine.game.difficulty import LEVEL_BOUNDS
 
 Data = TypeVar("Data")
@@ -53,6 +54,11 @@ def picture(chart: Callable[[Axes, Data], None], data: Data, format: str = "svg"
         return file.getvalue()
 
 
+def address(chart: Callable[[Axes, Data], None], data: Data) -> str:
+    """For an <img>: an address that holds the picture itself."""
+    return f"data:image/svg+xml;base64,{b64encode(picture(chart, data)).decode()}"
+
+
 def targets(axes: Axes, series: Series) -> None:
     _bars(axes, series)
     axes.set(xlabel="Target", ylabel="Hands that make it")
@@ -87,7 +93,8 @@ def pairs(axes: Axes, found: PairShares) -> None:
     for (low, high), share in found.shares.items():
         grid[low, high] = grid[high, low] = share
     least, most = min(found.shares.values()), max(found.shares.values())
-    least, most = (0, 1) if least == most else (least, most)
+    if least == most:
+        least, most = 0, 1
     image = axes.imshow(
         grid, cmap="YlGnBu", vmin=least, vmax=most, origin="lower", interpolation="nearest"
     )
@@ -108,10 +115,11 @@ def pairs(axes: Axes, found: PairShares) -> None:
 def _label_cells(axes: Axes, found: PairShares, *, dark_from: float) -> None:
     for (low, high), share in found.shares.items():
         # Rounding must not turn "nearly all" into 100, or "a few" into 0.
-        text = f"{min(max(share, 0.01), 0.99) * 100 if 0 < share < 1 else share * 100:.0f}"
+        shown = share if share in (0, 1) else min(max(share, 0.01), 0.99)
         color = "white" if share > dark_from else _INK
-        for x, y in sorted({(low, high), (high, low)}):
-            axes.text(x, y, text, color=color, fontsize=8, ha="center", va="center")
+        cells = [(low, high)] if low == high else [(low, high), (high, low)]
+        for x, y in cells:
+            axes.text(x, y, f"{shown * 100:.0f}", color=color, fontsize=8, ha="center", va="center")
 
 
 def _bars(axes: Axes, series: Series) -> None:
@@ -149,7 +157,7 @@ def _mark(axis: Axis, bins: Bins, *, room: int) -> None:
     if len(labels) <= _MOST_LABELLED_BARS:
         # A short list can jump, as in 10, 25, 50, so every bin gets its label.
         upright = axis is axis.axes.xaxis and needed > room
-        axis.set_ticks(range(len(labels)), labels, rotation=90 * upright)
+        axis.set_ticks(range(len(labels)), labels, rotation=90 if upright else 0)
         return
     steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
     step = next(step for step in steps if needed / step <= room)

@@ -1,5 +1,6 @@
 """The numbers behind the report. SQL bins or caps each, so none grows with the database."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ class Bins(NamedTuple):
         >>> Bins.of([1, 2, 3, 25, 50], most=3)
         Bins(starts=[1, 3, 50], width=2)
         """
-        width = -(-len(numbers) // most)
+        width = math.ceil(len(numbers) / most)
         return cls(numbers[::width], width)
 
     @property

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from make24.files.paths import PathText
-from make24.pages.notation import notation, printed
 from make24.pages.puzzles import (
     LEVEL_CONDITIONS,
     ShownPuzzle,
@@ -16,7 +15,14 @@ from make24.pages.puzzles import (
     require_columns,
 )
 from make24.pages.rendering import html_path, write_html
-from make24.pages.wording import LANGUAGES, Words, rules_in_words
+from make24.pages.wording import (
+    LANGUAGES,
+    Words,
+    rules_in_words,
+    school_notation,
+    school_text,
+    sign_of,
+)
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine.errors import QueryError
@@ -50,14 +56,15 @@ def write_page(
     with Session(store, memory=BOUNDED_MEMORY) as session:
         source = puzzles_where(session, where)
         count = _checked_count(session, store, source, where)
-        entries, held = {}, set()
+        entries = {}
+        held_targets = set()
         with Progress(progress).bar(count, "puzzles", delay=2) as bar:
             for puzzle, solutions in _held(session, store, source):
                 key = f"{hand_text(puzzle.cards)}={puzzle.target}"
                 entries[key] = _entry(puzzle, solutions, spec.rules)
-                held.add(puzzle.target)
+                held_targets.add(puzzle.target)
                 bar.update()
-    targets = sorted(held)
+    targets = sorted(held_targets)
     words = {each: _words(spec, targets, Words(each), title) for each in LANGUAGES}
     return write_html(
         path,
@@ -76,7 +83,9 @@ def _checked_count(session: Session, store: Store, source: str, where: str | Non
         require_columns(store, where)
         raise QueryError(f"No puzzle of {store.name} meets --where. Loosen it.")
     if puzzles > MAX_PUZZLES or (solutions or 0) > MAX_SOLUTIONS:
-        size = f"{puzzles:,} puzzles" + (f" and {solutions:,} solutions" if solutions else "")
+        size = f"{puzzles:,} puzzles"
+        if solutions:
+            size += f" and {solutions:,} solutions"
         targets = store.spec.target_values
         example = f"target = {targets[0]}" if len(targets) > 1 else "list_max(cards) <= 10"
         raise QueryError(
@@ -88,12 +97,13 @@ def _checked_count(session: Session, store: Store, source: str, where: str | Non
 
 def _held(session: Session, store: Store, source: str) -> Iterator[tuple[ShownPuzzle, list[str]]]:
     """Each puzzle, with its solutions as they are printed."""
-    listed = (
-        "SELECT list(expression ORDER BY rank) FROM solutions "
-        "WHERE hand_id = held.hand_id AND target = held.target"
-        if store.spec.solutions == "all"
-        else "SELECT [solution] WHERE solvable"
-    )
+    if store.spec.solutions == "all":
+        listed = (
+            "SELECT list(expression ORDER BY rank) FROM solutions "
+            "WHERE hand_id = held.hand_id AND target = held.target"
+        )
+    else:
+        listed = "SELECT [solution] WHERE solvable"
     _, rows = session.rows(
         f"SELECT cards, target, difficulty, ({listed}) FROM {source} AS held "
         "ORDER BY hand_id, target"
@@ -102,23 +112,25 @@ def _held(session: Session, store: Store, source: str) -> Iterator[tuple[ShownPu
         hand = tuple(cards)
         checked = [store.checked(text, hand, target) for text in texts or ()]
         first = arranged(checked[0], hand, store.spec.rules) if checked else None
-        solutions = [printed(as_written(text, hand, store.spec.rules)) for text in checked]
+        solutions = [school_text(as_written(text, hand, store.spec.rules)) for text in checked]
         yield ShownPuzzle(hand, target, first, difficulty=difficulty), solutions
 
 
 def _entry(puzzle: ShownPuzzle, solutions: list[str], rules: Rules) -> list[object]:
     """What `puzzleOf` in game.js reads. Numbers are text, as JavaScript's own would round."""
-    if not solutions:
+    if puzzle.solution is None:
         return []
     steps = puzzle.steps
     working = ",".join(
         f"{step.op} {step.value} {hand_text(each.value for each in step.operands)}"
         for step in steps
     )
-    start = puzzle.solution and first_step(puzzle.solution, rules)
+    start = first_step(puzzle.solution, rules)
     hint = steps.index(start) if start else 0
-    score = [[*LEVEL_CONDITIONS].index(puzzle.level), puzzle.difficulty] if puzzle.level else []
-    return [",".join(solutions), working, hint, *score]
+    entry: list[object] = [",".join(solutions), working, hint]
+    if puzzle.level:
+        entry += [list(LEVEL_CONDITIONS).index(puzzle.level), puzzle.difficulty]
+    return entry
 
 
 def _game(spec: Spec, targets: list[int], where: str | None) -> dict[str, Any]:
@@ -137,10 +149,10 @@ def _game(spec: Spec, targets: list[int], where: str | None) -> dict[str, Any]:
 
 
 def _operator(op: str) -> dict[str, Any]:
-    row, written = OPERATORS[op], notation(op)
+    row = OPERATORS[op]
     keys = [each for each in (op, *row.spellings) if len(each) == 1]
-    return written._asdict() | {
-        "sign": _BUTTONS.get(op, written.sign),
+    return school_notation(op)._asdict() | {
+        "sign": _BUTTONS.get(op, sign_of(op)),
         "keys": keys + _KEYS.get(op, []),
         "unary": row.arity == 1,
         "commutes": row.commutes,

@@ -6,8 +6,7 @@ import jinja2
 
 from make24.files.paths import PathText, absolute
 from make24.files.writing import require_free, write_text
-from make24.pages.notation import number_text, printed, step_text
-from make24.pages.wording import counted, percent
+from make24.pages.wording import counted, number_text, percent, school_step, school_text
 from make24.storage.locations import require_outside_databases
 from make24_engine.errors import InputError
 
@@ -23,8 +22,8 @@ _TEMPLATES.filters |= {
     "counted": counted,
     "number": number_text,
     "percent": percent,
-    "printed": printed,
-    "step": step_text,
+    "printed": school_text,
+    "step": school_step,
     "thousands": "{:,}".format,
 }
 _TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}

@@ -1,7 +1,5 @@
 """A page of numbers and charts about a database."""
 
-from base64 import b64encode
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +18,7 @@ def write_report(
     store: Store, file: PathText, *, title: str | None = None, force: bool = False
 ) -> Path:
     try:
-        import_module("matplotlib")
+        from make24.pages import charts
     except ImportError:
         raise MissingExtraError.naming("plot", "The report") from None
     path = html_path(file, force=force)
@@ -34,7 +32,7 @@ def write_report(
         title=f"Report on {store.name}" if title is None else title,
         spec=store.spec,
         rules=rules_in_words(store.spec.rules, Words("en")),
-        chart=_chart,
+        charts=charts,
         **found,
     )
 
@@ -62,11 +60,3 @@ def _findings(session: Session, store: Store) -> dict[str, Any]:
         found["difficulties"] = findings.difficulties(session)
         found["hardest"] = findings.hardest_puzzles(session, store)
     return found
-
-
-def _chart(name: str, data: object) -> str:
-    """The chart of that name, as an address that holds the picture itself."""
-    from make24.pages import charts
-
-    svg = charts.picture(getattr(charts, name), data)
-    return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"

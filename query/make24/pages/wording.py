@@ -1,17 +1,19 @@
-"""The words on the pages, in each language, and the rules of a game put into them."""
+"""The text on the pages: words in each language, the rules, and arithmetic as at school."""
 
 import tomllib
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 
-from make24.pages.notation import notation, number_text
 from make24_engine.errors import InputError
-from make24_engine.game.expression import Expression
-from make24_engine.game.operators import OPERATORS
+from make24_engine.game.cards import Number
+from make24_engine.game.expression import Expression, Notation, own_notation
+from make24_engine.game.operators import ATOM, OPERATORS, POWER
 from make24_engine.game.rules import Rules
 
 LANGUAGES = ("en", "zh")
 
+_SIGNS = str.maketrans("-*/", "−×÷")
 # For the operators whose sign alone may mean nothing to a child.
 _EXAMPLES = {
     "^": "2 ^ 3 = 2 × 2 × 2",
@@ -40,7 +42,10 @@ class Words:
         return self._phrases[key].format(**values)
 
     def listed(self, items: Sequence[str]) -> str:
-        return self("and").join(filter(None, [self("comma").join(items[:-1]), items[-1]]))
+        *others, last = items
+        if not others:
+            return last
+        return self("comma").join(others) + self("and") + last
 
     def operator(self, op: str) -> str:
         """What it lets a player do. One that has no translation yet is worded in English."""
@@ -62,32 +67,80 @@ def rules_in_words(
     """
     order = say("in_order" if rules.ordered else "any_order")
     allowed = [
-        say("with_sign", wording=say.operator(op), sign=_EXAMPLES.get(op, notation(op).sign))
+        say("with_sign", wording=say.operator(op), sign=_EXAMPLES.get(op, sign_of(op)))
         for op in rules.operators
     ]
-    return [
+    sentences = [
         say("some_cards" if rules.subsets else "every_card", order=order),
         say("you_may", actions=say.listed([*allowed, say("brackets")])),
         *_about_steps(rules, say, steps),
-        *[say("no_joining")] * ("join" not in rules.operators),
     ]
+    if "join" not in rules.operators:
+        sentences.append(say("no_joining"))
+    return sentences
 
 
 def _about_steps(rules: Rules, say: Words, steps: Sequence[Expression] | None) -> list[str]:
     """Whether a step may be a fraction or negative, where the question can come up."""
-    ops = {*rules.operators}
-    negatives = bool(ops & {"-", "neg"})
+    ops = rules.operators
+    negatives = "-" in ops or "neg" in ops
     fractions = "/" in ops or ("^" in ops and negatives)
     sentences = []
     if steps is not None and not rules.whole:
+        fractions_needed = any(step.value.denominator > 1 for step in steps)
+        if fractions and not fractions_needed:
+            sentences.append(say("no_fractions_needed"))
+        fractions = fractions_needed
         negatives = any(step.value < 0 for step in steps)
-        needed = any(step.value.denominator > 1 for step in steps)
-        sentences += [say("no_fractions_needed")] * (fractions and not needed)
-        fractions = needed
-    if kinds := [say("fraction")] * fractions + [say("negative")] * negatives:
+    kinds = []
+    if fractions:
+        kinds.append(say("fraction"))
+    if negatives:
+        kinds.append(say("negative"))
+    if kinds:
         verdict = "steps_may_not" if rules.whole else "steps_may"
         sentences.append(say(verdict, kinds=say("or").join(kinds)))
     return sentences
+
+
+@cache
+def school_notation(op: str) -> Notation:
+    if op == "sqrt":
+        # The sign has no bar over its operand, so brackets must tell (√4)! from √(4!).
+        return Notation("√{}", POWER, (ATOM,))
+    own = own_notation(op)
+    pattern = own.pattern.translate(_SIGNS)
+    if OPERATORS[op].arity == 2:
+        pattern = pattern.format("{} ", " {}")
+    return own._replace(pattern=pattern)
+
+
+def sign_of(op: str) -> str:
+    return school_notation(op).pattern.replace("{}", "").strip()
+
+
+def number_text(number: Number | str) -> str:
+    """With a true minus sign."""
+    return str(number).replace("-", "−")
+
+
+def school_text(expression: Expression) -> str:
+    """
+    >>> from make24_engine.game.expression import parse
+    >>> [school_text(parse(text)) for text in ("8/(3-8/3)", "-1+2^(-7)", "sqrt(4)!*sqrt(1+3)")]
+    ['8 ÷ (3 − 8 ÷ 3)', '−1 + 2 ^ (−7)', '(√4)! × √(1 + 3)']
+    """
+    return number_text(expression.written(school_notation))
+
+
+def school_step(step: Expression) -> str:
+    """
+    >>> from make24_engine.game.expression import parse
+    >>> school_step(parse("3-8/3"))
+    '3 − (8/3) = 1/3'
+    """
+    values = tuple(Expression(operand.value) for operand in step.operands)
+    return f"{school_text(step._replace(operands=values))} = {number_text(step.value)}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -95,7 +148,7 @@ def counted(count: int, noun: str) -> str:
     >>> counted(1, "hand"), counted(1820, "hand")
     ('1 hand', '1,820 hands')
     """
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def percent(share: float) -> str:
@@ -106,4 +159,8 @@ def percent(share: float) -> str:
     """
     if share in (0, 1):
         return f"{share:.0%}"
-    return "<0.1%" if share < 0.001 else ">99.9%" if share > 0.999 else f"{share:.1%}"
+    if share < 0.001:
+        return "<0.1%"
+    if share > 0.999:
+        return ">99.9%"
+    return f"{share:.1%}"

@@ -11,10 +11,9 @@ from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile
 from make24.options import require_rules_of, rules_and_target
 from make24.pages import choosing
-from make24.pages.notation import number_text
 from make24.pages.puzzles import LEVEL_CONDITIONS, ShownPuzzle
 from make24.pages.rendering import html_path, write_html
-from make24.pages.wording import Words, counted, rules_in_words
+from make24.pages.wording import Words, counted, number_text, rules_in_words
 from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.store import Store
 from make24_engine.errors import InputError
