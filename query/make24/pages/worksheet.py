@@ -10,10 +10,9 @@ from make24.files.columns import PuzzleFlags, parted
 from make24.files.paths import PathText
 from make24.options import file_setup_of, setup_of
 from make24.pages import choosing
-from make24.pages.notation import number_text
 from make24.pages.puzzles import LEVEL_CONDITIONS, ShownPuzzle
 from make24.pages.rendering import html_path, write_html
-from make24.pages.wording import Words, counted, rules_in_words
+from make24.pages.wording import Words, counted, number_text, rules_in_words
 from make24.storage.locations import DEFAULT_DATABASE
 from make24_engine.errors import InputError
 from make24_engine.game.cards import integer_option, parse_integer
