@@ -30,6 +30,7 @@ LAYERS = [
     "make24_engine.solve",
     "make24_engine.verifier",
     "make24_engine.builder",
+    "make24.arguments",
     "make24.files",
     "make24.storage",
     "make24.options",

@@ -47,6 +47,9 @@ FIRST_ARGUMENTS = {
     "generate": ["out.csv"],
     "export": ["out.csv"],
     "worksheet": ["out.html"],
+    "page": ["out.html"],
+    "report": ["out.html"],
+    "sql": ["from hands"],
 }
 SMALL = {
     "build": {"size": 2, "dry_run": True},
@@ -108,7 +111,15 @@ def takes_numbers(hint):
     return bool({int, float} & {hint, *typing.get_args(hint)})
 
 
-def numeric_arguments():
+def takes_text(hint):
+    return str in {hint, *typing.get_args(hint)} and not takes_numbers(hint)
+
+
+def is_switch(hint):
+    return bool in {hint, *typing.get_args(hint)}
+
+
+def arguments_where(is_wanted):
     functions = [(None, name, getattr(make24, name)) for name in make24.__all__]
     methods = [("Database", name, method) for name, method in vars(make24.Database).items()]
     for owner, name, function in functions + methods:
@@ -120,17 +131,26 @@ def numeric_arguments():
                 else:
                     hints[each.name] = each.annotation
             for argument, hint in hints.items():
-                if takes_numbers(hint):
+                if is_wanted(hint):
                     yield owner, name, argument
+
+
+NUMERIC_ARGUMENTS = list(arguments_where(takes_numbers))
+SWITCHES = list(arguments_where(is_switch))
+# Whatever is given for these is taken as it prints.
+PRINTED = ("answer", "data_source", "title")
+TEXT_ARGUMENTS = [each for each in arguments_where(takes_text) if each[2] not in PRINTED]
 
 
 def test_the_walk_finds_the_arguments():
     assert takes_numbers(Numbers | None)
-    assert {(None, "build", "jobs"), ("Database", "export", "sample")} < {*numeric_arguments()}
+    assert {(None, "build", "jobs"), ("Database", "export", "sample")} < {*NUMERIC_ARGUMENTS}
+    assert {(None, "open", "db"), ("Database", "export", "view")} < {*TEXT_ARGUMENTS}
+    assert {(None, "solve", "whole"), ("Database", "export", "force")} < {*SWITCHES}
     assert {command for command, _ in flags_with_values()} == {*COMMANDS} - {"page", "report"}
 
 
-@pytest.mark.parametrize(("owner", "name", "argument"), list(numeric_arguments()))
+@pytest.mark.parametrize(("owner", "name", "argument"), NUMERIC_ARGUMENTS)
 def test_a_wrong_type_gives_the_number_or_names_the_argument(built, owner, name, argument):
     db = built(size=2)
     first = [db] if name == "verify" and not owner else FIRST_ARGUMENTS.get(name, [])
@@ -149,6 +169,41 @@ def test_a_wrong_type_gives_the_number_or_names_the_argument(built, owner, name,
     for rubbish in ("x", b"5", True, 1j, object(), [None], float("nan")):
         with pytest.raises(make24.InputError, match=argument.replace("_", "-")):
             call(rubbish)
+
+
+def call_with(db, owner, name, argument, value):
+    with make24.open(db) as database:
+        function = getattr(database if owner else make24, name)
+        names = inspect.signature(function).parameters
+        first = dict(zip(names, FIRST_ARGUMENTS.get(name, []), strict=False))
+        function(**first | {argument: value})
+
+
+@pytest.mark.parametrize(("owner", "name", "argument"), TEXT_ARGUMENTS)
+def test_what_is_not_text_is_an_input_error(built, owner, name, argument):
+    for rubbish in (object(), [object()]):
+        with pytest.raises(make24.InputError):
+            call_with(built(size=2), owner, name, argument, rubbish)
+
+
+@pytest.mark.parametrize(("owner", "name", "argument"), SWITCHES)
+def test_text_that_says_no_does_not_turn_a_switch_on(built, owner, name, argument):
+    for text in ("no", "False", "0"):
+        with pytest.raises(make24.InputError, match=f"{argument} takes True or False, not '"):
+            call_with(built(size=2), owner, name, argument, text)
+
+
+@pytest.mark.parametrize("value", [True, 1, np.True_, "yes", "True"])
+def test_whatever_says_yes_turns_a_switch_on(value):
+    assert make24.solve("3 3 8 8", whole=value).solvable is False
+
+
+def test_an_open_database_stands_for_its_path(built):
+    with make24.open(built(size=2)) as database:
+        assert make24.solve("3 8", db=database).source == database.name
+        assert make24.verify(database, jobs=1, progress=False).ok
+    with pytest.raises(make24.InputError, match="db takes a name or a path, not None"):
+        make24.open(None)
 
 
 def test_shares_of_any_kind():

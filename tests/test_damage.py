@@ -68,10 +68,10 @@ USES = {
     "export": (exported, {"hands", "solutions"}),
     "page": (lambda db: db.page("p.html", force=True, progress=False).read_bytes(), {*DATASETS}),
     "worksheet": (lambda db: db.worksheet("w.html", force=True).read_bytes(), {"hands", "puzzles"}),
-    "lookup": (lambda db: db.solve("1 1 1 1", target=24), {"puzzles"}),
+    "lookup": (lambda db: db.solve("1 1 1 1", target=24), {"hands", "puzzles"}),
     "list": (lambda db: db.solve("1 2 3 4", target=24, all=True), {"puzzles", "solutions"}),
-    "solve_file": (lambda db: make24.solve_file("in.csv", db=db.path), {"puzzles"}),
-    "audit": (lambda db: make24.audit("in.csv", db=db.path), {"puzzles"}),
+    "solve_file": (lambda db: make24.solve_file("in.csv", db=db.path), {"hands", "puzzles"}),
+    "audit": (lambda db: make24.audit("in.csv", db=db.path), {"hands", "puzzles"}),
 }
 
 
@@ -119,6 +119,17 @@ def test_a_lookup_passes_a_flipped_byte_over(folder, data_folder):
         found = make24.solve("1 1 1 1", target=4)
     assert (found.source, found.solvable) == ("live", True)
     assert "db is damaged" in found.notes[0]
+
+
+def test_a_flipped_card_in_the_manifest_gives_no_false_verdict(built, tmp_path):
+    folder = shutil.copytree(built(size=3, range="1..9,13"), tmp_path / "db")
+    path = folder / manifest.MANIFEST
+    path.write_text(path.read_text().replace("1..9,13", "1..9,12"))
+    (tmp_path / "in.csv").write_text("cards\n4 8 12\n")
+    with pytest.raises(make24.DatabaseError, match="db is damaged"):
+        make24.solve("4 8 12", db=folder)
+    with pytest.raises(make24.DatabaseError, match="db is damaged"):
+        make24.solve_file(tmp_path / "in.csv", db=folder)
 
 
 def test_only_what_is_read_is_hashed_and_just_once(folder, monkeypatch):

@@ -30,7 +30,7 @@ def test_format_1_opens_whole(depth):
     ("name", "hand", "target", "solution", "puzzles"),
     [
         ("format2-ordered", "3 -1 2", 5, "3-(-1)*2", 54),
-        ("format2-fours", "4 4 4 4", 17, "4!-(4!+4)/4", 101),
+        ("format2-fours", "4 4 4 4", 17, "4*4+4/4", 101),
     ],
 )
 def test_format_2_opens_whole(name, hand, target, solution, puzzles):

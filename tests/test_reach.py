@@ -9,7 +9,7 @@ import pytest
 import brute_force
 import make24
 from commands import error_of, run, run_json
-from make24_engine import sizes
+from make24_engine import sizes, solve
 from make24_engine.driver import reaching
 from processes import started
 
@@ -66,6 +66,15 @@ def test_kernels_answer_a_signal(ending):
         time.sleep(0.2)
         process.send_signal(ending)
         assert process.wait(60) == 128 + ending
+
+
+def test_no_reading_of_a_joker_is_begun_once_time_has_run_out(monkeypatch):
+    begun, reach = [], solve.reach
+    monkeypatch.setattr(solve, "reach", lambda *puzzle: begun.append(puzzle) or reach(*puzzle))
+    found = make24.reach("joker joker joker", targets="1..3000", timeout=1e-9, progress=False)
+    assert len(begun) == 1
+    assert (found.timed_out, len(found.rows)) == (True, 3000)
+    assert not any(row.solvable is False for row in found.rows)
 
 
 def test_a_file_keeps_its_timeout(tmp_path):

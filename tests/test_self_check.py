@@ -33,7 +33,8 @@ def with_faults(tmp_path):
             source = (engine / name).read_text(encoding="utf-8")
             assert source.count(right) == 1
             (engine / name).write_text(source.replace(right, wrong), encoding="utf-8")
-        return os.environ | {"PYTHONPATH": str(engine.parent)}
+        paths = [engine.parent, Path(make24.__file__).parents[1]]
+        return os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
 
     return edited
 
@@ -65,10 +66,10 @@ def test_a_false_unsolvable_stops_a_build(with_faults, tmp_path, game):
 def test_every_shard_is_checked_and_none_is_kept(with_faults, tmp_path):
     last_shards_alone = (
         "builder/shards.py",
-        "    if engine and shared:",
+        "    self_check = ",
         "    if hand_ids.start > 0:\n"
-        "        engine.work.arithmetic.rule_ops &= 0b1110\n"
-        "    if engine and shared:",
+        "        solver._kernels.engine.work.arithmetic.rule_ops &= 0b1110\n"
+        "    self_check = ",
     )
     arguments = ("build", "krypto", "--jobs", 1, "--out", tmp_path / "db")
     assert "is called unsolvable" in error_of(*arguments, env=with_faults(last_shards_alone))

@@ -105,7 +105,8 @@ def test_a_damaged_database_is_passed_over_unless_it_was_chosen(file, small):
 
 
 def test_a_wrong_stored_solution_is_not_given(file, monkeypatch):
-    monkeypatch.setattr(bulk, "_joined", lambda _, hand_ids, __: [(True, "8*3")] * len(hand_ids))
+    row = (True, "8*3", "3 8")
+    monkeypatch.setattr(bulk, "_joined", lambda _, hand_ids, __: [row] * len(hand_ids))
     solved = make24.solve_file(file)
     assert (solved.rows[1].solvable, solved.rows[1].source) == (False, "live")
     assert "is wrong" in solved.notes[0]

@@ -1,6 +1,7 @@
 """A solution holds an operator beyond the four only if it must."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -38,6 +39,19 @@ def test_each_target_of_four_fours_gets_the_fewest(built):
     for (_, target), text in stored.items():
         (tree,) = brute_force.readings(text, hand, target, rules)
         assert brute_force.merit(tree) == best[target], text
+
+
+def test_an_older_database_shows_none_that_is_needless(tmp_path):
+    old = Path(__file__).parent / "old_databases" / "format2-fours"
+    hand, rules = (4, 4, 4, 4), make24.open(old).spec.rules
+    best, stored = brute_force.made(hand, rules), solutions_in(old)
+    assert stored[hand, 17] == "4!-(4!+4)/4"
+    targets = [target for _, target in stored]
+    (tmp_path / "in.csv").write_text("cards,target\n" + "".join(f"4 4 4 4,{n}\n" for n in targets))
+    one_by_one = [make24.solve(hand, target=target, db=old) for target in targets]
+    for found in (*one_by_one, *make24.solve_file(tmp_path / "in.csv", db=old).rows):
+        (tree,) = brute_force.readings(found.solution, hand, found.target, rules)
+        assert (brute_force.merit(tree), found.source) == (best[found.target], old.name)
 
 
 @pytest.mark.parametrize("hand", [(1, 2, 3, 4, 5, 6), (2, 3, 3, 5, 7, 8, 9)])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self, Unpack, overload
 import duckdb
 
 from make24.analysis import statistics
+from make24.arguments import checked
 from make24.exporting.request import ExportOptions, Request
 from make24.files.paths import PathText
 from make24.options import setup_of
@@ -36,6 +37,7 @@ class BuildOptions(SpecFlags, total=False):
     progress: bool
 
 
+@checked
 def open(db: PathText = DEFAULT_DATABASE) -> "Database":
     """Open a database by its name in the data folder, or by its path.
 
@@ -54,6 +56,7 @@ def build(
 def build(
     preset: str | None = None, *, dry_run: Literal[True], **options: Unpack[BuildOptions]
 ) -> "Estimate": ...
+@checked
 def build(
     preset: str | None = None, *, dry_run: bool = False, **options: Unpack[BuildOptions]
 ) -> "Database | Estimate":
@@ -91,6 +94,10 @@ class Database:
         self._sessions.clear()
         self.close()
 
+    def __fspath__(self) -> str:
+        """So it can be given wherever a database is named, as in `solve(cards, db=database)`."""
+        return str(self.path)
+
     def __repr__(self) -> str:
         return f"<make24 database {self.name}: {self.spec}>"
 
@@ -118,6 +125,7 @@ class Database:
     def info(self) -> DatabaseInfo:
         return store_info(self._store)
 
+    @checked
     def solve(
         self,
         cards: Cards,
@@ -136,21 +144,25 @@ class Database:
         asked = Asked(all=all, forms=forms, closest=closest, moves=moves, clock=Clock(timeout))
         return answer(cards, setup, asked, self._lookup)
 
+    @checked
     def sql(self, query: str, *, attach: Attachments | None = None) -> duckdb.DuckDBPyRelation:
         """One query that reads the views. `attach` names other databases, or files of your own."""
         return self._session(attach).relation(query)
 
+    @checked
     def connect(self, *, attach: Attachments | None = None) -> duckdb.DuckDBPyConnection:
         """A new DuckDB connection that has the views and `to_hand`, and is yours to close."""
         self._require_open()
         return connect(self._store, attach)
 
+    @checked
     def stats(self, *, by: str | None = None, target: int | None = None) -> statistics.Stats:
         """The database in numbers, for all targets or one; `by` target, card or pattern too."""
         return statistics.stats(
             self._session(memory=BOUNDED_MEMORY), self.spec, by=by, target=target
         )
 
+    @checked
     def stats_sql(self, *, by: str | None = None, target: int | None = None) -> str:
         """The query behind `stats`."""
         return statistics.stats_sql(self.spec, by=by, target=target)
@@ -162,6 +174,7 @@ class Database:
         query = statistics.unsolvable_sql(self.spec, target=target, containing=containing)
         return self._session(memory=BOUNDED_MEMORY).relation(query)
 
+    @checked
     @interrupts_kept()
     def export(self, file: PathText, **options: Unpack[ExportOptions]) -> "Export":
         """Write a `view` (puzzles, by default) or the rows of `sql`, as the file's ending says.
@@ -174,6 +187,7 @@ class Database:
         self._require_open()
         return export(self._store, Request(file, **options))
 
+    @checked
     def page(
         self,
         file: PathText,
@@ -223,6 +237,7 @@ class Database:
             force=force,
         ).path
 
+    @checked
     @interrupts_kept()
     def report(self, file: PathText, *, title: str | None = None, force: bool = False) -> Path:
         """Write an HTML page of charts on this database. It takes the `plot` extra."""
@@ -261,7 +276,7 @@ class Database:
         if key not in self._sessions:
             self._sessions[key] = Session(self._store, attach, memory=memory)
             for note in self._sessions[key].notes:
-                warnings.warn(note, stacklevel=3)
+                warnings.warn(note, stacklevel=4)
         return self._sessions[key]
 
     def _require_open(self) -> None:

@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass
 from functools import partial
 
+from make24.arguments import checked
 from make24.files.paths import PathText
 from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.store import warn_of_wrong_rows
@@ -40,6 +41,7 @@ class Verification:
         return not self.faults
 
 
+@checked
 def verify(
     db: PathText = DEFAULT_DATABASE,
     *,

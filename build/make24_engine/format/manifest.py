@@ -8,7 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from make24_engine.errors import DatabaseError, InputError
-from make24_engine.format.schema import FORMAT_VERSION, stored_columns, was_built_wrong
+from make24_engine.format.schema import (
+    FORMAT_VERSION,
+    results_version,
+    stored_columns,
+    was_built_wrong,
+)
 from make24_engine.spec import Spec, make_spec, spec_flags
 
 MANIFEST = "manifest.json"
@@ -66,6 +71,12 @@ class Manifest(NamedTuple):
     def may_be_wrong(self) -> bool:
         """Whether it was built with a fault that can store wrong rows under the right hashes."""
         return self.results_version == 1 and was_built_wrong(self.spec)
+
+    @property
+    def may_have_needless_operators(self) -> bool:
+        """Whether it was built before the four operators were preferred to the wider ones."""
+        is_older = self.results_version < results_version(self.spec)
+        return is_older and self.spec.solutions == "one" and bool(self.spec.rules.wider_operators)
 
     def parts_of(self, dataset: str) -> list[Part]:
         """A dataset's files, one for each shard in order."""

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Unpack
 
 import pyarrow as pa
 
+from make24.arguments import checked
 from make24.exporting.drawing import Drawing
 from make24.exporting.request import DatasetOptions, Request
 from make24.exporting.routing import Routing, routing_of
@@ -74,6 +75,7 @@ class Portion(NamedTuple):
     solvable: bool
 
 
+@checked
 @interrupts_kept()
 def generate(
     file: PathText,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self, TypeAlias, Unpack, get_args
 
+from make24.arguments import checked
 from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleRow
@@ -123,6 +124,7 @@ _Tally: TypeAlias = Counter[tuple[Question | None, bool]]
 """How many answers to each question were correct, and how many not."""
 
 
+@checked
 def check_file(
     file: PathText,
     *,

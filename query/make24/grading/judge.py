@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TypeAlias, Unpack
 
+from make24.arguments import checked
 from make24.files.paths import PathText
 from make24.grading.final import NO_SOLUTION, Attempt, final_answer
 from make24.grading.playing import value_of
@@ -35,6 +36,7 @@ class Grading:
         require_timeout(self.timeout)
 
 
+@checked
 def check(
     cards: Cards,
     answer: Reply,

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
+from make24.arguments import checked
 from make24.files.columns import PuzzleFlags, parted
 from make24.files.paths import PathText
 from make24.options import file_setup_of, setup_of
@@ -55,6 +56,7 @@ class Sheet(NamedTuple):
     puzzles: list[ShownPuzzle]
 
 
+@checked
 def worksheet(
     out: PathText,
     *,

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Literal, NamedTuple, Unpack
 
+from make24.arguments import checked
 from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile, collector_paused
@@ -92,6 +93,7 @@ class Audit:
         return not (self.findings or self.invalid_against)
 
 
+@checked
 def audit(
     file: PathText,
     *,

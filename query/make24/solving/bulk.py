@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Unpack
 
 import duckdb
 
+from make24.arguments import checked
 from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile, PuzzleRow, collector_paused
@@ -15,7 +16,7 @@ from make24.solving.sources import LIVE, HeldPuzzles, Sources
 from make24.storage.session import bare_connection, interruptibly
 from make24.storage.store import Store
 from make24.storage.views import parquet
-from make24_engine.game.cards import Hand
+from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.game.rules import Rules
 from make24_engine.progress import Progress
@@ -63,6 +64,7 @@ class _Outcome(NamedTuple):
     source: str
 
 
+@checked
 def solve_file(
     file: PathText,
     *,
@@ -132,12 +134,27 @@ class FileSolver:
         return results
 
     def _outcomes(self, puzzles: list[Puzzle], progress: Progress) -> dict[Puzzle, _Outcome]:
-        outcomes = self._sources.answers(puzzles, _stored_outcomes)
+        def read(store: Store, held: HeldPuzzles) -> dict[Puzzle, _Outcome]:
+            stored = _stored_outcomes(store, held)
+            if store.manifest.may_have_needless_operators:
+                solvable = [puzzle for puzzle, outcome in stored.items() if outcome.solvable]
+                for puzzle, outcome in self._searched(solvable, store.name, progress).items():
+                    if outcome.solvable:
+                        stored[puzzle] = outcome
+            return stored
+
+        outcomes = self._sources.answers(puzzles, read)
         left = [puzzle for puzzle in puzzles if puzzle not in outcomes]
-        answers = first_solutions(left, self._rules, timeout=self._timeout, progress=progress)
-        for puzzle, (solvable, solution) in zip(left, answers, strict=True):
-            outcomes[puzzle] = _Outcome(solvable, solution, LIVE)
-        return outcomes
+        return outcomes | self._searched(left, LIVE, progress)
+
+    def _searched(
+        self, puzzles: list[Puzzle], source: str, progress: Progress
+    ) -> dict[Puzzle, _Outcome]:
+        answers = first_solutions(puzzles, self._rules, timeout=self._timeout, progress=progress)
+        return {
+            puzzle: _Outcome(solvable, solution, source)
+            for puzzle, (solvable, solution) in zip(puzzles, answers, strict=True)
+        }
 
 
 def puzzle_in(row: PuzzleRow, rules: Rules) -> Puzzle | None:
@@ -149,12 +166,14 @@ def puzzle_in(row: PuzzleRow, rules: Rules) -> Puzzle | None:
 
 def _stored_outcomes(store: Store, held: HeldPuzzles) -> dict[Puzzle, _Outcome]:
     rows = _joined(store, list(held.values()), [target for _, target in held])
-    if len(rows) != len(held) or any(solvable != (text is not None) for solvable, text in rows):
-        raise store.damaged("some of its puzzles are missing or garbled")
-    outcomes = {
-        puzzle: _Outcome(solvable, solution, store.name)
-        for puzzle, (solvable, solution) in zip(held, rows, strict=True)
-    }
+    if len(rows) != len(held):
+        raise store.damaged("some of its puzzles are missing")
+    outcomes = {}
+    for puzzle, (solvable, solution, hand) in zip(held, rows, strict=True):
+        # "Unsolvable" cannot be worked out again, so it must at least be said of the right hand.
+        if solvable != (solution is not None) or (not solvable and hand != hand_text(puzzle[0])):
+            raise store.damaged(f"the row for {hand_text(puzzle[0])} is garbled")
+        outcomes[puzzle] = _Outcome(solvable, solution, store.name)
     interval = 1 + len(held) // _REWORKED_SOLUTIONS
     for puzzle, outcome in islice(outcomes.items(), 0, None, interval):
         if outcome.solution is not None:
@@ -163,12 +182,15 @@ def _stored_outcomes(store: Store, held: HeldPuzzles) -> dict[Puzzle, _Outcome]:
 
 
 def _joined(store: Store, hand_ids: list[int], targets: list[int]) -> list[tuple[Any, ...]]:
-    """The `solvable` and `solution` of each puzzle, in order."""
-    shards = {hand_id // store.manifest.hands_per_shard for hand_id in hand_ids}
-    all_parts = store.manifest.parts_of("puzzles")
-    parts = [all_parts[shard] for shard in sorted(shards)]
-    files = [store.folder / part.path for part in parts]
-    store.check_hashes(parts)
+    """The `solvable`, `solution` and `hand` of each puzzle, in order."""
+    shards = sorted({hand_id // store.manifest.hands_per_shard for hand_id in hand_ids})
+
+    def table(dataset: str) -> str:
+        all_parts = store.manifest.parts_of(dataset)
+        parts = [all_parts[shard] for shard in shards]
+        store.check_hashes(parts)
+        return parquet([store.folder / part.path for part in parts])
+
     # DuckDB splits one long text far sooner than it takes in a list of Python's numbers.
     query = f"""
         WITH asked AS (
@@ -176,8 +198,8 @@ def _joined(store: Store, hand_ids: list[int], targets: list[int]) -> list[tuple
                 unnest(string_split(?, ' ')::BIGINT[]) AS hand_id,
                 unnest(string_split(?, ' ')::BIGINT[]) AS target
         )
-        SELECT solvable, solution FROM {parquet(files)}
-        JOIN asked USING (hand_id, target) ORDER BY place
+        SELECT solvable, solution, hand FROM {table("puzzles")}
+        JOIN asked USING (hand_id, target) JOIN {table("hands")} USING (hand_id) ORDER BY place
     """
     texts = [" ".join(map(str, numbers)) for numbers in (hand_ids, targets)]
     connection = bare_connection()

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Unpack
 
+from make24.arguments import checked
 from make24.files.paths import PathText
 from make24.options import Setup, setup_of
 from make24.solving.sources import LIVE, HeldPuzzles, Sources
@@ -95,6 +96,7 @@ class Asked:
     clock: Clock
 
 
+@checked
 def solve(
     cards: Cards,
     *,
@@ -206,9 +208,22 @@ def _looked_up(
             n_solutions=stored.n_solutions,
             difficulty=stored.difficulty,
         )
+        if result.solvable and store.manifest.may_have_needless_operators:
+            result = _solved_again(result, asked.clock)
         return {key: result}
 
     return sources.answers([key], read).get(key)
+
+
+def _solved_again(result: Result, clock: Clock) -> Result:
+    """With today's solution in place of the stored one, if there is time."""
+    from make24_engine.solve import one_solution
+
+    try:
+        solution = one_solution(result.cards, result.target, result.rules, clock)
+    except TimeLimitError:
+        return result
+    return replace(result, solution=solution or result.solution)
 
 
 def _live(result: Result, asked: Asked) -> Result:

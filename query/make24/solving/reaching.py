@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Unpack
 
+from make24.arguments import checked
 from make24.options import setup_of
 from make24_engine import solve
 from make24_engine.errors import InputError, MemoryLimitError, TimeLimitError
@@ -40,6 +41,7 @@ class Reach:
     """Whether some of what was asked for is undecided."""
 
 
+@checked
 def reach(
     cards: Cards,
     *,
@@ -89,6 +91,9 @@ def _rows(
     rows: dict[int, ReachRow] = {}
     left = None if targets is None else list(targets)
     for hand, reading in hands.items():
+        if left is not None and rows and clock.has_run_out:
+            rows |= {target: ReachRow(target, None, None) for target in left}
+            break
         for target, solvable, solution in solve.reach(hand, left, rules, clock, progress):
             # A solution outranks "undecided", and that outranks "unsolvable".
             if target not in rows or (solvable is not False and not rows[target].solvable):

@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -16,8 +15,8 @@ from make24_engine.interrupts import interrupts_kept
 from make24_engine.spec import deck_of, target_index
 
 # A query costs as much as fetching this many rows, so each brings that many.
-_BLOCK_PUZZLES = 2048
-_CACHED_BLOCKS = 64
+_BLOCK_ROWS = 2048
+_CACHED_BLOCKS = 128
 
 _Rows = list[tuple[Any, ...]]
 
@@ -36,7 +35,7 @@ class Lookup:
         self._spec = store.spec
         self._deck = deck_of(store.spec)
         self._lock = threading.Lock()
-        self._block: Callable[[int, int], _Rows] = lru_cache(_CACHED_BLOCKS)(self._read_block)
+        self._block = lru_cache(_CACHED_BLOCKS)(self._read_block)
 
     def close(self) -> None:
         if "_connection" in vars(self):
@@ -49,13 +48,16 @@ class Lookup:
         if hand_id is None or index is None:
             return None
         shard, place = divmod(hand_id, self.store.manifest.hands_per_shard)
-        block, row = divmod(place * len(self._spec.target_values) + index, _BLOCK_PUZZLES)
-        rows = self._block(shard, block)
-        if row < len(rows):
-            its_hand_id, its_target, solvable, text, n_solutions, difficulty = rows[row]
+        row = self._row("puzzles", shard, place * len(self._spec.target_values) + index)
+        if row is not None:
+            its_hand_id, its_target, solvable, text, n_solutions, difficulty = row
             if (its_hand_id, its_target) == (hand_id, target) and solvable == (text is not None):
-                solution = None if text is None else self.store.checked(text, hand, target)
-                return StoredPuzzle(solution, n_solutions, difficulty)
+                if solvable:
+                    solution = self.store.checked(text, hand, target)
+                    return StoredPuzzle(solution, n_solutions, difficulty)
+                # "Unsolvable" cannot be worked out again, but it can be said of the wrong hand.
+                if self._row("hands", shard, place) == (hand_text(hand),):
+                    return StoredPuzzle(None, n_solutions, difficulty)
         raise self.store.damaged(f"the row for {hand_text(hand)} is missing or garbled")
 
     def solutions(self, hand: Hand, target: int, count: int) -> list[str]:
@@ -72,12 +74,18 @@ class Lookup:
             raise self.store.damaged(f"solutions of {hand_text(hand)} are missing")
         return [self.store.checked(text, hand, target) for (text,) in rows]
 
-    def _read_block(self, shard: int, block: int) -> _Rows:
-        first = block * _BLOCK_PUZZLES
-        last = first + _BLOCK_PUZZLES - 1
+    def _row(self, dataset: str, shard: int, number: int) -> tuple[Any, ...] | None:
+        block, place = divmod(number, _BLOCK_ROWS)
+        rows = self._block(dataset, shard, block)
+        return rows[place] if place < len(rows) else None
+
+    def _read_block(self, dataset: str, shard: int, block: int) -> _Rows:
+        first = block * _BLOCK_ROWS
+        last = first + _BLOCK_ROWS - 1
         counts = "n_solutions, difficulty" if self._spec.solutions == "all" else "NULL, NULL"
-        columns = f"hand_id, target, solvable, solution, {counts}"
-        return self._read("puzzles", shard, columns, f"file_row_number BETWEEN {first} AND {last}")
+        columns = {"hands": "hand", "puzzles": f"hand_id, target, solvable, solution, {counts}"}
+        condition = f"file_row_number BETWEEN {first} AND {last}"
+        return self._read(dataset, shard, columns[dataset], condition)
 
     @interrupts_kept()
     def _read(self, dataset: str, shard: int, columns: str, condition: str) -> _Rows:

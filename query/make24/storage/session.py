@@ -62,7 +62,7 @@ def connect(store: Store, attach: Attachments | None = None) -> duckdb.DuckDBPyC
     notes: list[str] = []
     stores, _ = _add_views(connection, store, attach or {}, None, notes)
     for note in notes:
-        warnings.warn(note, stacklevel=3)
+        warnings.warn(note, stacklevel=4)
     for schema, each in stores.items():
         each.check_hashes(each.manifest.parts)
         if each.spec.solutions != "all":
