@@ -64,6 +64,19 @@ def test_depth_one_never_gives_a_short_count(built):
     assert "--solutions all" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("select 1; select 2", "Only one query"),
+        ("pivot puzzles on solvable", "must list its values with IN"),
+        ("select \udcff", "is not text"),
+    ],
+)
+def test_what_is_not_one_query_is_refused_in_our_words(query, message):
+    with make24.open() as db, pytest.raises(make24.QueryError, match=message):
+        db.sql(query)
+
+
 def test_a_mistake_gets_the_columns():
     message = error_of("sql", "select answer from puzzles")
     assert 'column "answer" not found' in message

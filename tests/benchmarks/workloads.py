@@ -20,31 +20,29 @@ class Workload(NamedTuple):
     is_right: Callable[[str], bool]
     """From what it printed, and the files that it left."""
     in_release: bool = True
-    """Whether the first release can do it in a few minutes."""
+    """Whether an earlier release can do it in a few minutes."""
     needs: tuple[str, ...] = ()
     """Functions below, or commands, that make its input."""
 
 
-def build(flags, solvable, solutions=None, **options):
+def build(flags, solvable, solutions=None):
     def is_right(_):
         with make24.open("./db") as db:
             return (db.stats().solvable, db.stats().solutions) == (solvable, solutions)
 
-    return Workload(f"build {flags} --out db --force", is_right, **options)
+    return Workload(f"build {flags} --out db --force", is_right)
 
 
-def answer(command, *, in_release=True, **expected):
+def answer(command, **expected):
     def is_right(printed):
         return json.loads(printed).items() >= expected.items()
 
-    return Workload(f"{command} --timeout 7200 --format json", is_right, in_release)
+    return Workload(f"{command} --timeout 7200 --format json", is_right)
 
 
 def least_missing(cards, expected, flags=""):
     cards = " ".join(map(str, cards))
-    return answer(
-        f"reach {cards} {flags} --least-missing", in_release=False, least_missing=expected
-    )
+    return answer(f"reach {cards} {flags} --least-missing", least_missing=expected)
 
 
 def rows_in(*names):
@@ -83,7 +81,7 @@ DRAWN = "--range 1..100 --targets 10..100 --force --count"
 SPLIT = "{split}.parquet --split train=0.98,test=0.02"
 
 # The counts of solvable puzzles in the first five are from independent programs. The other counts
-# are make24's own, which its first release or `verify` bears out.
+# are make24's own, which `verify` bears out.
 USUAL = {
     "six": build("--size 6", 18_554, 2_796_672),
     "hundred": build("--range 1..100", 722_562, 831_077),
@@ -91,18 +89,15 @@ USUAL = {
     "thousand": build(f"--size 6 --targets 1..1000 {ONE}", 15_122_101),
     "seven": build("countdown --size 7 --targets 101..999", 24_691_553),
     "powers4": build(POWERS, 104_803),
-    "powers5": build(f"--size 5 {POWERS}", 588_043, in_release=False),
+    "powers5": build(f"--size 5 {POWERS}", 588_043),
     "hard": answer(f"solve {HARD} --target 72361 --rules countdown", solvable=False),
-    "nine": answer(
-        "solve 3 5 7 17 23 41 59 83 97 --target 98765432123", in_release=False, solvable=False
-    ),
+    "nine": answer("solve 3 5 7 17 23 41 59 83 97 --target 98765432123", solvable=False),
     "all": answer("solve 1 2 3 4 5 6 7 --all", n_solutions=11_663),
     "closest": answer("solve 17 23 41 59 83 97 --target 987654 --closest", closest=987_690),
     "missing9": least_missing(range(1, 10), 38_103, "--subsets --whole"),
     "euler": Workload(
         f"reach {TO_NINE} --ordered --ops +-*/,join --format csv",
         lambda printed: sum(map(int, column(printed, "target"))) == 20_101_196_798,
-        in_release=False,
     ),
     "claims": Workload(
         "check --file claims.csv --format csv",
@@ -133,12 +128,10 @@ USUAL = {
     "tinyzero": Workload(
         f"generate {SPLIT} --size 3..4 --layout verl {DRAWN} 490000",
         lambda _: rows_in("train", "test") == [480_200, 9800],
-        in_release=False,
     ),
     "large-hands": Workload(
         f"generate large.parquet --size 6..8 {DRAWN} 10000",
         lambda _: rows_in("large") == [10_000],
-        in_release=False,
     ),
 }
 LONG = {
@@ -146,7 +139,6 @@ LONG = {
     "tenfold": Workload(
         f"generate {SPLIT} --size 4 --layout verl {DRAWN} 4900000",
         lambda _: rows_in("train", "test") == [4_802_000, 98_000],
-        in_release=False,
     ),
     "missing10": least_missing(range(1, 11), 231_051, "--subsets"),
     "missing11": least_missing(range(1, 12), 1_765_186, "--subsets --whole"),

@@ -7,10 +7,9 @@ import pyarrow as pa
 
 from make24_engine.game.search import LISTABLE_CARDS
 from make24_engine.verifier.claims import Claims
-from make24_engine.verifier.hands import cards_of
 from make24_engine.verifier.referee import Problem, Referee
 from make24_engine.verifier.screen import screen_solutions, screen_verdicts
-from make24_engine.verifier.shape import read
+from make24_engine.verifier.shape import cards_of, read
 from make24_engine.verifier.shard import Fault, Shard
 
 # With this many targets to decide, listing all that a hand makes is quicker than searching.

@@ -121,17 +121,17 @@ class Session:
 
     def relation(self, query: str) -> duckdb.DuckDBPyRelation:
         """A query, checked but not yet run."""
-        self._check_files(query)
-        return self.run(lambda: self.connection.sql(guarded(query)))
+        self._check(query)
+        return self.run(lambda: self.connection.sql(guarded(query)), query)
 
     def rows(self, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
         """A query's columns, and its rows as a stream. Read them to the end before the next."""
-        self._check_files(query)
+        self._check(query)
         return self.unchecked_rows(query)
 
     def unchecked_rows(self, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
         """`rows`, for a caller that has checked the files, and asks a query of each shard."""
-        self.run(lambda: self.connection.execute(guarded(query)))
+        self.run(lambda: self.connection.execute(guarded(query)), query)
         columns = [column[0] for column in self.connection.description or ()]
         return columns, self._fetched()
 
@@ -140,14 +140,14 @@ class Session:
         columns, rows = self.rows(query)
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
-    def run(self, action: Callable[[], ActionResult]) -> ActionResult:
+    def run(self, action: Callable[[], ActionResult], query: str = "") -> ActionResult:
         """Do something with the connection. Ctrl-C stops it, and DuckDB's errors become ours."""
         try:
             return interruptibly(self.connection, action)
         except duckdb.Error as error:
             if not isinstance(error, _SLIPS_IN_SQL):
                 self.check_again()
-            raise QueryError(self._explained(error)) from None
+            raise QueryError(self._explained(error, query)) from None
 
     def check_again(self) -> None:
         """Raise if a query has failed because a database is damaged."""
@@ -158,27 +158,33 @@ class Session:
         while batch := self.run(lambda: self.connection.fetchmany(_FETCH_ROWS)):
             yield from batch
 
-    def _check_files(self, query: str) -> None:
+    def _check(self, query: str) -> None:
+        """`guarded` lets only a query through. This says why, in our own words."""
+        statements = self.run(lambda: self.connection.extract_statements(_as_text(query)))
+        if [each.type for each in statements] != [duckdb.StatementType.SELECT]:
+            raise QueryError(
+                "Only one query that reads (SELECT, FROM, DESCRIBE, SUMMARIZE) can run here, and a "
+                "PIVOT must list its values with IN. To write a file, use `make24 export`; for all "
+                "of DuckDB, db.connect() in Python."
+            )
         for store in self.stores.values():
             store.check_datasets(datasets_read(query))
 
-    def _explained(self, error: duckdb.Error) -> str:
-        """DuckDB's message, or better advice. Its errors have no fields, so the text must tell."""
+    def _explained(self, error: duckdb.Error, query: str) -> str:
+        """DuckDB's message, and our advice."""
         # DuckDB would quote the line that it ran, which is the guard's and not the user's.
-        message = str(error).partition("\nLINE 1: FROM query(")[0].strip()
-        if "Expected a single SELECT" in message or "must be at the top level" in message:
-            return (
-                "Only one query that reads (SELECT, FROM, DESCRIBE, SUMMARIZE) can run here. "
-                "To write a file, use `make24 export`; for all of DuckDB, db.connect() in Python."
-            )
+        lines = [str(error).partition("\nLINE 1: FROM query(")[0].strip()]
         if isinstance(error, duckdb.PermissionException):
-            return f"{message}\nTo read a file of your own, give it a name: --attach NAME=PATH"
-        lacking = [store for store in self.stores.values() if store.spec.solutions != "all"]
-        if lacking and re.search(r'name "?(\S+\.)?solutions\b', message, re.IGNORECASE):
-            return lacking[0].lacks_solutions("The solutions view")
+            lines.append("To read a file of your own, give it a name: --attach NAME=PATH")
+        if isinstance(error, duckdb.CatalogException) and "solutions" in datasets_read(query):
+            lacking = [store for store in self.stores.values() if store.spec.solutions != "all"]
+            advice = [store.lacks_solutions("The solutions view") for store in lacking]
+            if lacking and len(lacking) == len(self.stores):
+                return advice[0]
+            lines = advice + lines
         if isinstance(error, duckdb.BinderException | duckdb.CatalogException):
-            return "\n".join([message, *self._column_lists()])
-        return message
+            lines += self._column_lists()
+        return "\n".join(lines)
 
     def _column_lists(self) -> list[str]:
         views = self.connection.cursor().sql(
@@ -203,9 +209,14 @@ def datasets_read(sql: str) -> list[str]:
 
 def guarded(query: str) -> str:
     """DuckDB's `query()` takes nothing but one SELECT, which no check of the text could promise."""
-    if "\0" in query or not query.strip():
+    return f"FROM query({literal(_as_text(query))})"
+
+
+def _as_text(query: str) -> str:
+    # Python keeps the bytes of an argument that it cannot decode as surrogates.
+    if re.search("[\0\ud800-\udfff]", query) or not query.strip():
         raise QueryError("The query is empty, or is not text. Try: from puzzles limit 5")
-    return f"FROM query({literal(query)})"
+    return query
 
 
 @interrupts_kept()
