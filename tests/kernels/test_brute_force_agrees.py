@@ -1,6 +1,5 @@
 """The door and the Python solver against a brute force, on seeded random mixes of all the rules."""
 
-import random
 from fractions import Fraction
 from itertools import count
 
@@ -13,40 +12,10 @@ from make24_engine.game.rules import Rules
 from make24_engine.game.search import Search
 from make24_engine.game.solver import Solver
 from make24_engine.progress import Progress
+from random_games import OPERATORS, POOLS, random_games, seeds
 
-OPERATORS = ["+", "-", "*", "/", "^", "fact", "sqrt", "neg", "join"]
-FRACTIONS = [Fraction(1, 2), Fraction(1, 4), Fraction(8, 3), Fraction(-3, 2), Fraction(9, 4)]
-POOLS = [
-    range(5),
-    range(10),
-    range(1, 14),
-    [1, 2, 4, 9, 11, 12, 16, 21],
-    range(-4, 5),
-    [-9, -2, -1, 2, 3, 4, 6],
-    [1, 2, 3, 4, 8, -3, *FRACTIONS],
-]
 HUGE = [1, 2, 19, 3 * 10**9, 2**32, 10**18 - 1, 10**18]
 QUIET = Progress(False)
-
-
-def seeds(quick, slow):
-    late = [pytest.param(seed, marks=pytest.mark.slow) for seed in range(quick, slow)]
-    return pytest.mark.parametrize("seed", [*range(quick), *late])
-
-
-def random_games(seed, pools=POOLS, games=10):
-    """Hands with their rules. Four cards get fewer operators, for the brute force's sake."""
-    chance = random.Random(seed)
-    for _ in range(games):
-        size = chance.choice([1, 2, 2, 3, 3, 3, 3, 4, 4, 4])
-        ops = chance.sample(OPERATORS, chance.randint(2, {3: 7, 4: 4}.get(size, 9)))
-        rules = Rules(
-            ops=",".join(ops),
-            whole=chance.random() < 0.25,
-            subsets=chance.random() < 0.25,
-            ordered=chance.random() < 0.35,
-        )
-        yield rules.hand(chance.choices(chance.choice(pools), k=size)), rules, chance
 
 
 def some_targets(made, chance):

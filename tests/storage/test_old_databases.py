@@ -1,17 +1,14 @@
 """Databases that released versions built. Never rebuild or edit these: add new ones beside them."""
 
-from pathlib import Path
-
 import pytest
 
 import make24
-
-OLD = Path(__file__).parent / "old_databases"
+from places import OLD_DATABASES
 
 
 @pytest.mark.parametrize("depth", ["all", "one"])
 def test_format_1_opens_whole(depth):
-    with make24.open(OLD / f"format1-{depth}") as db:
+    with make24.open(OLD_DATABASES / f"format1-{depth}") as db:
         assert (db.info.format_version, db.spec.solutions) == (1, depth)
         assert db.sql("select count(*), sum(deals) from hands").fetchall() == [(15, 495)]
         row = db.sql("select * exclude (n_solutions, difficulty) from puzzles where hand_id = 12")
@@ -34,7 +31,7 @@ def test_format_1_opens_whole(depth):
     ],
 )
 def test_format_2_opens_whole(name, hand, target, solution, puzzles):
-    with make24.open(OLD / name) as db:
+    with make24.open(OLD_DATABASES / name) as db:
         found = db.solve(hand, target=target)
         assert (db.info.format_version, db.stats().puzzles) == (2, puzzles)
         assert (found.source, found.solution) == (name, solution)
@@ -49,7 +46,7 @@ def test_format_2_opens_whole(name, hand, target, solution, puzzles):
     ],
 )
 def test_what_version_1_1_built_opens_whole(name, hand, target, solutions, counts):
-    with make24.open(OLD / name) as db:
+    with make24.open(OLD_DATABASES / name) as db:
         found, stats = db.solve(hand, target=target, all=True), db.stats()
         assert (found.source, found.solutions[:4]) == (name, solutions)
         assert (stats.puzzles, stats.solvable, stats.solutions) == counts

@@ -2,14 +2,14 @@
 
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 
 import make24
 from commands import error_of
+from places import ROOT
 
-SHIPPED = Path(__file__).parents[1] / "docs" / "24.html"
+SHIPPED = ROOT / "docs" / "24.html"
 PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
 PLAIN = str.maketrans("×÷−", "*/-", " ")
 

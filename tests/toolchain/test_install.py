@@ -5,15 +5,13 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 from jupyter_client import KernelManager
 
 import make24
 from commands import run
-
-ROOT = Path(__file__).parents[1]
+from places import ROOT
 
 
 def call(*command, status=0, **options):

@@ -11,9 +11,9 @@ from commands import run, run_json
 from make24_engine.format.manifest import Manifest, read_manifest
 from make24_engine.format.schema import results_version
 from make24_engine.spec import make_spec
+from places import OLD_DATABASES, ROOT
 from spoiling import edit_manifest, rows_in
 
-OLD = Path(__file__).parent / "old_databases"
 GAME = {"size": 4, "range": "-1,2,3", "targets": "-16,16,24"}
 # The old database calls this puzzle unsolvable.
 HAND, TARGET, SOLUTION = "-1 2 2 3", -16, "2*2*((-1)-3)"
@@ -26,7 +26,7 @@ pytestmark = pytest.mark.filterwarnings("error::make24.DatabaseWarning")
 def wrong(data_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in.csv").write_text(f'cards,target\n"{HAND}",{TARGET}\n')
-    return shutil.copytree(OLD / "format2-wrong", data_folder / "wrong")
+    return shutil.copytree(OLD_DATABASES / "format2-wrong", data_folder / "wrong")
 
 
 def assert_doubted_once(text, folder):
@@ -158,7 +158,7 @@ def test_an_unfinished_build_of_it_is_not_resumed(wrong, tmp_path):
         assert db.sql(STORED).fetchall() == [(SOLUTION,)]
 
 
-@pytest.mark.parametrize("source", [OLD / "format2-ordered", OLD.parents[1] / "data" / "classic"])
+@pytest.mark.parametrize("source", [OLD_DATABASES / "format2-ordered", ROOT / "data" / "classic"])
 def test_another_database_is_left_as_it_is(source, tmp_path):
     folder = shutil.copytree(source, tmp_path / "db")
     with make24.open(folder) as db:
@@ -169,7 +169,7 @@ def test_another_database_is_left_as_it_is(source, tmp_path):
 
 @pytest.mark.parametrize("name", ["format1-one", "format2-fours", "format2-ordered"])
 def test_a_damaged_one_is_repaired_with_todays_results(name, tmp_path):
-    folder = shutil.copytree(OLD / name, tmp_path / "db")
+    folder = shutil.copytree(OLD_DATABASES / name, tmp_path / "db")
     next(folder.glob("puzzles/*")).unlink()
     found = make24.verify(folder, repair=True, progress=False)
     manifest = read_manifest(folder)

@@ -4,15 +4,15 @@ from collections import Counter
 from functools import cache
 from itertools import combinations, combinations_with_replacement
 from math import comb, prod
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import brute_force
 import make24
+from places import ROOT
 
-COOKBOOK = (Path(__file__).parents[1] / "docs" / "sql.md").read_text(encoding="utf-8")
+COOKBOOK = (ROOT / "docs" / "sql.md").read_text(encoding="utf-8")
 HANDS = list(combinations_with_replacement(range(1, 14), 4))
 RULES = make24.Rules()
 

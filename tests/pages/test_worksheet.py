@@ -13,7 +13,7 @@ from make24.storage.locations import locate
 from make24.storage.store import Store
 from make24_engine.game.expression import parse, solves
 from make24_engine.spec import make_spec
-from pages import Page
+from markup import Page
 from spoiling import plant
 
 ASCII = str.maketrans("−×÷", "-*/", " ")

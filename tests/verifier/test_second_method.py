@@ -17,7 +17,7 @@ from make24_engine.game.search import Search
 from make24_engine.verifier import screen
 from make24_engine.verifier.claims import Claims
 from make24_engine.verifier.screen import screen_solutions, screen_verdicts
-from test_brute_force_agrees import random_games, seeds
+from random_games import random_games, seeds
 
 POOLS = [range(4), range(10), range(1, 14), [0, 1, 2, 4, 9, 11, 12, 16, 21], range(-4, 5)]
 LARGE = [[2, 3, 19, 59], [1, 2, 31, 999_983, 10**5]]

@@ -1,7 +1,6 @@
 """A solution holds an operator beyond the four only if it must."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -9,6 +8,7 @@ import brute_force
 import make24
 from commands import run
 from make24_engine.game.rules import Rules
+from places import OLD_DATABASES
 
 WIDER = re.compile(r"\^|!|sqrt")
 
@@ -42,7 +42,7 @@ def test_each_target_of_four_fours_gets_the_fewest(built):
 
 
 def test_an_older_database_shows_none_that_is_needless(tmp_path):
-    old = Path(__file__).parent / "old_databases" / "format2-fours"
+    old = OLD_DATABASES / "format2-fours"
     hand, rules = (4, 4, 4, 4), make24.open(old).spec.rules
     best, stored = brute_force.made(hand, rules), solutions_in(old)
     assert stored[hand, 17] == "4!-(4!+4)/4"

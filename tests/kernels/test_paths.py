@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from test_solvers_agree import assert_as_good
 
 import make24
 from make24_engine.builder.plan import make_plan
@@ -18,7 +19,6 @@ from make24_engine.game.solver import Solver
 from make24_engine.solve import GameSolver, method_for_draws
 from make24_engine.spec import deck_of, make_spec, spec_flags
 from paths import crossings, is_possible, path_of
-from test_solvers_agree import assert_as_good
 
 # Between them, these take each pair of ways that a build can take, at each depth.
 PAIRWISE_GAMES = {

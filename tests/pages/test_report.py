@@ -12,7 +12,7 @@ from make24.pages.report import write_report
 from make24.storage.locations import locate
 from make24.storage.session import Session
 from make24.storage.store import Store
-from pages import Page
+from markup import Page
 
 SPARSE = {"size": 3, "deck": "1..4,9x3,1000000", "targets": "-50,-3..3,24,1000000000000"}
 
