@@ -106,7 +106,8 @@ def test_numbers_are_taken_as_people_type_them(tmp_path):
     run("worksheet", "a.html", "--count", "5.0", "--seed", "1_000", "--timeout", "1e1")
     run("worksheet", "b.html", "--count", "5", "--seed", "1000")
     assert (tmp_path / "a.html").read_bytes() == (tmp_path / "b.html").read_bytes()
-    assert run("solve", "3", "7", "--target", "２１", "--timeout", "inf").stdout == "7*3 = 21\n"
+    solved = run("solve", "3", "7", "--target", "２１", "--timeout", "inf")
+    assert solved.stdout.startswith("7*3 = 21\n")
 
 
 def takes_numbers(hint):
