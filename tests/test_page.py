@@ -36,6 +36,8 @@ def visit(browser):
             browser.new_context(viewport=viewport, offline=True, reduced_motion="reduce", **options)
         )
         page = contexts[-1].new_page()
+        # So that a page always deals the last of the puzzles that it has not dealt yet.
+        page.add_init_script("Math.random = () => 0.999999")
         page.on("pageerror", faults.append)
         page.on(
             "request",
@@ -65,7 +67,8 @@ def play(page, *taps):
     """Each tap is an operator, or the number on a tile that is not chosen yet."""
     for tap in taps:
         tile = f"#tiles button[aria-label='{tap}'][aria-pressed=false]:enabled"
-        page.locator(f"#operators button[value='{tap}']" if tap in "+-*/" else tile).first.click()
+        is_operator = tap in ("+", "-", "*", "/", "join")
+        page.locator(f"#operators button[value='{tap}']" if is_operator else tile).first.click()
 
 
 def test_the_shipped_page_is_current_and_small(tmp_path):
@@ -168,6 +171,27 @@ def test_a_hint_in_order_can_be_played(visit, built, tmp_path):
     page.locator("#tiles button").nth(1).click()
     play(page, "-", "2")
     assert seen(page, "#working") == "3 − 2 = 1"
+
+
+def test_a_hint_to_join_can_be_played(visit, built, tmp_path):
+    page = visit(written(tmp_path, built(size=3, range="1..4", ops="+-*/,join")), "#hand=2,2,2")
+    page.click("#found-hint summary")
+    assert seen(page, "#found-hint p") == "Start with 2, 2 → 22"
+    page.click("#play-this")
+    page.click("#hint")
+    assert seen(page, "#message") == "Start with 2, 2 → 22"
+    play(page, "2", "join", "2")
+    page.click("#hint")
+    assert "22 + 2 = 24" in seen(page, "#message")
+
+
+def test_a_join_alone_can_win(visit, built, tmp_path):
+    page = visit(written(tmp_path, built(size=2, range="1..4", ops="+,join")), "#hand=2,4")
+    page.click("#found-hint summary")
+    assert seen(page, "#found-hint p") == "Start with 2, 4 → 24"
+    page.click("#play-this")
+    play(page, "2", "join", "4")
+    assert "You did it" in seen(page, "#message")
 
 
 @pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=str)

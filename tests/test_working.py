@@ -55,8 +55,21 @@ def assert_plays_back(result):
             assert result.target in played[-1].left
             assert result.rules.subsets or len(played[-1].left) == 1
             assert_wins(result, solution, len(steps))
-    if result.hint:
+    if "join" in result.rules.operators and result.hint:
+        assert_hint_is_a_winning_move(result)
+    elif result.hint:
         assert_wins(result, result.hint, 1)
+
+
+def assert_hint_is_a_winning_move(result):
+    """`check` would also take a step on cards that are yet to be joined."""
+
+    def words(step):
+        return sorted(step.split())
+
+    listed = make24.solve(result.cards, target=result.target, rules=result.rules, moves=True).moves
+    winning = [words(move.step) for move in listed if move.solvable]
+    assert words(result.hint) in winning, (result.cards, result.target, result.hint)
 
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda game: " ".join(map(str, game.values())))
@@ -118,6 +131,29 @@ def test_a_card_is_not_read_as_a_step_that_the_rules_forbid(built, tmp_path):
 )
 def test_an_ordered_hint_is_padding_only_where_that_stands_in_the_way(cards, hint):
     assert make24.solve(cards, target=10, ops="+*", ordered=True).hint == hint
+
+
+@pytest.mark.parametrize(
+    ("cards", "target", "hint"),
+    [
+        ("2 2 2", 24, "join 2 2 = 22"),
+        ("2 4", 24, "join 2 4 = 24"),
+        ("1 2 4", 24, "join 2 4 = 24"),
+        ("7 7 7 5", 782, "join 7 7 7 = 777"),
+        ("1 2 12", 144, "join 1 2 = 12"),
+        ("1/2 7 8", 39, "join 7 8 = 78"),
+        ("3 8", 24, "8 * 3 = 24"),
+    ],
+)
+def test_a_hint_joins_the_cards_before_it_uses_their_number(cards, target, hint):
+    assert make24.solve(cards, target=target, ops=JOINS).hint == hint
+
+
+def test_the_command_hints_at_a_join():
+    for cards, hint in (("2 2 2", "join 2 2 = 22"), ("2 4", "join 2 4 = 24")):
+        assert run("solve", cards, "--ops", JOINS, "--hint").stdout.startswith(
+            f"Start with {hint}\n"
+        )
 
 
 def test_a_step_in_order_is_placed_by_what_follows():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, combinations
 
-from make24_engine.game.cards import Hand, Number
+from make24_engine.game.cards import Hand, Number, hand_text
 from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression, as_played, combine, is_natural, parse
 from make24_engine.game.forms import INVERSE, NEUTRAL, RUN, Member, members
@@ -16,7 +16,7 @@ _CHOICES_BETWEEN_CHECKS = 2000
 
 
 def as_written(text: str, hand: Hand, rules: Rules) -> Expression:
-    """A solution, in which the rules help to tell a card like (-3) or (8/3) from a step.
+    """A solution, in which the rules tell a card like (-3) from a step, and 22 from a join.
 
     >>> from fractions import Fraction
     >>> half = Fraction(1, 2)
@@ -24,7 +24,7 @@ def as_written(text: str, hand: Hand, rules: Rules) -> Expression:
     ['(1/2) * 6 = 3']
     """
     solution = parse(text)
-    if all(map(is_natural, hand)):
+    if all(map(is_natural, hand)) and "join" not in rules.operators:
         return solution
     return as_played(solution, hand, rules) or parse(text, hand)
 
@@ -39,19 +39,36 @@ def arranged(text: str, hand: Hand, rules: Rules) -> Expression:
     return solution if rules.ordered else _arranged(solution, rules)
 
 
-def first_step(solution: Expression, rules: Rules) -> Expression | None:
-    """A step that a player may start with, which is padding only if all such steps are.
+def moves_in(solution: Expression) -> Iterator[Expression]:
+    """Its steps and its joins, in the order in which a player makes them.
 
-    >>> [str(first_step(parse(text), Rules())) for text in ("12*1*(5-3)", "(7-7)+6*4")]
+    >>> solution = as_written("22+2", (2, 2, 2), Rules(ops="+,join"))
+    >>> [move_text(move) for move in moves_in(solution)]
+    ['join 2 2 = 22', '22 + 2 = 24']
+    """
+    if solution.op:
+        for operand in solution.operands:
+            yield from moves_in(operand)
+        yield solution
+
+
+def move_text(move: Expression) -> str:
+    if move.op == "join":
+        return f"join {hand_text(move.cards)} = {move.value}"
+    return move.worked_steps()[-1]
+
+
+def first_move(solution: Expression, rules: Rules) -> Expression | None:
+    """A move that a player may start with, which is padding only if all such moves are.
+
+    >>> [str(first_move(parse(text), Rules())) for text in ("12*1*(5-3)", "(7-7)+6*4")]
     ['5-3', '6*4']
-    >>> str(first_step(parse("3*(3-2)+7"), Rules(ordered=True)))
+    >>> str(first_move(parse("3*(3-2)+7"), Rules(ordered=True)))
     '3-2'
     """
-    real = (step for step in _real_steps(solution) if not rules.ordered or _cards_meet(step))
-    on_cards = [
-        step for step in solution.steps() if not any(each.is_step for each in step.operands)
-    ]
-    unpadded = (step for step in on_cards if not _padded(step))
+    real = (move for move in _real_moves(solution) if not rules.ordered or _cards_meet(move))
+    on_cards = [move for move in moves_in(solution) if not any(each.op for each in move.operands)]
+    unpadded = (move for move in on_cards if not _padded(move))
     return next(chain(real, unpadded, on_cards), None)
 
 
@@ -166,13 +183,13 @@ def _padded(step: Expression) -> Expression | None:
     return None
 
 
-def _real_steps(expression: Expression) -> Iterator[Expression]:
-    """The steps that are neither padding nor the making of its 1 or 0."""
+def _real_moves(expression: Expression) -> Iterator[Expression]:
+    """The moves that are neither padding nor the making of its 1 or 0."""
     if kept := _padded(expression):
-        yield from _real_steps(kept)
-    elif expression.is_step:
+        yield from _real_moves(kept)
+    elif expression.op:
         for operand in expression.operands:
-            yield from _real_steps(operand)
+            yield from _real_moves(operand)
         yield expression
 
 

@@ -29,7 +29,7 @@ from make24_engine.errors import QueryError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import Rules
-from make24_engine.game.working import arranged, as_written, first_step
+from make24_engine.game.working import arranged, as_written, first_move, moves_in
 from make24_engine.progress import Progress
 from make24_engine.spec import DEFAULT_TARGET, Spec, deck_of
 
@@ -120,13 +120,13 @@ def _entry(puzzle: ShownPuzzle, solutions: list[str], rules: Rules) -> list[obje
     """What `puzzleOf` in game.js reads. Numbers are text, as JavaScript's own would round."""
     if puzzle.solution is None:
         return []
-    steps = puzzle.steps
+    moves = list(moves_in(puzzle.solution))
     working = ",".join(
-        f"{step.op} {step.value} {hand_text(each.value for each in step.operands)}"
-        for step in steps
+        f"{move.op} {move.value} {hand_text(each.value for each in move.operands)}"
+        for move in moves
     )
-    start = first_step(puzzle.solution, rules)
-    hint = steps.index(start) if start else 0
+    start = first_move(puzzle.solution, rules)
+    hint = moves.index(start) if start else 0
     entry: list[object] = [",".join(solutions), working, hint]
     if puzzle.level:
         entry += [list(LEVEL_CONDITIONS).index(puzzle.level), puzzle.difficulty]

@@ -70,12 +70,12 @@ class Result:
 
     @property
     def hint(self) -> str | None:
-        """A legal step to start with."""
-        from make24_engine.game.working import arranged, first_step
+        """A legal move to start with: a step, or a join of cards."""
+        from make24_engine.game.working import arranged, first_move, move_text
 
         text = self.solution or self.closest_solution
-        step = first_step(arranged(text, self.cards, self.rules), self.rules) if text else None
-        return step.worked_steps()[-1] if step else None
+        move = first_move(arranged(text, self.cards, self.rules), self.rules) if text else None
+        return move_text(move) if move else None
 
     def steps_of(self, solution: str) -> tuple[str, ...]:
         """The steps of any one of `solutions`."""
