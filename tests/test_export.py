@@ -192,15 +192,59 @@ def test_nonsense_is_refused(classic, file, options, message):
 
 def test_a_mistake_in_sql_lists_the_columns(classic):
     with pytest.raises(QueryError, match="Columns of puzzles: hand_id, hand"):
-        classic.export("out.csv", where="solveable")
+        classic.export("out.csv", sql="select solveable from puzzles")
+
+
+WRITERS = {
+    "export": lambda db, **where: db.export("out.csv", **where),
+    "a sample": lambda db, **where: db.export("out.csv", sample=5, **where),
+    "a layout": lambda db, **where: db.export("out.json", layout="verl", **where),
+    "generate": lambda db, **where: make24.generate("out.csv", count=5, **where),
+    "page": lambda db, **where: db.page("out.html", **where),
+    "worksheet": lambda db, **where: db.worksheet("out.html", **where),
+    "a game's worksheet": lambda db, **where: make24.worksheet("out.html", size=2, **where),
+}
+
+
+@pytest.mark.parametrize("where", ["target >", "colour = 3", "hand = 3", "true; select 1"])
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_bad_condition_is_blamed_on_where(classic, writer, where):
+    with pytest.raises(QueryError) as raised:
+        WRITERS[writer](classic, where=where)
+    cause, advice = str(raised.value).splitlines()
+    assert cause.startswith("--where cannot be used: ")
+    assert advice.startswith("It takes a condition on the columns ")
+    assert "hand" in advice and "__" not in advice
+    assert names_here() == []
+
+
+@pytest.mark.parametrize("options", [{}, {"sample": 5}])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "",
+        "selec 1",
+        "from nowhere",
+        "select hand::int from hands",
+        "select if(range < 900000, range, error('late')) from range(1000000)",
+    ],
+)
+def test_a_bad_query_is_blamed_on_sql(classic, query, options):
+    with pytest.raises(QueryError, match=r"^--sql cannot be used: "):
+        classic.export("out.csv", sql=query, **options)
+
+
+def test_a_huge_target_is_blamed_on_its_flag(classic):
+    with pytest.raises(InputError, match=r"^--target is out of range"):
+        classic.export("out.csv", exclude="theirs.csv", target=10**30)
 
 
 def test_one_solution_a_puzzle_is_never_a_short_list(built):
     with (
         make24.open(built(size=2, solutions="one")) as database,
-        pytest.raises(QueryError, match="--solutions all"),
+        pytest.raises(QueryError, match=r"^The solutions view.*--solutions all"),
     ):
-        database.export("out.csv", view="solutions")
+        database.export("out.csv", view="solutions", where="rank = 1")
 
 
 def test_no_slip_changes_the_database_or_loads_anything(copied):

@@ -124,7 +124,8 @@ def test_where_chooses_among_solvable_puzzles(sheet, where):
         ({"count": 0}, "1 to 500"),
         ({"count": 501}, "1 to 500"),
         ({"count": 2.5}, "--count takes a whole number"),
-        ({"seed": "0, 1"}, "not a seed"),
+        ({"seed": "0, 1"}, "--seed takes a whole number"),
+        ({"seed": 10**30}, "--seed is out of range"),
         ({"level": "tricky"}, "easy, medium or hard"),
         ({"where": ""}, "takes a condition"),
         ({"where": "colour = 3"}, "(?s)colour.*n_solutions"),
@@ -137,6 +138,26 @@ def test_bad_options_leave_the_old_sheet(sheet, tmp_path, options, message):
     with pytest.raises(make24.Make24Error, match=message):
         sheet(**options)
     assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == [old]
+
+
+@pytest.mark.parametrize("source", [[], ["--db", "classic"], ["--file", "own.txt"]])
+def test_a_huge_target_is_blamed_on_its_flag(tmp_path, source):
+    (tmp_path / "own.txt").write_text("3 8\n")
+    message = error_of("worksheet", "a.html", "--target", 10**30, *source, cwd=tmp_path)
+    assert message.startswith("Error: --target is out of range")
+
+
+def test_hands_are_as_large_as_the_help_says(sheet):
+    assert "Cards in a hand, 1 to 10." in run("worksheet", "--help").stdout
+    page = sheet(None, size=10, count=3)
+    for cards, answer in zip(page.texts("cards"), page.texts("solution"), strict=True):
+        hand = tuple(map(int, cards.split()))
+        assert len(hand) == 10
+        assert solves(parse(answer.translate(ASCII).removesuffix("=24")), hand, 24, make24.Rules())
+    with pytest.raises(make24.InputError, match="--size 11 is out of range: it takes 1 to 10"):
+        sheet(None, size=11)
+    with pytest.raises(make24.InputError, match="--where takes hands of at most 8 cards"):
+        sheet(None, size=9, where="true")
 
 
 def test_what_a_database_lacks_is_named(sheet, built):

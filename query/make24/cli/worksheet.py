@@ -7,8 +7,13 @@ from make24.cli.output import say
 from make24.pages.wording import LANGUAGES, counted
 from make24.pages.worksheet import DEFAULT_COUNT, MAX_COUNT, MAX_SHEETS, worksheet
 from make24_engine.game.clock import DEFAULT_TIMEOUT
+from make24_engine.spec import MAX_DRAWN_SIZE
 
 _GAME_FLAGS = {name: flag for name, flag in options.SPEC_FLAGS.items() if name != "solutions"}
+# A sheet needs no build, so its hands may be larger than a database's.
+_GAME_FLAGS["size"] = Annotated[
+    int | None, Option(metavar="N", help=f"Cards in a hand, 1 to {MAX_DRAWN_SIZE}.")
+]
 _COUNT_HELP = f"Puzzles on a sheet, up to {MAX_COUNT}. Default: {DEFAULT_COUNT}, or all of a file."
 
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from time import monotonic
@@ -11,12 +11,13 @@ from typing import Any, NamedTuple, Unpack
 
 import pyarrow as pa
 
+from make24.exporting.blame import blamed_on_where
 from make24.exporting.drawing import Drawing
 from make24.exporting.request import DatasetOptions, Request
 from make24.exporting.routing import Routing, routing_of
 from make24.exporting.run import Export, write
 from make24.exporting.selection import apportion
-from make24.exporting.source import Source, execute
+from make24.exporting.source import Source
 from make24.files.paths import PathText
 from make24.storage.session import Session, guarded
 from make24_engine.errors import InputError
@@ -206,19 +207,25 @@ class DrawnSource(Source):
             "solvable": "BOOLEAN",
             "solution": "VARCHAR",
         }
+        hidden = ["hand", "needs_fraction"]
         if spec.solutions == "all":
             shown["n_solutions"] = "BIGINT"
+            hidden.append("difficulty")
+        self._request = request
+        self._where_columns = [*shown, *hidden]
         self._stored = shown | {"hand": "VARCHAR", "__order": "UBIGINT", "__place": "INTEGER"}
         columns = ", ".join(f"{name} {kind}" for name, kind in self._stored.items())
-        execute(session, f"CREATE TABLE drawn ({columns})")
+        session.connection.execute(f"CREATE TABLE drawn ({columns})")
         super().__init__(session, f"SELECT {', '.join(shown)} FROM drawn", spec)
-        self._request = request
         self._routing = routing_of(self, request)
-        self._rows = 0
+        self._drawn_count = 0
         self.excluded = 0
 
     def parts(self, doing: str | None) -> Iterator[str]:
         yield "drawn"
+
+    def blame(self) -> AbstractContextManager[None]:
+        return blamed_on_where(self._request.where, self._where_columns)
 
     def draw(self, spec: Spec, quota: Counter[Portion], show: Callable[[int], None]) -> None:
         """Add puzzles of one size. `show` is told how many there are of all sizes."""
@@ -234,7 +241,7 @@ class DrawnSource(Source):
                 hunt.turns = batch.turns
                 if batch.table:
                     self._take(batch.table, hunt)
-                    show(self._rows)
+                    show(self._drawn_count)
                 if not hunt.missing:
                     break
                 hunt.require_hope()
@@ -247,22 +254,21 @@ class DrawnSource(Source):
             f"WHEN __place = {split} AND solvable = {solvable} THEN {rows}"
             for (split, solvable), rows in hunt.missing.items()
         )
-        execute(
-            self.session,
+        self.execute(
             "CREATE OR REPLACE TEMP TABLE taken AS FROM marked WHERE NOT __excluded "
             "QUALIFY row_number() OVER (PARTITION BY __place, solvable ORDER BY __turn) "
             f"<= CASE {room} END",
             f"INSERT INTO drawn SELECT {', '.join(self._stored)} FROM taken",
         )
-        _, counts = self.session.rows("SELECT __place, solvable, count(*) FROM taken GROUP BY ALL")
+        counts = self.rows("SELECT __place, solvable, count(*) FROM taken GROUP BY ALL")
         taken = Counter({Portion(split, solvable): rows for split, solvable, rows in counts})
-        self._rows += taken.total()
+        self._drawn_count += taken.total()
         hunt.missing -= taken
         query = "SELECT count(*) FROM marked WHERE __excluded"
         if not hunt.missing:
             # Rows past the last one needed do not count, as batches may end anywhere.
             query += " AND __turn <= (SELECT max(__turn) FROM taken)"
-        _, [(excluded,)] = self.session.rows(query)
+        [(excluded,)] = self.rows(query)
         hunt.excluded += excluded
 
     def _mark(self, table: pa.Table) -> None:
@@ -276,8 +282,7 @@ class DrawnSource(Source):
         if where := self._request.where:
             # The line break ends any comment.
             puzzles = guarded(f"FROM ({puzzles}) AS puzzles WHERE ({where}\n)")
-        execute(
-            self.session,
+        self.execute(
             f"CREATE OR REPLACE TEMP TABLE marked AS SELECT *, {self._routing.split} AS __place, "
             f"{self._routing.excluded} AS __excluded FROM ({puzzles})",
         )

@@ -94,6 +94,8 @@ class Request:
         object.__setattr__(self, "seed", integer_option(self.seed, "--seed"))
         if self.sample is not None:
             object.__setattr__(self, "sample", integer_option(self.sample, "--sample"))
+        if self.target is not None:
+            object.__setattr__(self, "target", bounded_option(self.target, "--target"))
         require_choice("--view", self.view, VIEWS)
         require_choice("--balance", self.balance, GROUPS)
         require_choice("--layout", self.layout, ("plain", "verl", "chat"))
@@ -222,6 +224,14 @@ class Request:
             raise InputError("--prompt needs --layout verl or --layout chat.")
         if self.prompt is not None and "{numbers}" not in self.prompt:
             raise InputError("--prompt must hold {numbers}, and may hold {target} and {rules}.")
+
+
+def bounded_option(value: object, flag: str) -> int:
+    """A whole number that is no larger than a card may be."""
+    number = integer_option(value, flag)
+    if abs(number) > MAX_NUMBER:
+        raise InputError(f"{flag} is out of range: it takes -10^18 to 10^18.")
+    return number
 
 
 def parse_split(split: str | Mapping[str, float]) -> dict[str, Fraction]:

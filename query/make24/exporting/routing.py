@@ -13,7 +13,7 @@ from make24.exporting.source import Source
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile
 from make24_engine.errors import InputError
-from make24_engine.game.cards import MAX_NUMBER, hand_text, parse_integer
+from make24_engine.game.cards import MAX_NUMBER, hand_text
 from make24_engine.game.rules import Rules
 from make24_engine.progress import Progress
 
@@ -109,7 +109,7 @@ def _puzzles(file: PathText, request: Request, rules: Rules) -> Iterator[pa.Tabl
         cards_column=request.cards_column,
         target_column=request.target_column,
         encoding=request.encoding,
-        target=_ANY_TARGET if request.target is None else parse_integer(request.target),
+        target=_ANY_TARGET if request.target is None else request.target,
         assumed=False,
     )
     bad: list[str] = []

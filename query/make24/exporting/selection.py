@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from make24.exporting import chance
 from make24.exporting.request import GROUPS, Request
 from make24.exporting.routing import Routing
-from make24.exporting.source import BAR_DELAY, QuerySource, Source, ViewSource, execute, tables
+from make24.exporting.source import BAR_DELAY, QuerySource, Source, ViewSource
 from make24.storage.session import guarded
 from make24.storage.views import identifier, literal
 from make24_engine.errors import InputError, QueryError
@@ -44,7 +44,6 @@ class Selection:
         self, source: Source, request: Request, routing: Routing, columns: Mapping[str, str]
     ) -> None:
         self._source = source
-        self._session = source.session
         self._request = request
         self._names = list(columns)
         self._routing = routing
@@ -63,7 +62,7 @@ class Selection:
                 f"count(*) FILTER {_unsolvable(self._source)} AS __unsolvable "
                 f"FROM {self._marked(part)} GROUP BY ALL"
             )
-            _, rows = self._session.unchecked_rows(
+            rows = self._source.rows(
                 f"SELECT {self._routing.split}, __group, __excluded, sum(__rows), "
                 f"sum(__unsolvable) FROM ({counted}) GROUP BY ALL"
             )
@@ -93,7 +92,7 @@ class Selection:
             yield from self._with_bar(queries, self.census.counts.total())
         elif isinstance(source, ViewSource):
             for part in source.parts("Writing"):
-                yield from tables(self._session, self._in_order(part))
+                yield from source.tables(self._in_order(part))
         elif isinstance(source, QuerySource) and not request.seeded:
             # Its rows are read only once and need no numbers, so they are not kept.
             query = f"SELECT {self._columns}, 0 AS __split {guarded(source.query)}"
@@ -131,8 +130,7 @@ class Selection:
         statement = "CREATE TEMP TABLE __candidates AS"
         for part in self._source.parts("Sampling"):
             # The highest bound spares most rows the draw of their split.
-            execute(
-                self._session,
+            self._source.execute(
                 f"{statement} SELECT {self._columns}, __split, __group, {draw} AS __draw "
                 f"FROM {self._marked(part)} WHERE __draw < {max(bounds.values())} "
                 f"AND NOT __excluded AND __draw < {_by_stratum(bounds)}",
@@ -156,7 +154,7 @@ class Selection:
         with Progress(self._request.progress).bar(total, "rows", delay=BAR_DELAY) as bar:
             bar.set_description("Writing", refresh=False)
             for query in queries:
-                for table in tables(self._session, query):
+                for table in self._source.tables(query):
                     yield table
                     bar.update(table.num_rows)
 

@@ -2,12 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from copy import copy
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 import pyarrow as pa
 
+from make24.exporting.blame import blamed_on_sql, blamed_on_where
 from make24.exporting.request import DEFAULT_VIEW, Request
 from make24.storage.session import Session, datasets_read, guarded
 from make24.storage.store import Store
@@ -34,7 +37,8 @@ class Source(ABC):
     """The columns that tell each row from all others."""
 
     def __init__(self, session: Session, query: str, spec: Spec) -> None:
-        relation = session.relation(query)
+        with self.blame():
+            relation = session.relation(query)
         self.session = session
         self.query = query
         self.spec = spec
@@ -46,6 +50,34 @@ class Source(ABC):
 
         `doing` labels a progress bar. With None, there is no bar.
         """
+
+    @abstractmethod
+    def blame(self) -> AbstractContextManager[None]:
+        """Within this, a query that fails names the flag whose SQL these rows come from."""
+
+    def execute(self, *statements: str) -> None:
+        with self.blame():
+            self.session.run(lambda: self.session.connection.execute(";".join(statements)))
+
+    def rows(self, query: str) -> list[tuple[Any, ...]]:
+        """All the rows of a small result."""
+        with self.blame():
+            _, rows = self.session.unchecked_rows(query)
+            return list(rows)
+
+    def tables(self, query: str) -> Iterator[pa.Table]:
+        """A query's rows as a stream, of which the first table is empty, and gives the columns."""
+        session = self.session
+        with self.blame():
+            reader = session.run(lambda: session.connection.sql(query).to_arrow_reader(BATCH_ROWS))
+            yield reader.schema.empty_table()
+            try:
+                while (batch := session.run(lambda: next(reader, None))) is not None:
+                    yield pa.Table.from_batches([batch])
+            except (OSError, pa.ArrowException) as error:
+                # Once rows flow, DuckDB's errors arrive as Arrow's.
+                session.check_again()
+                raise QueryError(str(error).strip()) from None
 
     def hand_column(self, option: str) -> str:
         """The column that gives a row's hand, which `option` needs."""
@@ -85,10 +117,15 @@ class ViewSource(Source):
     """Sorting a shard at a time keeps the memory small, however large the database."""
 
     def __init__(self, session: Session, view: str, where: str | None, progress: Progress) -> None:
+        store = session.stores["main"]
+        if view == "solutions" and store.spec.solutions != "all":
+            raise QueryError(store.lacks_solutions("The solutions view"))
+        self._view = view
+        self._where = where
         self._progress = progress
         # The line break ends any comment. A subquery in the condition sees the whole database.
         self._cut = f"{view} WHERE ({where}\n)" if where else view
-        super().__init__(session, f"FROM {self._cut}", session.stores["main"].spec)
+        super().__init__(session, f"FROM {self._cut}", store.spec)
         if list(self.types) != list(VIEWS[view]):
             raise QueryError("--where takes one condition. For a whole query, use --sql.")
         keys = [name for name in ("target", "rank") if name in self.types]
@@ -99,13 +136,15 @@ class ViewSource(Source):
     def parts(self, doing: str | None) -> Iterator[str]:
         for shard in _each_shard(self.session.stores["main"], doing, self._progress):
             schema = identifier(_SHARD_SCHEMA)
-            execute(
-                self.session,
+            self.execute(
                 f"DROP SCHEMA IF EXISTS {schema} CASCADE",
                 f"CREATE SCHEMA {schema}",
                 *view_statements(shard, _SHARD_SCHEMA),
             )
             yield f"({guarded(f'FROM {schema}.{self._cut}')})"
+
+    def blame(self) -> AbstractContextManager[None]:
+        return blamed_on_where(self._where, VIEWS[self._view])
 
 
 class QuerySource(Source):
@@ -120,9 +159,12 @@ class QuerySource(Source):
         # Kept, so that the query runs once however often its rows are read.
         if not self._stored:
             numbered = f"SELECT *, row_number() OVER () AS __row {guarded(self.query)}"
-            execute(self.session, f"CREATE TEMP TABLE __query AS {numbered}")
+            self.execute(f"CREATE TEMP TABLE __query AS {numbered}")
             self._stored = True
         yield "__query"
+
+    def blame(self) -> AbstractContextManager[None]:
+        return blamed_on_sql()
 
     def hand_column(self, option: str) -> str:
         return self.require(option, "cards", "hand")
@@ -150,23 +192,6 @@ def open_source(session: Session, request: Request) -> Source:
     if request.sql is not None:
         return QuerySource(session, request.sql, session.stores["main"].spec)
     return ViewSource(session, view, request.where, progress)
-
-
-def execute(session: Session, *statements: str) -> None:
-    session.run(lambda: session.connection.execute(";".join(statements)))
-
-
-def tables(session: Session, query: str) -> Iterator[pa.Table]:
-    """A query's rows as a stream, of which the first table is empty, and gives the columns."""
-    reader = session.run(lambda: session.connection.sql(query).to_arrow_reader(BATCH_ROWS))
-    yield reader.schema.empty_table()
-    try:
-        while (batch := session.run(lambda: next(reader, None))) is not None:
-            yield pa.Table.from_batches([batch])
-    except (OSError, pa.ArrowException) as error:
-        # Once rows flow, DuckDB's errors arrive as Arrow's.
-        session.check_again()
-        raise QueryError(str(error).strip()) from None
 
 
 def _each_shard(store: Store, doing: str | None, progress: Progress) -> Iterator[Store]:

@@ -28,7 +28,7 @@ from make24_engine.game.clock import Clock
 from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.game.rules import Rules
 from make24_engine.game.working import arranged
-from make24_engine.spec import Spec, deck_of, spec_flags
+from make24_engine.spec import MAX_SIZE, Spec, deck_of, spec_flags
 
 # Up to this many, a game's puzzles are put in the order that its database would give them.
 _MOST_SORTED = 50_000
@@ -65,10 +65,10 @@ def from_database(
     if choice.levels:
         require_scores(store, "--level")
         conditions.append(f"({' OR '.join(LEVEL_CONDITIONS[each] for each in choice.levels)})")
-    with Session(store, memory=BOUNDED_MEMORY) as session:
+    with Session(store, memory=BOUNDED_MEMORY) as session, puzzles_where(choice.where) as source:
         # Unlike DuckDB's hash() and its sampling, MD5 is the same in every version, on any cores.
         query = (
-            f"SELECT cards, target FROM {puzzles_where(session, choice.where)} "
+            f"SELECT cards, target FROM {source} "
             f"WHERE {' AND '.join(conditions)} "
             f"ORDER BY md5(concat_ws(':', {choice.seed}, hand, target)) LIMIT {choice.total}"
         )
@@ -178,6 +178,8 @@ def _from_scratch_database(spec: Spec, choice: Choice) -> list[ShownPuzzle]:
     """SQL needs the views, so a small game is built, and thrown away."""
     from make24.building import BuildRequest, write_database
 
+    if spec.size > MAX_SIZE:
+        raise InputError(f"--where takes hands of at most {MAX_SIZE} cards. Lower --size.")
     asks_for_all = any(word in str(choice.where).lower() for word in ("solutions", "difficulty"))
     every = asks_for_all or _is_scored(spec.size, spec.rules, choice)
     spec = replace(spec, solutions="all" if every else "one")

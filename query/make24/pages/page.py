@@ -54,12 +54,11 @@ def write_page(
 ) -> Path:
     path, spec = html_path(file, force=force), store.spec
     with Session(store, memory=BOUNDED_MEMORY) as session:
-        source = puzzles_where(session, where)
-        count = _checked_count(session, store, source, where)
+        count = _checked_count(session, store, where)
         entries = {}
         held_targets = set()
         with Progress(progress).bar(count, "puzzles", delay=2) as bar:
-            for puzzle, solutions in _held(session, store, source):
+            for puzzle, solutions in _held(session, store, where):
                 key = f"{hand_text(puzzle.cards)}={puzzle.target}"
                 entries[key] = _entry(puzzle, solutions, spec.rules)
                 held_targets.add(puzzle.target)
@@ -77,8 +76,9 @@ def write_page(
     )
 
 
-def _checked_count(session: Session, store: Store, source: str, where: str | None) -> int:
-    _, [(puzzles, solutions)] = session.rows(f"SELECT count(*), sum(n_solutions) FROM {source}")
+def _checked_count(session: Session, store: Store, where: str | None) -> int:
+    with puzzles_where(where) as source:
+        _, [(puzzles, solutions)] = session.rows(f"SELECT count(*), sum(n_solutions) FROM {source}")
     if not puzzles:
         require_columns(store, where)
         raise QueryError(f"No puzzle of {store.name} meets --where. Loosen it.")
@@ -95,7 +95,9 @@ def _checked_count(session: Session, store: Store, source: str, where: str | Non
     return int(puzzles)
 
 
-def _held(session: Session, store: Store, source: str) -> Iterator[tuple[ShownPuzzle, list[str]]]:
+def _held(
+    session: Session, store: Store, where: str | None
+) -> Iterator[tuple[ShownPuzzle, list[str]]]:
     """Each puzzle, with its solutions as they are printed."""
     if store.spec.solutions == "all":
         listed = (
@@ -104,10 +106,11 @@ def _held(session: Session, store: Store, source: str) -> Iterator[tuple[ShownPu
         )
     else:
         listed = "SELECT [solution] WHERE solvable"
-    _, rows = session.rows(
-        f"SELECT cards, target, difficulty, ({listed}) FROM {source} AS held "
-        "ORDER BY hand_id, target"
-    )
+    with puzzles_where(where) as source:
+        _, rows = session.rows(
+            f"SELECT cards, target, difficulty, ({listed}) FROM {source} AS held "
+            "ORDER BY hand_id, target"
+        )
     for cards, target, difficulty, texts in rows:
         hand = tuple(cards)
         checked = [store.checked(text, hand, target) for text in texts or ()]

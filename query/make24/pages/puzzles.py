@@ -1,9 +1,10 @@
 """The puzzles that pages show, and reading them from a database."""
 
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
+from make24.exporting.blame import blamed_on_where
 from make24.storage.lookup import Lookup
 from make24.storage.session import Session, guarded
 from make24.storage.store import Store
@@ -55,19 +56,12 @@ def stored_puzzles(session: Session, store: Store, query: str) -> list[ShownPuzz
     return puzzles
 
 
-def puzzles_where(session: Session, where: str | None) -> str:
-    """SQL for a table of puzzles. In a query of its own, a condition cannot spill into ours."""
-    if where is None:
-        return "puzzles"
-    query = f"FROM puzzles WHERE {where}"
-    try:
-        session.relation(query)
-    except QueryError as error:
-        raise QueryError(
-            f"--where cannot be used: {str(error).splitlines()[0]}\n"
-            f"It takes a condition on the columns {', '.join(VIEWS['puzzles'])}."
-        ) from None
-    return f"({guarded(query)})"
+@contextmanager
+def puzzles_where(where: str | None) -> Iterator[str]:
+    """SQL for a table of puzzles. Within this, a query that fails is blamed on `--where`."""
+    with blamed_on_where(where, VIEWS["puzzles"]):
+        # In a query of its own, a condition cannot spill into ours.
+        yield "puzzles" if where is None else f"({guarded(f'FROM puzzles WHERE {where}')})"
 
 
 def require_scored_size(sizes: Iterable[int], what: str) -> None:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
+from make24.exporting.request import bounded_option
 from make24.files.columns import PuzzleFlags, parted
 from make24.files.paths import PathText
 from make24.options import file_setup_of, setup_of
@@ -15,11 +16,11 @@ from make24.pages.rendering import html_path, write_html
 from make24.pages.wording import Words, counted, number_text, rules_in_words
 from make24.storage.locations import DEFAULT_DATABASE
 from make24_engine.errors import InputError
-from make24_engine.game.cards import integer_option, parse_integer
+from make24_engine.game.cards import integer_option
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.rules import Rules
 from make24_engine.ranges import Numbers
-from make24_engine.spec import game_spec
+from make24_engine.spec import MAX_DRAWN_SIZE, game_spec
 
 DEFAULT_COUNT = 10
 MAX_COUNT = 500
@@ -82,7 +83,9 @@ def worksheet(
     sheets = _within(sheets, "sheets", MAX_SHEETS)
     usual = DEFAULT_COUNT if file is None else MAX_COUNT
     total = sheets * _within(usual if count is None else count, "count", MAX_COUNT)
-    choice = choosing.Choice(total, _levels(level), where, parse_integer(seed, "seed"))
+    choice = choosing.Choice(total, _levels(level), where, bounded_option(seed, "--seed"))
+    if target is not None:
+        target = bounded_option(target, "--target")
     given = {name: value for name, value in flags.items() if value is not None}
     notes: list[str] = []
     if file is None:
@@ -124,11 +127,12 @@ def _dealt(
     clock: Clock,
 ) -> tuple[Rules, list[ShownPuzzle]]:
     _refuse(flags, parted(flags)[0], "without --file")
-    target = None if target is None else parse_integer(target)
     if db is None and (preset or flags or target is not None):
         if target is not None:
             _refuse(flags, ["targets"], "with --target")
             flags["targets"] = target
+        if "size" in flags:
+            flags["size"] = _within(flags["size"], "size", MAX_DRAWN_SIZE)
         spec = game_spec(preset, **flags)
         return spec.rules, choosing.from_game(spec, choice, clock)
     _refuse(flags, _DEALING, "with --db")
