@@ -14,16 +14,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from make24.exporting.chance import keys_for, mixed
-from make24_engine.columns import NumPyArray as Numbers
-from make24_engine.columns import column
+from make24_engine.columns import NumPyArray, column
 from make24_engine.errors import InputError
 from make24_engine.game.expression import parse, solves
 from make24_engine.sizes import core_count
 from make24_engine.solve import GameSolver, method_for_draws
 from make24_engine.spec import Spec, deck_of
 
-_ROUNDS = 6
+_FEISTEL_ROUNDS = 6
 _LISTED_HANDS = 2**18
+"""Up to this many hands, to list them all once can be quicker than to work out each one drawn."""
 _LARGEST_BATCH = 2**19
 # The solver works each solution forward exactly. Past this many in a batch, their text is read
 # back and worked out again only at even intervals, as that takes longer than finding them.
@@ -52,7 +52,7 @@ class Drawing:
         self._only_solvable = only_solvable
         self._deck = deck_of(spec)
         self._targets = np.array(spec.target_values, np.int64)
-        self._keys = keys_for(f"generate {spec.size}", seed, _ROUNDS)
+        self._keys = keys_for(f"generate {spec.size}", seed, _FEISTEL_ROUNDS)
         values = len(self._deck.values)
         if spec.ordered:
             self._hands = values**spec.size
@@ -72,7 +72,7 @@ class Drawing:
         running: deque[tuple[Future[pa.Table | None], int]] = deque()
         ended = threading.Event()
 
-        def heed() -> None:
+        def stop_if_ended() -> None:
             if ended.is_set():
                 raise CancelledError
 
@@ -80,7 +80,7 @@ class Drawing:
             try:
                 while True:
                     for start, end in islice(spans, core_count() - len(running)):
-                        running.append((pool.submit(self._solved, start, end, heed), end))
+                        running.append((pool.submit(self._solved, start, end, stop_if_ended), end))
                     if not running:
                         return
                     task, end = running.popleft()
@@ -103,7 +103,7 @@ class Drawing:
             start = end
             width = min(2 * width, widest)
 
-    def _solved(self, start: int, end: int, heed: Callable[[], None]) -> pa.Table | None:
+    def _solved(self, start: int, end: int, watch: Callable[[], None]) -> pa.Table | None:
         solver = GameSolver(self._spec, method_for_draws(self._spec))
         numbers = self._shuffled(start, end)
         indexes = self._indexes(numbers // len(self._targets))
@@ -114,8 +114,9 @@ class Drawing:
         numbers = numbers[dealt]
         targets = self._targets[(numbers % len(self._targets)).astype(np.int64)]
         puzzles = self._puzzles(solver.values[indexes], targets, numbers)
-        tables, first = [], 0
-        for solved in solver.solve(indexes, targets[:, None], watch=heed):
+        tables = []
+        first = 0
+        for solved in solver.solve(indexes, targets[:, None], watch=watch):
             part = puzzles.slice(first, solved.hands)
             for name in _ANSWER_COLUMNS:
                 part = part.append_column(name, solved.puzzles[name])
@@ -128,7 +129,7 @@ class Drawing:
         self._check_solutions(table)
         return table
 
-    def _puzzles(self, hands: Numbers, targets: Numbers, numbers: Numbers) -> pa.Table:
+    def _puzzles(self, hands: NumPyArray, targets: NumPyArray, numbers: NumPyArray) -> pa.Table:
         offsets = np.arange(len(hands) + 1, dtype=np.int32) * self._spec.size
         cards = pa.ListArray.from_arrays(column(offsets), column(hands.ravel()))
         # Rows are written in the order of this noise, which mingles the sizes.
@@ -142,7 +143,7 @@ class Drawing:
             if text and not solves(parse(text), tuple(cards), target, self._spec.rules):
                 raise RuntimeError(f"{text} does not make {target} from {cards}")
 
-    def _shuffled(self, start: int, end: int) -> Numbers:
+    def _shuffled(self, start: int, end: int) -> NumPyArray:
         """The puzzles' numbers for these turns. The network's other numbers are no puzzle's."""
         low_bits, high_bits = self._bits // 2, self._bits - self._bits // 2
         turns = np.arange(start, end, dtype=np.uint64)
@@ -153,17 +154,17 @@ class Drawing:
         numbers = high.astype(self._integer) * 2**low_bits + low.astype(self._integer)
         return numbers[numbers < self._count]
 
-    def _indexes(self, hand_numbers: Numbers) -> Numbers:
+    def _indexes(self, hand_numbers: NumPyArray) -> NumPyArray:
         """For each hand, where its cards stand among the deck's values."""
         if self._hands <= min(_LISTED_HANDS, 4 * len(hand_numbers)):
             return self._all_hands[hand_numbers]
         return self._unranked(hand_numbers)
 
     @cached_property
-    def _all_hands(self) -> Numbers:
+    def _all_hands(self) -> NumPyArray:
         return self._unranked(np.arange(self._hands))
 
-    def _unranked(self, numbers: Numbers) -> Numbers:
+    def _unranked(self, numbers: NumPyArray) -> NumPyArray:
         """In base `values` for a sequence, and else in the combinatorial number system."""
         values, size = len(self._deck.values), self._spec.size
         indexes = np.empty((len(numbers), size), np.int64)
@@ -176,14 +177,14 @@ class Drawing:
         return indexes
 
     @cached_property
-    def _below(self) -> list[Numbers]:
+    def _below(self) -> list[NumPyArray]:
         """At [k][i], how many multisets of k + 1 cards lie wholly below value i."""
         counts = [np.arange(len(self._deck.values)).astype(self._integer)]
         for _ in range(1, self._spec.size):
             counts.append(np.cumsum(counts[-1]))
         return counts
 
-    def _can_deal(self, indexes: Numbers) -> Numbers:
+    def _can_deal(self, indexes: NumPyArray) -> NumPyArray:
         """For each hand, whether the deck has enough copies of its cards."""
         if self._deck.copies is None:
             return np.ones(len(indexes), bool)

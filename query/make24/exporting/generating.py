@@ -31,9 +31,10 @@ from make24_engine.spec import Spec, game_spec, spec_flags
 _MEMORY = "350MB"
 _MOST_LISTED_CARDS = 6
 _PATIENCE_SECONDS = 10
-"""No puzzles are called too rare before this."""
+"""A search gets this long before it may be given up as too slow."""
 _LONGEST_WAIT_SECONDS = 600
 _RARE_SHARE = 1e-4
+"""Puzzles are rare if fewer than this share of the numbers tried give one."""
 
 
 class GenerateOptions(DatasetOptions, RuleFlags, total=False):
@@ -121,7 +122,8 @@ def _generate(demand: Demand, request: Request) -> Export:
 
 def _quotas(demand: Demand, shares: list[Fraction]) -> Iterator[Counter[Portion]]:
     """For each size, the rows wanted of each portion. All totals are exact."""
-    count, sizes = demand.count, len(demand.specs)
+    count = demand.count
+    sizes = len(demand.specs)
     unsolvable = round(count * Fraction(demand.unsolvable).limit_denominator(10**9))
     left_by_verdict = [count - unsolvable, unsolvable]
     left_by_split = apportion(count, shares, room=[count] * len(shares))
@@ -169,7 +171,8 @@ class Hunt:
             # A file that was drawn with the same seed excludes all the first rows, which says
             # nothing of the rest.
             found += self.excluded
-            # Bad luck does not fall this far short of the true rate.
+            # The most that could be expected by now, were the draws so far very unlucky: six
+            # standard deviations, and a margin for small counts.
             most_by_now = found + 6 * math.sqrt(found) + 20
             if most_by_now < self.share_seen * self._quota[portion]:
                 estimate = round(found / self.share_seen)

@@ -18,7 +18,7 @@ from make24_engine.game.rules import Rules
 from make24_engine.progress import Progress
 
 _ANY_TARGET = MAX_NUMBER + 1
-"""For a row that gives no target. To guess one could let its puzzle leak."""
+"""Stands for every target, in a row that gives none. To guess one could let a puzzle leak."""
 _BAD_ROWS_SHOWN = 20
 _SCHEMA = pa.schema({"hand": pa.string(), "target": pa.int64()})
 
@@ -55,7 +55,7 @@ def _sorted_hand(source: Source) -> str:
 
 
 def _split(key: str, source: Source, request: Request) -> str:
-    """Each split takes a span of the draws. They go by name, so their order does not sway it."""
+    """Each split takes a span of the draws, in order of name, however --split lists them."""
     if len(request.shares) == 1:
         return "0"
     names = sorted(request.shares)

@@ -104,7 +104,8 @@ class Selection:
         """The rows with the lowest draws in each stratum."""
         wanted = _quotas(self._request, self.census.counts)
         self._keep_candidates(wanted)
-        # A rare group reaches higher draws, so ordering by them would leave it for last.
+        # A rare group must take higher draws, so in their order its rows would come last. To
+        # mix the groups, the draws are hashed again.
         query = (
             "FROM __candidates QUALIFY row_number() OVER (PARTITION BY __split, __group "
             f"ORDER BY __draw) <= {_by_stratum(wanted)} ORDER BY md5(__draw)"
@@ -129,7 +130,8 @@ class Selection:
         draw = chance.draw("sample", self._request.seed, *self._source.identity)
         statement = "CREATE TEMP TABLE __candidates AS"
         for part in self._source.parts("Sampling"):
-            # The highest bound spares most rows the draw of their split.
+            # The test against the highest bound comes first, so that most rows are dropped before
+            # their split, which takes a second hash, is worked out.
             self._source.execute(
                 f"{statement} SELECT {self._columns}, __split, __group, {draw} AS __draw "
                 f"FROM {self._marked(part)} WHERE __draw < {max(bounds.values())} "

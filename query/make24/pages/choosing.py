@@ -4,7 +4,7 @@ import hashlib
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, product
+from itertools import product
 from typing import NamedTuple
 
 from make24.files.puzzles import PuzzleFile
@@ -48,20 +48,32 @@ class Choice(NamedTuple):
         return not self.levels or puzzle.level in self.levels
 
     def too_few(self, source: str, found: int) -> QueryError:
-        filters = [f"--level {','.join(self.levels)}"] * bool(self.levels)
-        filters += ["--where"] * bool(self.where)
-        fixes = ["lower --count or --sheets"] * bool(found) + ["loosen the filter"] * bool(filters)
+        filters = []
+        if self.levels:
+            filters.append(f"--level {','.join(self.levels)}")
+        if self.where:
+            filters.append("--where")
+        if found and filters:
+            advice = "Lower --count or --sheets or loosen the filter"
+        elif found:
+            advice = "Lower --count or --sheets"
+        elif filters:
+            advice = "Loosen the filter"
+        else:
+            advice = "Try another game"
         matching = f" for {' and '.join(filters)}" if filters else ""
         return QueryError(
             f"Too few puzzles: {source} has {counted(found, 'solvable puzzle')}{matching}, and "
-            f"this needs {self.total:,}. {(' or '.join(fixes) or 'try another game').capitalize()}."
+            f"this needs {self.total:,}. {advice}."
         )
 
 
 def from_database(
     store: Store, choice: Choice, *, target: int | None = None, name: str | None = None
 ) -> list[ShownPuzzle]:
-    conditions = ["solvable"] + [f"target = {target}"] * (target is not None)
+    conditions = ["solvable"]
+    if target is not None:
+        conditions.append(f"target = {target}")
     if choice.levels:
         require_scores(store, "--level")
         conditions.append(f"({' OR '.join(LEVEL_CONDITIONS[each] for each in choice.levels)})")
@@ -104,40 +116,63 @@ def from_game(spec: Spec, choice: Choice, clock: Clock) -> list[ShownPuzzle]:
 
 
 def from_file(
-    file: PuzzleFile, rules: Rules, choice: Choice, clock: Clock, notes: list[str]
-) -> list[ShownPuzzle]:
-    """Its first puzzles, with the cards as they were written. Unsolvable ones stay in."""
+    file: PuzzleFile, rules: Rules, choice: Choice, clock: Clock
+) -> tuple[list[ShownPuzzle], list[str]]:
+    """Its first puzzles, with the cards as written, and notes on them. Unsolvable ones stay in."""
+    rows, repeats = _different_rows(file, rules)
+    if choice.levels:
+        require_scored_size((len(hand) for hand, _ in rows), "--level")
+    puzzles: list[ShownPuzzle] = []
+    unsolvable = []
+    for (hand, target), (number, cards) in rows.items():
+        puzzle = _solved(hand, target, rules, choice, clock)
+        if not choice.suits(puzzle):
+            continue
+        puzzles.append(puzzle._replace(cards=cards))
+        if not puzzle.solution:
+            unsolvable.append(number)
+        if len(puzzles) == choice.total:
+            break
+    notes = list(file.notes)
+    if repeats:
+        notes.append(f"{file.name}: Left out as repeats: {_named(repeats)}.")
+    if unsolvable:
+        notes.append(
+            f"{file.name}: Unsolvable under {rules}, as the key says: {_named(unsolvable)}."
+        )
+    if len(puzzles) < len(rows):
+        notes.append(f"{file.name}: Took {len(puzzles):,} of its {counted(len(rows), 'puzzle')}.")
+    return puzzles, notes
+
+
+def _different_rows(
+    file: PuzzleFile, rules: Rules
+) -> tuple[dict[solve.Puzzle, tuple[int, Hand]], list[int]]:
+    """The number and the cards of each puzzle's first row, and the numbers of the other rows."""
     rows: dict[solve.Puzzle, tuple[int, Hand]] = {}
     repeats = []
     for row in file:
         if row.cards is None or row.target is None:
             raise InputError(f"{file.name}, row {row.number}: {row.problem}")
-        if (key := (rules.hand(row.cards), row.target)) in rows:
+        puzzle = rules.hand(row.cards), row.target
+        if puzzle in rows:
             repeats.append(row.number)
-        rows.setdefault(key, (row.number, row.cards))
-    if choice.levels:
-        require_scored_size((len(hand) for hand, _ in rows), "--level")
-    solved = (
-        (number, _solved(*key, rules, choice, clock)._replace(cards=cards))
-        for key, (number, cards) in rows.items()
-    )
-    kept = list(islice(((n, puzzle) for n, puzzle in solved if choice.suits(puzzle)), choice.total))
-    notes += file.notes
-    if repeats:
-        notes.append(f"{file.name}: Left out as repeats: {_named(repeats)}.")
-    if unsolvable := [number for number, puzzle in kept if not puzzle.solution]:
-        notes.append(
-            f"{file.name}: Unsolvable under {rules}, as the key says: {_named(unsolvable)}."
-        )
-    if len(kept) < len(rows):
-        notes.append(f"{file.name}: Took {len(kept):,} of its {counted(len(rows), 'puzzle')}.")
-    return [puzzle for _, puzzle in kept]
+        else:
+            rows[puzzle] = row.number, row.cards
+    return rows, repeats
 
 
 def _named(rows: list[int]) -> str:
+    """
+    >>> _named([7]), _named(list(range(1, 13)))
+    ('row 7', 'rows 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 and 2 more')
+    """
     shown = ", ".join(map(str, rows[:_MOST_NAMED_ROWS]))
-    more = len(rows) - _MOST_NAMED_ROWS
-    return f"row{'s' * (len(rows) > 1)} {shown}" + f" and {more:,} more" * (more > 0)
+    if len(rows) == 1:
+        return f"row {shown}"
+    if len(rows) <= _MOST_NAMED_ROWS:
+        return f"rows {shown}"
+    return f"rows {shown} and {len(rows) - _MOST_NAMED_ROWS:,} more"
 
 
 def _is_scored(size: int, rules: Rules, choice: Choice) -> bool:
@@ -146,27 +181,31 @@ def _is_scored(size: int, rules: Rules, choice: Choice) -> bool:
 
 
 def _solved(hand: Hand, target: int, rules: Rules, choice: Choice, clock: Clock) -> ShownPuzzle:
+    difficulty = None
     if _is_scored(len(hand), rules, choice):
         solutions, difficulty = solve.distinct_solutions(hand, target, rules, clock)
         text = next(iter(solutions), None)
     else:
-        text, difficulty = solve.one_solution(hand, target, rules, clock), None
+        text = solve.one_solution(hand, target, rules, clock)
     solution = arranged(text, hand, rules) if text else None
     return ShownPuzzle(hand, target, solution, difficulty=difficulty)
 
 
 def _shuffled(spec: Spec, seed: int) -> Iterator[solve.Puzzle]:
     """Each puzzle of a game once, in an order that the seed alone decides."""
-    deck, targets = deck_of(spec), spec.target_values
+    deck = deck_of(spec)
+    targets = spec.target_values
 
     def digest(puzzle: solve.Puzzle) -> bytes:
-        text = f"{seed}:{hand_text(puzzle[0])}:{puzzle[1]}"
+        hand, target = puzzle
+        text = f"{seed}:{hand_text(hand)}:{target}"
         return hashlib.md5(text.encode(), usedforsecurity=False).digest()
 
     if spec.puzzles <= _MOST_SORTED:
         yield from sorted(product(deck.hands(range(deck.count)), targets), key=digest)
         return
-    chance, seen = random.Random(str(seed)), set[int]()
+    chance = random.Random(str(seed))
+    seen: set[int] = set()
     while len(seen) < spec.puzzles:
         # Of its methods, Python promises to keep only random() the same in every version.
         if (place := int(chance.random() * spec.puzzles)) not in seen:
@@ -176,13 +215,14 @@ def _shuffled(spec: Spec, seed: int) -> Iterator[solve.Puzzle]:
 
 def _from_scratch_database(spec: Spec, choice: Choice) -> list[ShownPuzzle]:
     """SQL needs the views, so a small game is built, and thrown away."""
+    # The builder is slow to load, and no other sheet needs it.
     from make24.building import BuildRequest, write_database
 
     if spec.size > MAX_SIZE:
         raise InputError(f"--where takes hands of at most {MAX_SIZE} cards. Lower --size.")
     asks_for_all = any(word in str(choice.where).lower() for word in ("solutions", "difficulty"))
-    every = asks_for_all or _is_scored(spec.size, spec.rules, choice)
-    spec = replace(spec, solutions="all" if every else "one")
+    needs_all = asks_for_all or _is_scored(spec.size, spec.rules, choice)
+    spec = replace(spec, solutions="all" if needs_all else "one")
     if spec.puzzles > _MOST_BUILT:
         raise InputError(
             f"--where needs a database for a game of over {_MOST_BUILT:,} puzzles. "

@@ -52,7 +52,8 @@ def write_page(
     force: bool = False,
     progress: bool = True,
 ) -> Path:
-    path, spec = html_path(file, force=force), store.spec
+    path = html_path(file, force=force)
+    spec = store.spec
     with Session(store, memory=BOUNDED_MEMORY) as session:
         count = _checked_count(session, store, where)
         entries = {}

@@ -1,5 +1,6 @@
 """Sheets of puzzles to print, with one answer key."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -20,7 +21,7 @@ from make24_engine.game.cards import integer_option
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.rules import Rules
 from make24_engine.ranges import Numbers
-from make24_engine.spec import MAX_DRAWN_SIZE, game_spec
+from make24_engine.spec import MAX_DRAWN_SIZE, Spec, game_spec
 
 DEFAULT_COUNT = 10
 MAX_COUNT = 500
@@ -79,32 +80,39 @@ def worksheet(
     The puzzles come from `db`, from `file`, or from the game that the preset `rules` and the flags
     describe, which needs no database. With none of those, they are the classic game's.
     """
-    say, clock, path = Words(lang), Clock(timeout), html_path(out, force=force)
-    sheets = _within(sheets, "sheets", MAX_SHEETS)
-    usual = DEFAULT_COUNT if file is None else MAX_COUNT
-    total = sheets * _within(usual if count is None else count, "count", MAX_COUNT)
-    choice = choosing.Choice(total, _levels(level), where, bounded_option(seed, "--seed"))
+    say = Words(lang)
+    clock = Clock(timeout)
+    path = html_path(out, force=force)
+    sheets = _within(sheets, "--sheets", MAX_SHEETS)
+    if count is not None:
+        count = _within(count, "--count", MAX_COUNT)
     if target is not None:
         target = bounded_option(target, "--target")
+    most_on_a_sheet = count or (DEFAULT_COUNT if file is None else MAX_COUNT)
+    choice = choosing.Choice(
+        total=sheets * most_on_a_sheet,
+        levels=_levels(level),
+        where=where,
+        seed=bounded_option(seed, "--seed"),
+    )
     given = {name: value for name, value in flags.items() if value is not None}
     notes: list[str] = []
     if file is None:
         played, puzzles = _dealt(db, rules, target, given, choice, clock)
+        parts = [_easiest_first(part) for part in _shared_out(puzzles, sheets)]
     else:
         _refuse(given | {"db": db, "where": where}, (*_DEALING, "db", "where"), "with --file")
         file_setup = file_setup_of(rules, given, target=target)
         played = file_setup.setup.rules
         read = file_setup.open(file)
-        puzzles = choosing.from_file(read, played, choice, clock, notes)
-        if len(puzzles) < (needed := sheets if count is None else total):
+        puzzles, notes = choosing.from_file(read, played, choice, clock)
+        needed = sheets * (count or 1)
+        if len(puzzles) < needed:
             raise InputError(
                 f"Too few puzzles: {read.name} gives {counted(len(puzzles), 'different puzzle')}, "
                 f"and this needs {needed:,}."
             )
-    ends = [-(-len(puzzles) * place // sheets) for place in range(sheets + 1)]
-    parts = [puzzles[start:end] for start, end in pairwise(ends)]
-    if file is None:
-        parts = [sorted(part, key=lambda puzzle: puzzle.difficulty or 0) for part in parts]
+        parts = _shared_out(puzzles, sheets)
     write_html(
         path,
         "worksheet.html",
@@ -126,34 +134,53 @@ def _dealt(
     choice: choosing.Choice,
     clock: Clock,
 ) -> tuple[Rules, list[ShownPuzzle]]:
-    _refuse(flags, parted(flags)[0], "without --file")
+    """The rules and the puzzles of a game, if anything describes one, and else of a database."""
+    file_flags, rule_flags = parted(flags)
+    _refuse(flags, file_flags, "without --file")
     if db is None and (preset or flags or target is not None):
-        if target is not None:
-            _refuse(flags, ["targets"], "with --target")
-            flags["targets"] = target
-        if "size" in flags:
-            flags["size"] = _within(flags["size"], "size", MAX_DRAWN_SIZE)
-        spec = game_spec(preset, **flags)
+        spec = _game(preset, target, flags)
         return spec.rules, choosing.from_game(spec, choice, clock)
     _refuse(flags, _DEALING, "with --db")
-    store = setup_of(preset, parted(flags)[1], db=db or DEFAULT_DATABASE).store
+    store = setup_of(preset, rule_flags, db=db or DEFAULT_DATABASE).store
     assert store
     return store.spec.rules, choosing.from_database(store, choice, target=target)
 
 
+def _game(preset: str | None, target: int | None, flags: dict[str, Any]) -> Spec:
+    if target is not None:
+        _refuse(flags, ["targets"], "with --target")
+        flags = flags | {"targets": target}
+    if "size" in flags:
+        flags = flags | {"size": _within(flags["size"], "--size", MAX_DRAWN_SIZE)}
+    return game_spec(preset, **flags)
+
+
+def _shared_out(puzzles: list[ShownPuzzle], sheets: int) -> list[list[ShownPuzzle]]:
+    """In order, and as evenly as they go."""
+    ends = [math.ceil(len(puzzles) * sheet / sheets) for sheet in range(sheets + 1)]
+    return [puzzles[start:end] for start, end in pairwise(ends)]
+
+
+def _easiest_first(puzzles: list[ShownPuzzle]) -> list[ShownPuzzle]:
+    return sorted(puzzles, key=lambda puzzle: puzzle.difficulty or 0)
+
+
 def _sheet(puzzles: list[ShownPuzzle], rules: Rules, say: Words) -> Sheet:
-    targets = {puzzle.target for puzzle in puzzles}
-    task = say(
-        "task" if len(targets) == 1 else "task_with_targets", target=number_text(min(targets))
-    )
+    target = puzzles[0].target
+    if all(puzzle.target == target for puzzle in puzzles):
+        task = say("task", target=number_text(target))
+    else:
+        task = say("task_with_targets")
     sentences = rules_in_words(rules, say, [step for puzzle in puzzles for step in puzzle.steps])
-    sentences += [say("some_unsolvable")] * any(not puzzle.solution for puzzle in puzzles)
+    if not all(puzzle.solution for puzzle in puzzles):
+        sentences.append(say("some_unsolvable"))
     return Sheet(task, sentences, puzzles)
 
 
 def _within(value: int, flag: str, most: int) -> int:
-    if not 1 <= (number := integer_option(value, f"--{flag}")) <= most:
-        raise InputError(f"--{flag} {number} is out of range: it takes 1 to {most}.")
+    number = integer_option(value, flag)
+    if not 1 <= number <= most:
+        raise InputError(f"{flag} {number} is out of range: it takes 1 to {most}.")
     return number
 
 
