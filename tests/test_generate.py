@@ -99,7 +99,8 @@ def test_large_hands_and_a_game_past_64_bits(tmp_path):
     (rows,) = drawn(
         tmp_path / "large.parquet", size="7..8", range="1..1000", targets="100..999", count=20
     )
-    assert all(make24.check(row["cards"], row["solution"], target=row["target"]) for row in rows)
+    verdicts = [make24.check(row["cards"], row["solution"], target=row["target"]) for row in rows]
+    assert [verdict.correct for verdict in verdicts] == [True] * 20
     assert max(max(row["cards"]) for row in rows) > 900
 
 

@@ -55,9 +55,11 @@ def assert_plays_back(result):
             assert result.target in played[-1].left
             assert result.rules.subsets or len(played[-1].left) == 1
             assert_wins(result, solution, len(steps))
-    if "join" in result.rules.operators and result.hint:
+    if result.hint is None:
+        assert result.target in result.cards and not result.steps, result
+    elif "join" in result.rules.operators:
         assert_hint_is_a_winning_move(result)
-    elif result.hint:
+    else:
         assert_wins(result, result.hint, 1)
 
 
@@ -121,8 +123,11 @@ def test_a_card_is_not_read_as_a_step_that_the_rules_forbid(built, tmp_path):
     game = built(size=3, range="-3..3", targets="-6..6", subsets=True)
     with make24.open(game) as db:
         db.export(tmp_path / "chat.jsonl", layout="chat", where="solvable", progress=False)
-    for row in map(json.loads, (tmp_path / "chat.jsonl").read_text().splitlines()):
+    rows = list(map(json.loads, (tmp_path / "chat.jsonl").read_text().splitlines()))
+    assert len(rows) > 500
+    for row in rows:
         played = labels(row["numbers"], row["completion"], target=row["target"], subsets=True)
+        assert played or row["target"] in row["numbers"], row
         assert all(step.valid and step.solvable for step in played), row
 
 

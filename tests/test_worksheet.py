@@ -52,7 +52,8 @@ def test_a_term_has_no_puzzle_twice_and_one_key(sheet):
 
 def test_a_game_needs_no_build_and_its_rules_fit_the_sheet(sheet):
     page = sheet(None, range="1..10", ops="+-", whole=True, target=10)
-    assert not set("".join(page.texts("solution"))) & set("×÷") and "fraction" not in page.text
+    assert set("".join(page.texts("solution"))) & set("+−×÷") == set("+−")
+    assert "fraction" not in page.text
     assert any("−" in cards for cards in sheet(None, range="-9..9").texts("cards"))
     assert "may give a fraction" not in sheet(where="not needs_fraction").text
     assert "may give a fraction" in sheet(where="needs_fraction").text
@@ -63,6 +64,16 @@ def test_a_teachers_own_puzzles(tmp_path):
     done = run("worksheet", "own.html", "--file", "own.txt", cwd=tmp_path)
     assert "Unsolvable" in done.stderr
     assert Page(tmp_path / "own.html").texts("solution") == ["9 × (8/3) = 24", "No solution"]
+
+
+def test_a_files_notes_name_its_rows(tmp_path):
+    (own := tmp_path / "own.txt").write_text("3 8\n8 3\n1 1\n1 2\n4 6\n2 12\n")
+    done = make24.worksheet(tmp_path / "own.html", file=own, count=2, sheets=2)
+    assert Page(done.path).texts("cards") == ["3 8", "1 1", "1 2", "4 6"]
+    repeats, unsolvable, taken = done.notes[-3:]
+    assert repeats.endswith("Left out as repeats: row 2.")
+    assert unsolvable.endswith("as the key says: rows 3, 4.")
+    assert taken.endswith("Took 4 of its 5 puzzles.")
 
 
 def test_a_chinese_sheet_has_no_english(sheet):
