@@ -55,8 +55,23 @@ def assert_plays_back(result):
             assert result.target in played[-1].left
             assert result.rules.subsets or len(played[-1].left) == 1
             assert_wins(result, solution, len(steps))
-    if result.hint:
+    if result.hint is None:
+        assert result.target in result.cards and not result.steps, result
+    elif "join" in result.rules.operators:
+        assert_hint_is_a_winning_move(result)
+    else:
         assert_wins(result, result.hint, 1)
+
+
+def assert_hint_is_a_winning_move(result):
+    """`check` would also take a step on cards that are yet to be joined."""
+
+    def words(step):
+        return sorted(step.split())
+
+    listed = make24.solve(result.cards, target=result.target, rules=result.rules, moves=True).moves
+    winning = [words(move.step) for move in listed if move.solvable]
+    assert words(result.hint) in winning, (result.cards, result.target, result.hint)
 
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda game: " ".join(map(str, game.values())))
@@ -108,8 +123,11 @@ def test_a_card_is_not_read_as_a_step_that_the_rules_forbid(built, tmp_path):
     game = built(size=3, range="-3..3", targets="-6..6", subsets=True)
     with make24.open(game) as db:
         db.export(tmp_path / "chat.jsonl", layout="chat", where="solvable", progress=False)
-    for row in map(json.loads, (tmp_path / "chat.jsonl").read_text().splitlines()):
+    rows = list(map(json.loads, (tmp_path / "chat.jsonl").read_text().splitlines()))
+    assert len(rows) > 500
+    for row in rows:
         played = labels(row["numbers"], row["completion"], target=row["target"], subsets=True)
+        assert played or row["target"] in row["numbers"], row
         assert all(step.valid and step.solvable for step in played), row
 
 
@@ -118,6 +136,29 @@ def test_a_card_is_not_read_as_a_step_that_the_rules_forbid(built, tmp_path):
 )
 def test_an_ordered_hint_is_padding_only_where_that_stands_in_the_way(cards, hint):
     assert make24.solve(cards, target=10, ops="+*", ordered=True).hint == hint
+
+
+@pytest.mark.parametrize(
+    ("cards", "target", "hint"),
+    [
+        ("2 2 2", 24, "join 2 2 = 22"),
+        ("2 4", 24, "join 2 4 = 24"),
+        ("1 2 4", 24, "join 2 4 = 24"),
+        ("7 7 7 5", 782, "join 7 7 7 = 777"),
+        ("1 2 12", 144, "join 1 2 = 12"),
+        ("1/2 7 8", 39, "join 7 8 = 78"),
+        ("3 8", 24, "8 * 3 = 24"),
+    ],
+)
+def test_a_hint_joins_the_cards_before_it_uses_their_number(cards, target, hint):
+    assert make24.solve(cards, target=target, ops=JOINS).hint == hint
+
+
+def test_the_command_hints_at_a_join():
+    for cards, hint in (("2 2 2", "join 2 2 = 22"), ("2 4", "join 2 4 = 24")):
+        assert run("solve", cards, "--ops", JOINS, "--hint").stdout.startswith(
+            f"Start with {hint}\n"
+        )
 
 
 def test_a_step_in_order_is_placed_by_what_follows():

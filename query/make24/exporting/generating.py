@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from time import monotonic
@@ -12,12 +12,13 @@ from typing import Any, NamedTuple, Unpack
 import pyarrow as pa
 
 from make24.arguments import checked
+from make24.exporting.blame import blamed_on_where
 from make24.exporting.drawing import Drawing
 from make24.exporting.request import DatasetOptions, Request
 from make24.exporting.routing import Routing, routing_of
 from make24.exporting.run import Export, write
 from make24.exporting.selection import apportion
-from make24.exporting.source import Source, execute
+from make24.exporting.source import Source
 from make24.files.paths import PathText
 from make24.storage.session import Session, guarded
 from make24_engine.errors import InputError
@@ -31,9 +32,10 @@ from make24_engine.spec import Spec, game_spec, spec_flags
 _MEMORY = "350MB"
 _MOST_LISTED_CARDS = 6
 _PATIENCE_SECONDS = 10
-"""No puzzles are called too rare before this."""
+"""A search gets this long before it may be given up as too slow."""
 _LONGEST_WAIT_SECONDS = 600
 _RARE_SHARE = 1e-4
+"""Puzzles are rare if fewer than this share of the numbers tried give one."""
 
 
 class GenerateOptions(DatasetOptions, RuleFlags, total=False):
@@ -122,7 +124,8 @@ def _generate(demand: Demand, request: Request) -> Export:
 
 def _quotas(demand: Demand, shares: list[Fraction]) -> Iterator[Counter[Portion]]:
     """For each size, the rows wanted of each portion. All totals are exact."""
-    count, sizes = demand.count, len(demand.specs)
+    count = demand.count
+    sizes = len(demand.specs)
     unsolvable = round(count * Fraction(demand.unsolvable).limit_denominator(10**9))
     left_by_verdict = [count - unsolvable, unsolvable]
     left_by_split = apportion(count, shares, room=[count] * len(shares))
@@ -170,7 +173,8 @@ class Hunt:
             # A file that was drawn with the same seed excludes all the first rows, which says
             # nothing of the rest.
             found += self.excluded
-            # Bad luck does not fall this far short of the true rate.
+            # The most that could be expected by now, were the draws so far very unlucky: six
+            # standard deviations, and a margin for small counts.
             most_by_now = found + 6 * math.sqrt(found) + 20
             if most_by_now < self.share_seen * self._quota[portion]:
                 estimate = round(found / self.share_seen)
@@ -208,19 +212,25 @@ class DrawnSource(Source):
             "solvable": "BOOLEAN",
             "solution": "VARCHAR",
         }
+        hidden = ["hand", "needs_fraction"]
         if spec.solutions == "all":
             shown["n_solutions"] = "BIGINT"
+            hidden.append("difficulty")
+        self._request = request
+        self._where_columns = [*shown, *hidden]
         self._stored = shown | {"hand": "VARCHAR", "__order": "UBIGINT", "__place": "INTEGER"}
         columns = ", ".join(f"{name} {kind}" for name, kind in self._stored.items())
-        execute(session, f"CREATE TABLE drawn ({columns})")
+        session.connection.execute(f"CREATE TABLE drawn ({columns})")
         super().__init__(session, f"SELECT {', '.join(shown)} FROM drawn", spec)
-        self._request = request
         self._routing = routing_of(self, request)
-        self._rows = 0
+        self._drawn_count = 0
         self.excluded = 0
 
     def parts(self, doing: str | None) -> Iterator[str]:
         yield "drawn"
+
+    def blame(self) -> AbstractContextManager[None]:
+        return blamed_on_where(self._request.where, self._where_columns)
 
     def draw(self, spec: Spec, quota: Counter[Portion], show: Callable[[int], None]) -> None:
         """Add puzzles of one size. `show` is told how many there are of all sizes."""
@@ -236,7 +246,7 @@ class DrawnSource(Source):
                 hunt.turns = batch.turns
                 if batch.table:
                     self._take(batch.table, hunt)
-                    show(self._rows)
+                    show(self._drawn_count)
                 if not hunt.missing:
                     break
                 hunt.require_hope()
@@ -249,22 +259,21 @@ class DrawnSource(Source):
             f"WHEN __place = {split} AND solvable = {solvable} THEN {rows}"
             for (split, solvable), rows in hunt.missing.items()
         )
-        execute(
-            self.session,
+        self.execute(
             "CREATE OR REPLACE TEMP TABLE taken AS FROM marked WHERE NOT __excluded "
             "QUALIFY row_number() OVER (PARTITION BY __place, solvable ORDER BY __turn) "
             f"<= CASE {room} END",
             f"INSERT INTO drawn SELECT {', '.join(self._stored)} FROM taken",
         )
-        _, counts = self.session.rows("SELECT __place, solvable, count(*) FROM taken GROUP BY ALL")
+        counts = self.rows("SELECT __place, solvable, count(*) FROM taken GROUP BY ALL")
         taken = Counter({Portion(split, solvable): rows for split, solvable, rows in counts})
-        self._rows += taken.total()
+        self._drawn_count += taken.total()
         hunt.missing -= taken
         query = "SELECT count(*) FROM marked WHERE __excluded"
         if not hunt.missing:
             # Rows past the last one needed do not count, as batches may end anywhere.
             query += " AND __turn <= (SELECT max(__turn) FROM taken)"
-        _, [(excluded,)] = self.session.rows(query)
+        [(excluded,)] = self.rows(query)
         hunt.excluded += excluded
 
     def _mark(self, table: pa.Table) -> None:
@@ -278,8 +287,7 @@ class DrawnSource(Source):
         if where := self._request.where:
             # The line break ends any comment.
             puzzles = guarded(f"FROM ({puzzles}) AS puzzles WHERE ({where}\n)")
-        execute(
-            self.session,
+        self.execute(
             f"CREATE OR REPLACE TEMP TABLE marked AS SELECT *, {self._routing.split} AS __place, "
             f"{self._routing.excluded} AS __excluded FROM ({puzzles})",
         )

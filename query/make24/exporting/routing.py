@@ -13,12 +13,12 @@ from make24.exporting.source import Source
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile
 from make24_engine.errors import InputError
-from make24_engine.game.cards import MAX_NUMBER, hand_text, parse_integer
+from make24_engine.game.cards import MAX_NUMBER, hand_text
 from make24_engine.game.rules import Rules
 from make24_engine.progress import Progress
 
 _ANY_TARGET = MAX_NUMBER + 1
-"""For a row that gives no target. To guess one could let its puzzle leak."""
+"""Stands for every target, in a row that gives none. To guess one could let a puzzle leak."""
 _BAD_ROWS_SHOWN = 20
 _SCHEMA = pa.schema({"hand": pa.string(), "target": pa.int64()})
 
@@ -55,7 +55,7 @@ def _sorted_hand(source: Source) -> str:
 
 
 def _split(key: str, source: Source, request: Request) -> str:
-    """Each split takes a span of the draws. They go by name, so their order does not sway it."""
+    """Each split takes a span of the draws, in order of name, however --split lists them."""
     if len(request.shares) == 1:
         return "0"
     names = sorted(request.shares)
@@ -109,7 +109,7 @@ def _puzzles(file: PathText, request: Request, rules: Rules) -> Iterator[pa.Tabl
         cards_column=request.cards_column,
         target_column=request.target_column,
         encoding=request.encoding,
-        target=_ANY_TARGET if request.target is None else parse_integer(request.target),
+        target=_ANY_TARGET if request.target is None else request.target,
         assumed=False,
     )
     bad: list[str] = []

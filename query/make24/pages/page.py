@@ -29,7 +29,7 @@ from make24_engine.errors import QueryError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import Rules
-from make24_engine.game.working import arranged, as_written, first_step
+from make24_engine.game.working import arranged, as_written, first_move, moves_in
 from make24_engine.progress import Progress
 from make24_engine.spec import DEFAULT_TARGET, Spec, deck_of
 
@@ -52,14 +52,14 @@ def write_page(
     force: bool = False,
     progress: bool = True,
 ) -> Path:
-    path, spec = html_path(file, force=force), store.spec
+    path = html_path(file, force=force)
+    spec = store.spec
     with Session(store, memory=BOUNDED_MEMORY) as session:
-        source = puzzles_where(session, where)
-        count = _checked_count(session, store, source, where)
+        count = _checked_count(session, store, where)
         entries = {}
         held_targets = set()
         with Progress(progress).bar(count, "puzzles", delay=2) as bar:
-            for puzzle, solutions in _held(session, store, source):
+            for puzzle, solutions in _held(session, store, where):
                 key = f"{hand_text(puzzle.cards)}={puzzle.target}"
                 entries[key] = _entry(puzzle, solutions, spec.rules)
                 held_targets.add(puzzle.target)
@@ -77,8 +77,9 @@ def write_page(
     )
 
 
-def _checked_count(session: Session, store: Store, source: str, where: str | None) -> int:
-    _, [(puzzles, solutions)] = session.rows(f"SELECT count(*), sum(n_solutions) FROM {source}")
+def _checked_count(session: Session, store: Store, where: str | None) -> int:
+    with puzzles_where(where) as source:
+        _, [(puzzles, solutions)] = session.rows(f"SELECT count(*), sum(n_solutions) FROM {source}")
     if not puzzles:
         require_columns(store, where)
         raise QueryError(f"No puzzle of {store.name} meets --where. Loosen it.")
@@ -95,7 +96,9 @@ def _checked_count(session: Session, store: Store, source: str, where: str | Non
     return int(puzzles)
 
 
-def _held(session: Session, store: Store, source: str) -> Iterator[tuple[ShownPuzzle, list[str]]]:
+def _held(
+    session: Session, store: Store, where: str | None
+) -> Iterator[tuple[ShownPuzzle, list[str]]]:
     """Each puzzle, with its solutions as they are printed."""
     if store.spec.solutions == "all":
         listed = (
@@ -104,10 +107,11 @@ def _held(session: Session, store: Store, source: str) -> Iterator[tuple[ShownPu
         )
     else:
         listed = "SELECT [solution] WHERE solvable"
-    _, rows = session.rows(
-        f"SELECT cards, target, difficulty, ({listed}) FROM {source} AS held "
-        "ORDER BY hand_id, target"
-    )
+    with puzzles_where(where) as source:
+        _, rows = session.rows(
+            f"SELECT cards, target, difficulty, ({listed}) FROM {source} AS held "
+            "ORDER BY hand_id, target"
+        )
     for cards, target, difficulty, texts in rows:
         hand = tuple(cards)
         checked = [store.checked(text, hand, target) for text in texts or ()]
@@ -120,13 +124,13 @@ def _entry(puzzle: ShownPuzzle, solutions: list[str], rules: Rules) -> list[obje
     """What `puzzleOf` in game.js reads. Numbers are text, as JavaScript's own would round."""
     if puzzle.solution is None:
         return []
-    steps = puzzle.steps
+    moves = list(moves_in(puzzle.solution))
     working = ",".join(
-        f"{step.op} {step.value} {hand_text(each.value for each in step.operands)}"
-        for step in steps
+        f"{move.op} {move.value} {hand_text(each.value for each in move.operands)}"
+        for move in moves
     )
-    start = first_step(puzzle.solution, rules)
-    hint = steps.index(start) if start else 0
+    start = first_move(puzzle.solution, rules)
+    hint = moves.index(start) if start else 0
     entry: list[object] = [",".join(solutions), working, hint]
     if puzzle.level:
         entry += [list(LEVEL_CONDITIONS).index(puzzle.level), puzzle.difficulty]
