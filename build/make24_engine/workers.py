@@ -21,7 +21,7 @@ import psutil
 from make24_engine.errors import BuildError, InputError
 from make24_engine.game.cards import integer_option
 
-Item = TypeVar("Item")
+TaskInput = TypeVar("TaskInput")
 Outcome = TypeVar("Outcome")
 
 MAX_JOBS = 1024
@@ -41,11 +41,11 @@ class Workers:
         return self.result(self.submit(task, *arguments))
 
     def each(
-        self, task: Callable[[Item], Outcome], items: Iterable[Item]
-    ) -> Iterator[tuple[Item, Outcome]]:
+        self, task: Callable[[TaskInput], Outcome], items: Iterable[TaskInput]
+    ) -> Iterator[tuple[TaskInput, Outcome]]:
         """Each item with its result, as they finish. Only a few tasks are queued at a time."""
         waiting = iter(items)
-        running: dict[Future[Outcome], Item] = {}
+        running: dict[Future[Outcome], TaskInput] = {}
         while True:
             # A cluster that has lost workers has fewer slots than it had.
             for item in islice(waiting, max(2 * self.slots + 1 - len(running), 0)):

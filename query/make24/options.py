@@ -8,7 +8,15 @@ from make24.files.paths import PathText
 from make24.storage.locations import locate
 from make24.storage.store import Store, kept_store, warn_of_wrong_rows
 from make24_engine.errors import InputError
-from make24_engine.game.cards import Cards, Hand, parse_integer, readings, require_faces
+from make24_engine.game.cards import (
+    MAX_NUMBER,
+    Cards,
+    Hand,
+    integer_option,
+    parse_integer,
+    readings,
+    require_faces,
+)
 from make24_engine.game.clock import Clock
 from make24_engine.game.rules import RuleFlags, Rules
 from make24_engine.spec import Spec, default_target, preset_spec
@@ -164,6 +172,14 @@ def names_in(names: str | Iterable[str] | None) -> tuple[str, ...]:
     if isinstance(names, str):
         names = names.split(",")
     return tuple(name.strip() for name in names or ())
+
+
+def bounded_option(value: object, flag: str) -> int:
+    """A whole number that is no larger than a card may be."""
+    number = integer_option(value, flag)
+    if abs(number) > MAX_NUMBER:
+        raise InputError(f"{flag} is out of range: it takes -10^18 to 10^18.")
+    return number
 
 
 def require_choice(flag: str, value: str | None, choices: Collection[str]) -> None:

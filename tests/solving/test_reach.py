@@ -159,6 +159,15 @@ def test_moves_on_the_command_line_and_results_that_cannot_be_joined():
     assert wins["1 + 1 = 2"] is False and make24.solve("2 4", ops="+,join").solvable
 
 
+def test_a_move_that_can_be_made_in_two_places_wins_if_either_does():
+    game = {"target": 12, "ops": "+-*/,join", "ordered": True}
+    step = "1 * 1 = 1"
+    for cards in ("1 1 1 2", "1 2 1 1", "1 1 1 1 2"):
+        wins = [m.solvable for m in make24.solve(cards, moves=True, **game).moves if m.step == step]
+        assert wins == [True]
+        assert make24.check(cards, step, steps=True, **game).steps[0].solvable is True
+
+
 def test_an_ordered_database_everywhere(built, tmp_path):
     with make24.open(built("train")) as db:
         assert db.sql("select hand, deals from hands where hand_id = 4321").fetchall() == [

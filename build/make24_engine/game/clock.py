@@ -10,7 +10,7 @@ from make24_engine.game.cards import float_option
 
 DEFAULT_TIMEOUT = 30.0
 
-Item = TypeVar("Item")
+Watched = TypeVar("Watched")
 Watch: TypeAlias = Callable[[], None]
 """Called now and then during long work, which it can stop by raising."""
 
@@ -39,7 +39,7 @@ class Clock:
         if monotonic() > self._deadline:
             raise TimeLimitError(f"Undecided after {self._timeout:g} s. Try a longer --timeout.")
 
-    def watched(self, items: Iterable[Item]) -> Iterator[Item]:
+    def watched(self, items: Iterable[Watched]) -> Iterator[Watched]:
         """The items, for as long as there is time."""
         for item in items:
             self.check()

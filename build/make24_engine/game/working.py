@@ -5,7 +5,14 @@ from itertools import chain, combinations
 
 from make24_engine.game.cards import Hand, Number, hand_text
 from make24_engine.game.clock import Clock
-from make24_engine.game.expression import Expression, as_played, combine, is_natural, parse
+from make24_engine.game.expression import (
+    Expression,
+    as_played,
+    combine,
+    is_natural,
+    parse,
+    step_text,
+)
 from make24_engine.game.forms import INVERSE, NEUTRAL, RUN, Member, members
 from make24_engine.game.operators import OPERATORS, calculate, magnitude
 from make24_engine.game.rules import Rules
@@ -53,9 +60,12 @@ def moves_in(solution: Expression) -> Iterator[Expression]:
 
 
 def move_text(move: Expression) -> str:
-    if move.op == "join":
-        return f"join {hand_text(move.cards)} = {move.value}"
-    return move.worked_steps()[-1]
+    return step_line(move.op, tuple(each.value for each in move.operands), move.value)
+
+
+def step_line(op: str, operands: Hand, value: Number) -> str:
+    step = f"join {hand_text(operands)}" if op == "join" else step_text(op, *operands)
+    return f"{step} = {value}"
 
 
 def first_move(solution: Expression, rules: Rules) -> Expression | None:

@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args, get_origin
 from typer import TyperException
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
-from make24.options import require_choice
+from make24.options import bounded_option, require_choice
 from make24_engine.errors import InputError
 from make24_engine.game.cards import float_option, integer_option
 from make24_engine.spec import PRESETS
@@ -117,6 +117,8 @@ def _value(parameter: Any, kind: Any, context: Any, value: Any) -> Any:
         return type(parameter).process_value(parameter, context, value)
     flag = parameter.opts[0]
     try:
+        if flag == "--target":
+            return bounded_option(value, flag)
         if kind is int:
             return integer_option(value, flag)
         if kind is float:

@@ -10,7 +10,7 @@ from typing import TypedDict
 
 from make24.files.paths import PathText, absolute
 from make24.files.writing import require_free
-from make24.options import names_in, require_choice
+from make24.options import bounded_option, names_in, require_choice
 from make24.storage.locations import require_outside_databases
 from make24.storage.session import Attachments
 from make24.storage.views import VIEWS
@@ -224,14 +224,6 @@ class Request:
             raise InputError("--prompt needs --layout verl or --layout chat.")
         if self.prompt is not None and "{numbers}" not in self.prompt:
             raise InputError("--prompt must hold {numbers}, and may hold {target} and {rules}.")
-
-
-def bounded_option(value: object, flag: str) -> int:
-    """A whole number that is no larger than a card may be."""
-    number = integer_option(value, flag)
-    if abs(number) > MAX_NUMBER:
-        raise InputError(f"{flag} is out of range: it takes -10^18 to 10^18.")
-    return number
 
 
 def parse_split(split: str | Mapping[str, float]) -> dict[str, Fraction]:

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 from make24.arguments import checked
-from make24.exporting.request import bounded_option
 from make24.files.columns import PuzzleFlags, parted
 from make24.files.paths import PathText
-from make24.options import file_setup_of, setup_of
+from make24.options import bounded_option, file_setup_of, setup_of
 from make24.pages import choosing
 from make24.pages.puzzles import LEVEL_CONDITIONS, ShownPuzzle
 from make24.pages.rendering import html_path, write_html
@@ -143,7 +142,7 @@ def _dealt(
         spec = _game(preset, target, flags)
         return spec.rules, choosing.from_game(spec, choice, clock)
     _refuse(flags, _DEALING, "with --db")
-    store = setup_of(preset, rule_flags, db=db or DEFAULT_DATABASE).store
+    store = setup_of(preset or None, rule_flags, db=db or DEFAULT_DATABASE).store
     assert store
     return store.spec.rules, choosing.from_database(store, choice, target=target)
 

@@ -1,16 +1,16 @@
 """Each legal next step from a position, and whether it can still win."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from make24_engine.errors import MemoryLimitError, TimeLimitError
-from make24_engine.game.cards import Hand, Number, hand_text
+from make24_engine.game.cards import Hand, Number
 from make24_engine.game.clock import Clock
-from make24_engine.game.expression import step_text
 from make24_engine.game.rules import Rules
-from make24_engine.game.working import next_steps
+from make24_engine.game.working import next_steps, step_line
 from make24_engine.progress import Progress
 
 # The clock is read between batches, so one must take little time to set up.
@@ -37,18 +37,30 @@ def moves_of(
 ) -> tuple[Move, ...]:
     """Raises `TimeLimitError` if they cannot even be listed."""
     dealt = {card: (card, True) for card in hand}
-    found: dict[tuple[str, Hand], Position] = {}
+    # In order, one step may fit in several places, which leave different cards free to be joined.
+    found: dict[tuple[str, Hand], list[Position]] = defaultdict(list)
     for op, operands, value, at, rest in next_steps(hand, rules, clock):
-        step = f"join {hand_text(operands)}" if op == "join" else step_text(op, *operands)
         cards = [dealt[card] for card in rest]
         left = rules.hand((*rest[:at], value, *rest[at:]))
-        found[f"{step} = {value}", left] = (*cards[:at], (value, False), *cards[at:])
+        position = (*cards[:at], (value, False), *cards[at:])
+        places = found[step_line(op, operands, value), left]
+        if not places or (rules.ordered and position not in places):
+            places.append(position)
         if len(found) * len(hand) > _MOST_CARDS_LISTED:
             raise MemoryLimitError(f"There are too many moves to list: over {len(found) - 1:,}.")
     if solvable is False:
         return tuple(Move(step, left, False) for step, left in found)
-    wins = can_win(list(found.values()), target, rules, clock)
-    return tuple(Move(*move, win) for move, win in zip(found, wins, strict=True))
+    positions = [position for each in found.values() for position in each]
+    wins = iter(can_win(positions, target, rules, clock))
+    return tuple(
+        Move(*move, _best_of(list(islice(wins, len(each))))) for move, each in found.items()
+    )
+
+
+def _best_of(wins: list[bool | None]) -> bool | None:
+    if True in wins:
+        return True
+    return None if None in wins else False
 
 
 def can_win(
