@@ -17,8 +17,9 @@ demo: $(VENV)/installed
 	show build countdown; \
 	show solve 3 6 25 50 75 100 --target 952 --db countdown --steps
 
+# The tests of a file share the databases that they build, so they run in one process.
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
 
 test-slow: $(VENV)/installed-dev
 	$(BIN)/pytest -n auto -m slow $(ARGS)

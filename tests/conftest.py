@@ -1,11 +1,22 @@
 """Fixtures that every test file shares. No test sees the user's own databases."""
 
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import make24
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    seen = Counter()
+    for item in items:
+        if marker := item.get_closest_marker("slow_after"):
+            seen[item.function] += 1
+            if seen[item.function] > marker.args[0]:
+                item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)

@@ -8,6 +8,7 @@ import pkgutil
 import subprocess
 import sys
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -57,12 +58,15 @@ MAY_IMPORT = {
 }
 
 
+@cache
 def syntax_by_module():
+    trees = []
     for package in (make24_engine, make24):
         root = Path(package.__file__).parent
         for path in root.rglob("*.py"):
             module = ".".join(path.relative_to(root.parent).with_suffix("").parts)
-            yield module, ast.parse(path.read_text(encoding="utf-8"))
+            trees.append((module, ast.parse(path.read_text(encoding="utf-8"))))
+    return trees
 
 
 def imports_by_module():

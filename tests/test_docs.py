@@ -170,6 +170,7 @@ def test_the_command_reference_is_current():
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow_after(2)
 def test_each_help_has_an_example_that_runs(command):
     Path("puzzles.csv").write_text("cards,target\n3 3 8 8,24\n")
     Path("answers.jsonl").write_text('{"cards": [3, 8], "target": 24, "answer": "3*8"}\n')
@@ -190,6 +191,7 @@ def test_each_help_has_an_example_that_runs(command):
         ("solve --clo", "--closest"),
     ],
 )
+@pytest.mark.slow_after(1)
 def test_shell_completion(typed, offered):
     words = f"COMP_WORDS='make24 {typed}' COMP_CWORD={len(typed.split())}"
     _, printed = shell(f"{words} _MAKE24_COMPLETE=complete_bash make24")

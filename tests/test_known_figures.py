@@ -53,6 +53,7 @@ def query(path, sql):
     ],
     ids=str,
 )
+@pytest.mark.slow_after(3)
 def test_solvable_puzzles(built, flags, solvable, puzzles):
     with make24.open(built(**flags)) as db:
         stats = db.stats()
@@ -84,6 +85,7 @@ def test_four_fours(built):
 @pytest.mark.parametrize(
     ("digits", "count"), [(1, 9), (2, 72), (3, 455), (4, 1500), (5, 1014), slow(6, 89), slow(7, 1)]
 )
+@pytest.mark.slow_after(2)
 def test_digit_strings_that_cannot_make_0(built, digits, count):
     """OEIS A288351, but for its 181 at six digits. All but 89 of those strings have a solution
     that a separate program evaluated, and its own search found none for the 89."""
@@ -91,6 +93,7 @@ def test_digit_strings_that_cannot_make_0(built, digits, count):
     assert query(path, "select count(*) from puzzles where not solvable") == [(count,)]
 
 
+@pytest.mark.slow
 def test_friedman_numbers():
     """OEIS A036057. The bare number is one of its own solutions."""
 
@@ -102,6 +105,7 @@ def test_friedman_numbers():
     assert list(filter(is_friedman, range(10, 1000))) == known
 
 
+@pytest.mark.slow
 def test_project_euler_259():
     rows = make24.reach(range(1, 10), ordered=True, ops="+-*/,join").rows
     assert sum(row.target for row in rows) == 20_101_196_798
@@ -160,6 +164,7 @@ def test_countdown(built):
     ],
     ids=str,
 )
+@pytest.mark.slow_after(3)
 def test_distinct_solutions(built, flags, count):
     assert query(built(**flags), "select count(*) from solutions") == [(count,)]
 

@@ -23,6 +23,7 @@ def test_stats_of_the_classic_game():
 
 
 @pytest.mark.parametrize("by", ["target", "card", "pattern"])
+@pytest.mark.slow_after(1)
 def test_breakdowns_match_counting_by_hand(built, by):
     names = {3: "all different", 2: "a pair", 1: "three of a kind"}
     with make24.open(built(**SMALL)) as db:

@@ -116,6 +116,7 @@ def test_rows_do_not_depend_on_jobs(built, tmp_path):
         ("--size 8 --range 1..40 --targets 1..100", "--solutions one"),
     ],
 )
+@pytest.mark.slow_after(4)
 def test_a_bad_spec_leaves_nothing(flags, cause, data_folder):
     assert cause in error_of("build", *flags.split())
     assert not list(data_folder.iterdir())
@@ -129,6 +130,7 @@ def test_a_build_too_large_for_memory_is_refused(data_folder):
     assert not list(data_folder.iterdir())
 
 
+@pytest.mark.slow
 def test_dry_run(data_folder):
     planned = run_json("build", "--size", 5, "--dry-run")
     assert (planned["hands"], planned["puzzles"]) == (6188, 6188)
@@ -139,6 +141,7 @@ def test_dry_run(data_folder):
     assert not list(data_folder.iterdir())
 
 
+@pytest.mark.slow
 def test_another_spec_takes_force_and_spares_other_files(tmp_path):
     run("build", *TINY, "--out", tmp_path)
     (tmp_path / "notes.txt").write_text("mine")
@@ -158,6 +161,7 @@ def test_another_spec_takes_force_and_spares_other_files(tmp_path):
 @pytest.mark.parametrize(
     "name", ["thesis.txt", "manifest.json", "hands/mine.parquet", ".building/x"]
 )
+@pytest.mark.slow_after(1)
 def test_a_folder_that_is_not_ours_is_left_alone(tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("{}")

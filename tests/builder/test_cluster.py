@@ -103,6 +103,7 @@ def test_a_worker_with_another_make24(tmp_path, preload, cause):
     assert not (tmp_path / "db").exists()
 
 
+@pytest.mark.slow
 def test_a_folder_that_workers_cannot_see(tmp_path):
     """/proc/self/cwd is another folder for each process, as a local disk is for each machine."""
     if not os.path.isdir("/proc/self/cwd"):  # noqa: PTH112

@@ -54,6 +54,7 @@ def test_a_wrong_build_names_a_puzzle_and_leaves_the_old_database(with_faults, b
     [("countdown",), ("train",), ("--size", 3, "--ops", "+-*/^"), ("--range", "1..60")],
     ids=str,
 )
+@pytest.mark.slow_after(1)
 def test_a_false_unsolvable_stops_a_build(with_faults, tmp_path, game):
     error = error_of("build", *game, "--out", tmp_path / "db", env=with_faults(NO_DIVISION))
     hand, target, solution = re.search(
@@ -63,6 +64,7 @@ def test_a_false_unsolvable_stops_a_build(with_faults, tmp_path, game):
     assert not (tmp_path / "db").exists()
 
 
+@pytest.mark.slow
 def test_every_shard_is_checked_and_none_is_kept(with_faults, tmp_path):
     last_shards_alone = (
         "builder/shards.py",
@@ -76,6 +78,7 @@ def test_every_shard_is_checked_and_none_is_kept(with_faults, tmp_path):
     assert not (tmp_path / "db").exists()
 
 
+@pytest.mark.slow
 def test_verify_in_full_finds_what_a_build_with_no_check_stores(with_faults, tmp_path):
     env = with_faults(PASSES_IN_THE_WRONG_ORDER, NO_SELF_CHECK)
     run("build", *SIGNED, "--out", tmp_path / "db", env=env)

@@ -100,6 +100,7 @@ def test_rubbish_is_blamed_on_its_flag(command, flag):
         ("solve 3 8 --all=yes", "--all takes no value."),
     ],
 )
+@pytest.mark.slow_after(4)
 def test_the_wording(line, message):
     assert error_of(*line.split()).splitlines()[0] == f"Error: {message}"
 
@@ -156,6 +157,7 @@ def test_the_walk_finds_the_arguments():
 
 
 @pytest.mark.parametrize(("owner", "name", "argument"), NUMERIC_ARGUMENTS)
+@pytest.mark.slow_after(2)
 def test_a_wrong_type_gives_the_number_or_names_the_argument(built, owner, name, argument):
     db = built(size=2)
     first = [db] if name == "verify" and not owner else FIRST_ARGUMENTS.get(name, [])

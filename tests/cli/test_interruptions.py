@@ -48,6 +48,7 @@ def assert_resumes(out, unbroken, *extra):
 
 
 @pytest.mark.parametrize("fault", ["ctrl-c", "parent killed", "worker killed"])
+@pytest.mark.slow
 def test_a_stopped_build_resumes(out, unbroken, fault):
     with building(out) as build:
         wait_until(lambda: len(receipts(out)) >= 2)
@@ -111,6 +112,7 @@ def test_a_full_disk(out, unbroken):
     assert_resumes(out, unbroken)
 
 
+@pytest.mark.slow
 def test_the_old_database_stands_until_the_new_is_complete(out, built, unbroken):
     shutil.copytree(built("make10"), out)
     with building(out, "--force") as build:
@@ -182,6 +184,7 @@ LIBRARIES = {
 }
 
 
+@pytest.mark.slow
 def test_the_api_raises_ctrl_c_whenever_it_comes(tmp_path):
     program = [sys.executable, "-c", STOPPED_AT_MANY_MOMENTS]
     with started(program=program, cwd=tmp_path) as process:

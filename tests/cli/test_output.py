@@ -5,9 +5,12 @@ import io
 import json
 import subprocess
 
+import pytest
+
 from commands import MAKE24, run, run_json
 
 
+@pytest.mark.slow
 def test_formats():
     query = (
         "select hand, cards, solution, 1.5 as x from puzzles where hand_id in (0, 104) order by 1"

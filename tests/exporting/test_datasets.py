@@ -193,6 +193,7 @@ def test_a_published_test_set_is_excluded(classic, reference):
     ("layout", "ending"),
     [("plain", "csv"), ("plain", "parquet"), ("verl", "parquet"), ("chat", "jsonl")],
 )
+@pytest.mark.slow_after(1)
 def test_our_splits_pass_audit(classic, layout, ending):
     options = {"where": "solvable", "split": SPLIT, "shuffle_cards": True, "layout": layout}
     done = classic.export(f"{{split}}.{ending}", **options)
@@ -228,6 +229,7 @@ def test_a_completion_works_step_by_step(classic):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow_after(1)
 def test_every_completion_is_graded_correct(built, game):
     with make24.open(built(**game)) as database:
         records = rows(database, layout="chat", shuffle_cards=True)

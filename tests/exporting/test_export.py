@@ -102,6 +102,7 @@ def test_a_query_can_read_an_attached_file(classic, here):
         {"sample": 50, "balance": "solvable", "shuffle_cards": True, "layout": "verl"},
     ],
 )
+@pytest.mark.slow_after(1)
 def test_shards_do_not_show_in_the_file(built, here, monkeypatch, options):
     flags = {"size": 3, "range": "1..6", "targets": "1..12"}
     with make24.open(built(**flags)) as whole:
@@ -208,6 +209,7 @@ WRITERS = {
 
 @pytest.mark.parametrize("where", ["target >", "colour = 3", "hand = 3", "true; select 1"])
 @pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.slow_after(19)
 def test_a_bad_condition_is_blamed_on_where(classic, writer, where):
     with pytest.raises(QueryError) as raised:
         WRITERS[writer](classic, where=where)
@@ -298,6 +300,7 @@ def test_a_path_that_cannot_be_a_file_is_explained(classic, here):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
 @pytest.mark.parametrize("file", ["out.csv", "out.parquet"])
+@pytest.mark.slow_after(1)
 def test_a_full_disk_leaves_nothing(file):
     import resource
 
@@ -329,6 +332,7 @@ def test_what_is_read_must_have_its_hash(classic, copied):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
 @pytest.mark.parametrize("selection", ["range", "max(md5(range::text))"])
+@pytest.mark.slow_after(1)
 def test_ctrl_c_stops_an_endless_export_and_leaves_nothing(selection):
     query = f"select {selection} from range(1000000000000000)"
     command = [*MAKE24, "export", "out.csv", "--sql", query]

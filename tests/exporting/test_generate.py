@@ -37,6 +37,7 @@ def solvable_in(path):
     [TINY, TINY | {"ordered": True}, {"size": 3, "deck": "-2,1x2,3x3,4", "targets": "-3..6"}],
     ids=str,
 )
+@pytest.mark.slow_after(1)
 def test_it_can_draw_every_solvable_puzzle_and_no_more(built, tmp_path, game):
     every = solvable_in(built(**game))
     (rows,) = drawn(tmp_path / "all.parquet", count=len(every), **game)
@@ -47,6 +48,7 @@ def test_it_can_draw_every_solvable_puzzle_and_no_more(built, tmp_path, game):
     assert not (tmp_path / "more.parquet").exists()
 
 
+@pytest.mark.slow
 def test_each_puzzle_is_as_likely_as_any_other(built, tmp_path):
     every, counts = solvable_in(built(**TINY)), Counter()
     for seed in range(60):
@@ -117,6 +119,7 @@ def test_where_exclude_and_counts_of_solutions(tmp_path):
 
 
 @pytest.mark.parametrize("command", ["generate", "export"])
+@pytest.mark.slow_after(1)
 def test_held_out_targets_and_the_data_source(built, tmp_path, command):
     game = ["--size", 3, "--targets", "1..20", "--count", 200]
     source = game if command == "generate" else ["--db", built(size=3, targets="1..20")]
@@ -139,6 +142,7 @@ def test_held_out_targets_and_the_data_source(built, tmp_path, command):
     assert {row["data_source"] for row in train + test} == {"countdown"}
 
 
+@pytest.mark.slow
 def test_what_cannot_be_drawn_is_refused(tmp_path, monkeypatch):
     out = tmp_path / "none.csv"
     assert "There are only about" in error_of(
@@ -151,6 +155,7 @@ def test_what_cannot_be_drawn_is_refused(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_small_sample_is_the_start_of_a_large_one(built, tmp_path):
     with make24.open(built(targets="1..100", solutions="one")) as db:
         for size in (50, 10_000):

@@ -136,6 +136,7 @@ def test_attach_reads_as_the_other_commands_do(content, expected):
     assert attached(saved(content)) == attached(saved(content, encoding="utf-16")) == expected
 
 
+@pytest.mark.slow
 def test_attach_says_how_it_read_a_point_that_may_mark_thousands():
     def said(target):
         file = saved(f"cards;target\n3 8;24\n25 40 2;{target}\n")
@@ -176,6 +177,7 @@ def test_odd_files_take_little_memory():
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.slow_after(1)
 def test_an_export_that_is_ended_leaves_nothing(tmp_path, ending):
     with started("export", "out.csv", "--sql", "from range(10000000000)") as process:
         wait_until(lambda: list(tmp_path.iterdir()))
@@ -187,6 +189,7 @@ def test_an_export_that_is_ended_leaves_nothing(tmp_path, ending):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_odd_names_and_consoles():
     run("build", "--size", 2, "--out", "a\\b[c]")
     assert run_json("stats", "--db", "a\\b[c]")["hands"] == 91

@@ -69,6 +69,7 @@ def test_the_sign_of_the_target_does_not_matter() -> None:
     [Rules(), Rules(whole=True), Rules(subsets=True), Rules(ops="+*"), Rules(ops="/")],
     ids=str,
 )
+@pytest.mark.slow_after(1)
 def test_odd_puzzles_score_within_the_scale(rules: Rules) -> None:
     solver = Solver(rules)
     scores = [
@@ -87,6 +88,7 @@ def test_a_bound_belongs_to_the_level_above() -> None:
     assert list(map(level, scores)) == ["easy", "easy", "medium", "medium", "hard", "hard"]
 
 
+@pytest.mark.slow
 def test_levels_cut_the_classic_game_into_thirds() -> None:
     solver = Solver(Rules())
     levels = Counter(
@@ -97,6 +99,7 @@ def test_levels_cut_the_classic_game_into_thirds() -> None:
     assert levels == {"easy": 455, "medium": 453, "hard": 454}
 
 
+@pytest.mark.slow
 def test_the_shipped_formula_is_the_fitted_one_and_agrees_with_people() -> None:
     folder = os.environ.get("MAKE24_REFERENCE")
     if not folder:

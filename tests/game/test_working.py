@@ -75,6 +75,7 @@ def assert_hint_is_a_winning_move(result):
 
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda game: " ".join(map(str, game.values())))
+@pytest.mark.slow
 def test_the_steps_and_hints_of_a_database_play_back(built, game):
     with make24.open(built(**game)) as db:
         puzzles = db.sql("select cards, target from puzzles where solvable").fetchall()
@@ -83,6 +84,7 @@ def test_the_steps_and_hints_of_a_database_play_back(built, game):
             assert_plays_back(db.solve(cards, target=target, all="solutions" not in game))
 
 
+@pytest.mark.slow
 def test_every_hint_of_the_train_game_is_one_of_its_moves(built):
     with make24.open(built("train")) as db:
         for (cards,) in db.sql("select cards from puzzles where solvable").fetchall():
@@ -94,6 +96,7 @@ def test_every_hint_of_the_train_game_is_one_of_its_moves(built):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow_after(2)
 def test_the_steps_and_hints_of_fraction_cards_play_back(seed):
     chance = random.Random(seed)
     cards = [1, 2, 3, 4, 12, -1, -2, *map(Fraction, ("1/2", "-1/2", "1/3", "3/2", "2/3"))]
@@ -206,6 +209,7 @@ def test_moves_that_there_is_no_room_to_list(monkeypatch):
     assert result.notes == ("There are too many moves to list: over 10.",)
 
 
+@pytest.mark.slow
 def test_time_is_not_blamed_for_want_of_room():
     done = run("solve", *range(1, 101), "--ops", JOINS, "--moves", "--timeout", 600, status=3)
     assert "too many moves to list" in done.stderr

@@ -28,6 +28,7 @@ def records(path):
 
 
 @pytest.mark.parametrize("trial", TRIALS)
+@pytest.mark.slow_after(1)
 def test_random_answers(trial):
     rng = random.Random(24)
     for _ in range(1000):
@@ -49,6 +50,7 @@ def test_every_classic_solution_is_correct():
 
 
 @pytest.mark.parametrize("rules", RULE_SETS, ids=str)
+@pytest.mark.slow_after(1)
 def test_stored_solutions_are_correct_under_each_set_of_rules(built, rules):
     path = built(size=4, range="0..3,7", targets="-5,0,1,7,24", solutions="one", **rules)
     with make24.open(path) as db:

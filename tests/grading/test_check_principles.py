@@ -135,6 +135,7 @@ def test_no_text_outside_a_strict_answer_changes_its_grade(seed):
 
 @pytest.mark.parametrize("strict", [True, False])
 @pytest.mark.parametrize("seed", range(5))
+@pytest.mark.slow_after(4)
 def test_no_reply_earns_a_point_for_two_different_answers(seed, strict):
     chance = random.Random(seed)
     marks = ["<answer>", "</answer>", "\\boxed{", "}", "<think>", "</think>", "@", "#", "@", "#"]

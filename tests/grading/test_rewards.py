@@ -35,6 +35,7 @@ def columns_of(path):
     return {name: list(column) for name, column in pd.read_parquet(path).items()}
 
 
+@pytest.mark.slow_after(1)
 def test_exported_completions_earn_the_reward(exports):
     columns = columns_of(exports / "chat.parquet")
     completions, prompts = columns.pop("completion"), columns.pop("prompt")

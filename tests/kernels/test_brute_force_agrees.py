@@ -66,6 +66,7 @@ def assert_listing(texts, hand, target, rules):
 
 
 @seeds(6, 60)
+@pytest.mark.slow_after(2)
 def test_one_solution(seed):
     for hand, rules, chance in random_games(seed, [*POOLS, HUGE]):
         made = brute_force.made(hand, rules)
@@ -85,6 +86,7 @@ def test_one_solution(seed):
 
 
 @seeds(6, 60)
+@pytest.mark.slow_after(1)
 def test_distinct_solutions(seed):
     for hand, rules, chance in random_games(seed):
         solver = Solver(rules, table_size=chance.choice([1, 2, 3]))
@@ -95,6 +97,7 @@ def test_distinct_solutions(seed):
 
 
 @seeds(2, 20)
+@pytest.mark.slow_after(1)
 def test_every_form_is_a_solution_and_the_distinct_ones_are_among_them(seed):
     for hand, rules, chance in random_games(seed):
         for target in some_targets(brute_force.made(hand, rules), chance):
@@ -107,6 +110,7 @@ def test_every_form_is_a_solution_and_the_distinct_ones_are_among_them(seed):
 
 
 @seeds(3, 30)
+@pytest.mark.slow_after(1)
 def test_closest(seed):
     for hand, rules, chance in random_games(seed):
         made = brute_force.made(hand, rules)
@@ -119,6 +123,7 @@ def test_closest(seed):
 
 
 @seeds(3, 30)
+@pytest.mark.slow_after(1)
 def test_reach(seed):
     for hand, rules, chance in random_games(seed):
         made = brute_force.made(hand, rules)

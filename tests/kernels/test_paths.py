@@ -253,6 +253,8 @@ def assert_build_is_right(spec, folder, thoroughness=1):
     tables = stored_tables(spec, folder / "game")
     suspects = suspect_rows(spec, tables["puzzles"])
     count = thoroughness * PUZZLES_COMPARED[spec.size]
+    if spec.rules.wider_operators:
+        count //= 5  # The Python solver is far slower with these.
     sample = sampled_rows(tables["puzzles"], count, random.Random(str(spec)))
     assert_rows_are_right(spec, tables, suspects + sample)
     assert not suspects, "These rows are right, so the kernels are wrong without shared tables."
@@ -280,6 +282,7 @@ def test_pairwise_builds_match_python(depth, text, tmp_path):
     ("depth", "text", "ways"),
     [pytest.param(*row, id=f"{row[0]}-{row[1]}") for row in FURTHER_GAMES],
 )
+@pytest.mark.slow
 def test_further_builds_match_python(depth, text, ways, tmp_path):
     spec = game(depth, text)
     assert ways <= path_of(spec)

@@ -126,6 +126,7 @@ def test_this_install_has_its_kernels():
 @pytest.mark.parametrize(
     "seed", [*range(20), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(20, 120))]
 )
+@pytest.mark.slow_after(24)
 def test_kernels_match_python(seed, solutions, wide, tmp_path):
     assert_kernels_agree(random_spec(random.Random(seed), solutions, wide=wide), tmp_path)
 
@@ -161,11 +162,13 @@ def test_kernels_match_python(seed, solutions, wide, tmp_path):
     ],
     ids=str,
 )
+@pytest.mark.slow_after(1)
 def test_kernels_match_python_at_the_edges(flags, tmp_path):
     assert_kernels_agree(make_spec(**flags), tmp_path)
 
 
 @pytest.mark.parametrize("ops", UNSIGNED_OPS)
+@pytest.mark.slow_after(6)
 def test_large_loose_puzzles_match_python(ops):
     chance = random.Random(ops)
     rules = Rules(ops=ops, whole=chance.random() < 0.3, subsets=chance.random() < 0.3)

@@ -21,6 +21,7 @@ def solutions_in(folder):
 
 @pytest.mark.parametrize("ops", ["+-*/,fact", "+-*/^", "+-*/,join", "+-*/,sqrt,neg"])
 @pytest.mark.parametrize("listing", [(), ("--all",)])
+@pytest.mark.slow_after(4)
 def test_the_four_serve_where_they_can(ops, listing):
     first = run("solve", "1 2 3 4", "--ops", ops, *listing).stdout.splitlines()[0]
     assert brute_force.readings(first.removesuffix(" = 24"), (1, 2, 3, 4), 24, Rules())

@@ -76,6 +76,7 @@ def test_the_shipped_page_is_current_and_small(tmp_path):
     assert SHIPPED.stat().st_size < 200_000
 
 
+@pytest.mark.slow
 def test_every_classic_hand_is_as_the_database_has_it(visit):
     with make24.open("classic") as db:
         hands = db.sql("select hand from hands").fetchall()
@@ -109,6 +110,7 @@ def test_every_classic_hand_is_as_the_database_has_it(visit):
 
 
 @pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=str)
+@pytest.mark.slow
 def test_look_up_by_tapping_and_go_back(visit, viewport):
     page = visit(address="#hand=", viewport=viewport)
     for card in (3, 3, 8, 8, 1, 1, 1, 1):
@@ -126,6 +128,7 @@ def test_look_up_by_tapping_and_go_back(visit, viewport):
 
 
 @pytest.mark.parametrize("typed", ["1 1 1 1", "1 2 3 4", "1 2 3 99", "1 2", "1 2 3 4 5", "x", ""])
+@pytest.mark.slow_after(1)
 def test_a_lookup_shows_nothing_of_the_last_hand(visit, typed):
     fresh, used = visit(address="#hand="), visit(address="#hand=3,3,8,8")
     for summary in used.locator("#found summary").all():
@@ -137,6 +140,7 @@ def test_a_lookup_shows_nothing_of_the_last_hand(visit, typed):
     assert used.is_visible("#found") == (typed == "1 2 3 4")
 
 
+@pytest.mark.slow
 def test_a_new_round_shows_nothing_of_the_last(visit, tmp_path):
     path = written(tmp_path, where="hand in ('1 2 3 12', '1 1 2 12')")
     fresh, used = visit(path, "#hand=1,1,2,12"), visit(path, "#hand=1,2,3,12")
@@ -152,6 +156,7 @@ def test_a_new_round_shows_nothing_of_the_last(visit, tmp_path):
     assert seen(used, "body") == seen(fresh, "body")
 
 
+@pytest.mark.slow
 def test_what_a_game_lacks_takes_no_room(visit, built, tmp_path):
     page = visit(written(tmp_path, built(size=2, targets=6)))
     assert page.is_visible("#tiles") and not page.is_visible("#lookup")
@@ -161,6 +166,7 @@ def test_what_a_game_lacks_takes_no_room(visit, built, tmp_path):
     assert not any(map(page.is_visible, ("#play", "#targets", "#found")))
 
 
+@pytest.mark.slow
 def test_a_hint_in_order_can_be_played(visit, built, tmp_path):
     page = visit(written(tmp_path, built("train")), "#hand=3,3,2,7")
     page.click("#found-hint summary")
@@ -173,6 +179,7 @@ def test_a_hint_in_order_can_be_played(visit, built, tmp_path):
     assert seen(page, "#working") == "3 − 2 = 1"
 
 
+@pytest.mark.slow
 def test_a_hint_to_join_can_be_played(visit, built, tmp_path):
     page = visit(written(tmp_path, built(size=3, range="1..4", ops="+-*/,join")), "#hand=2,2,2")
     page.click("#found-hint summary")
@@ -185,6 +192,7 @@ def test_a_hint_to_join_can_be_played(visit, built, tmp_path):
     assert "22 + 2 = 24" in seen(page, "#message")
 
 
+@pytest.mark.slow
 def test_a_join_alone_can_win(visit, built, tmp_path):
     page = visit(written(tmp_path, built(size=2, range="1..4", ops="+,join")), "#hand=2,4")
     page.click("#found-hint summary")
@@ -195,6 +203,7 @@ def test_a_join_alone_can_win(visit, built, tmp_path):
 
 
 @pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=str)
+@pytest.mark.slow
 def test_play_in_fractions_and_remember(visit, viewport):
     page = visit(address="#hand=3,3,8,8", viewport=viewport)
     page.click("#play-this")
@@ -208,6 +217,7 @@ def test_play_in_fractions_and_remember(visit, viewport):
     assert seen(page, "#score").strip().startswith("1 of")
 
 
+@pytest.mark.slow
 def test_the_keyboard_and_no_repeats(visit, tmp_path):
     page = visit(written(tmp_path, where="hand in ('1 2 3 4', '1 1 4 6', '1 1 3 8')"))
     dealt = set()
@@ -223,6 +233,7 @@ def test_the_keyboard_and_no_repeats(visit, tmp_path):
     assert seen(page, "#working") == "5 × 9 = 45"
 
 
+@pytest.mark.slow
 def test_chinese_and_a_title_that_stays_text(visit, tmp_path):
     title = "</script><b>&amp;"
     page = visit(written(tmp_path, title=title), locale="zh-CN")
@@ -230,6 +241,7 @@ def test_chinese_and_a_title_that_stays_text(visit, tmp_path):
     assert not any(letter.isascii() and letter.isalpha() for letter in seen(page, "#actions"))
 
 
+@pytest.mark.slow
 def test_other_games_keep_their_rules(visit, built, tmp_path):
     page = visit(written(tmp_path, built("train")), "#hand=1,2,3,4")
     page.click("#play-this")
@@ -243,6 +255,7 @@ def test_other_games_keep_their_rules(visit, built, tmp_path):
     assert "cannot make 6" in seen(page, "#verdict")
 
 
+@pytest.mark.slow
 def test_too_large_a_game_is_refused(built, tmp_path):
     assert "--where" in error_of(
         "page", tmp_path / "x.html", "--db", built(targets="1..120", solutions="one")

@@ -42,6 +42,7 @@ def test_the_classic_report(report):
     assert [ElementTree.fromstring(chart).tag[-3:] for chart in charts] == ["svg"] * 3
 
 
+@pytest.mark.slow
 def test_matplotlibs_settings_neither_matter_nor_change(report, built):
     plain = report(built(**SPARSE)).source
     with matplotlib.rc_context({"text.usetex": True, "font.size": 30}):
@@ -61,6 +62,7 @@ def test_matplotlibs_settings_neither_matter_nor_change(report, built):
         ({"size": 2, "range": "1..101"}, 2, ["for 2 neighbouring cards"]),
     ],
 )
+@pytest.mark.slow_after(1)
 def test_any_game_has_a_report(report, built, flags, charts, phrases):
     page = report(built(**flags))
     assert len(page.find("img")) == charts

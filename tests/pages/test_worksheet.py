@@ -90,6 +90,7 @@ def test_a_chinese_sheet_has_no_english(sheet):
         (None, {"size": 1, "range": "1..30", "targets": "1..20"}),
     ],
 )
+@pytest.mark.slow_after(2)
 def test_each_answer_is_right_in_print(sheet, built, preset, flags):
     page = sheet(built(preset, **flags), count=20)
     rows = list(zip(*map(page.texts, ["cards", "answer", "solution"]), strict=True))
@@ -113,6 +114,7 @@ def test_the_seed_alone_decides_the_puzzles(sheet, seed):
 
 
 @pytest.mark.parametrize(("level", "count"), [("easy", 455), ("medium", 453), ("hard", 454)])
+@pytest.mark.slow_after(1)
 def test_a_level_has_all_its_puzzles_once_and_easiest_first(sheet, level, count):
     results = [make24.solve(hand) for hand in sheet(level=level, count=count).texts("cards")]
     assert len({result.cards for result in results}) == count
@@ -140,7 +142,7 @@ def test_where_chooses_among_solvable_puzzles(sheet, where):
         ({"level": "tricky"}, "easy, medium or hard"),
         ({"where": ""}, "takes a condition"),
         ({"where": "colour = 3"}, "(?s)colour.*n_solutions"),
-        ({"where": "true; drop view puzzles"}, "Only one query"),
+        ({"where": "true; drop view puzzles"}, "--where cannot be used.*single SELECT"),
         ({"where": "false"}, "0 solvable puzzles.*Loosen"),
     ],
 )
@@ -212,6 +214,7 @@ def test_a_wrong_stored_solution_is_never_printed(built, tmp_path):
 
 
 @pytest.mark.parametrize("command", ["worksheet", "report"])
+@pytest.mark.slow_after(1)
 def test_nothing_is_replaced_without_force(tmp_path, command):
     (file := tmp_path / "page.html").write_text("mine")
     assert "--force" in error_of(command, file)

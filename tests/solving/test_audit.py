@@ -80,6 +80,7 @@ def test_standard_input_is_not_read_twice():
         ("plain", "csv", True),
     ],
 )
+@pytest.mark.slow_after(1)
 def test_our_split_exports_pass_against_each_other(tmp_path, layout, ending, excel):
     with make24.open("classic") as db:
         db.export(

@@ -33,6 +33,7 @@ def test_rows_and_the_least_missing():
     assert "make24 reach 1 2 3 --targets 1..20" in error_of("solve", "1 2 3", "-t", "1..20")
 
 
+@pytest.mark.slow
 def test_time_running_out_is_never_a_no():
     rows = run_json("reach", HARD, "--targets", f"24,{10**17 + 3}", "--timeout", 2, status=3)
     assert rows[1]["solvable"] is None and rows[0]["solvable"] is not False
@@ -60,6 +61,7 @@ def test_both_versions_of_cgroups_are_read(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow_after(1)
 def test_kernels_answer_a_signal(ending):
     with started("reach", *range(1, 13), "--least-missing", "--timeout", 600) as process:
         assert process.stderr.read(1)  # The bar shows once the work is long.
@@ -100,6 +102,7 @@ def test_a_file_keeps_its_timeout(tmp_path):
         ("4 3 2 1 --rules train", [4, 3, 2, 1], None),
     ],
 )
+@pytest.mark.slow_after(3)
 def test_what_people_type(arguments, cards, reading):
     found = run_json("solve", *arguments.split())
     assert (found["cards"], found.get("reading"), found["solvable"]) == (cards, reading, True)
@@ -168,6 +171,7 @@ def test_a_move_that_can_be_made_in_two_places_wins_if_either_does():
         assert make24.check(cards, step, steps=True, **game).steps[0].solvable is True
 
 
+@pytest.mark.slow
 def test_an_ordered_database_everywhere(built, tmp_path):
     with make24.open(built("train")) as db:
         assert db.sql("select hand, deals from hands where hand_id = 4321").fetchall() == [

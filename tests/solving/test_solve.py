@@ -58,6 +58,7 @@ def test_nonsense_is_named(typed, cause):
     assert cause in str(raised.value)
 
 
+@pytest.mark.slow
 def test_the_command_prints_and_exits_by_the_answer():
     assert run("solve", "[8,", "3,", "8,", "3]").stdout.startswith("8/(3-8/3) = 24\n")
     assert "cannot make 24" in run("solve", 1, 1, 1, 1, status=1).stdout
@@ -172,6 +173,7 @@ def test_a_broken_database_is_passed_over_with_a_note(built, data_folder):
     assert "verify --repair" in error_of("solve", "1 2 3 4", "--db", "make10")
 
 
+@pytest.mark.slow
 def test_each_puzzle_of_a_sharded_database_is_found(built):
     with make24.open(built("krypto")) as db:
         sample = "from puzzles where hash(hand_id, target) % 20000 = 0 or hand_id in (0, 118754)"

@@ -76,6 +76,7 @@ USES = {
 
 
 @pytest.mark.parametrize("name", USES)
+@pytest.mark.slow_after(1)
 def test_a_flipped_byte_is_named_or_not_read(folder, name):
     use, read = USES[name]
 
@@ -107,6 +108,7 @@ def test_a_flipped_byte_is_named_or_not_read(folder, name):
     ],
     ids=lambda command: command[0],
 )
+@pytest.mark.slow_after(2)
 def test_a_command_names_the_mend(folder, command):
     with flipped(folder, "puzzles", 0.2):
         message = error_of(*command, "--db", folder)

@@ -108,6 +108,7 @@ def test_no_slip_changes_a_database(built, tmp_path, slip):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_attach_and_standard_input(built, tmp_path):
     mine = tmp_path / "it's [mine].csv"
     mine.write_text("cards,note\n8 3 8 3,=1+1\n")

@@ -106,6 +106,7 @@ def test_a_lookup_that_it_does_not_hold_says_nothing(wrong):
     ],
     ids=lambda command: " ".join(map(str, command))[:30],
 )
+@pytest.mark.slow_after(3)
 def test_each_command_says_so_once(wrong, command):
     assert_doubted_once(run(*command).stderr, wrong)
 
@@ -115,6 +116,7 @@ def test_check_does_not_believe_its_unsolvable(wrong):
         assert not make24.check(HAND, "no solution", target=TARGET, db=wrong)
 
 
+@pytest.mark.slow
 def test_verify_does_not_pass_it_though_it_finds_no_wrong_row(built, data_folder):
     folder = shutil.copytree(built(**GAME), data_folder / "wrong")
     edit_manifest(folder, lambda manifest: manifest.update(results_version=1))
@@ -131,6 +133,7 @@ def test_a_repair_renews_it(wrong, built):
     assert make24.solve(HAND, target=TARGET).source == "wrong"
 
 
+@pytest.mark.slow
 def test_an_open_database_is_trusted_once_it_is_repaired(wrong):
     with pytest.warns(make24.DatabaseWarning):
         db = make24.open(wrong)
@@ -168,6 +171,7 @@ def test_another_database_is_left_as_it_is(source, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["format1-one", "format2-fours", "format2-ordered"])
+@pytest.mark.slow
 def test_a_damaged_one_is_repaired_with_todays_results(name, tmp_path):
     folder = shutil.copytree(OLD_DATABASES / name, tmp_path / "db")
     next(folder.glob("puzzles/*")).unlink()

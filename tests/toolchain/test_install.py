@@ -82,6 +82,7 @@ def edited_copy(tmp_path):
     return tmp_path / "copy"
 
 
+@pytest.mark.slow
 def test_a_stale_library_is_never_used_and_python_serves(edited_copy):
     paths = os.pathsep.join(str(edited_copy / name) for name in ("build", "query"))
     there = {"env": os.environ | {"PYTHONPATH": paths}, "cwd": edited_copy}
@@ -109,6 +110,7 @@ def test_a_terminal_without_unicode():
     assert run("check", "3 8", "--answer", "3 × 8", **ascii_only).stdout.isascii()
 
 
+@pytest.mark.slow
 def test_in_a_notebook(tmp_path):
     cell = """
 import make24

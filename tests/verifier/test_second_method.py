@@ -46,6 +46,7 @@ def accepts(text, hand, target, rules):
 
 
 @seeds(12, 100)
+@pytest.mark.slow_after(4)
 def test_it_refutes_just_the_false_verdicts(seed):
     for hand, rules, chance in random_games(seed, POOLS + LARGE):
         made = brute_force.made(hand, rules)
@@ -114,6 +115,7 @@ def slips(text, chance):
 
 
 @seeds(12, 100)
+@pytest.mark.slow_after(1)
 def test_it_accepts_no_text_that_python_refuses(seed):
     accepted = 0
     for hand, rules, chance in random_games(seed, POOLS):

@@ -79,6 +79,7 @@ def test_the_command_names_each_of_a_hundred_flipped_bits(folder):
     ],
     ids=str,
 )
+@pytest.mark.slow_after(1)
 def test_a_lie_under_a_correct_hash_is_found(folder, dataset, row, cells, problem):
     plant(folder, dataset, row, **cells)
     assert any(problem in fault.problem for fault in make24.verify(folder, progress=False).faults)
@@ -113,6 +114,7 @@ def test_the_second_method_needs_no_sample_to_find_a_lie(folder, dataset, row, c
         ({"solution": "2/(3/6)*6", "needs_fraction": True}, "is said to need a fraction"),
     ],
 )
+@pytest.mark.slow
 def test_one_false_verdict_among_many_is_found_in_full(built, tmp_path, cells, problem):
     game = {"range": "1..9", "targets": "1..200", "solutions": "one"}
     folder = shutil.copytree(built(**game), tmp_path / "db")
@@ -137,6 +139,7 @@ def test_all_of_countdown_is_proved(built):
     assert (found.ok, found.checked) == (True, 11_918_700)
 
 
+@pytest.mark.slow
 def test_a_false_unsolvable_is_found_and_repaired(built, tmp_path):
     sound = built(**GAME, solutions="one")
     folder = shutil.copytree(sound, tmp_path / "db")
@@ -160,6 +163,7 @@ def test_repair_builds_only_the_damaged_shards(built, tmp_path):
     assert rows_in(folder) == rows_in(built("krypto"))
 
 
+@pytest.mark.slow
 def test_a_stray_file_is_named_and_kept(folder):
     stray = shutil.copy(next(folder.glob("hands/*")), folder / "hands" / "copy.parquet")
     assert "hands/copy.parquet" in run("verify", "--db", folder, "--repair", status=1).stdout
@@ -197,6 +201,7 @@ def test_a_broken_manifest_says_so(folder, edit):
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"format_version": 1, "resu'])
+@pytest.mark.slow_after(1)
 def test_a_garbled_manifest_can_be_built_over(folder, built, text):
     (folder / "manifest.json").write_text(text)
     assert "is broken" in error_of("verify", "--db", folder)
@@ -209,5 +214,6 @@ def test_the_lists_of_a_large_hand_are_sampled(built):
     assert make24.verify(built(size=8, deck="1..8"), progress=False).ok
 
 
+@pytest.mark.slow
 def test_no_seed_draws_any_sample():
     assert make24.verify(seed=None, progress=False).ok

@@ -29,7 +29,7 @@ def find_faults(
     """The faults, one a file at most, and how many puzzles were checked one by one."""
     spec, shards = manifest.spec, shards_of(folder, manifest)
     faults = list(_strays(folder, manifest))
-    with local_pool(job_count(jobs)) as workers:
+    with local_pool(job_count(jobs), "make24_engine.verifier.logic") as workers:
         with progress.bar(len(shards), "shards", delay=1) as bar:
             for _, found in workers.each(_check_shape, shards):
                 faults += found
