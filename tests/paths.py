@@ -9,7 +9,7 @@ from make24_engine.builder.plan import make_plan
 from make24_engine.driver.decks import deck_engine
 from make24_engine.driver.engine import NumberKind
 from make24_engine.driver.method import kind_for
-from make24_engine.game.rules import PLAIN_OPS, Rules
+from make24_engine.game.rules import FOUR_OPS, Rules
 from make24_engine.kernels.tables import fill
 from make24_engine.spec import deck_of
 
@@ -126,9 +126,9 @@ def _asked(spec):
 
 
 def _operators(rules):
-    if rules.operators == PLAIN_OPS:
+    if rules.operators == FOUR_OPS:
         yield "the four operators"
-    elif {*rules.operators} < {*PLAIN_OPS}:
+    elif {*rules.operators} < {*FOUR_OPS}:
         yield "minus without plus" if Rules(ops=rules.ops).signed else "fewer operators"
     if "^" in rules.operators:
         yield "power"

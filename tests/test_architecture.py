@@ -53,8 +53,10 @@ MAY_IMPORT = {
     "kernels": ["driver"],
     "driver": ["solve"],
     "fallback": ["solve"],
-    "game.search.Search": ["fallback", "verifier"],
-    "game.solver.Solver": ["fallback", "verifier"],
+    "library": ["toolchain", "driver", "solve", "verifier"],
+    "game.search": ["fallback", "verifier"],
+    "game.solver": ["fallback", "verifier"],
+    "game.tables": [],
 }
 
 
@@ -77,6 +79,7 @@ def imports_by_module():
             if isinstance(node, ast.Import):
                 names |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, f"{module} has a relative import"
                 names |= {f"{node.module}.{alias.name}" for alias in node.names}
         yield module, names
 
@@ -104,7 +107,7 @@ def test_there_is_one_door(part, importers):
         for module, names in imports_by_module()
         if any(f"{name}.".startswith(f"make24_engine.{part}.") for name in names)
     }
-    found -= {f"make24_engine.{part}"}
+    found -= {layer(f"make24_engine.{part}")}
     assert found == {f"make24_engine.{importer}" for importer in importers}
 
 

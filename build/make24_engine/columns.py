@@ -1,6 +1,6 @@
 """Stored rows in memory: Arrow columns and NumPy arrays, and views of each as the other.
 
-The views copy no numbers. Arrow's own conversions would, and they also load pandas if it is there.
+The views copy no numbers, where Arrow's own conversions would copy each column that has a NULL.
 """
 
 from typing import Any, NamedTuple, TypeAlias

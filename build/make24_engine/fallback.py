@@ -3,15 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from make24_engine.answers import Listing
+from make24_engine.answers import Cells, Listing, puzzle_cells, solution_cells
 from make24_engine.errors import InputError, TimeLimitError
-from make24_engine.format.rows import Cells, puzzle_cells, solution_cells
 from make24_engine.format.schema import COLUMNS
-from make24_engine.game.cards import Hand
+from make24_engine.game.cards import LISTABLE_CARDS, Hand
 from make24_engine.game.clock import Clock, Watch, carry_on
 from make24_engine.game.expression import Expression
 from make24_engine.game.rules import Rules
-from make24_engine.game.search import LISTABLE_CARDS, Search
+from make24_engine.game.search import Search
 from make24_engine.game.solver import Solver
 from make24_engine.spec import Spec
 

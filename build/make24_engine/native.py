@@ -34,7 +34,7 @@ Shared: TypeAlias = Annotated[int, ctypes.c_int64, "volatile"]
 NONE = -1
 
 WIDE = False
-"""Whether numbers are 64-bit integers and all rules apply, or narrow: doubles, for plain hands."""
+"""Whether numbers are 64-bit integers and all rules apply, or doubles, for unsigned hands."""
 
 compile_with: Callable[[Any, str], Any] | None = None
 

@@ -13,24 +13,22 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from make24_engine import fallback
 from make24_engine.answers import UNDECIDED, Answer, Listing
 from make24_engine.answers import Puzzle as Puzzle
-from make24_engine.driver import puzzles as kernels
+from make24_engine.driver import puzzles as compiled_puzzles
 from make24_engine.driver.engine import QUICK_CARDS, NumberKind
 from make24_engine.driver.method import Method as Method
-from make24_engine.driver.method import kind_for
+from make24_engine.driver.method import kind_for, method_for_draws
 from make24_engine.driver.method import method_for as method_for
-from make24_engine.driver.method import method_for_draws as method_for_draws
 from make24_engine.driver.reaching import MARKED_AT_ONCE, HandKernels
 from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.fallback import all_forms as all_forms
-from make24_engine.game.cards import Hand, hand_text
+from make24_engine.game.cards import LISTABLE_CARDS, Hand, hand_text
 from make24_engine.game.clock import Clock, Watch, carry_on
 from make24_engine.game.rules import Rules
-from make24_engine.game.search import LISTABLE_CARDS
 from make24_engine.library import library
 from make24_engine.progress import Progress
 from make24_engine.sizes import core_count
@@ -60,13 +58,15 @@ def has_kernels() -> bool:
 def one_solution(hand: Hand, target: int, rules: Rules, clock: Clock) -> str | None:
     """A solution of the simplest kind: see `game.search.Search`."""
     if kind := kind_for(hand, abs(target), rules):
-        return kernels.one_solution(hand, target, rules, kind, clock)
+        return compiled_puzzles.one_solution(hand, target, rules, kind, clock)
     return fallback.one_solution(hand, target, rules, clock)
 
 
 def distinct_solutions(hand: Hand, target: int, rules: Rules, clock: Clock) -> Listing:
     kind = kind_for(hand, abs(target), rules, every=True)
-    listing = kernels.distinct_solutions(hand, target, rules, kind, clock) if kind else None
+    listing = (
+        compiled_puzzles.distinct_solutions(hand, target, rules, kind, clock) if kind else None
+    )
     return listing or fallback.distinct_solutions(hand, target, rules, clock)
 
 
@@ -180,7 +180,7 @@ def first_solutions(
     def solve(kind: NumberKind | None, rows: list[int]) -> list[Answer]:
         if kind:
             batch = [puzzles[row] for row in rows]
-            return kernels.first_solutions(batch, rules, kind, timeout, watch)
+            return compiled_puzzles.first_solutions(batch, rules, kind, timeout, watch)
         try:
             found = fallback.one_solution(*puzzles[rows[0]], rules, clock or Clock(timeout))
         except TimeLimitError:
@@ -252,7 +252,7 @@ def write_tables(spec: Spec, method: Method, folder: Path) -> None:
 class GameSolver:
     """Solves hands of a game on one core, at the game's depth.
 
-    The `method` is from `method_for` or `method_for_draws`; with None, the Python solver serves.
+    The `method` is from `method_for`; with None, the Python solver serves.
     With no `tables` from `write_tables`, each hand fills its own.
     """
 
@@ -264,6 +264,11 @@ class GameSolver:
         self._spec, self._kernels = spec, GameKernels(spec, method, tables) if method else None
         self.values = np.array(deck_of(spec).values, np.int64)
         """The deck's values: `values[hands]` are the cards."""
+
+    @classmethod
+    def for_draws(cls, spec: Spec) -> Self:
+        """For hands that are drawn at random, with a target each."""
+        return cls(spec, method_for_draws(spec))
 
     def solve(
         self,

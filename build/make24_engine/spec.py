@@ -11,7 +11,7 @@ from make24_engine.errors import InputError
 from make24_engine.game.cards import integer_option
 from make24_engine.game.deck import Deck, OrderedDeck
 from make24_engine.game.operators import OPERATORS
-from make24_engine.game.rules import PLAIN_OPS, RULE_NAMES, RuleFlags, Rules
+from make24_engine.game.rules import FOUR_OPS, RULE_NAMES, RuleFlags, Rules
 from make24_engine.ranges import Numbers, numbers_text, parse_deck, parse_range, parse_targets
 
 MAX_SIZE, MAX_DRAWN_SIZE = 8, 10
@@ -200,9 +200,9 @@ def _standard(flags: dict[str, Any]) -> Spec:
     if not 1 <= size <= MAX_DRAWN_SIZE:
         raise _bad_size(size)
     rules = Rules().changed(**{name: flags.get(name) for name in RULE_NAMES})
-    # What an earlier release built by default, this one builds too.
-    many = {*rules.operators} <= {*PLAIN_OPS} and not Rules(ops=rules.ops).signed
-    solutions = flags.get("solutions", "all" if many else "one")
+    # Under other operators the solutions are too many to list, unless that is asked for.
+    lists_by_default = {*rules.operators} <= {*FOUR_OPS} and not Rules(ops=rules.ops).signed
+    solutions = flags.get("solutions", "all" if lists_by_default else "one")
     if solutions not in ("all", "one"):
         raise InputError(f"--solutions is all or one, not {solutions!r}.")
     return Spec(

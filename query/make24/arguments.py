@@ -12,6 +12,7 @@ from functools import wraps
 from typing import NamedTuple, ParamSpec, TypeVar
 
 from make24_engine.errors import InputError
+from make24_engine.game.cards import switch_option
 from make24_engine.game.rules import Rules
 from make24_engine.spec import Spec
 
@@ -34,13 +35,6 @@ def _is_path(value: object) -> bool:
 
 def _is_game(value: object) -> bool:
     return isinstance(value, str | Rules | Spec)
-
-
-def _is_switch(value: object) -> bool:
-    """Python takes any text for true, even "no", so text must say yes or be empty."""
-    if isinstance(value, str):
-        return value.lower() in ("", "1", "on", "t", "true", "y", "yes")
-    return True
 
 
 def _is_nothing(value: object) -> bool:
@@ -75,12 +69,13 @@ _NAMES = {
     _Expected("a path, or a list of paths", _one_or_several(_is_path)): "exclude",
     _Expected("a dict of names and paths", _is_named_paths): "attach",
     _Expected("the name of a preset, or Rules", _is_game): "rules",
-    _Expected("True or False", _is_switch): (
-        "all allow_negation closest dry_run excel force forms full least_missing moves ordered "
-        "progress repair shuffle_cards steps strict subsets whole"
-    ),
 }
 _EXPECTED = {name: expected for expected, names in _NAMES.items() for name in names.split()}
+_SWITCHES = {
+    *("all", "allow_negation", "closest", "dry_run", "excel", "force", "forms", "full"),
+    *("least_missing", "moves", "ordered", "progress", "repair", "shuffle_cards", "steps"),
+    *("strict", "subsets", "whole"),
+}
 
 
 def checked(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
@@ -96,6 +91,8 @@ def checked(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retu
     @wraps(function)
     def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
         for name, value in (*zip(parameters, args, strict=False), *kwargs.items()):
+            if name in _SWITCHES:
+                switch_option(value, name)
             expected = _EXPECTED.get(name)
             if expected is None or expected.fits(value):
                 continue

@@ -69,9 +69,10 @@ def build(
     >>> build("countdown", dry_run=True).puzzles
     11918700
     """
-    from make24.building import BuildRequest, estimate_database, write_database
+    from make24.building import build_request
+    from make24_engine.builder.run import estimate_database, write_database
 
-    request = BuildRequest.of(preset, **options)
+    request = build_request(preset, **options)
     if dry_run:
         return estimate_database(request)
     write_database(request)

@@ -17,7 +17,7 @@ from make24_engine.game.cards import (
     readings,
     require_faces,
 )
-from make24_engine.game.clock import Clock
+from make24_engine.game.clock import seconds_allowed
 from make24_engine.game.rules import RuleFlags, Rules
 from make24_engine.spec import Spec, default_target, preset_spec
 
@@ -189,4 +189,4 @@ def require_choice(flag: str, value: str | None, choices: Collection[str]) -> No
 
 def require_timeout(timeout: float | None) -> None:
     """Refuse a bad timeout before any input is read, as standard input cannot be read again."""
-    Clock(timeout)
+    seconds_allowed(timeout)

@@ -1,20 +1,20 @@
 """Whether a database is whole and right, and mending it if not."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from make24.arguments import checked
 from make24.files.paths import PathText
 from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.store import warn_of_wrong_rows
-from make24_engine.builder.run import build
+from make24_engine.builder.run import BuildRequest, write_database
 from make24_engine.errors import DatabaseError
 from make24_engine.format.manifest import MANIFEST, read_manifest
 from make24_engine.format.schema import results_version
 from make24_engine.game.cards import integer_option
 from make24_engine.progress import Progress
-from make24_engine.verifier.run import find_faults
+from make24_engine.verifier.run import VerifyRequest, find_faults
 from make24_engine.verifier.shard import Fault
 
 # Such a database never passes, even if no wrong row is found. The fault can drop a solution from a
@@ -61,10 +61,13 @@ def verify(
     shown = Progress(progress)
     seed = random.getrandbits(64) if seed is None else integer_option(seed, "--seed")
     manifest = read_manifest(folder)
-    check = partial(find_faults, folder, full=full, seed=seed, jobs=jobs, progress=shown)
+    check = partial(
+        find_faults, VerifyRequest(folder=folder, full=full, seed=seed, jobs=jobs, progress=shown)
+    )
+    rebuild = BuildRequest(spec=manifest.spec, folder=folder, jobs=jobs, progress=shown)
     repaired: list[Fault] = []
     if repair and manifest.may_be_wrong:
-        build(manifest.spec, folder, jobs=jobs, progress=shown)
+        write_database(rebuild)
         manifest = read_manifest(folder)
         repaired.append(_BUILT_WRONG)
     faults, checked = check(manifest)
@@ -78,7 +81,7 @@ def verify(
                 f"would mix with its own. Run: make24 build {manifest.spec} "
                 f'--out "{folder}" --force'
             )
-        build(manifest.spec, folder, jobs=jobs, damaged=damaged, progress=shown)
+        write_database(replace(rebuild, damaged=frozenset(damaged)))
         manifest = read_manifest(folder)
         before = faults
         faults, checked = check(manifest)

@@ -1,5 +1,6 @@
 """`make24 build`: what it makes, where, and what it refuses."""
 
+import json
 import random
 import shutil
 import subprocess
@@ -16,7 +17,8 @@ import make24
 from commands import error_of, run, run_json
 from make24.storage.locations import shipped_classic
 from make24_engine.builder.plan import make_plan
-from make24_engine.spec import deck_of, make_spec
+from make24_engine.format.manifest import PLAN, WORK_FOLDER
+from make24_engine.spec import deck_of, make_spec, spec_flags
 from spoiling import edit_manifest, rows_in
 
 TINY = ["--size", 3, "--range", "1..4"]
@@ -218,6 +220,15 @@ def test_folders_that_are_refused_in_a_dry_run_too(built, tmp_path):
         assert cause in make24.build("digits", out=out, dry_run=True).refusal
         with pytest.raises(make24.BuildError, match=cause):
             make24.build("digits", out=out)
+
+
+def test_a_dry_run_sees_the_unfinished_build_of_another_spec(tmp_path):
+    (tmp_path / WORK_FOLDER).mkdir()
+    plan = {"spec": spec_flags(make_spec("make10"))}
+    (tmp_path / WORK_FOLDER / PLAN).write_text(json.dumps(plan))
+    assert "another spec" in make24.build("digits", out=tmp_path, dry_run=True).refusal
+    assert make24.build("digits", out=tmp_path, dry_run=True, force=True).refusal is None
+    assert make24.build("make10", out=tmp_path, dry_run=True).refusal is None
 
 
 def test_an_open_database_that_is_rebuilt_says_so(built, tmp_path):

@@ -200,6 +200,12 @@ def test_text_that_says_no_does_not_turn_a_switch_on(built, owner, name, argumen
             call_with(built(size=2), owner, name, argument, text)
 
 
+def test_rules_read_their_switches_alike():
+    assert str(make24.Rules(whole=1, ordered="yes")) == "--ops '+-*/' --whole --ordered"
+    with pytest.raises(make24.InputError, match="whole takes True or False"):
+        make24.Rules(whole="no")
+
+
 @pytest.mark.parametrize("value", [True, 1, np.True_, "yes", "True"])
 def test_whatever_says_yes_turns_a_switch_on(value):
     assert make24.solve("3 3 8 8", whole=value).solvable is False

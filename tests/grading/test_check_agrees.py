@@ -92,8 +92,8 @@ def test_it_finds_the_final_answer_of_each_completion(reference):
         boxed = ["", *re.findall(r"\\boxed\{(.*)\}", row["completion"])][-1].partition("=")[0]
         numbers = re.findall(r"\d+", boxed)
         text = boxed.replace(r"\times", "*").replace(r"\div", "/").strip()
-        is_plain = sorted(map(int, numbers)) == sorted(row["nums"]) and "frac" not in text
-        right = is_plain and text.count("(") == text.count(")") and value(text) == row["target"]
+        is_unsigned = sorted(map(int, numbers)) == sorted(row["nums"]) and "frac" not in text
+        right = is_unsigned and text.count("(") == text.count(")") and value(text) == row["target"]
         assert verdict.correct == right, row
         if numbers:
             assert re.findall(r"\d+", verdict.answer) == numbers, row

@@ -9,14 +9,14 @@ import pytest
 from test_solvers_agree import assert_as_good
 
 import make24
+from make24_engine.answers import puzzle_cells, solution_cells
 from make24_engine.builder.plan import make_plan
 from make24_engine.format.manifest import read_manifest
-from make24_engine.format.rows import puzzle_cells, solution_cells
 from make24_engine.game.cards import hand_text
-from make24_engine.game.rules import PLAIN_OPS
+from make24_engine.game.rules import FOUR_OPS
 from make24_engine.game.search import Search
 from make24_engine.game.solver import Solver
-from make24_engine.solve import GameSolver, method_for_draws
+from make24_engine.solve import GameSolver
 from make24_engine.spec import deck_of, make_spec, spec_flags
 from paths import crossings, is_possible, path_of
 
@@ -163,7 +163,7 @@ def random_operators(chance, *, plain):
 
 def is_modest(spec):
     """Whether the Python solver takes no more than seconds over a sample."""
-    most_cards = 5 if {*spec.rules.operators} <= {*PLAIN_OPS} else 3
+    most_cards = 5 if {*spec.rules.operators} <= {*FOUR_OPS} else 3
     if spec.solutions == "one":
         most_cards += 1
     return spec.size <= most_cards and spec.puzzles <= 200_000
@@ -201,7 +201,7 @@ def suspect_rows(spec, puzzles):
     names = ["solvable", "needs_fraction"]
     if every:
         names += ["solution", "n_solutions", "difficulty"]
-    rows, start, solver = set(), 0, GameSolver(spec, method_for_draws(spec))
+    rows, start, solver = set(), 0, GameSolver.for_draws(spec)
     for solved in solver.solve(hands, np.array([spec.target_values])):
         count = solved.hands * len(spec.target_values)
         for name in names:

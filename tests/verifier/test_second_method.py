@@ -10,7 +10,7 @@ import pytest
 
 import brute_force
 import make24
-from make24_engine.game.arithmetic import reach_of
+from make24_engine.game.arithmetic import size_bound
 from make24_engine.game.expression import parse, solves
 from make24_engine.game.rules import Rules
 from make24_engine.game.search import Search
@@ -52,7 +52,7 @@ def test_it_refutes_just_the_false_verdicts(seed):
         made = brute_force.made(hand, rules)
         far = [target for target in made if abs(target) <= brute_force.LIMIT]
         many = sorted({*range(-30, 31), *far, *(target - 1 for target in far)})
-        if reach_of(hand, rules) > brute_force.LIMIT:
+        if size_bound(hand, rules) > brute_force.LIMIT:
             assert screen_verdicts(claims(hand, rules, [0]), FIRST_ROW).untried == [0]
             continue
         # One target at a time is searched for with shorter lists than many are.

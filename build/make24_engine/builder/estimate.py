@@ -19,11 +19,13 @@ from make24_engine.spec import MAX_SIZE, Spec, deck_of
 _FEWEST_HANDS, _MOST_HANDS, _MOST_TARGETS = 8, 400, 2000
 _SAMPLE_SECONDS, _LONGEST_SAMPLE_SECONDS, _LONGEST_HAND_SECONDS = 0.8, 3.2, 1.5
 _TIMEABLE_SECONDS = 0.01
+_SPARSE_STEP = 41
+"""Where each target has thousands of solutions, few are tried. A prime favours no multiples."""
 _GROWTH_PER_CARD = 20  # Of the number of solutions, where the cards all differ.
 
 _WORKER_BYTES, _TARGET_BYTES = 150e6, 400
 _SEARCH_BYTES = 300e6  # For the solutions of one hand of eight cards.
-_START_SECONDS, _ROW_SECONDS, _NODE_SECONDS, _WIDE_NODE_SECONDS = 0.7, 150e-9, 120e-9, 480e-9
+_START_SECONDS, _ROW_SECONDS = 0.7, 150e-9
 
 
 class _Trial(NamedTuple):
@@ -62,7 +64,7 @@ def estimate(plan: Plan, jobs: int, folder: Path, *, local: bool) -> Estimate:
         solutions = round(trial.solutions_per_puzzle * spec.puzzles)
     rows = spec.puzzles + (solutions or 0)
     solving = (trial.seconds_per_hand * spec.hands + _ROW_SECONDS * rows) / jobs
-    filling = _filling_seconds(plan) if plan.shares_tables else 0
+    filling = plan.filling_seconds if plan.shares_tables else 0
     disk = _disk_bytes(plan, trial.solutions_per_puzzle)
     return Estimate(
         spec=spec,
@@ -134,13 +136,6 @@ def _memory_bytes(plan: Plan, jobs: int) -> float:
     return copies_of_tables * plan.table_bytes + jobs * worker
 
 
-def _filling_seconds(plan: Plan) -> float:
-    """For one set of tables."""
-    if plan.method is None:
-        return 0
-    return plan.method.nodes * (_WIDE_NODE_SECONDS if plan.method.wide else _NODE_SECONDS)
-
-
 def _trial(plan: Plan) -> _Trial:
     """Solve some seeded hands, as the build would. If one takes too long, try a card fewer."""
     spec, start, trials = plan.spec, monotonic(), []
@@ -164,7 +159,7 @@ def _trial_of(hand: Hand, plan: Plan) -> _Trial | None:
     spec = plan.spec
     step = math.ceil(len(spec.target_values) / _MOST_TARGETS)
     if spec.solutions == "all" and spec.size > 5:
-        step *= 41  # Each target has thousands of solutions.
+        step *= _SPARSE_STEP
     targets = np.array([spec.target_values[::step]])
     timeout = _LONGEST_HAND_SECONDS if spec.size > 1 else None
 
@@ -182,6 +177,6 @@ def _trial_of(hand: Hand, plan: Plan) -> _Trial | None:
         copies = max(min(int(_TIMEABLE_SECONDS / max(seconds, 1e-5)), 2**16 // targets.size), 1)
         seconds = max(solve(1 + copies)[0] - seconds, 0) / copies
         if not plan.shares_tables:
-            seconds += _filling_seconds(plan)
+            seconds += plan.filling_seconds
     solutions = fmean(count or 0 for count in counts)
     return _Trial(solutions, seconds * len(spec.target_values) / targets.size)

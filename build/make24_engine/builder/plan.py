@@ -27,6 +27,10 @@ class Plan(NamedTuple):
         return self.method.table_bytes if self.method else 0
 
     @property
+    def filling_seconds(self) -> float:
+        return self.method.filling_seconds if self.method else 0
+
+    @property
     def seconds_per_hand(self) -> float:
         """A rule of thumb, good to a factor of ten: that is enough to cut the work into shards."""
         spec, targets, extra_cards = self.spec, len(self.spec.target_values), self.spec.size - 4

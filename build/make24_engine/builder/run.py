@@ -3,13 +3,14 @@
 import errno
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from make24_engine import __version__
 from make24_engine.builder import tasks
-from make24_engine.builder.estimate import require_room
+from make24_engine.builder.estimate import Estimate, estimate, require_room
 from make24_engine.builder.folder import OutputFolder
 from make24_engine.builder.plan import make_plan
 from make24_engine.errors import BuildError
@@ -23,59 +24,68 @@ from make24_engine.workers import Workers, job_count, local_pool
 _LONG_SECONDS = 5
 
 
-def build(
-    spec: Spec,
-    folder: Path,
-    *,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    force: bool = False,
-    damaged: Collection[int] | None = None,
-    progress: Progress,
-) -> bool:
-    """Make `folder` a whole database of `spec`, and say whether that took any work.
+@dataclass(frozen=True, kw_only=True)
+class BuildRequest:
+    """What to build, where and how."""
 
-    What is there already is kept, but for the shards that are `damaged` or plainly incomplete.
+    spec: Spec
+    folder: Path
+    progress: Progress
+    jobs: int | None = None
+    scheduler: str | None = None
+    force: bool = False
+    damaged: frozenset[int] = frozenset()
+    """The shards to build again, in a repair."""
+
+
+def write_database(request: BuildRequest) -> bool:
+    """Make the folder a finished database of the spec, and say whether that took any work.
+
+    What is there already is kept, but for the shards that are damaged or plainly incomplete.
     """
-    output, jobs = OutputFolder(folder, spec), job_count(jobs)
+    spec, folder = request.spec, request.folder
+    output, jobs = OutputFolder(folder, spec), job_count(request.jobs)
     with _disk_errors(folder):
-        reusable = output.reusable_manifest(force=force)
         # A finished database is not even locked, so it may stand on a read-only disk.
-        tidy = damaged is None and unfinished_spec(folder) != spec
-        if reusable and tidy and not any(part.fault(folder, deep=False) for part in reusable.parts):
+        if _is_finished(request, output):
             return False
         with output.locked():
-            if not force:
+            if not request.force:
                 output.require_no_other_build()
-            _build(
-                output,
-                spec,
-                output.reusable_manifest(force=force),
-                damaged or (),
-                jobs,
-                scheduler,
-                progress,
-            )
+            _build(request, output, jobs)
     return True
 
 
-def _build(
-    output: OutputFolder,
-    spec: Spec,
-    reusable: Manifest | None,
-    damaged: Collection[int],
-    jobs: int,
-    scheduler: str | None,
-    progress: Progress,
-) -> None:
-    plan = make_plan(spec)
+def estimate_database(request: BuildRequest) -> Estimate:
+    """What `write_database` would take. Nothing is written."""
+    plan, output = make_plan(request.spec), OutputFolder(request.folder, request.spec)
+    is_local = request.scheduler is None
+    planned = estimate(plan, job_count(request.jobs), request.folder, local=is_local)
+    try:
+        if not (_is_finished(request, output) or request.force):
+            output.require_no_other_build()
+    except BuildError as error:
+        return replace(planned, refusal=str(error))
+    return planned
+
+
+def _is_finished(request: BuildRequest, output: OutputFolder) -> bool:
+    reusable = output.reusable_manifest(force=request.force)
+    if reusable is None or request.damaged or unfinished_spec(request.folder) == request.spec:
+        return False
+    return not any(part.fault(request.folder, deep=False) for part in reusable.parts)
+
+
+def _build(request: BuildRequest, output: OutputFolder, jobs: int) -> None:
+    spec, progress = request.spec, request.progress
+    plan, reusable = make_plan(spec), output.reusable_manifest(force=request.force)
     hands_per_shard = reusable.hands_per_shard if reusable else plan.hands_per_shard
     identity, shards = output.identity(hands_per_shard), shard_count(spec, hands_per_shard)
     resumed = output.finished_shards(identity)
-    finished = _sound_shards(reusable, output.path, damaged) | resumed
+    finished = _sound_shards(reusable, output.path, request.damaged) | resumed
     wanted = [shard for shard in range(shards) if shard not in finished]
     jobs = min(jobs, len(wanted))
-    require_room(plan, 0 if scheduler else jobs, output.path, len(wanted) / shards)
+    require_room(plan, 0 if request.scheduler else jobs, output.path, len(wanted) / shards)
     if not has_kernels() and plan.seconds > _LONG_SECONDS:
         progress.say(NO_KERNELS)
     if finished:
@@ -83,7 +93,7 @@ def _build(
     with output.scratch(identity, chain.from_iterable(resumed.values())) as scratch:
         if wanted:
             job = tasks.Job(plan, hands_per_shard, output.work, scratch, identity)
-            with _workers(jobs, scheduler, scratch) as workers:
+            with _workers(jobs, request.scheduler, scratch) as workers:
                 finished |= _solve(job, wanted, workers, progress)
     parts = sorted(chain.from_iterable(finished.values()), key=lambda p: (p.dataset, p.shard))
     output.publish(

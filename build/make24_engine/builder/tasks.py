@@ -56,8 +56,7 @@ def make_tables(job: Job) -> None:
 
 def build_shard(job: Job, version: str, shard: int) -> list[Part]:
     """Solve a shard into the work folder, and leave a receipt that says it is complete."""
-    from make24_engine.builder.parquet import write_shard
-    from make24_engine.builder.shards import shard_rows
+    from make24_engine.builder.shards import shard_rows, write_shard
 
     check_worker(version, str(job.scratch))
     batches = shard_rows(job.plan, job.scratch, job.hand_ids(shard))

@@ -3,15 +3,15 @@
 import ctypes
 import math
 import mmap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from make24_engine.columns import Columns, NumPyArray, column, text_column
-from make24_engine.driver.engine import Engine
+from make24_engine.driver.engine import Engine, Taken
 from make24_engine.driver.method import Method, place_count
 from make24_engine.game.deck import Deck
 from make24_engine.game.rules import Rules
@@ -28,6 +28,18 @@ _NODES_AT_ONCE = 2**20
 _SCRATCH_NODES, _SCRATCH_NODES_PER_TARGET = 2**18, 64
 _LONGEST_CARD = 21
 """In letters, with the space after it."""
+
+
+class _TableFile(NamedTuple):
+    """One array of the shared tables."""
+
+    name: str
+    items: Array[Any]
+    filled: Callable[[Taken], int] | None
+    """How far it is filled from the front. With None, it is written all at once, at the end."""
+    has_scratch: bool = False
+    """Whether each worker's own nodes follow those of the tables."""
+    is_index: bool = False
 
 
 class Dealer:
@@ -96,34 +108,35 @@ def write_tables(spec: Spec, method: Method, folder: Path) -> None:
     """Fill the table of every sub-hand, and write each array of the tables as a file."""
     engine = deck_engine(spec, method)
     engine.make_table_room(int(3 * method.nodes) + 2**12)
-    memory, arrays = engine.memory, _table_arrays(engine)
-    written = dict.fromkeys(arrays, 0)
+    memory, files = engine.memory, _table_files(engine)
+    written = [0] * len(files)
     with ExitStack() as stack:
-        files = {name: stack.enter_context((folder / name).open("wb")) for name in arrays}
+        outputs = [stack.enter_context((folder / file.name).open("wb")) for file in files]
         for size in _fill_in_batches(engine, spec, method):
-            for name, end in _counts_taken(engine).items():
-                items, start = arrays[name], written[name]
-                if not (method.sweeps and name == "links"):  # A sweep has no index to link.
-                    files[name].write(memory.view(items, end)[start * items.item_size :])
+            for at, (file, output) in enumerate(zip(files, outputs, strict=True)):
+                if file.filled is None:
+                    continue
+                start, end = written[at], file.filled(engine.taken)
+                if not (file.is_index and method.sweeps):  # A sweep needs no index.
+                    output.write(memory.view(file.items, end)[start * file.items.item_size :])
                 if size == max(method.whole_size, method.fraction_size):
-                    # Nothing is built on these, and fresh memory costs more than used.
-                    memory.release(items, start, end)
-                written[name] = end
+                    # Nothing is built on the largest tables, so they are freed once written.
+                    memory.release(file.items, start, end)
+                written[at] = end
         scratch = max(len(spec.target_values) * _SCRATCH_NODES_PER_TARGET, _SCRATCH_NODES)
-        for name, items in arrays.items():
-            if name in ("directory", "taken"):
-                files[name].write(memory.view(items, items.room))
-            elif name in ("nums", "dens", "steps"):
-                files[name].truncate((written[name] + scratch) * items.item_size)
+        for file, output, count in zip(files, outputs, written, strict=True):
+            if file.filled is None:
+                output.write(memory.view(file.items, file.items.room))
             else:
-                files[name].truncate(max(written[name], 1) * items.item_size)
+                room = count + scratch if file.has_scratch else max(count, 1)
+                output.truncate(room * file.items.item_size)
 
 
 def map_tables(engine: Engine, folder: Path) -> None:
     """The maps are copy-on-write, so the scratch nodes at their end are each worker's own."""
-    for name, items in _table_arrays(engine).items():
-        with (folder / name).open("rb") as file:
-            engine.memory.lend(items, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    for file in _table_files(engine):
+        with (folder / file.name).open("rb") as opened:
+            engine.memory.lend(file.items, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_COPY))
     engine.share_out_scratch(engine.work.nodes.steps.room - engine.work.tables.links.room)
 
 
@@ -152,28 +165,16 @@ def _fill_in_batches(engine: Engine, spec: Spec, method: Method) -> Iterator[int
                 yield size
 
 
-def _table_arrays(engine: Engine) -> dict[str, Array[Any]]:
-    """By the name of its file."""
+def _table_files(engine: Engine) -> list[_TableFile]:
     nodes, tables = engine.work.nodes, engine.work.tables
-    return {
-        "nums": nodes.nums,
-        "dens": nodes.dens,
-        "steps": nodes.steps,
-        "links": tables.links,
-        "words": tables.words,
-        "heads": tables.heads,
-        "octaves": tables.octaves,
-        "directory": tables.directory,
-        "taken": tables.taken,
-    }
-
-
-def _counts_taken(engine: Engine) -> dict[str, int]:
-    """For the arrays that are filled from the front, how far that has come."""
-    taken = engine.taken
-    return {
-        **dict.fromkeys(("nums", "dens", "steps", "links"), taken.nodes),
-        "words": taken.words,
-        "heads": taken.words * BUCKETS_PER_WORD,
-        "octaves": taken.octaves,
-    }
+    return [
+        _TableFile("nums", nodes.nums, lambda taken: taken.nodes, has_scratch=True),
+        _TableFile("dens", nodes.dens, lambda taken: taken.nodes, has_scratch=True),
+        _TableFile("steps", nodes.steps, lambda taken: taken.nodes, has_scratch=True),
+        _TableFile("links", tables.links, lambda taken: taken.nodes, is_index=True),
+        _TableFile("words", tables.words, lambda taken: taken.words),
+        _TableFile("heads", tables.heads, lambda taken: taken.words * BUCKETS_PER_WORD),
+        _TableFile("octaves", tables.octaves, lambda taken: taken.octaves),
+        _TableFile("directory", tables.directory, None),
+        _TableFile("taken", tables.taken, None),
+    ]

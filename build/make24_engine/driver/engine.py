@@ -13,7 +13,7 @@ from make24_engine.game.rules import Rules
 from make24_engine.kernels.every import solve_every
 from make24_engine.kernels.index import BUCKETS_PER_WORD
 from make24_engine.kernels.one import solve_one
-from make24_engine.kernels.work import LAYERS, Table, Work
+from make24_engine.kernels.work import LAYERS, WITH_FRACTIONS, WITH_NEGATIVES, Table, Work
 from make24_engine.library import Memory, compiled
 from make24_engine.native import Array
 from make24_engine.sizes import bytes_text
@@ -84,8 +84,10 @@ class Engine:
         return Taken(*self.memory.view(self.work.tables.taken, len(Taken._fields)).cast("q"))
 
     def table(self, mask: int, *, fractions: bool) -> Table:
-        """A sub-hand's table, for a hand from no deck. It is empty until it is filled."""
-        layer = fractions | self.work.arithmetic.negatives << 1  # As `kernels.hands.layer_of`.
+        """A sub-hand's table with all the operators, for a hand from no deck. It may be empty."""
+        layer = WITH_FRACTIONS if fractions else 0
+        if self.work.arithmetic.negatives:
+            layer |= WITH_NEGATIVES
         place, directory = layer * self.work.tables.places + mask, self.work.tables.directory
         entries = self.memory.view(directory, place + 1)
         return Table.from_buffer_copy(entries, place * directory.item_size)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from make24_engine.driver.engine import NODE_BYTES, Engine, NumberKind, usual_table_size
 from make24_engine.driver.workspace import WIDEST_SWEEP
 from make24_engine.errors import MemoryLimitError
-from make24_engine.game.arithmetic import has_fractions, is_plain, reach_of
+from make24_engine.game.arithmetic import has_fractions, is_unsigned, size_bound
 from make24_engine.game.cards import Hand
 from make24_engine.game.deck import Deck
 from make24_engine.game.rules import Rules
@@ -28,6 +28,9 @@ _NODES_PER_PLACE = 2
 _MANY_TARGETS = 50
 _SAMPLE_HANDS = 6
 _LONGEST_MEASURED = 20_000
+_TOO_LONG = 2e9
+"""Stands for the length of a table that memory cannot hold."""
+_NARROW_NODE_SECONDS, _WIDE_NODE_SECONDS = 120e-9, 480e-9
 
 
 class Method(NamedTuple):
@@ -56,6 +59,11 @@ class Method(NamedTuple):
     def table_bytes(self) -> float:
         return self.nodes * NODE_BYTES
 
+    @property
+    def filling_seconds(self) -> float:
+        """About how long one set of tables takes to fill."""
+        return self.nodes * (_WIDE_NODE_SECONDS if self.wide else _NARROW_NODE_SECONDS)
+
 
 def kind_for(
     hand: Hand, farthest_target: int, rules: Rules, *, every: bool = False
@@ -63,17 +71,18 @@ def kind_for(
     """None where only the Python solver is exact. `every` is for all solutions, or all values."""
     if library() is None or len(hand) > MOST_CARDS or not _knows_operators(rules):
         return None
-    reach, largest = reach_of(hand, rules), LIMIT if rules.wider_operators else LARGEST
-    plain = is_plain(hand, rules)
-    fits = reach <= largest
-    if not fits and plain and "+" in rules.operators and not every:
-        # A step of a solution is no larger than its own cards allow, nor than the rest and the
-        # target do, unless it is multiplied by 0, and then the sum of its cards serves as well.
-        fits = reach * (farthest_target + 1) <= largest**2 and sum(hand) <= largest
+    size, largest = size_bound(hand, rules), LIMIT if rules.wider_operators else LARGEST
+    unsigned = is_unsigned(hand, rules)
+    fits = size <= largest
+    if not fits and unsigned and "+" in rules.operators and not every:
+        # A step of a solution is at most size_bound(its cards), and working back from the target,
+        # at most size_bound(the others) * (target + 1). So its square is at most their product.
+        # The exception is a step that is multiplied by 0, and there the sum of its cards serves.
+        fits = size * (farthest_target + 1) <= largest**2 and sum(hand) <= largest
     if not fits or farthest_target > largest:
         return None
-    bound = 2 * max(reach, farthest_target) if rules.whole else reach * (farthest_target + 1)
-    return NumberKind.NARROW if plain and bound < EXACT_BELOW else NumberKind.WIDE
+    bound = 2 * max(size, farthest_target) if rules.whole else size * (farthest_target + 1)
+    return NumberKind.NARROW if unsigned and bound < EXACT_BELOW else NumberKind.WIDE
 
 
 @cache
@@ -84,7 +93,7 @@ def _knows_operators(rules: Rules) -> bool:
 def _kind_for_game(spec: Spec) -> NumberKind | None:
     """The kind that serves every hand of a game."""
     deck, targets = deck_of(spec), spec.target_values
-    # Only a plain hand may pass over large values, and a negative card makes some hands not so.
+    # Only an unsigned hand may pass over large values, and a negative card makes some hands not so.
     every = spec.solutions == "all" or deck.values[0] < 0
     farthest = max(-targets[0], targets[-1])
     kinds = [kind_for(hand, farthest, spec.rules, every=every) for hand in deck.extremes]
@@ -221,7 +230,7 @@ class TableSizing:
             try:
                 engine.run(fill)
             except MemoryLimitError:
-                return engine.most_bytes
+                return _TOO_LONG
             table = engine.table(2**cards - 1, fractions=fractions)
             lengths.append(table.end - table.start)
         return max(sum(lengths) / len(lengths), 1)

@@ -170,13 +170,14 @@ class HandKernels:
 
     def _refusal(self) -> InputError:
         cards, fractions = len(self._hand), self._tables.layers[-1]
-        fitting = sum(
-            10 * self._tables.length(fractions, fewer) < self._most_nodes
+        fitting = [
+            fewer
             for fewer in range(1, cards)
-        )
+            if 10 * self._tables.length(fractions, fewer) < self._most_nodes
+        ]
         whole = "--whole, " if fractions else ""
         return InputError(
             f"All that these {cards} cards make would not fit in "
             f"{bytes_text(self._engine.most_bytes)} of memory. "
-            f"Use --targets, --least-missing, {whole}or at most {fitting} cards."
+            f"Use --targets, --least-missing, {whole}or at most {max(fitting, default=1)} cards."
         )

@@ -11,7 +11,7 @@ from make24_engine.kernels.backward import KNOWNS_AT_ONCE
 from make24_engine.kernels.exact import SYMBOLS
 from make24_engine.kernels.forward import LANDINGS
 from make24_engine.kernels.sifting import LEAVES, ROWS_AT_ONCE
-from make24_engine.kernels.work import Answers, Solutions, Work
+from make24_engine.kernels.work import EPOCH_STEP, Answers, Solutions, Work
 from make24_engine.library import Memory
 from make24_engine.native import NONE, Array
 
@@ -126,7 +126,7 @@ class Workspace:
             if not _may_grow(cores, most_bytes):
                 return False
             self._make_room_for_cores(_GROWTH * nodes.steps.room)
-            work.cores.epoch += 2**32  # So no core that was remembered is used.
+            work.cores.epoch += EPOCH_STEP
         return True
 
     def _make_fixed_room(self, size: int) -> None:

@@ -1,6 +1,6 @@
 """The datasets of a database, and the columns that their files hold."""
 
-from make24_engine.game.rules import FIRST_RULES, PLAIN_OPS
+from make24_engine.game.rules import FIRST_RULES, FOUR_OPS
 from make24_engine.spec import Spec, deck_of
 
 FORMAT_VERSION = 2
@@ -48,10 +48,15 @@ def format_of(spec: Spec) -> int:
 
 
 def results_version(spec: Spec) -> int:
-    """Rises for just those specs to which the solvers come to give other rows."""
+    """Rises for just those specs to which the solvers come to give other rows.
+
+    At depth `one`, 2 has the compiled search's choice of solution, and 3 has no needless operator
+    beyond the four. At depth `all`, 2 ranks a join as such an operator, and has the right rows for
+    decks with negative cards.
+    """
     operators = set(spec.rules.operators)
     if spec.solutions == "one":
-        return 2 if operators <= set(PLAIN_OPS) else 3
+        return 2 if operators <= set(FOUR_OPS) else 3
     return 2 if "join" in operators or was_built_wrong(spec) else 1
 
 

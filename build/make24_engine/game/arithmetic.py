@@ -11,7 +11,7 @@ from make24_engine.game.cards import MAX_CARDS, MAX_NUMBER, Hand, Number, picks
 from make24_engine.game.expression import Expression, is_natural, joins
 from make24_engine.game.forms import RUN, chain, in_order, members
 from make24_engine.game.operators import OPERATORS, calculate, height
-from make24_engine.game.rules import PLAIN_OPS, Rules
+from make24_engine.game.rules import FOUR_OPS, Rules
 
 
 class Split(NamedTuple):
@@ -32,7 +32,7 @@ class Need(NamedTuple):
     """None where no one value is needed, as in `0*other = 0`: try them all."""
 
 
-def is_plain(hand: Hand, rules: Rules) -> bool:
+def is_unsigned(hand: Hand, rules: Rules) -> bool:
     """Whether every negative step can be turned round, so that a search needs none."""
     return not rules.signed and all(type(card) is int and card >= 0 for card in hand)
 
@@ -42,7 +42,7 @@ def has_fractions(hand: Hand, rules: Rules) -> bool:
     return rules.fractions or (not rules.whole and any(card.denominator > 1 for card in hand))
 
 
-def reach_of(hand: Hand, rules: Rules) -> int:
+def size_bound(hand: Hand, rules: Rules) -> int:
     """A bound on |numerator| + denominator of all that a hand makes with no power or factorial.
 
     No other step takes that sum past the product of its operands' sums.
@@ -56,14 +56,14 @@ def wider_count(expression: Expression) -> int:
     """How many operators beyond the four it holds. A joined number counts as one."""
     if not expression.op:
         return 0
-    own = 0 if expression.op in PLAIN_OPS else 1
+    own = 0 if expression.op in FOUR_OPS else 1
     return own + sum(map(wider_count, expression.operands))
 
 
 def arithmetic_for(
     hand: Hand, rules: Rules, *, fractions: bool, negatives: bool, wider: bool = True
 ) -> "Arithmetic":
-    return _kept(rules, fractions, negatives, wider, max(MAX_NUMBER, reach_of(hand, rules)))
+    return _kept(rules, fractions, negatives, wider, max(MAX_NUMBER, size_bound(hand, rules)))
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Arithmetic:
 
     def is_beyond(self, hand: Hand, goal: Number) -> bool:
         """Whether a goal is plainly too large for the cards."""
-        return height(goal) > (self.limit if self._grows else reach_of(hand, self.rules))
+        return height(goal) > (self.limit if self._grows else size_bound(hand, self.rules))
 
     def step(self, op: str, *operands: Expression) -> Expression | None:
         """A step, unless it is not allowed, or is a unary one that gets nowhere."""
@@ -96,9 +96,9 @@ class Arithmetic:
             return None
         return Expression(value, op, operands)
 
-    def splits(self, hand: Hand, widest: int = MAX_CARDS) -> Iterator[Split]:
-        """Each way to cut a hand in two, with at most `widest` cards on the smaller side."""
-        for size in range(1, min(widest, len(hand) // 2) + 1):
+    def splits(self, hand: Hand, most_known: int = MAX_CARDS) -> Iterator[Split]:
+        """Each way to cut a hand in two, with at most `most_known` cards on the smaller side."""
+        for size in range(1, min(most_known, len(hand) // 2) + 1):
             if self.rules.ordered:
                 yield Split(hand[-size:], hand[:-size], (False,))
                 if 2 * size < len(hand):
@@ -207,7 +207,7 @@ class Arithmetic:
 
     @cached_property
     def _operators(self) -> list[str]:
-        return [op for op in self.rules.operators if self.wider or op in PLAIN_OPS]
+        return [op for op in self.rules.operators if self.wider or op in FOUR_OPS]
 
     @cached_property
     def _grows(self) -> bool:

@@ -21,6 +21,8 @@ Cards: TypeAlias = str | Iterable[SupportsIndex | Fraction | float | str]
 
 MAX_NUMBER = 10**18
 MAX_CARDS = 100
+LISTABLE_CARDS = 6
+"""Up to here, listing all that a hand makes takes about a second."""
 LETTERS = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13}
 
 FACES: dict[str, dict[str, tuple[int, ...]]] = {
@@ -200,6 +202,17 @@ def float_option(value: object, flag: str) -> float:
         with suppress(OverflowError, TypeError, ValueError):
             return float(value)
     raise InputError(f"{flag} takes a number, not {_shown(value)}.")
+
+
+def switch_option(value: object, name: str) -> bool:
+    """Python takes any text for true, even "no", so text must say yes or be empty.
+
+    >>> switch_option("yes", "whole"), switch_option(0, "whole")
+    (True, False)
+    """
+    if isinstance(value, str) and value.lower() not in ("", "1", "on", "t", "true", "y", "yes"):
+        raise InputError(f"{name} takes True or False, not {_shown(value)}.")
+    return bool(value)
 
 
 def narrowed(text: str) -> str:

@@ -19,13 +19,18 @@ def carry_on() -> None:
     """The watch that never stops anything."""
 
 
+def seconds_allowed(timeout: float | None) -> float:
+    seconds = math.inf if timeout is None else float_option(timeout, "--timeout")
+    if not seconds > 0:
+        raise InputError(f"--timeout must be more than 0 seconds, not {seconds:g}.")
+    return seconds
+
+
 class Clock:
     """Starts when made. With no timeout it never runs out."""
 
     def __init__(self, timeout: float | None = None) -> None:
-        self._timeout = math.inf if timeout is None else float_option(timeout, "--timeout")
-        if not self._timeout > 0:
-            raise InputError(f"--timeout must be more than 0 seconds, not {self._timeout:g}.")
+        self._timeout = seconds_allowed(timeout)
         self.restart()
 
     def restart(self) -> None:

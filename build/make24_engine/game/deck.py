@@ -42,7 +42,8 @@ class Deck:
 
     @cached_property
     def extremes(self) -> tuple[Hand, Hand]:
-        """The sizes of the cards of the hand that is farthest from 0, and the lowest card."""
+        """Two hands that test what numbers the deck needs: its largest absolute values, and its
+        lowest card alone."""
         stock = sorted(zip(map(abs, self.values), self.limits, strict=True))
         cards = [value for value, limit in stock[-self.size :] for _ in range(limit)]
         return tuple(cards[-self.size :]), self.values[:1]

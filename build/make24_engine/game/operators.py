@@ -15,6 +15,10 @@ SUM, PRODUCT, POWER, POSTFIX, ATOM = range(1, 6)
 
 FACTORIALS = [math.factorial(n) for n in range(20)]
 
+THRIFTY_CARDS = 5
+"""Up to here, a solution has the fewest operators beyond the four. To prove that of a larger hand
+would take a search of all that it makes."""
+
 _BEYOND_ANY_HAND = (2 * MAX_NUMBER) ** MAX_CARDS
 
 

@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 from typing import Any, TypedDict, Unpack
 
 from make24_engine.errors import InputError
-from make24_engine.game.cards import Hand, Number, picks
+from make24_engine.game.cards import Hand, Number, picks, switch_option
 from make24_engine.game.operators import OPERATORS
 
-PLAIN_OPS = ("+", "-", "*", "/")
+FOUR_OPS = ("+", "-", "*", "/")
 
 _SPELLINGS = {word: op for op, row in OPERATORS.items() for word in (op, *row.spellings)}
 
@@ -43,6 +43,8 @@ class Rules:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "ops", ops_text(_parse_ops(str(self.ops))))
+        for name in ("whole", "subsets", "ordered"):
+            object.__setattr__(self, name, switch_option(getattr(self, name), name))
 
     @cached_property
     def operators(self) -> tuple[str, ...]:
@@ -52,7 +54,7 @@ class Rules:
     @cached_property
     def wider_operators(self) -> tuple[str, ...]:
         """Those beyond + - * /."""
-        return tuple(op for op in self.operators if op not in PLAIN_OPS)
+        return tuple(op for op in self.operators if op not in FOUR_OPS)
 
     @cached_property
     def signed(self) -> bool:
@@ -69,11 +71,7 @@ class Rules:
         """These rules, with the flags that were given in place of theirs."""
         if unknown := flags.keys() - RULE_NAMES:
             raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
-        given: dict[str, Any] = {
-            name: value if name == "ops" else bool(value)
-            for name, value in flags.items()
-            if value is not None
-        }
+        given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
         return replace(self, **given) if given else self
 
     def flags(self) -> dict[str, Any]:
@@ -96,7 +94,7 @@ class Rules:
         return (taken for size in range(1, len(hand) + 1) for taken, _ in picks(hand, size))
 
     def require_unsigned(self) -> None:
-        """Raise if a negative step can be needed."""
+        """Raise if a negative step can be needed. make24 has no use for it, but it is public."""
         if self.signed:
             raise InputError(f"Under {self}, a negative step can be needed.")
 

@@ -8,23 +8,16 @@ from make24_engine.game.arithmetic import (
     Arithmetic,
     arithmetic_for,
     has_fractions,
-    is_plain,
+    is_unsigned,
     wider_count,
 )
-from make24_engine.game.cards import Hand, Number
+from make24_engine.game.cards import LISTABLE_CARDS, Hand, Number
 from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression
 from make24_engine.game.forms import negated, signless
-from make24_engine.game.operators import height
-from make24_engine.game.rules import PLAIN_OPS, Rules
+from make24_engine.game.operators import THRIFTY_CARDS, height
+from make24_engine.game.rules import FOUR_OPS, Rules
 from make24_engine.game.tables import SubHandTables
-
-LISTABLE_CARDS = 6
-"""Up to here, listing all that a hand makes takes about a second."""
-
-THRIFTY_CARDS = 5
-"""Up to here, a solution has the fewest operators beyond the four. To prove that of a larger hand
-would take a search of all that it makes."""
 
 # Goals below this are all about as easy to make.
 _SMALL_GOAL = 32
@@ -54,7 +47,7 @@ class Search:
 
     def solution(self, hand: Hand, target: int) -> Expression | None:
         rules = self._rules
-        if target < 0 and is_plain(hand, rules) and (rules.whole or "-" not in rules.operators):
+        if target < 0 and is_unsigned(hand, rules) and (rules.whole or "-" not in rules.operators):
             return None
         for fractions in (False, True) if has_fractions(hand, rules) else (False,):
             for _, group in groupby(rules.playable(hand), key=len):
@@ -77,7 +70,7 @@ class Search:
         self, hand: Hand, fractions: bool, wider: bool, *, below_zero: bool
     ) -> SubHandTables:
         rules = self._rules
-        negatives = not rules.whole and (below_zero or not is_plain(hand, rules))
+        negatives = not rules.whole and (below_zero or not is_unsigned(hand, rules))
         arithmetic = arithmetic_for(
             hand, rules, fractions=fractions, negatives=negatives, wider=wider
         )
@@ -87,7 +80,7 @@ class Search:
         return self._layers[arithmetic]
 
     def _written(self, found: Expression, hand: Hand, arithmetic: Arithmetic) -> Expression:
-        if not is_plain(hand, self._rules):
+        if not is_unsigned(hand, self._rules):
             return arithmetic.tidied(found)
         tidy = arithmetic.tidied(signless(found))
         return tidy if found.value >= 0 else negated(tidy, self._rules.operators)
@@ -120,17 +113,17 @@ def _thriftiest(tables: SubHandTables, hands: list[Hand], found: Expression) -> 
 def _passes(tables: SubHandTables, hand: Hand, goal: Number) -> Iterator["_Pass"]:
     """Most goals fall to a card at a time and modest numbers. The last pass tries everything."""
     if len(hand) > LISTABLE_CARDS:
-        yield _Pass(tables, widest=1, highest=2 * max(map(height, (*hand, goal))))
-    for widest in range(1, max(len(hand) // 2, 1) + 1):
-        yield _Pass(tables, widest=widest, highest=math.inf)
+        yield _Pass(tables, most_known=1, highest=2 * max(map(height, (*hand, goal))))
+    for most_known in range(1, max(len(hand) // 2, 1) + 1):
+        yield _Pass(tables, most_known=most_known, highest=math.inf)
 
 
 class _Pass:
-    """Works back from a goal, as far as `widest` cards on a step's smaller side, and `highest`."""
+    """Works back from a goal, to `most_known` cards on a step's smaller side, and `highest`."""
 
-    def __init__(self, tables: SubHandTables, *, widest: int, highest: float) -> None:
+    def __init__(self, tables: SubHandTables, *, most_known: int, highest: float) -> None:
         self._tables, self._arithmetic = tables, tables.arithmetic
-        self._widest, self._highest = widest, highest
+        self._widest, self._highest = most_known, highest
         self._failed: set[tuple[Hand, Number, float]] = set()
 
     def find(self, hand: Hand, goal: Number, budget: float) -> Expression | None:
@@ -163,7 +156,7 @@ class _Pass:
         for (known,), (op, known_first, needed), rest in moves:
             left = budget
             if budget < math.inf:
-                left -= wider_count(known) + (0 if op in PLAIN_OPS else 1)
+                left -= wider_count(known) + (0 if op in FOUR_OPS else 1)
             for other in self._operands(rest, needed, left):
                 pair = (known, other) if known_first else (other, known)
                 if (step := self._arithmetic.step(op, *pair)) and step.value == goal:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from make24_engine.game.arithmetic import Arithmetic, arithmetic_for, is_plain
+from make24_engine.game.arithmetic import Arithmetic, arithmetic_for, is_unsigned
 from make24_engine.game.cards import Hand, Number
 from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression
@@ -43,9 +43,9 @@ class Solver:
     def _simplest_of_each(
         self, kind: Callable[[Expression], Expression], hand: Hand, target: int
     ) -> list[Expression]:
-        rules, plain = self._rules, is_plain(hand, self._rules)
-        turned = plain and target < 0 and not rules.whole
-        negatives = not plain and not rules.whole
+        rules, unsigned = self._rules, is_unsigned(hand, self._rules)
+        turned = unsigned and target < 0 and not rules.whole
+        negatives = not unsigned and not rules.whole
         arithmetic = arithmetic_for(hand, rules, fractions=not rules.whole, negatives=negatives)
         if arithmetic not in self._listers:
             tables = SubHandTables(arithmetic, self._clock, self._table_size, every=True)
@@ -56,7 +56,7 @@ class Solver:
             for solution in self._listers[arithmetic].ways_to(-target if turned else target, cards):
                 self._clock.check()
                 if not turned or subtracts(solution):
-                    key = kind(solution if plain else signless(solution))
+                    key = kind(solution if unsigned else signless(solution))
                     entry = arithmetic.simplicity(solution), solution
                     simplest[key] = min(simplest.get(key, entry), entry)
         ranked = [solution for _, solution in sorted(simplest.values())]

@@ -52,10 +52,10 @@ class SubHandTables:
             yield from self.arithmetic.stacked(bare)
 
     def moves(
-        self, hand: Hand, goal: Number, widest: int = MAX_CARDS
+        self, hand: Hand, goal: Number, most_known: int = MAX_CARDS
     ) -> Iterator[tuple[list[Expression], Need, Hand]]:
         """The last steps that could give a goal: known operands, and what the rest must make."""
-        for split in self.arithmetic.splits(hand, widest):
+        for split in self.arithmetic.splits(hand, most_known):
             for value, knowns in self.clock.watched(self.table(split.known).items()):
                 for need in self.arithmetic.needs(goal, value, split, every=self._every):
                     yield knowns, need, split.other

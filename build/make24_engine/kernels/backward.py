@@ -12,8 +12,8 @@ from make24_engine.kernels.exact import (
     NEG,
     POW,
     SUB,
-    Fraction,
     Integer,
+    Pair,
     calculate,
     compare,
     hashed,
@@ -153,7 +153,7 @@ def _climb(work: Work, at: int, node: int) -> bool:
 @inline
 def _add_goals(work: Work, parent: int, split: MaskSplit) -> None:
     """Add the goals that one split of the parent's cards leaves for its other side."""
-    if is_ruled_out(work, parent, split.known) or bit_count(split.known) > work.search.widest:
+    if is_ruled_out(work, parent, split.known) or bit_count(split.known) > work.search.most_known:
         return
     goal = work.search.goals[parent].num, work.search.goals[parent].den
     knowns, tabled = table_of(work, split.known), is_tabled(work, split.other)
@@ -190,7 +190,7 @@ def _add_power_goals(work: Work, parent: int, split: MaskSplit, first: int, end:
 
 
 @inline
-def _undo(move: int, goal: Fraction, known: Fraction) -> tuple[int, bool, Fraction]:
+def _undo(move: int, goal: Pair, known: Pair) -> tuple[int, bool, Pair]:
     """A move's operator, whether the known operand stands first, and what the other must be."""
     if move == _PLUS_KNOWN:
         return ADD, False, calculate(SUB, goal, known)
@@ -206,7 +206,7 @@ def _undo(move: int, goal: Fraction, known: Fraction) -> tuple[int, bool, Fracti
 
 
 @inline
-def _propose(work: Work, goal: Fraction, first: int, end: int, table: Table) -> int:
+def _propose(work: Work, goal: Pair, first: int, end: int, table: Table) -> int:
     """List the known nodes and moves whose goals the table's filter does not rule out.
 
     This is the hot loop. Each is written, and counted only if it passes: no branch is taken.
@@ -236,7 +236,7 @@ def _consider(
     work: Work,
     parent: int,
     split: MaskSplit,
-    needed: Fraction,
+    needed: Pair,
     op: int,
     known: int,
     known_first: bool,
@@ -253,7 +253,7 @@ def _consider(
         return
     if op == DIV and (needed[0] == 0 and needed[1] != 0 if known_first else value[0] == 0):
         return
-    if arithmetic.every and arithmetic.plain:
+    if arithmetic.every and arithmetic.unsigned:
         # The last member of a run is its smallest, so what leads up to it is no smaller.
         grows = op == ADD or (op == MUL and value[0] >= value[1])
         if known_first and not may_lead(work, op, known, needed):
@@ -278,7 +278,7 @@ def _add_unary_goals(work: Work, parent: int) -> None:
 
 @inline
 def _add_goal(
-    work: Work, parent: int, mask: int, value: Fraction, op: int, known: int, known_first: bool
+    work: Work, parent: int, mask: int, value: Pair, op: int, known: int, known_first: bool
 ) -> None:
     budget = ANY_NUMBER
     if WIDE and parent != NONE and work.search.goals[parent].budget != ANY_NUMBER:
@@ -334,4 +334,4 @@ def _failure(work: Work, goal: Goal) -> Failure:
 
 @inline
 def _tag(work: Work, goal: Goal) -> int:
-    return work.hand.serial << 24 | layer_of(work) << 20 | work.search.widest << 16 | goal.mask
+    return work.hand.serial << 24 | layer_of(work) << 20 | work.search.most_known << 16 | goal.mask

@@ -9,7 +9,7 @@ from make24_engine.kernels.exact import (
     ONE,
     POW,
     ZERO,
-    Fraction,
+    Pair,
     calculate,
     compare,
     hashed,
@@ -19,7 +19,7 @@ from make24_engine.kernels.exact import (
 )
 from make24_engine.kernels.forms import add_members
 from make24_engine.kernels.nodes import add_number, add_step, op_of, value_of
-from make24_engine.kernels.work import Cores, Nodes, RunMember, Work
+from make24_engine.kernels.work import EPOCH_STEP, Cores, Nodes, RunMember, Work
 from make24_engine.native import NONE, WIDE, inline, routine, scatter
 
 
@@ -27,7 +27,7 @@ from make24_engine.native import NONE, WIDE, inline, routine, scatter
 def forget(cores: Cores) -> None:
     """Between puzzles, start afresh if the cores are growing out of the processor's cache."""
     if cores.nodes.steps.used > cores.nodes.steps.room // 2:
-        cores.epoch += 1 << 32
+        cores.epoch += EPOCH_STEP
         cores.nodes.steps.used = 0
         for i in range(cores.slots.room):
             cores.slots[i] = 0
@@ -147,7 +147,7 @@ def _goes_before(nodes: Nodes, a: int, forward: bool, other: RunMember) -> bool:
 
 
 @inline
-def _number(cores: Cores, value: Fraction) -> int:
+def _number(cores: Cores, value: Pair) -> int:
     at = hashed(value) & (cores.slots.room - 1)
     while cores.slots[at]:
         node = cores.slots[at] - 1
@@ -159,7 +159,7 @@ def _number(cores: Cores, value: Fraction) -> int:
 
 
 @inline
-def _step(work: Work, op: int, left: int, right: int, value: Fraction) -> int:
+def _step(work: Work, op: int, left: int, right: int, value: Pair) -> int:
     cores = work.cores
     work.declined |= WIDE and value[1] == 0
     at = scatter((left * 1_000_003 + right) * 16 + op) & (cores.slots.room - 1)

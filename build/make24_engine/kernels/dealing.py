@@ -74,5 +74,6 @@ def _advance(dealing: Dealing) -> None:
 def _copies(hand: Array[int], index: int, end: int) -> int:
     count = 0
     for i in range(end):
-        count += hand[i] == index
+        if hand[i] == index:
+            count += 1
     return count

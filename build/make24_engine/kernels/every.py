@@ -43,11 +43,12 @@ from make24_engine.native import WIDE, Array, Byte, floor, inline, kernel, reser
 def solve_every(work: Work) -> None:
     """Solve hands until there are enough solutions, or one is declined.
 
-    It assumes that `arithmetic.every` is set, so that tables keep each way to a value. It leaves
-    `answers` and `solutions` for the rows before `work.row`. If `declined`, that row is for Python.
+    It assumes that `arithmetic.every` is set, so that tables keep each way to a value, and that
+    `solutions.complete` is below `solutions.enough`. It leaves `answers` and `solutions` for the
+    rows before `work.row`. If `declined` is set, that row is for Python.
     """
     solutions, per_row = work.solutions, work.puzzles.per_row
-    work.search.widest, work.declined = MOST_CARDS, False
+    work.search.most_known, work.declined = MOST_CARDS, False
     while work.row < work.puzzles.rows and solutions.complete < solutions.enough:
         work.search.promising = promising_splits(work)
         if work.search.promising == 0:
@@ -75,7 +76,7 @@ def _find_classes(work: Work, target: int) -> None:
     ranking, one_class = work.ranking, abs(target) <= 1
     forget(work.cores)
     work.nodes.steps.used, ranking.entries.used, ranking.text.used = work.nodes.scratch, 0, 0
-    ranking.must_subtract = target < 0 and work.arithmetic.plain and not work.arithmetic.whole
+    ranking.must_subtract = target < 0 and work.arithmetic.unsigned and not work.arithmetic.whole
     for cards in range(fewest_cards(work), work.puzzles.size + 1):
         for spared in (1 << DIV | 1 << SUB, 1 << DIV, 0):
             work.search.spared = spared
@@ -124,8 +125,8 @@ def _copy(source: Array[Byte], start: int, length: int, text: Array[Byte]) -> No
 
 @inline
 def _describe(work: Work, node: int, facts: Facts) -> None:
-    whole = work.nodes.steps[node]
-    facts.uses_fraction, facts.n_sub, facts.n_div = whole.fractions > 0, whole.subs, whole.divs
+    root = work.nodes.steps[node]
+    facts.uses_fraction, facts.n_sub, facts.n_div = root.fractions > 0, root.subs, root.divs
     facts.peak, facts.n_add, facts.n_mul = _size(work.nodes, node), 0, 0
     _add_facts(work, node, facts)
 
@@ -140,8 +141,8 @@ def _add_facts(work: Work, node: int, facts: Facts) -> None:
             WIDE and value[1] > 1 and height(value) >= EXACT_BELOW and abs(value[0]) > value[1]
         )
         facts.peak = max(facts.peak, _size(work.nodes, node))
-        facts.n_add += last.op == ADD
-        facts.n_mul += last.op == MUL
+        facts.n_add += 1 if last.op == ADD else 0
+        facts.n_mul += 1 if last.op == MUL else 0
         if not is_unary(last.op) and op_of(work.nodes, last.right) != CARD:
             _add_facts(work, last.right, facts)
         node, last = last.left, work.nodes.steps[last.left]

@@ -30,7 +30,7 @@ if TYPE_CHECKING or WIDE:
     Integer: TypeAlias = int
 else:
     Integer = float
-Fraction: TypeAlias = tuple[Integer, Integer]
+Pair: TypeAlias = tuple[Integer, Integer]
 
 EXACT_BELOW = 2**52
 LARGEST = 4 * 10**18
@@ -49,7 +49,7 @@ CARD, MUL, ADD, SUB, DIV, POW, FACT, NEG, SQRT, JOIN = range(len(SYMBOLS))
 
 
 @inline
-def calculate(op: int, a: Fraction, b: Fraction) -> Fraction:
+def calculate(op: int, a: Pair, b: Pair) -> Pair:
     """`a op b` for + - * /. A division by zero gives a denominator of 0."""
     if op == SUB:
         b = -b[0], b[1]
@@ -68,7 +68,7 @@ def calculate(op: int, a: Fraction, b: Fraction) -> Fraction:
 
 
 @inline
-def compare(a: Fraction, b: Fraction) -> int:
+def compare(a: Pair, b: Pair) -> int:
     """Has the sign of a - b. Every value compares equal to `ANYTHING`."""
     if not WIDE:
         left, right = a[0] * b[1], b[0] * a[1]
@@ -78,7 +78,7 @@ def compare(a: Fraction, b: Fraction) -> int:
 
 
 @inline
-def is_whole(value: Fraction) -> bool:
+def is_whole(value: Pair) -> bool:
     if WIDE and (value[1] == 1 or height(value) >= EXACT_BELOW):
         return value[1] == 1
     quotient = value[0] / value[1]
@@ -86,29 +86,29 @@ def is_whole(value: Fraction) -> bool:
 
 
 @inline
-def is_anything(value: Fraction) -> bool:
+def is_anything(value: Pair) -> bool:
     return value[1] == 0 and value[0] == 0
 
 
 @inline
-def hashed(value: Fraction) -> int:
+def hashed(value: Pair) -> int:
     """The same 40 bits for fractions of equal size, whatever their signs."""
     bits = float_bits(abs(value[0] / value[1]))
     return scatter(bits ^ (bits >> 32))
 
 
 @inline
-def magnitude(value: Fraction) -> Fraction:
+def magnitude(value: Pair) -> Pair:
     return abs(value[0]), value[1]
 
 
 @inline
-def height(value: Fraction) -> Integer:
+def height(value: Pair) -> Integer:
     return max(abs(value[0]), value[1])
 
 
 @inline
-def reduced(value: Fraction) -> Fraction:
+def reduced(value: Pair) -> Pair:
     """In lowest terms. Narrow kernels need that only of whole numbers."""
     if not WIDE:
         return (Integer(value[0] / value[1]), Integer(1)) if is_whole(value) else value
@@ -150,7 +150,7 @@ def _gcd(a: int, b: int) -> int:
 
 
 @wide_routine
-def _large_sum(a: Fraction, b: Fraction) -> Fraction:
+def _large_sum(a: Pair, b: Pair) -> Pair:
     """The reduced sum of reduced fractions, by Knuth's method (TAOCP 4.5.1)."""
     shared = _gcd(a[1], b[1])
     a_rest, b_rest = a[1] // shared, b[1] // shared
@@ -161,6 +161,6 @@ def _large_sum(a: Fraction, b: Fraction) -> Fraction:
 
 
 @wide_routine
-def _large_product(a: Fraction, b: Fraction) -> Fraction:
+def _large_product(a: Pair, b: Pair) -> Pair:
     one, other = _gcd(abs(a[0]), b[1]), _gcd(abs(b[0]), a[1])
     return dot(a[0] // one, b[0] // other, 0, 0), dot(a[1] // other, b[1] // one, 0, 0)

@@ -10,7 +10,7 @@ from make24_engine.kernels.exact import (
     NEG,
     POW,
     SUB,
-    Fraction,
+    Pair,
     calculate,
     compare,
     height,
@@ -32,7 +32,7 @@ def has(arithmetic: StepRules, op: int) -> bool:
 
 
 @inline
-def allows(arithmetic: StepRules, value: Fraction) -> bool:
+def allows(arithmetic: StepRules, value: Pair) -> bool:
     return (
         value[1] > 0
         and (value[0] >= 0 or arithmetic.negatives)
@@ -42,7 +42,7 @@ def allows(arithmetic: StepRules, value: Fraction) -> bool:
 
 
 @inline
-def may_take(work: Work, op: int, left: int, right: int, value: Fraction) -> bool:
+def may_take(work: Work, op: int, left: int, right: int, value: Pair) -> bool:
     """Whether a step is allowed, gets somewhere, and has no better spelling."""
     if not allows(work.arithmetic, value):
         return False
@@ -62,7 +62,7 @@ def step(work: Work, op: int, left: int, right: int) -> int:
 
 
 @inline
-def may_lead(work: Work, op: int, left: int, right: Fraction) -> bool:
+def may_lead(work: Work, op: int, left: int, right: Pair) -> bool:
     """Whether standard order lets `left` be followed by `op` and an operand of this value."""
     nodes, run = work.nodes, run_of(op)
     last = nodes.steps[left]
@@ -231,8 +231,8 @@ def negated(work: Work, node: int) -> int:
 
 @routine
 def written(work: Work, node: int) -> int:
-    """One solution as it is shown. A plain hand takes a negative step only to a negative target."""
-    if not (work.arithmetic.plain and work.arithmetic.negatives):
+    """One solution as it is shown. An unsigned hand goes below 0 only for a negative target."""
+    if not (work.arithmetic.unsigned and work.arithmetic.negatives):
         return tidied(work, node)
     tidy = tidied(work, signless(work.nodes, node))
     return negated(work, tidy) if work.nodes.nums[node] < 0 else tidy

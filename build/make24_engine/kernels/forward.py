@@ -7,7 +7,7 @@ from make24_engine.kernels.exact import (
     FACT,
     MUL,
     SUB,
-    Fraction,
+    Pair,
     inverse,
     is_whole,
 )
@@ -99,7 +99,7 @@ def _try_known(work: Work, op: int, known: int, known_first: bool, others: Table
 
 
 @inline
-def _octaves(work: Work, op: int, known_first: bool, known: Fraction) -> tuple[int, int]:
+def _octaves(work: Work, op: int, known_first: bool, known: Pair) -> tuple[int, int]:
     """The first and last in which the other operand must lie, for a target that is waiting."""
     if WIDE or work.arithmetic.negatives or known[0] == 0:
         return 0, OCTAVES - 1
@@ -135,7 +135,7 @@ def _arrive(work: Work, landing: int, op: int, left: int, right: int) -> None:
     node = left if op == CARD else step(work, op, left, right)
     if node == NONE:
         return
-    if work.arithmetic.negatives or not work.arithmetic.plain:
+    if work.arithmetic.negatives or not work.arithmetic.unsigned:
         node = written(work, node)
     elif op != CARD and _is_untidy(work, op, left, right):
         node = merged(work, op, left, right, False)
@@ -191,7 +191,7 @@ def _land(work: Work, op: int, known: int, known_first: bool, first: int, count:
 
 
 @inline
-def _move(op: int, known_first: bool, known: Fraction) -> tuple[float, float, float, float]:
+def _move(op: int, known_first: bool, known: Pair) -> tuple[float, float, float, float]:
     """With one operand fixed, a step takes p/q to (a·p + b·q) / (c·p + d·q)."""
     num, den = float(known[0]), float(known[1])
     if op == ADD:

@@ -3,9 +3,21 @@
 Equal cards are taken leftmost first, so each different sub-hand has just one mask.
 """
 
-from make24_engine.kernels.exact import DIV, FACT, JOIN, POW, Fraction, Integer
+from make24_engine.kernels.exact import DIV, FACT, JOIN, POW, Integer, Pair
 from make24_engine.kernels.forms import has
-from make24_engine.kernels.work import HandInPlay, MaskSplit, Work, heed
+from make24_engine.kernels.work import (
+    EPOCH_STEP,
+    FOUR_ALONE,
+    NODES_TAKEN,
+    OCTAVES_TAKEN,
+    WITH_FRACTIONS,
+    WITH_NEGATIVES,
+    WORDS_TAKEN,
+    HandInPlay,
+    MaskSplit,
+    Work,
+    heed,
+)
 from make24_engine.native import (
     NONE,
     WIDE,
@@ -24,7 +36,8 @@ def pick_up(work: Work) -> None:
     hand, size, arithmetic, tables = work.hand, work.puzzles.size, work.arithmetic, work.tables
     heed(work)
     allow_wider(work, True)
-    again = hand.serial > 0 and hand.first_card == (work.row - 1) * size >= 0
+    # The tables are kept if this hand is the same as that of the row before, just played.
+    again = hand.serial > 0 and work.row > 0 and hand.first_card == (work.row - 1) * size
     hand.first_card, repeats, natural, whole = work.row * size, 0, True, True
     hand.serial += 1
     for i in range(size):
@@ -39,15 +52,17 @@ def pick_up(work: Work) -> None:
             hand.spans[mask].end = 0
     divides = has(arithmetic, DIV) or has(arithmetic, POW) or not whole
     hand.has_fractions = divides and not arithmetic.whole
-    arithmetic.plain = natural and not arithmetic.signed
-    arithmetic.negatives = not arithmetic.whole and (arithmetic.below_zero or not arithmetic.plain)
+    arithmetic.unsigned = natural and not arithmetic.signed
+    arithmetic.negatives = not arithmetic.whole and (
+        arithmetic.below_zero or not arithmetic.unsigned
+    )
     work.nodes.steps.used, work.members.used = work.nodes.scratch, 0
     if work.puzzles.indexes.used:
         _find_places(work)
     if not (tables.lasting or again):
         tables.stamp += 1
-        tables.taken[0] = tables.taken[1] = tables.taken[2] = 0
-        work.cores.epoch += 1 << 32
+        tables.taken[NODES_TAKEN] = tables.taken[WORDS_TAKEN] = tables.taken[OCTAVES_TAKEN] = 0
+        work.cores.epoch += EPOCH_STEP
 
 
 @inline
@@ -79,7 +94,7 @@ def has_wider(work: Work) -> bool:
 
 
 @inline
-def card_at(work: Work, i: int) -> Fraction:
+def card_at(work: Work, i: int) -> Pair:
     puzzles, at = work.puzzles, work.hand.first_card + i
     return Integer(puzzles.nums[at]), Integer(puzzles.dens[at] if WIDE and puzzles.dens.used else 1)
 
@@ -118,8 +133,12 @@ def splits_of(work: Work, mask: int) -> tuple[int, int]:
 def layer_of(work: Work) -> int:
     """Which tables hold the steps that may be taken just now: a bit for each way they differ."""
     arithmetic = work.arithmetic
-    four_alone = WIDE and arithmetic.ops != arithmetic.rule_ops
-    return arithmetic.fractions | arithmetic.negatives << 1 | four_alone << 2
+    layer = WITH_FRACTIONS if arithmetic.fractions else 0
+    if arithmetic.negatives:
+        layer |= WITH_NEGATIVES
+    if WIDE and arithmetic.ops != arithmetic.rule_ops:
+        layer |= FOUR_ALONE
+    return layer
 
 
 @inline
@@ -158,20 +177,21 @@ def _movable(hand: HandInPlay, mask: int) -> int:
 @inline
 def _leftmost(hand: HandInPlay, mask: int) -> int:
     while _movable(hand, mask):
-        mask ^= _movable(hand, mask) * 3
+        left_out = _movable(hand, mask)
+        mask ^= left_out | left_out << 1  # Each is taken in place of its equal.
     return mask
 
 
 @inline
-def is_beyond(work: Work, mask: int, goal: Fraction) -> bool:
-    """Whether a goal is plainly too large for the cards: see `game.arithmetic.reach_of`."""
+def is_beyond(work: Work, mask: int, goal: Pair) -> bool:
+    """Whether a goal is plainly too large for the cards: see `game.arithmetic.size_bound`."""
     if WIDE and work.arithmetic.ops & (1 << POW | 1 << FACT | 1 << JOIN):
         return False
-    reach = 1.001  # This leaves room for rounding.
+    bound = 1.001  # This leaves room for rounding.
     while mask:
         num, den = card_at(work, lowest_bit(mask))
-        reach, mask = reach * (abs(num) + den), mask & (mask - 1)
-    return abs(goal[0]) > reach * goal[1]
+        bound, mask = bound * (abs(num) + den), mask & (mask - 1)
+    return abs(goal[0]) > bound * goal[1]
 
 
 @inline
@@ -198,10 +218,10 @@ def _join(work: Work, mask: int, wanted: int, tail: int, scale: int) -> None:
             or den != 1
         ):
             continue
-        number, wider = tail + int(num) * scale, scale * 10
-        while wider <= int(num) * scale:
-            wider *= 10
-        if rest and (wanted == NONE or wanted % wider == number):
-            _join(work, rest, wanted, number, wider)
+        number, next_scale = tail + int(num) * scale, scale * 10
+        while next_scale <= int(num) * scale:
+            next_scale *= 10
+        if rest and (wanted == NONE or wanted % next_scale == number):
+            _join(work, rest, wanted, number, next_scale)
         elif rest == 0 and num > 0 and wanted in (NONE, number):
             work.hand.joined[reserve(work.hand.joined, 1)] = number

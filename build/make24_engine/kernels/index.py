@@ -1,8 +1,8 @@
 """Finding a value in a table: a Bloom filter, and behind it a hash index."""
 
-from make24_engine.kernels.exact import Fraction, compare, hashed, is_anything
+from make24_engine.kernels.exact import Pair, compare, hashed, is_anything
 from make24_engine.kernels.nodes import value_of
-from make24_engine.kernels.work import Table, Tables, Work
+from make24_engine.kernels.work import WORDS_TAKEN, Table, Tables, Work
 from make24_engine.native import NONE, HaltError, add_shared, float_bits, inline, routine
 
 BUCKETS_PER_WORD = 4
@@ -22,7 +22,7 @@ def add_index(work: Work, table: Table) -> None:
     tables, words = work.tables, 1
     while words * _NODES_PER_WORD < table.end - table.start:
         words *= 2
-    first = add_shared(tables.taken, 1, words)
+    first = add_shared(tables.taken, WORDS_TAKEN, words)
     if first + words > tables.words.room:
         raise HaltError
     table.first_word, table.words = first, words
@@ -38,14 +38,14 @@ def add_index(work: Work, table: Table) -> None:
 
 
 @inline
-def may_hold(tables: Tables, table: Table, value: Fraction) -> bool:
+def may_hold(tables: Tables, table: Table, value: Pair) -> bool:
     """False if the table has neither the value nor its negative."""
     code = hashed(value)
     return tables.words[_word(table, code)] & _bits(code) == _bits(code)
 
 
 @inline
-def next_match(work: Work, table: Table, value: Fraction, after: int) -> int:
+def next_match(work: Work, table: Table, value: Pair, after: int) -> int:
     """The next node that has the value, or NONE when there are no more. Start after NONE."""
     if is_anything(value):
         node = max(after + 1, table.start)

@@ -12,7 +12,7 @@ from make24_engine.kernels.exact import (
     SQRT,
     SUB,
     SYMBOLS,
-    Fraction,
+    Pair,
     is_unary,
     is_whole,
     reduced,
@@ -23,9 +23,8 @@ from make24_engine.native import NONE, WIDE, Array, Byte, inline, reserve, routi
 _OPEN, _CLOSE, _MINUS, _SLASH, _BANG, _ZERO = b"()-/!0"
 _SQRT = int.from_bytes(b"sqrt(", "little")
 _SQRT_LENGTH = len("sqrt()")
-_SIGNS = int.from_bytes(
-    " ".join(SYMBOLS[:2]).encode() + "".join(SYMBOLS[2:FACT]).encode(), "little"
-)
+# A byte for each code up to that of ^. The first, for a card, is never written.
+_SIGNS = int.from_bytes(b" " + "".join(SYMBOLS[1:FACT]).encode(), "little")
 
 
 def _packed(numbers: list[int]) -> int:
@@ -39,7 +38,7 @@ _LOOSEST_RIGHT = _packed([0, *(loosest_operands(op)[-1] for op in SYMBOLS[1:JOIN
 
 
 @inline
-def value_of(nodes: Nodes, node: int) -> Fraction:
+def value_of(nodes: Nodes, node: int) -> Pair:
     return nodes.nums[node], nodes.dens[node]
 
 
@@ -49,25 +48,25 @@ def op_of(nodes: Nodes, node: int) -> int:
 
 
 @inline
-def add_number(nodes: Nodes, value: Fraction, cards: int) -> int:
+def add_number(nodes: Nodes, value: Pair, cards: int) -> int:
     return put_number(nodes, reserve(nodes.steps, 1), value, cards)
 
 
 @inline
-def add_step(nodes: Nodes, op: int, left: int, right: int, value: Fraction) -> int:
+def add_step(nodes: Nodes, op: int, left: int, right: int, value: Pair) -> int:
     return put_step(
         nodes, reserve(nodes.steps, 1), op, left, right, reduced(value) if WIDE else value
     )
 
 
 @routine
-def put_number(nodes: Nodes, node: int, value: Fraction, cards: int) -> int:
+def put_number(nodes: Nodes, node: int, value: Pair, cards: int) -> int:
     """A card, or several joined."""
     nodes.nums[node], nodes.dens[node] = value
     step = nodes.steps[node]
     step.left, step.right, step.op, step.cards = NONE, NONE, CARD, cards
     step.subs = step.divs = step.fractions = 0
-    step.wider = cards > 1
+    step.wider = 1 if cards > 1 else 0
     step.length = integer_length(int(value[0]))
     if _is_bracketed(value):
         step.length += 2
@@ -77,7 +76,7 @@ def put_number(nodes: Nodes, node: int, value: Fraction, cards: int) -> int:
 
 
 @inline
-def put_step(nodes: Nodes, node: int, op: int, left: int, right: int, value: Fraction) -> int:
+def put_step(nodes: Nodes, node: int, op: int, left: int, right: int, value: Pair) -> int:
     """A unary step has its operand on both sides."""
     nodes.nums[node], nodes.dens[node] = value
     step, a, b = nodes.steps[node], nodes.steps[left], nodes.steps[right]
@@ -150,7 +149,7 @@ def _write_unary(op: int, text: Array[Byte], at: int, end: int) -> None:
 
 
 @inline
-def _write_number(value: Fraction, text: Array[Byte], at: int, length: int) -> None:
+def _write_number(value: Pair, text: Array[Byte], at: int, length: int) -> None:
     if not _is_bracketed(value):
         write_integer(int(value[0]), text, at, length)
         return
@@ -183,7 +182,7 @@ def integer_length(number: int) -> int:
 
 
 @inline
-def _is_bracketed(value: Fraction) -> bool:
+def _is_bracketed(value: Pair) -> bool:
     return WIDE and (value[0] < 0 or value[1] != 1)
 
 

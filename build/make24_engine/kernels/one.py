@@ -1,5 +1,6 @@
 """One solution for each puzzle, and the least target that has none: the twin of `game.search`."""
 
+from make24_engine.game.operators import THRIFTY_CARDS
 from make24_engine.kernels.backward import search
 from make24_engine.kernels.forms import written
 from make24_engine.kernels.forward import answer, sweep, sweep_split, sweep_table
@@ -16,7 +17,7 @@ from make24_engine.kernels.hands import (
 from make24_engine.kernels.nodes import append
 from make24_engine.kernels.sifting import ALL_SPLITS, pass_over, promising_splits
 from make24_engine.kernels.tables import is_tabled, table_of
-from make24_engine.kernels.work import ANY_NUMBER, MOST_CARDS, THRIFTY_CARDS, Work
+from make24_engine.kernels.work import ANY_NUMBER, MOST_CARDS, Work
 from make24_engine.native import NONE, bit_count, inline, kernel, routine
 
 
@@ -24,10 +25,11 @@ from make24_engine.native import NONE, bit_count, inline, kernel, routine
 def solve_one(work: Work) -> None:
     """Answer each puzzle with the simplest kind of solution, as `game.search.Search` does.
 
-    It assumes that each row's targets ascend, and that `sweep.made` is empty or spans them all. It
-    leaves a row of `answers` for each puzzle from `work.row` on.
+    It assumes that each row's targets ascend, that `arithmetic.below_zero` is set if any is
+    negative, that `sweep.answers` has a place for each, and that `sweep.made` is empty or spans
+    them all. It leaves a row of `answers` for each puzzle from `work.row` on.
     """
-    work.search.widest = MOST_CARDS
+    work.search.most_known = MOST_CARDS
     while work.row < work.puzzles.rows:
         work.search.promising = promising_splits(work)
         if work.search.promising == 0:
@@ -35,8 +37,10 @@ def solve_one(work: Work) -> None:
             continue
         pick_up(work)
         _start(work)
-        for fractions in range(2 if work.hand.has_fractions else 1):
-            allow_fractions(work, fractions == 1)
+        for fractions in (False, True):
+            if fractions and not work.hand.has_fractions:
+                break
+            allow_fractions(work, fractions)
             for cards in range(fewest_cards(work), work.puzzles.size + 1):
                 for wider in (False, True):
                     if wider or has_wider(work):
@@ -103,7 +107,7 @@ def _write_answers(work: Work) -> None:
     out.text.used = out.offsets[first]
     for index in range(work.puzzles.per_row):
         puzzle, node = first + index, work.sweep.answers[index]
-        out.counts[puzzle] = node != NONE
+        out.counts[puzzle] = 0 if node == NONE else 1
         out.needs_fraction[puzzle] = node != NONE and work.nodes.steps[node].fractions > 0
         if node != NONE:
             append(work.nodes, node, out.text)
@@ -114,7 +118,9 @@ def _write_answers(work: Work) -> None:
 def mark(work: Work) -> None:
     """Mark what one hand makes in whole numbers from tabled sides. Threads take turns.
 
-    It assumes that the tables are filled, and leaves a 1 in `sweep.made` for each target reached.
+    It assumes that the tables are filled, that `sweep.marking` is set, and that `sweep.made` has a
+    place for each target from `sweep.lowest` up. Sides of up to `sweep.marked_size` cards are taken
+    as done. It leaves a 1 in `sweep.made` for each target reached.
     """
     pick_up(work)
     allow_fractions(work, False)
@@ -160,10 +166,12 @@ def find_missing(work: Work) -> None:
 def _makes(work: Work, target: int) -> bool:
     """Most targets fall to many cards, taken a few at a time. The last pass tries everything."""
     work.nodes.steps.used = work.nodes.scratch
-    for fractions in range(2 if work.hand.has_fractions else 1):
-        allow_fractions(work, fractions == 1)
-        for widest in (1, 2, 3, MOST_CARDS):
-            work.search.widest = widest
+    for fractions in (False, True):
+        if fractions and not work.hand.has_fractions:
+            break
+        allow_fractions(work, fractions)
+        for most_known in (1, 2, 3, MOST_CARDS):
+            work.search.most_known = most_known
             for cards in range(work.puzzles.size, fewest_cards(work) - 1, -1):
                 mask = next_sub_hand(work, cards, 0)
                 while mask:

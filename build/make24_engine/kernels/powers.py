@@ -13,7 +13,7 @@ from make24_engine.kernels.exact import (
     POW,
     SQRT,
     ZERO,
-    Fraction,
+    Pair,
     calculate,
     height,
     is_anything,
@@ -25,7 +25,7 @@ _FACTORIALS = 20
 
 
 @inline
-def apply(op: int, a: Fraction, b: Fraction) -> Fraction:
+def apply(op: int, a: Pair, b: Pair) -> Pair:
     """The value of any step. A unary one has its operand twice."""
     if not WIDE or op < POW:
         return calculate(op, a, b)
@@ -37,7 +37,7 @@ def apply(op: int, a: Fraction, b: Fraction) -> Fraction:
 
 
 @wide_routine
-def undo(op: int, goal: Fraction, known: Fraction, known_first: bool) -> tuple[Fraction, Fraction]:
+def undo(op: int, goal: Pair, known: Pair, known_first: bool) -> tuple[Pair, Pair]:
     """The one or two values that a power's other operand, or a unary step's only one, must have."""
     if op == NEG:
         return (-goal[0], goal[1]), NOTHING
@@ -55,7 +55,7 @@ def undo(op: int, goal: Fraction, known: Fraction, known_first: bool) -> tuple[F
 
 
 @inline
-def _bases(goal: Fraction, exponent: Fraction) -> tuple[Fraction, Fraction]:
+def _bases(goal: Pair, exponent: Pair) -> tuple[Pair, Pair]:
     if exponent[0] == 0:
         return ANYTHING if goal == ONE else NOTHING, NOTHING
     size = _power(
@@ -67,7 +67,7 @@ def _bases(goal: Fraction, exponent: Fraction) -> tuple[Fraction, Fraction]:
 
 
 @inline
-def _exponent(goal: Fraction, base: Fraction) -> Fraction:
+def _exponent(goal: Pair, base: Pair) -> Pair:
     if height(base) == 1:
         return ANYTHING if goal == base or goal == magnitude(base) else NOTHING
     # A power raises the height too. The logarithms only propose: `_power` decides.
@@ -84,7 +84,7 @@ def _exponent(goal: Fraction, base: Fraction) -> Fraction:
 
 
 @wide_routine
-def _power(base: Fraction, exponent: Fraction) -> Fraction:
+def _power(base: Pair, exponent: Pair) -> Pair:
     if base[0] == 0:
         return ZERO if exponent[0] > 0 else NOTHING
     times, degree = abs(exponent[0]), exponent[1]
@@ -100,7 +100,7 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction:
 def _raised(number: int, times: int) -> int:
     """0 if the power is past the limit."""
     if number <= 1 or times >= 60:
-        return int(number == 1)
+        return 1 if number == 1 else 0
     result = 1
     for _ in range(times):
         result = dot(result, number, 0, 0)
@@ -121,7 +121,7 @@ def _root(number: int, degree: int) -> int:
 
 
 @inline
-def _factorial(value: Fraction) -> Fraction:
+def _factorial(value: Pair) -> Pair:
     if value[1] != 1 or not 0 <= value[0] < _FACTORIALS:
         return NOTHING
     product = 1

@@ -15,15 +15,15 @@ _LETTERS = 8
 @routine
 def offer(work: Work, node: int) -> None:
     """Keep a solution if it is the first or the simplest of its class."""
-    ranking, nodes, whole = work.ranking, work.nodes, work.nodes.steps[node]
-    if work.declined or (ranking.must_subtract and whole.subs == 0):
+    ranking, nodes, root = work.ranking, work.nodes, work.nodes.steps[node]
+    if work.declined or (ranking.must_subtract and root.subs == 0):
         return
     used = nodes.steps.used
-    kind = core(work, node if work.arithmetic.plain else signless(nodes, node))
+    kind = core(work, node if work.arithmetic.unsigned else signless(nodes, node))
     nodes.steps.used = used
-    key = (whole.fractions > 0) << _FRACTION | whole.cards << _CARDS | whole.wider << _WIDER
-    key |= whole.divs << _DIVS | whole.subs << _SUBS | whole.length
-    if WIDE and not work.arithmetic.plain:
+    key = min(root.fractions, 1) << _FRACTION | root.cards << _CARDS | root.wider << _WIDER
+    key |= root.divs << _DIVS | root.subs << _SUBS | root.length
+    if WIDE and not work.arithmetic.unsigned:
         key |= _disorder(work, node) << _DISORDER
     old = ranking.entry_of[kind]
     if old >= ranking.entries.used or ranking.entries[old].core != kind:
@@ -35,7 +35,7 @@ def offer(work: Work, node: int) -> None:
     entry.key, entry.node, entry.core, entry.start = key, node, kind, 0
     entry.text = append(nodes, node, ranking.text)
     for i in range(_LETTERS):
-        entry.start = entry.start << 7 | (ranking.text[entry.text + i] if i < whole.length else 0)
+        entry.start = entry.start << 7 | (ranking.text[entry.text + i] if i < root.length else 0)
     if old == NONE:
         ranking.entry_of[kind] = new
         return
@@ -52,8 +52,9 @@ def _disorder(work: Work, node: int) -> int:
     last = work.nodes.steps[node]
     if last.op == CARD:
         return 0
-    count = int(work.nodes.nums[node] < 0 or not in_order(work, last.op, last.left, last.right))
-    count += _disorder(work, last.left)
+    count = _disorder(work, last.left)
+    if work.nodes.nums[node] < 0 or not in_order(work, last.op, last.left, last.right):
+        count += 1
     return count if is_unary(last.op) else count + _disorder(work, last.right)
 
 
@@ -62,9 +63,11 @@ def is_unbeatable(ranking: Ranking, spared: int) -> bool:
     """Whether no solution with one of the spared operators could be simpler than the first."""
     unwanted = 1 << _FRACTION
     if spared:
-        unwanted |= (
-            255 << _WIDER | (spared >> DIV & 1) * 255 << _DIVS | (spared >> SUB & 1) * 255 << _SUBS
-        )
+        unwanted |= 255 << _WIDER
+    if spared & 1 << DIV:
+        unwanted |= 255 << _DIVS
+    if spared & 1 << SUB:
+        unwanted |= 255 << _SUBS
     return ranking.entries.used > 0 and ranking.entries[0].key & unwanted == 0
 
 

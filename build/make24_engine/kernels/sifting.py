@@ -34,7 +34,11 @@ def promising_splits(work: Work) -> int:
 
 @inline
 def is_ruled_out(work: Work, goal: int, known: int) -> bool:
-    """There is a bit for the known side of each last step that passed, and of each before that."""
+    """Whether sifting found no solution with this known side, for the last step or an inner one.
+
+    Bit m of `promising` is set if the last step may have the sub-hand of mask m for its known side.
+    Bit `_INNER` + m says the same of the step before that.
+    """
     if work.search.promising == ALL_SPLITS:
         return False
     bit = known + _INNER if goal > 0 else known
@@ -43,7 +47,7 @@ def is_ruled_out(work: Work, goal: int, known: int) -> bool:
 
 @inline
 def pass_over(work: Work) -> None:
-    """Write that the row in hand has no solution, and go on to the next."""
+    """Write that the row in hand has no solution, and go on. A sifted row has just one target."""
     row, answers = work.row, work.answers
     answers.counts[row], answers.offsets[row + 1], work.row = 0, answers.offsets[row], row + 1
 

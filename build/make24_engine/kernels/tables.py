@@ -1,5 +1,6 @@
 """What a sub-hand can make. Its table is filled from those of its parts, when first needed."""
 
+from make24_engine.game.operators import THRIFTY_CARDS
 from make24_engine.kernels.exact import (
     ADD,
     CARD,
@@ -11,8 +12,8 @@ from make24_engine.kernels.exact import (
     POW,
     SQRT,
     SUB,
-    Fraction,
     Integer,
+    Pair,
     compare,
     hashed,
     is_unary,
@@ -35,7 +36,7 @@ from make24_engine.kernels.hands import (
 from make24_engine.kernels.index import OCTAVES, add_index, octave
 from make24_engine.kernels.nodes import put_number, put_step, value_of
 from make24_engine.kernels.powers import apply
-from make24_engine.kernels.work import THRIFTY_CARDS, Table, Work, heed
+from make24_engine.kernels.work import NODES_TAKEN, OCTAVES_TAKEN, Table, Work, heed
 from make24_engine.native import (
     NONE,
     WIDE,
@@ -59,11 +60,12 @@ _CACHED_SLOTS = 2**16
 
 @kernel
 def fill(work: Work) -> None:
-    """Fill and index, for each row, the tables of exactly `whole_size` and `fraction_size` cards.
+    """Fill, for each row, the tables of exactly `whole_size` and `fraction_size` cards.
 
     It assumes nothing of the tables, and fills any smaller one that it needs. But threads may share
     the work of one size only once the smaller ones are done. It leaves each table in the directory,
-    and `taken` past all that they hold. The smaller ones that it filled on the way have no index.
+    and `taken` past all that they hold. Each has an index, unless `sweep.always` is set. The
+    smaller ones that it filled on the way have none.
     """
     while work.row < work.puzzles.rows:
         pick_up(work)
@@ -167,7 +169,8 @@ def _find_steps(work: Work, mask: int) -> None:
     for op in OP_ORDER:
         if not has(work.arithmetic, op):
             continue
-        # Out through the splits with the known side second, and back with it first.
+        # Small right operands come first (see OP_ORDER). So go through the splits with the known
+        # side on the right, and then through them backward with it on the left.
         for turn in range(2 * (end - start)):
             known_first = start + turn >= end
             split = work.hand.splits[2 * end - start - turn - 1 if known_first else start + turn]
@@ -219,7 +222,7 @@ def _find_unary_steps(work: Work, first: int) -> None:
 
 
 @inline
-def _note(work: Work, value: Fraction, op: int, left: int, right: int, wider: int) -> None:
+def _note(work: Work, value: Pair, op: int, left: int, right: int, wider: int) -> None:
     """Add a find, unless one way to each value is enough and this value has one.
 
     In a small hand, a way with fewer wider operators is added too. The old one stays, as unary
@@ -265,12 +268,12 @@ def _rehash(work: Work, wanted: int) -> None:
 @inline
 def _store(work: Work, mask: int, first: int) -> None:
     finds, table, count = work.finds, _entry(work, mask), work.finds.used - first
-    table.start = add_shared(work.tables.taken, 0, count)
+    table.start = add_shared(work.tables.taken, NODES_TAKEN, count)
     if table.start + count > work.tables.links.room:
         raise HaltError
     table.middle, table.end, table.words, table.octaves = table.start, table.start + count, 0, NONE
     for i in range(first, finds.used):
-        table.middle += finds[i].den == 1
+        table.middle += 1 if finds[i].den == 1 else 0
     if WIDE or work.arithmetic.every or work.arithmetic.negatives or count < 2 * OCTAVES:
         whole, fraction = table.start, table.middle
         for i in range(first, finds.used):
@@ -298,7 +301,7 @@ def _store(work: Work, mask: int, first: int) -> None:
 def _sort_by_octave(work: Work, table: Table, first: int) -> None:
     """A counting sort, so that a sweep can skip the values that are too small or too large."""
     finds, ends = work.finds, work.tables.octaves
-    table.octaves = add_shared(work.tables.taken, 2, 2 * OCTAVES)
+    table.octaves = add_shared(work.tables.taken, OCTAVES_TAKEN, 2 * OCTAVES)
     for at in range(table.octaves, table.octaves + 2 * OCTAVES):
         ends[at] = 0
     for i in range(first, finds.used):

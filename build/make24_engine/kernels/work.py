@@ -16,8 +16,12 @@ from make24_engine.native import (
 MOST_CARDS = 12
 LAYERS = 8
 """There are tables with and without fractions, negative values, and operators beyond the four."""
-THRIFTY_CARDS = 5
-"""As in `game.search`."""
+WITH_FRACTIONS, WITH_NEGATIVES, FOUR_ALONE = 1, 2, 4
+"""The bits of a layer's number."""
+NODES_TAKEN, WORDS_TAKEN, OCTAVES_TAKEN = range(3)
+"""The places in `Tables.taken`."""
+EPOCH_STEP = 2**32
+"""Added to `Cores.epoch`, it puts every remembered core out of date."""
 ANY_NUMBER = 255
 """Of wider operators: a budget that sets no limit."""
 
@@ -75,9 +79,9 @@ class StepRules(Structure):
     every: bool
     """Whether every solution is wanted, or one."""
     below_zero: bool
-    """Whether even a plain hand takes negative steps, as it must to reach a negative target."""
-    plain: bool
-    """As `game.arithmetic.is_plain`, for the hand in play."""
+    """Whether even an unsigned hand takes negative steps, as it must to reach a negative target."""
+    unsigned: bool
+    """As `game.arithmetic.is_unsigned`, for the hand in play."""
     fractions: bool
     negatives: bool
 
@@ -221,7 +225,7 @@ class Backtracking(Structure):
     """Goals that were not met. A newer one may push out an older."""
     spared: int
     """A bit for each operator that this pass leaves out."""
-    widest: int
+    most_known: int
     """The most cards on the known side of a split, in this pass."""
     promising: int
     """What sifting has left to try."""

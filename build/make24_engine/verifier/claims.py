@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from make24_engine.answers import Cells
 from make24_engine.columns import NumPyArray, flags_of, numbers_of
-from make24_engine.format.rows import Cells
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import Rules
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from make24_engine.game.search import LISTABLE_CARDS
+from make24_engine.game.cards import LISTABLE_CARDS
 from make24_engine.verifier.claims import Claims
 from make24_engine.verifier.referee import Problem, Referee
 from make24_engine.verifier.screen import screen_solutions, screen_verdicts

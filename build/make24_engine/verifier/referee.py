@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from make24_engine.answers import puzzle_cells, solution_cells
 from make24_engine.errors import InputError
-from make24_engine.format.rows import puzzle_cells, solution_cells
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression, as_played, parse

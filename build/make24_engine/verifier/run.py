@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import TypeAlias
@@ -23,13 +24,23 @@ _MOST_IN_A_TASK = 500
 _TASKS_A_WORKER = 4
 
 
-def find_faults(
-    folder: Path, manifest: Manifest, *, full: bool, seed: int, jobs: int | None, progress: Progress
-) -> tuple[list[Fault], int]:
+@dataclass(frozen=True, kw_only=True)
+class VerifyRequest:
+    """What to check, how far and how."""
+
+    folder: Path
+    full: bool
+    seed: int
+    jobs: int | None
+    progress: Progress
+
+
+def find_faults(request: VerifyRequest, manifest: Manifest) -> tuple[list[Fault], int]:
     """The faults, one a file at most, and how many puzzles were checked one by one."""
+    folder, seed, progress = request.folder, request.seed, request.progress
     spec, shards = manifest.spec, shards_of(folder, manifest)
     faults = list(_strays(folder, manifest))
-    with local_pool(job_count(jobs), "make24_engine.verifier.logic") as workers:
+    with local_pool(job_count(request.jobs), "make24_engine.verifier.logic") as workers:
         with progress.bar(len(shards), "shards", delay=1) as bar:
             for _, found in workers.each(_check_shape, shards):
                 faults += found
@@ -47,7 +58,7 @@ def find_faults(
                     bar.update(len(rows))
             return count
 
-        if not full:
+        if not request.full:
             checked = check(_check_sample, _sample(spec, shards, _MOST_SAMPLED, seed), "puzzles")
         else:
             checked = check(_prove, _everything(spec, shards, workers), "puzzles")

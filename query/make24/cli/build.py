@@ -3,10 +3,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from make24.building import BuildRequest, estimate_database, write_database
+from make24.building import build_request
 from make24.cli import options
 from make24.cli.output import print_object, say
 from make24_engine.builder.estimate import Estimate
+from make24_engine.builder.run import estimate_database, write_database
 from make24_engine.sizes import bytes_text
 
 
@@ -34,7 +35,7 @@ def command(
 
     Example: make24 build --size 3 --range 1..10 --targets 1..20
     """
-    request = BuildRequest.of(preset, out=out, jobs=jobs, force=force, scheduler=scheduler, **flags)
+    request = build_request(preset, out=out, jobs=jobs, force=force, scheduler=scheduler, **flags)
     if dry_run:
         planned = estimate_database(request)
         print_object(_estimate_fields(planned, format), format)

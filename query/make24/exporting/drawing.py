@@ -18,7 +18,7 @@ from make24_engine.columns import NumPyArray, column
 from make24_engine.errors import InputError
 from make24_engine.game.expression import parse, solves
 from make24_engine.sizes import core_count
-from make24_engine.solve import GameSolver, method_for_draws
+from make24_engine.solve import GameSolver
 from make24_engine.spec import Spec, deck_of
 
 _FEISTEL_ROUNDS = 6
@@ -104,7 +104,7 @@ class Drawing:
             width = min(2 * width, widest)
 
     def _solved(self, start: int, end: int, watch: Callable[[], None]) -> pa.Table | None:
-        solver = GameSolver(self._spec, method_for_draws(self._spec))
+        solver = GameSolver.for_draws(self._spec)
         numbers = self._shuffled(start, end)
         indexes = self._indexes(numbers // len(self._targets))
         dealt = self._can_deal(indexes)

@@ -28,7 +28,8 @@ from make24_engine.game.clock import Clock
 from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.game.rules import Rules
 from make24_engine.game.working import arranged
-from make24_engine.spec import MAX_SIZE, Spec, deck_of, spec_flags
+from make24_engine.progress import Progress
+from make24_engine.spec import MAX_SIZE, Spec, deck_of
 
 # Up to this many, a game's puzzles are put in the order that its database would give them.
 _MOST_SORTED = 50_000
@@ -216,7 +217,7 @@ def _shuffled(spec: Spec, seed: int) -> Iterator[solve.Puzzle]:
 def _from_scratch_database(spec: Spec, choice: Choice) -> list[ShownPuzzle]:
     """SQL needs the views, so a small game is built, and thrown away."""
     # The builder is slow to load, and no other sheet needs it.
-    from make24.building import BuildRequest, write_database
+    from make24_engine.builder.run import BuildRequest, write_database
 
     if spec.size > MAX_SIZE:
         raise InputError(f"--where takes hands of at most {MAX_SIZE} cards. Lower --size.")
@@ -229,6 +230,6 @@ def _from_scratch_database(spec: Spec, choice: Choice) -> list[ShownPuzzle]:
             f"Run `make24 build {spec}`, and give it as --db."
         )
     with scratch_folder() as folder:
-        request = BuildRequest.of(None, out=folder / "game", progress=False, **spec_flags(spec))
+        request = BuildRequest(spec=spec, folder=folder / "game", progress=Progress(False))
         write_database(request)
         return from_database(Store(request.folder), choice, name="that game")

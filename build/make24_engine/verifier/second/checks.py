@@ -156,7 +156,8 @@ def _rule_out(check: Check, solvable: bool) -> None:
     """Search for the hand's unsolvable puzzles, or else for its solvable ones in whole steps."""
     game, puzzles, claims = check.game, check.puzzles, 0
     for i in range(check.done, check.end_of_hand):
-        claims += puzzles.solvable[check.chosen[i]] == solvable
+        if puzzles.solvable[check.chosen[i]] == solvable:
+            claims += 1
     if claims == 0:
         return
     spend(game, (1 << game.size) + claims)
