@@ -50,9 +50,9 @@ def format_of(spec: Spec) -> int:
 def results_version(spec: Spec) -> int:
     """Rises for just those specs to which the solvers come to give other rows.
 
-    At depth `one`, 2 has the compiled search's choice of solution, and 3 has no needless operator
-    beyond the four. At depth `all`, 2 ranks a join as such an operator, and has the right rows for
-    decks with negative cards.
+    At depth `one`, 2 may store another solution than 1 did, and 3 has no needless operator beyond
+    the four. At depth `all`, 2 ranks a join as such an operator, and has the right rows for decks
+    with negative cards.
     """
     operators = set(spec.rules.operators)
     if spec.solutions == "one":
