@@ -7,10 +7,7 @@ from fractions import Fraction
 import pytest
 
 import make24
-from commands import run
-from make24.solving import moves
 from make24_engine.game.cards import hand_text
-from make24_engine.game.clock import Clock
 
 WIDE = "+-*/^,fact,sqrt,neg"
 JOINS = "+-*/,join"
@@ -90,9 +87,6 @@ def test_every_hint_of_the_train_game_is_one_of_its_moves(built):
         for (cards,) in db.sql("select cards from puzzles where solvable").fetchall():
             first, _, second, *_ = db.solve(cards).hint.split()
             assert f" {first} {second} " in f" {hand_text(cards)} ", cards
-    assert run("solve", 3327, "--db", built("train"), "--hint").stdout.startswith(
-        "Start with 3 - 2 = 1\n"
-    )
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -157,13 +151,6 @@ def test_a_hint_joins_the_cards_before_it_uses_their_number(cards, target, hint)
     assert make24.solve(cards, target=target, ops=JOINS).hint == hint
 
 
-def test_the_command_hints_at_a_join():
-    for cards, hint in (("2 2 2", "join 2 2 = 22"), ("2 4", "join 2 4 = 24")):
-        assert run("solve", cards, "--ops", JOINS, "--hint").stdout.startswith(
-            f"Start with {hint}\n"
-        )
-
-
 def test_a_step_in_order_is_placed_by_what_follows():
     def played(cards, reply, **flags):
         steps = labels(cards, reply, target=10, ordered=True, **flags)
@@ -174,72 +161,6 @@ def test_a_step_in_order_is_placed_by_what_follows():
     assert played("2 9 3 2", "2+3=5, 5*2=10", subsets=True) == [(True, (5, 2)), (True, (10,))]
     assert played("2 9 3 2", "2+3=5, 9+5=14", subsets=True) == [(True, (5, 2)), (False, (5, 2))]
     assert played("1 1 3 2 3", "1+1=2, 23+2=25", ops="+,join")[1] == (False, (2, 3, 2, 3))
-
-
-HUNDRED = list(range(1, 101))
-
-
-@pytest.mark.parametrize(
-    ("cards", "flags"),
-    [
-        (range(1, 8), {"ops": JOINS}),
-        ([1] * 100, {"ops": JOINS}),
-        (HUNDRED, {}),
-        (HUNDRED, {"ops": JOINS, "ordered": True}),
-    ],
-)
-def test_moves_that_time_leaves_undecided(cards, flags):
-    result = make24.solve(cards, moves=True, timeout=0.5, **flags)
-    assert result.timed_out
-    assert result.moves is None or any(move.solvable is None for move in result.moves)
-
-
-def test_moves_that_there_is_no_time_to_list():
-    """Twenty cards can be joined in more ways than any machine could list."""
-    result = make24.solve(range(1, 21), ops=JOINS, moves=True, timeout=0.5)
-    assert (result.moves, result.timed_out) == (None, True)
-    done = run("solve", *range(1, 21), "--ops", JOINS, "--moves", "--timeout", 0.5, status=3)
-    assert "Time ran out" in done.stderr
-
-
-def test_moves_that_there_is_no_room_to_list(monkeypatch):
-    monkeypatch.setattr(moves, "_MOST_CARDS_LISTED", 40)
-    result = make24.solve("1 2 3 4", moves=True)
-    assert (result.solvable, result.moves, result.timed_out) == (True, None, True)
-    assert result.notes == ("There are too many moves to list: over 10.",)
-
-
-@pytest.mark.slow
-def test_time_is_not_blamed_for_want_of_room():
-    done = run("solve", *range(1, 101), "--ops", JOINS, "--moves", "--timeout", 600, status=3)
-    assert "too many moves to list" in done.stderr
-    assert "more memory" in done.stderr
-    assert "Time ran out" not in done.stderr
-
-
-def test_a_few_moves_are_listed_even_with_no_time():
-    result = make24.solve("1 2 3 4", moves=True, timeout=1e-9)
-    assert {move.solvable for move in result.moves} == {None}
-
-
-def test_a_position_that_only_a_join_wins_is_never_called_lost():
-    class Countdown(Clock):
-        """Runs out after some readings, so that each moment of the search gets its turn."""
-
-        readings = 0
-
-        def check(self):
-            self.readings -= 1
-            if self.readings < 0:
-                raise make24.TimeLimitError
-
-    position = ((0, False), (2, True), (4, True))
-    answers = []
-    for readings in range(12):
-        clock = Countdown()
-        clock.readings = readings
-        answers += moves.can_win([position], 42, make24.Rules(ops="+,join"), clock)
-    assert (answers[0], answers[-1]) == (None, True) and False not in answers
 
 
 def test_steps_are_labelled_though_the_joins_are_countless():

@@ -1,4 +1,4 @@
-"""What a hand can make, the wider cards, and the moves from a position."""
+"""What a hand can make, and the wider cards."""
 
 import signal
 import time
@@ -6,7 +6,6 @@ from fractions import Fraction
 
 import pytest
 
-import brute_force
 import make24
 from commands import error_of, run, run_json
 from make24_engine import sizes, solve
@@ -132,43 +131,6 @@ def test_working_is_as_a_person_would_do_it():
     assert not [
         result.hint for result in results if " * 1 = " in result.hint or " + 0 = " in result.hint
     ]
-
-
-@pytest.mark.parametrize(
-    ("cards", "flags"),
-    [
-        ("4 9 10 13", {}),
-        ("-6 5 6", {}),
-        ("8/3 3 8", {}),
-        ("3 6 2 9", {"whole": True, "subsets": True}),
-        ("8 1 2 5", {"ordered": True}),
-        ("4 2 9", {"ops": "+*,fact,sqrt,neg"}),
-    ],
-)
-def test_moves_agree_with_the_brute_force(cards, flags):
-    result, rules = make24.solve(cards, moves=True, **flags), make24.Rules(**flags)
-    assert len({move.step for move in result.moves}) == len(result.moves) > 5
-    assert any(move.solvable for move in result.moves) == result.solvable
-    for move in result.moves:
-        assert move.solvable == (24 in brute_force.made(move.left, rules)), move
-
-
-def test_moves_on_the_command_line_and_results_that_cannot_be_joined():
-    moves = run_json("solve", "3 8", "--moves")["moves"]
-    assert len(moves) == 6 and {"step": "8 / 3 = 8/3", "left": ["8/3"], "solvable": False} in moves
-    wins = {
-        move.step: move.solvable for move in make24.solve("1 1 4", ops="+,join", moves=True).moves
-    }
-    assert wins["1 + 1 = 2"] is False and make24.solve("2 4", ops="+,join").solvable
-
-
-def test_a_move_that_can_be_made_in_two_places_wins_if_either_does():
-    game = {"target": 12, "ops": "+-*/,join", "ordered": True}
-    step = "1 * 1 = 1"
-    for cards in ("1 1 1 2", "1 2 1 1", "1 1 1 1 2"):
-        wins = [m.solvable for m in make24.solve(cards, moves=True, **game).moves if m.step == step]
-        assert wins == [True]
-        assert make24.check(cards, step, steps=True, **game).steps[0].solvable is True
 
 
 @pytest.mark.slow

@@ -1,0 +1,151 @@
+"""The moves from a position, and the hints that the command gives."""
+
+import pytest
+
+import brute_force
+import make24
+from commands import run, run_json
+from make24.solving import hand, moves
+from make24_engine.game.clock import Clock
+
+JOINS = "+-*/,join"
+
+
+class Countdown(Clock):
+    """Runs out after some readings, so that each moment of a search can get its turn."""
+
+    def __init__(self, readings):
+        super().__init__()
+        self.readings = readings
+
+    @property
+    def has_run_out(self):
+        return self.readings < 0
+
+    def check(self):
+        self.readings -= 1
+        if self.has_run_out:
+            raise make24.TimeLimitError
+
+
+@pytest.mark.parametrize(
+    ("cards", "flags"),
+    [
+        ("4 9 10 13", {}),
+        ("-6 5 6", {}),
+        ("8/3 3 8", {}),
+        ("3 6 2 9", {"whole": True, "subsets": True}),
+        ("8 1 2 5", {"ordered": True}),
+        ("4 2 9", {"ops": "+*,fact,sqrt,neg"}),
+    ],
+)
+def test_moves_agree_with_the_brute_force(cards, flags):
+    result, rules = make24.solve(cards, moves=True, **flags), make24.Rules(**flags)
+    assert len({move.step for move in result.moves}) == len(result.moves) > 5
+    assert any(move.solvable for move in result.moves) == result.solvable
+    for move in result.moves:
+        assert move.solvable == (24 in brute_force.made(move.left, rules)), move
+
+
+def test_moves_on_the_command_line_and_results_that_cannot_be_joined():
+    moves = run_json("solve", "3 8", "--moves")["moves"]
+    assert len(moves) == 6 and {"step": "8 / 3 = 8/3", "left": ["8/3"], "solvable": False} in moves
+    wins = {
+        move.step: move.solvable for move in make24.solve("1 1 4", ops="+,join", moves=True).moves
+    }
+    assert wins["1 + 1 = 2"] is False and make24.solve("2 4", ops="+,join").solvable
+
+
+def test_a_move_that_can_be_made_in_two_places_wins_if_either_does():
+    game = {"target": 12, "ops": "+-*/,join", "ordered": True}
+    step = "1 * 1 = 1"
+    for cards in ("1 1 1 2", "1 2 1 1", "1 1 1 1 2"):
+        wins = [m.solvable for m in make24.solve(cards, moves=True, **game).moves if m.step == step]
+        assert wins == [True]
+        assert make24.check(cards, step, steps=True, **game).steps[0].solvable is True
+
+
+def test_the_command_hints_at_a_join():
+    for cards, hint in (("2 2 2", "join 2 2 = 22"), ("2 4", "join 2 4 = 24")):
+        assert run("solve", cards, "--ops", JOINS, "--hint").stdout.startswith(
+            f"Start with {hint}\n"
+        )
+
+
+@pytest.mark.slow
+def test_the_command_hints_at_a_move_in_order(built):
+    done = run("solve", 3327, "--db", built("train"), "--hint")
+    assert done.stdout.startswith("Start with 3 - 2 = 1\n")
+
+
+@pytest.mark.parametrize(
+    ("cards", "flags"),
+    [
+        ("1 2 3 4", {}),
+        ("1 2 4", {"ops": JOINS}),
+        ("1 2 1 2", {"ops": JOINS, "ordered": True}),
+    ],
+)
+def test_moves_that_time_leaves_undecided(cards, flags, monkeypatch):
+    """Time runs out as the first move is about to be tried."""
+    in_time = make24.solve(cards, moves=True, **flags)
+    assert {move.solvable for move in in_time.moves} == {True, False}
+    assert not in_time.timed_out
+
+    clock, can_win = Countdown(10**9), moves.can_win
+
+    def too_late(*arguments):
+        clock.readings = 0
+        return can_win(*arguments)
+
+    monkeypatch.setattr(hand, "Clock", lambda _timeout: clock)
+    monkeypatch.setattr(moves, "can_win", too_late)
+    late = make24.solve(cards, moves=True, **flags)
+    assert late.moves == tuple(move._replace(solvable=None) for move in in_time.moves)
+    assert (late.solution, late.timed_out) == (in_time.solution, True)
+
+
+@pytest.mark.parametrize(
+    ("cards", "flags"),
+    [([1] * 100, {"ops": JOINS}), (range(1, 101), {"ops": JOINS, "ordered": True})],
+)
+def test_the_moves_of_a_hundred_cards_keep_to_the_timeout(cards, flags):
+    """No machine could try all their joins, so a search that ignored the clock would never end."""
+    assert make24.solve(cards, target=10**18 - 11, moves=True, timeout=0.2, **flags).timed_out
+
+
+def test_moves_that_there_is_no_time_to_list():
+    """Twenty cards can be joined in more ways than any machine could list."""
+    result = make24.solve(range(1, 21), ops=JOINS, moves=True, timeout=0.5)
+    assert (result.moves, result.timed_out) == (None, True)
+    done = run("solve", *range(1, 21), "--ops", JOINS, "--moves", "--timeout", 0.5, status=3)
+    assert "Time ran out" in done.stderr
+
+
+def test_moves_that_there_is_no_room_to_list(monkeypatch):
+    monkeypatch.setattr(moves, "_MOST_CARDS_LISTED", 40)
+    result = make24.solve("1 2 3 4", moves=True)
+    assert (result.solvable, result.moves, result.timed_out) == (True, None, True)
+    assert result.notes == ("There are too many moves to list: over 10.",)
+
+
+@pytest.mark.slow
+def test_time_is_not_blamed_for_want_of_room():
+    done = run("solve", *range(1, 101), "--ops", JOINS, "--moves", "--timeout", 600, status=3)
+    assert "too many moves to list" in done.stderr
+    assert "more memory" in done.stderr
+    assert "Time ran out" not in done.stderr
+
+
+def test_a_few_moves_are_listed_even_with_no_time():
+    result = make24.solve("1 2 3 4", moves=True, timeout=1e-9)
+    assert {move.solvable for move in result.moves} == {None}
+
+
+def test_a_position_that_only_a_join_wins_is_never_called_lost():
+    position = ((0, False), (2, True), (4, True))
+    answers = []
+    for readings in range(12):
+        clock = Countdown(readings)
+        answers += moves.can_win([position], 42, make24.Rules(ops="+,join"), clock)
+    assert (answers[0], answers[-1]) == (None, True) and False not in answers
