@@ -1,5 +1,6 @@
 """Options become values here, once. The API makes a `Setup`, and all below it takes that."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -13,13 +14,14 @@ from make24_engine.game.cards import (
     Cards,
     Hand,
     integer_option,
+    narrowed,
     parse_integer,
     readings,
     require_faces,
 )
 from make24_engine.game.clock import Clock
 from make24_engine.game.rules import RuleFlags, Rules
-from make24_engine.spec import Spec, default_target, preset_spec
+from make24_engine.spec import Spec, deck_of, default_target, preset_spec
 
 # The readers of files are loaded only when there is a file, so that a lookup starts quickly.
 if TYPE_CHECKING:
@@ -45,9 +47,34 @@ class Setup:
     flagged_rules: tuple[str, ...]
     """The names of the rules that flags have set."""
 
-    def hands(self, cards: Cards) -> dict[Hand, str | None]:
-        """Each hand that the cards can be, with what it takes the jokers and face cards for."""
-        return {self.rules.hand(hand): text for hand, text in readings(cards, self.faces).items()}
+    def as_typed(self, cards: Cards) -> tuple[dict[Hand, str | None], "Setup"]:
+        """Each hand that the cards can be, with what it takes the jokers and face cards for.
+
+        With them comes the setup to go on with, as the text may end in a target.
+
+        >>> hands, setup = setup_of("make10", {}).as_typed("1158 = 15")
+        >>> hands, setup.target
+        ({(1, 1, 5, 8): None}, 15)
+        """
+        setup = self
+        if isinstance(cards, str):
+            text, *target = re.split(r"=>|->|→|=", narrowed(cards), maxsplit=1)
+            if target:
+                setup = self._with_target(parse_integer(target[0]))
+            cards = list(text.strip()) if self._is_hand_of_digits(text.strip()) else text
+        found = readings(cards, self.faces)
+        return {self.rules.hand(hand): reading for hand, reading in found.items()}, setup
+
+    def _with_target(self, target: int) -> "Setup":
+        if self.target_is_given and target != self.target:
+            raise InputError(f"The target is both {target} and {self.target}. Give just one.")
+        return replace(self, target=target, target_is_given=True)
+
+    def _is_hand_of_digits(self, text: str) -> bool:
+        """As `1158` is, in a game whose hands are four digits."""
+        if self.spec is None or not re.fullmatch(f"[0-9]{{{self.spec.size}}}", text):
+            return False
+        return deck_of(self.spec).values[-1] < 10
 
     def with_flags(self, rules: Rules) -> Rules:
         """Other rules, such as a row of a file carries, with the same flags in force."""

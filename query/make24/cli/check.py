@@ -99,9 +99,9 @@ def command(
     if answer is None:
         raise InputError('Give --answer or --file, like: make24 check 3 3 8 8 --answer "8/(3-8/3)"')
     # The cards come first, so that bad ones are reported before standard input is waited for.
-    hands = file_setup.setup.hands(" ".join(cards or ()))
+    hands, setup = file_setup.setup.as_typed(" ".join(cards or ()))
     reply = read_text(answer, file_setup.encoding) if answer == STANDARD_INPUT else answer
-    verdict = on_reply(text_of(reply), hands, file_setup.setup, grading)
+    verdict = on_reply(text_of(reply), hands, setup, grading)
     _print_verdict(verdict, format)
     return Status.DONE if verdict else Status.NO
 

@@ -65,7 +65,9 @@ def check(
     """
     setup = setup_of(rules, flags, db=db, target=target, faces=faces)
     grading = Grading(allow_negation=allow_negation, strict=strict, steps=steps, timeout=timeout)
-    return on_reply(text_of(answer), setup.hands(cards), setup, grading)
+    reply = text_of(answer)
+    hands, setup = setup.as_typed(cards)
+    return on_reply(reply, hands, setup, grading)
 
 
 def on_reply(reply: str, hands: Iterable[Hand], setup: Setup, grading: Grading) -> Verdict:

@@ -1,7 +1,6 @@
 """One puzzle: from a database if one holds it, and else live."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Unpack
@@ -12,8 +11,8 @@ from make24.options import Setup, setup_of
 from make24.solving.sources import LIVE, HeldPuzzles, Sources
 from make24.storage.lookup import Lookup, kept_lookup
 from make24.storage.store import Store
-from make24_engine.errors import InputError, MemoryLimitError, TimeLimitError
-from make24_engine.game.cards import Cards, Hand, hand_text, narrowed, parse_integer
+from make24_engine.errors import MemoryLimitError, TimeLimitError
+from make24_engine.game.cards import Cards, Hand, hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.difficulty import level
 from make24_engine.game.rules import RuleFlags, Rules
@@ -128,12 +127,11 @@ def solve(
 
 def answer(cards: Cards, setup: Setup, asked: Asked, lookup: Lookup | None = None) -> Result:
     """The first solvable reading wins. `lookup` is for a caller that has its database open."""
-    if isinstance(cards, str):
-        cards, setup = _as_typed(cards, setup)
+    hands, setup = setup.as_typed(cards)
     notes: list[str] = []
     sources = Sources(setup, notes)
     unsolvable: list[Result] = []
-    for hand, reading in setup.hands(cards).items():
+    for hand, reading in hands.items():
         puzzle = Result(
             cards=hand, target=setup.target, solvable=None, reading=reading, rules=setup.rules
         )
@@ -149,23 +147,6 @@ def answer(cards: Cards, setup: Setup, asked: Asked, lookup: Lookup | None = Non
         result = _with_moves(result, asked.clock)
     notes += _assumptions(result, setup)
     return replace(result, notes=(*result.notes, *notes)) if notes else result
-
-
-def _as_typed(text: str, setup: Setup) -> tuple[Cards, Setup]:
-    """Take `3 3 8 8 = 24`, and `1158` in a game of four digits."""
-    cards, *written = re.split(r"=>|->|→|=", narrowed(text), maxsplit=1)
-    if written:
-        target = parse_integer(written[0])
-        if setup.target_is_given and target != setup.target:
-            raise InputError(
-                f"The target is both {written[0].strip()} and {setup.target}. Give just one."
-            )
-        setup = replace(setup, target=target, target_is_given=True)
-    spec = setup.spec
-    digits = cards.strip()
-    if spec and deck_of(spec).values[-1] < 10 and re.fullmatch(f"[0-9]{{{spec.size}}}", digits):
-        return list(digits), setup
-    return cards, setup
 
 
 def _assumptions(result: Result, setup: Setup) -> Iterator[str]:

@@ -65,9 +65,17 @@ def reach(
     setup = setup_of(rules, flags, faces=faces)
     clock = Clock(timeout)
     shown = Progress(progress)
-    hands = setup.hands(cards)
+    hands, setup = setup.as_typed(cards)
     first = next(iter(hands))
     wanted = None if targets is None else parse_targets(targets)
+    if setup.target_is_given:
+        if least_missing or wanted not in (None, (setup.target,)):
+            flag = "--least-missing" if least_missing else "--targets"
+            raise InputError(
+                f"The cards name one target, and {flag} asks for others. "
+                f"Leave out = {setup.target}, or {flag}."
+            )
+        wanted = (setup.target,)
     try:
         if least_missing:
             least = _least_missing(hands, setup.rules, clock, shown)
