@@ -41,6 +41,25 @@ def test_to_hand():
     assert "BANANA is not a card" in error_of("sql", "select to_hand('3 banana')")
 
 
+@pytest.mark.parametrize(
+    "typed", ["1,000 2", "2 007", "-012 3", "000.0 1", "010h 3", "１，０００ 2"]
+)
+def test_to_hand_refuses_the_zeros_that_solve_does(typed):
+    with pytest.raises(make24.InputError, match="no comma"):
+        make24.solve(typed)
+    with make24.open() as db, pytest.raises(duckdb.Error, match="no comma"):
+        db.sql(f"select to_hand('{typed}')").fetchall()
+
+
+@pytest.mark.parametrize(
+    ("typed", "hand"),
+    [("03 08 00 0", "0 0 3 8"), ("1000 -05 0.00", "-5 0 1000"), ("3388", "3388"), ("", "")],
+)
+def test_to_hand_takes_other_zeros_and_lone_numbers(typed, hand):
+    with make24.open() as db:
+        assert db.sql(f"select to_hand('{typed}')").fetchall() == [(hand,)]
+
+
 def test_depth_one_never_gives_a_short_count(built):
     path = built(**SMALL, solutions="one")
     for query in (
@@ -130,6 +149,27 @@ def test_a_piped_query_is_decoded_as_a_file_is(tmp_path, encoding):
     path.write_text("select '二十四' as name", encoding=encoding)
     with path.open("rb") as query:
         assert run_json("sql", "-", stdin=query) == [{"name": "二十四"}]
+
+
+@pytest.mark.parametrize("saved_as", ["cp1251", "utf-8", "utf-16"])
+@pytest.mark.slow_after(1)
+def test_the_encoding_serves_a_piped_query_that_is_not_unicode(tmp_path, saved_as):
+    mine, path = tmp_path / "mine.csv", tmp_path / "query.sql"
+    mine.write_text("name,cards\nИван,3 8\nПётр,4 6\n", encoding="cp1251")
+    path.write_text("select cards from mine where name = 'Иван'", encoding=saved_as)
+    with path.open("rb") as query:
+        rows = run_json("sql", "-", "--attach", f"mine={mine}", "--encoding", "cp1251", stdin=query)
+    assert rows == [{"cards": "3 8"}]
+
+
+@pytest.mark.slow
+def test_an_unknown_encoding_is_named(tmp_path):
+    path = tmp_path / "latin.txt"
+    path.write_text("select 'é'", encoding="latin-1")
+    with path.open("rb") as query:
+        assert "bogus is unknown" in error_of("sql", "-", "--encoding", "bogus", stdin=query)
+    attach = ["--attach", f"mine={path}"]
+    assert "bogus is unknown" in error_of("sql", "from mine", *attach, "--encoding", "bogus")
 
 
 @pytest.mark.parametrize("name", ["it's 二十四 [1]", "a=b", "star*?"])

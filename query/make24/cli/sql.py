@@ -4,7 +4,7 @@ from typer import Argument
 
 from make24.cli import options
 from make24.cli.output import print_rows, say
-from make24.files.source import STANDARD_INPUT, read_text
+from make24.files.source import STANDARD_INPUT, read_unicode_or
 from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.session import Session
 from make24.storage.store import Store
@@ -24,5 +24,7 @@ def command(
     with Session(Store(locate(db)), options.attachments(attach), encoding=encoding) as session:
         for note in session.notes:
             say(note)
-        columns, rows = session.rows(read_text(query) if query == STANDARD_INPUT else query)
+        if query == STANDARD_INPUT:
+            query = read_unicode_or(STANDARD_INPUT, encoding)
+        columns, rows = session.rows(query)
         print_rows(columns, rows, format, untrusted=columns if session.has_user_files else ())

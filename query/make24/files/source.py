@@ -94,9 +94,29 @@ def check_size(size: int) -> None:
 
 def read_text(file: PathText, encoding: str | None = None) -> str:
     """All of a text file, or of standard input for `-`."""
+    require_encoding(encoding)
     with opened(file) as stream:
         encoding = encoding or _encoding(stream, [])
         return whole(stream).decode(encoding, "replace")
+
+
+def read_unicode_or(file: PathText, encoding: str | None) -> str:
+    """`read_text`, where the encoding may be meant for another file, so sound Unicode wins."""
+    with opened(file) as stream:
+        detected = _encoding(stream, [])
+        data = whole(stream)
+    if detected.startswith("utf"):
+        with suppress(UnicodeDecodeError):
+            return data.decode(detected)
+    require_encoding(encoding)
+    return data.decode(encoding or detected, "replace")
+
+
+def require_encoding(encoding: str | None) -> None:
+    try:
+        "a".encode(encoding or "ascii")
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is unknown. Try utf-8 or gbk.") from None
 
 
 def lines_of(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Iterator[str]:
@@ -105,6 +125,7 @@ def lines_of(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Itera
     >>> list(lines_of(io.BytesIO("3♠ 8♥\r4 6".encode("utf-16")), None, []))
     ['3♠ 8♥\r', '4 6']
     """
+    require_encoding(encoding)
     encoding = encoding or _encoding(stream, notes)
     if (
         not codecs.lookup(encoding).name.startswith(("utf-16", "utf-32"))

@@ -38,6 +38,10 @@ def to_hand_macro(schema: str, *, ordered: bool) -> str:
     apart = "".join(f"\\{mark}" if mark.isascii() else mark for mark in f"{SEPARATORS}\u3000\xa0")
     cards = rf"""[
         CASE
+            WHEN regexp_full_match(word, '-?0[0-9]{{2,}}(\.0+)?[SHDC]?')
+                THEN error(
+                    'to_hand: ' || word || ' is not a card. Write 1000 with no comma or space.'
+                )
             WHEN regexp_full_match(word, '-?[0-9]+(\.0+)?[SHDC]?')
                 THEN regexp_extract(word, '-?[0-9]+')::BIGINT
             WHEN regexp_full_match(word, '[{"".join(LETTERS)}][SHDC]?')
