@@ -114,3 +114,14 @@ def test_a_completion_is_graded_rather_than_the_key_beside_it(tmp_path):
 def test_an_answer_from_standard_input_loses_no_line():
     verdict = run_json("check", 4, 6, "--answer", "-", input="4*6\n// 2\n", status=1)
     assert verdict["reason"] == "illegal_operator"
+
+
+def test_a_table_of_steps_says_that_it_leaves_out_the_verdict():
+    done = run("check", "3 8", "--answer", "3*8=24", "--steps", "--format", "csv")
+    assert done.stdout.startswith("step,valid,")
+    assert "leaves out the verdict. For both, use --format json." in done.stderr
+
+
+def test_an_unknown_encoding_of_a_piped_answer_is_named():
+    message = error_of("check", "3 8", "--answer", "-", "--encoding", "bogus", input="3*8")
+    assert "--encoding bogus is unknown" in message

@@ -149,3 +149,25 @@ def test_a_position_that_only_a_join_wins_is_never_called_lost():
         clock = Countdown(readings)
         answers += moves.can_win([position], 42, make24.Rules(ops="+,join"), clock)
     assert (answers[0], answers[-1]) == (None, True) and False not in answers
+
+
+@pytest.mark.parametrize(
+    ("flags", "format", "left_out"),
+    [
+        ("--all", "csv", "--all"),
+        ("--hint", "csv", "--hint"),
+        ("--forms --steps", "markdown", "--forms and --steps"),
+        ("--closest", "csv", "--closest"),
+    ],
+)
+@pytest.mark.slow_after(1)
+def test_what_a_table_of_moves_leaves_out_is_said(flags, format, left_out):
+    done = run("solve", "3 8", "--moves", *flags.split(), "--format", format)
+    assert "8 * 3 = 24" in done.stdout
+    assert f"leaves out {left_out}. For both, use --format json." in done.stderr
+
+
+@pytest.mark.parametrize("flags", ["--format csv", "--all --format json", "--all"])
+@pytest.mark.slow_after(1)
+def test_nothing_is_said_if_nothing_is_left_out(flags):
+    assert run("solve", "3 8", "--moves", *flags.split()).stderr == ""

@@ -5,7 +5,7 @@ from typer import Option
 
 from make24.cli import options
 from make24.cli.exits import Status, file_status
-from make24.cli.output import PrintedRow, print_object, print_rows, reported, say
+from make24.cli.output import PrintedRow, print_object, print_rows, report_left_out, reported, say
 from make24.files.source import STANDARD_INPUT, read_text
 from make24.grading.files import FileGrader, RowVerdict, Tabulation
 from make24.grading.judge import Grading, on_reply
@@ -115,6 +115,8 @@ def _print_verdict(verdict: Verdict, format: options.Format) -> None:
             print()
     if verdict.steps and format not in ("json", "jsonl"):
         print_rows(StepVerdict._fields, verdict.steps, format, untrusted=_UNTRUSTED)
+        if format != "table":
+            report_left_out("the verdict", format)
     elif format != "table":
         names = ("correct", "reason", "message", "answer")
         fields = {name: getattr(verdict, name) for name in names}

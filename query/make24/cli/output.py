@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, islice
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 
 from make24.cli.options import Format
 from make24.files.cells import defused
@@ -64,6 +64,27 @@ def say_notes(notes: list[str]) -> None:
 def report_undecided(count: int, timeout: float) -> None:
     if count:
         say(f"Time ran out on {count:,} of the rows, after {timeout:g} s. Try a longer --timeout.")
+
+
+def report_shortage(ran_out_of: Literal["time", "memory"] | None, timeout: float) -> None:
+    """Why the answer for one hand is not complete, if it is not."""
+    if ran_out_of == "time":
+        say(f"Time ran out after {timeout:g} s. Try a longer --timeout.")
+    elif ran_out_of == "memory":
+        say("That needs more memory than a search may take. Try fewer cards or operators.")
+
+
+def report_left_out(what: str, format: Format) -> None:
+    """CSV and Markdown hold just one table, so what does not fit it is not printed."""
+    say(f"--format {format} holds one table, and leaves out {what}. For both, use --format json.")
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "solution"), counted(3017, "solution")
+    ('1 solution', '3,017 solutions')
+    """
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def print_rows(

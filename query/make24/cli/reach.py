@@ -5,7 +5,7 @@ from typer import Option
 
 from make24.cli import options
 from make24.cli.exits import Status
-from make24.cli.output import print_object, print_rows, say
+from make24.cli.output import print_object, print_rows, report_shortage
 from make24.solving.reaching import reach
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 
@@ -50,6 +50,5 @@ def command(
         if any(row.reading for row in found.rows):
             columns.append("reading")
         print_rows(columns, (row[: len(columns)] for row in found.rows), format)
-    if found.timed_out:
-        say(f"Undecided: time ran out after {timeout:g} s, or memory did. Try a longer --timeout.")
+    report_shortage(found.ran_out_of, timeout)
     return Status.UNDECIDED if found.timed_out else Status.DONE

@@ -4,12 +4,21 @@ from typer import Option
 
 from make24.cli import options
 from make24.cli.exits import Status, file_status
-from make24.cli.output import print_object, print_rows, report_undecided, reported, say
+from make24.cli.output import (
+    counted,
+    print_object,
+    print_rows,
+    report_left_out,
+    report_shortage,
+    report_undecided,
+    reported,
+    say,
+)
 from make24.options import FileSetup, file_setup_of
 from make24.solving.hand import Result, solve
 from make24_engine.errors import InputError
 from make24_engine.game.cards import hand_text
-from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
+from make24_engine.game.clock import DEFAULT_TIMEOUT
 
 
 @options.spliced(options.FILE_FLAGS, after="file")
@@ -57,7 +66,6 @@ def command(
         raise InputError(
             "--hint gives one step away, so it cannot go with --all, --forms or --steps."
         )
-    clock = Clock(timeout)
     result = solve(
         " ".join(cards or ()),
         target=target,
@@ -71,7 +79,6 @@ def command(
         timeout=timeout,
         **flags,
     )
-    was_late = clock.has_run_out
     for note in result.notes:
         say(note)
     if format == "table":
@@ -82,11 +89,18 @@ def command(
     else:
         fields = _fields(result, listed=all or forms, steps=steps, hint=hint, closest=closest)
         _print_fields(result, fields, format, with_moves=moves)
+        if result.moves and format in ("csv", "markdown"):
+            asked = {
+                "--all": all,
+                "--forms": forms,
+                "--steps": steps,
+                "--hint": hint,
+                "--closest": closest,
+            }
+            if left_out := [flag for flag, is_given in asked.items() if is_given]:
+                report_left_out(" and ".join(left_out), format)
+    report_shortage(result.ran_out_of, timeout)
     if result.timed_out:
-        if was_late:
-            say(f"Time ran out after {timeout:g} s. Try a longer --timeout.")
-        else:
-            say("That needs more memory than a search may take. Try fewer cards or operators.")
         return Status.UNDECIDED
     return Status.DONE if result.solvable else Status.NO
 
@@ -126,8 +140,7 @@ def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[st
         lines += [f"Closest: {first}", *working]
     facts = []
     if result.n_solutions:
-        noun = "solution" if result.n_solutions == 1 else "solutions"
-        facts.append(f"{result.n_solutions:,} distinct {noun}")
+        facts.append(counted(result.n_solutions, "distinct solution"))
     if result.difficulty is not None:
         facts.append(f"difficulty {result.difficulty} ({result.level})")
     if facts:

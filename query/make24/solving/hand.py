@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 from make24.arguments import checked
 from make24.files.paths import PathText
@@ -34,7 +34,7 @@ class Result:
     """Ascending, unless the rules are `ordered`."""
     target: int
     solvable: bool | None
-    """None if the search ran out of time."""
+    """None if the search ran out of time or memory."""
     solution: str | None = None
     source: str = LIVE
     """The name of the database that answered, or `live`."""
@@ -48,7 +48,9 @@ class Result:
     """With `closest`, the nearest integer that can be made: the target itself, if that can."""
     closest_solution: str | None = None
     timed_out: bool = False
-    """Whether some of what was asked for is missing for want of time."""
+    """Whether some of what was asked for is missing, for want of time or memory."""
+    ran_out_of: Literal["time", "memory"] | None = None
+    """Which of the two it was. More time is no help against a want of memory."""
     notes: tuple[str, ...] = ()
     """What was assumed, and the broken databases that were passed over."""
     reading: str | None = None
@@ -251,8 +253,8 @@ def _closest(unsolvable: Iterable[Result], clock: Clock) -> Result:
     for result in unsolvable:
         try:
             found = closest(result.cards, result.target, result.rules, clock)
-        except TimeLimitError:
-            return replace(result, timed_out=True)
+        except TimeLimitError as error:
+            return _timed_out(result, error)
         if found:
             result = replace(result, closest=found[0], closest_solution=found[1])
         results.append(result)
@@ -266,12 +268,19 @@ def _with_moves(result: Result, clock: Clock) -> Result:
         moves = moves_of(result.cards, result.target, result.rules, clock, solvable=result.solvable)
     except TimeLimitError as error:
         return _timed_out(result, error)
-    any_undecided = any(move.solvable is None for move in moves)
-    return replace(result, moves=moves, timed_out=result.timed_out or any_undecided)
+    result = replace(result, moves=moves)
+    if any(move.solvable is None for move in moves):
+        return _short_of(result, "time" if clock.has_run_out else "memory")
+    return result
 
 
 def _timed_out(result: Result, error: TimeLimitError) -> Result:
-    """A want of memory gets a note, as more time would not help."""
+    """A want of memory gets a note, which says what the limit was."""
     if isinstance(error, MemoryLimitError):
-        result = replace(result, notes=(*result.notes, str(error)))
-    return replace(result, timed_out=True)
+        return _short_of(replace(result, notes=(*result.notes, str(error))), "memory")
+    return _short_of(result, "time")
+
+
+def _short_of(result: Result, lacking: Literal["time", "memory"]) -> Result:
+    """If both run out, the first to do so is the reason."""
+    return replace(result, timed_out=True, ran_out_of=result.ran_out_of or lacking)

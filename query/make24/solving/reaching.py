@@ -1,7 +1,7 @@
 """What one hand can make."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Unpack
+from typing import Literal, NamedTuple, Unpack
 
 from make24.arguments import checked
 from make24.options import setup_of
@@ -21,7 +21,7 @@ class ReachRow(NamedTuple):
 
     target: int
     solvable: bool | None
-    """None if time ran out."""
+    """None if time or memory ran out."""
     solution: str | None
     reading: str | None = None
     """What the solution takes jokers and face cards for, if the hand has any."""
@@ -39,6 +39,8 @@ class Reach:
     """The least positive integer that it cannot make, if that was asked for and time allowed."""
     timed_out: bool = False
     """Whether some of what was asked for is undecided."""
+    ran_out_of: Literal["time", "memory"] | None = None
+    """Why it is undecided. More time is no help against a want of memory."""
 
 
 @checked
@@ -84,8 +86,17 @@ def reach(
     except MemoryLimitError as error:
         raise InputError(f"{error} Use --whole, fewer operators or fewer cards.") from None
     except TimeLimitError:
-        return Reach(cards=first, timed_out=True)
-    return Reach(cards=first, rows=rows, timed_out=any(row.solvable is None for row in rows))
+        return _undecided(first, (), clock)
+    if any(row.solvable is None for row in rows):
+        return _undecided(first, rows, clock)
+    return Reach(cards=first, rows=rows)
+
+
+def _undecided(cards: Hand, rows: tuple[ReachRow, ...], clock: Clock) -> Reach:
+    """A search gives up only for want of time or of memory."""
+    return Reach(
+        cards=cards, rows=rows, timed_out=True, ran_out_of="time" if clock.has_run_out else "memory"
+    )
 
 
 def _rows(
