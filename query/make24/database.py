@@ -140,7 +140,7 @@ class Database:
     ) -> Result:
         """Look a hand up. What the database does not hold is solved live, under its rules."""
         self._require_open()
-        setup = setup_of(None, {}, db=self._store, target=target, faces=faces, warn=False)
+        setup = setup_of(None, {}, db=self._store, target=target, faces=faces)
         asked = Asked(all=all, forms=forms, closest=closest, moves=moves, clock=Clock(timeout))
         return answer(cards, setup, asked, self._lookup)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from make24.files.paths import PathText
 from make24.storage.locations import locate
-from make24.storage.store import Store, kept_store, warn_of_wrong_rows
+from make24.storage.store import Store, kept_store
 from make24_engine.errors import InputError
 from make24_engine.game.cards import (
     MAX_NUMBER,
@@ -88,20 +88,22 @@ def setup_of(
     db: PathText | Store | None = None,
     target: int | None = None,
     faces: str | None = None,
-    warn: bool = True,
 ) -> Setup:
     """The flags override the preset, and the rules that result must be those of `db`, if given.
 
-    Only a caller that passes over a database whose rows may be wrong turns `warn` off.
+    A database that is opened here gives a warning if its rows may be wrong. A `Store` is open
+    already, and gives no more.
 
     >>> setup = setup_of("make10", {"whole": True})
     >>> setup.rules, setup.target
     (Rules(ops='+-*/', whole=True, subsets=False, ordered=False), 10)
     """
     require_faces(faces)
-    store = db if db is None or isinstance(db, Store) else kept_store(locate(db))
-    if store and warn and store.manifest.may_be_wrong:
-        warn_of_wrong_rows(store.folder)
+    if db is None or isinstance(db, Store):
+        store = db
+    else:
+        store = kept_store(locate(db))
+        store.warn_if_doubted()
     spec, base_rules = _base(preset, store)
     rules = base_rules.changed(**flags)
     if store and rules != store.spec.rules:
@@ -174,9 +176,8 @@ def file_setup_of(
     preset: str | Rules | None,
     flags: Mapping[str, object],
     *,
-    db: PathText | None = None,
+    db: PathText | Store | None = None,
     target: int | None = None,
-    warn: bool = True,
 ) -> FileSetup:
     """`setup_of`, for a call whose flags are `PuzzleFlags`: they also say how to read a file."""
     from make24.files.columns import parted
@@ -184,7 +185,7 @@ def file_setup_of(
     file_flags, rule_flags = parted(flags)
     faces = file_flags.get("faces")
     return FileSetup(
-        setup=setup_of(preset, rule_flags, db=db, target=target, faces=faces, warn=warn),
+        setup=setup_of(preset, rule_flags, db=db, target=target, faces=faces),
         cards_column=file_flags.get("cards_column"),
         target_column=file_flags.get("target_column"),
         encoding=file_flags.get("encoding"),

@@ -14,6 +14,7 @@ from make24.cli.output import (
 )
 from make24.options import file_setup_of
 from make24.solving.auditing import Auditor
+from make24.solving.sources import chosen_store
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.progress import Progress
 
@@ -44,7 +45,7 @@ def command(
 
     Example: make24 audit puzzles.csv --against answers.jsonl
     """
-    file_setup = file_setup_of(rules, flags | {"faces": faces}, db=db, target=target, warn=False)
+    file_setup = file_setup_of(rules, flags | {"faces": faces}, db=chosen_store(db), target=target)
     auditor = Auditor(file, against, file_setup, timeout, Progress(True))
     counts = auditor.counts
     if listed:

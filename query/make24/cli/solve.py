@@ -16,6 +16,7 @@ from make24.cli.output import (
 )
 from make24.options import FileSetup, file_setup_of
 from make24.solving.hand import Result, solve
+from make24.solving.sources import chosen_store
 from make24_engine.errors import InputError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT
@@ -58,7 +59,7 @@ def command(
                 "--steps, --hint, --closest or --moves. Leave those out, or solve one hand."
             )
         file_setup = file_setup_of(
-            rules, flags | {"faces": faces}, db=db, target=target, warn=False
+            rules, flags | {"faces": faces}, db=chosen_store(db), target=target
         )
         return _solve_file(file, file_setup, timeout, format)
     options.refuse_without_file({name: flags.pop(name) for name in options.FILE_FLAGS})

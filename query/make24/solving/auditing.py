@@ -15,6 +15,7 @@ from make24.files.puzzles import PuzzleFile, collector_paused
 from make24.files.source import STANDARD_INPUT
 from make24.options import FileSetup, file_setup_of, require_timeout
 from make24.solving.bulk import FileSolver, RowResult, puzzle_in
+from make24.solving.sources import chosen_store
 from make24.storage.session import Session
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, hand_text
@@ -110,7 +111,7 @@ def audit(
     The other options are those of `solve_file`. `target` serves both files, and a column's name
     serves whichever has it.
     """
-    file_setup = file_setup_of(rules, flags, db=db, target=target, warn=False)
+    file_setup = file_setup_of(rules, flags, db=chosen_store(db), target=target)
     auditor = Auditor(file, against, file_setup, timeout, Progress(progress))
     with collector_paused():
         findings = tuple(auditor.findings())

@@ -12,7 +12,7 @@ from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile, PuzzleRow, collector_paused
 from make24.options import Setup, file_setup_of, require_timeout
-from make24.solving.sources import LIVE, HeldPuzzles, Sources
+from make24.solving.sources import LIVE, HeldPuzzles, Sources, chosen_store
 from make24.storage.session import bare_connection, interruptibly
 from make24.storage.store import Store
 from make24.storage.views import parquet
@@ -79,7 +79,7 @@ def solve_file(
 
     `target` is for the rows that have none, and `timeout` is for each puzzle.
     """
-    file_setup = file_setup_of(rules, flags, db=db, target=target, warn=False)
+    file_setup = file_setup_of(rules, flags, db=chosen_store(db), target=target)
     solver = FileSolver(file_setup.open(file), file_setup.setup, timeout, Progress(progress))
     with collector_paused():
         rows = tuple(chain.from_iterable(solver.batches()))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Unpack
 from make24.arguments import checked
 from make24.files.paths import PathText
 from make24.options import Setup, setup_of
-from make24.solving.sources import LIVE, HeldPuzzles, Sources
+from make24.solving.sources import LIVE, HeldPuzzles, Sources, chosen_store
 from make24.storage.lookup import Lookup, kept_lookup
 from make24.storage.store import Store
 from make24_engine.errors import MemoryLimitError, TimeLimitError
@@ -122,7 +122,7 @@ def solve(
     >>> solve([1, 1, 1, 1], closest=True).closest
     4
     """
-    setup = setup_of(rules, flags, db=db, target=target, faces=faces, warn=False)
+    setup = setup_of(rules, flags, db=chosen_store(db), target=target, faces=faces)
     asked = Asked(all=all, forms=forms, closest=closest, moves=moves, clock=Clock(timeout))
     return answer(cards, setup, asked)
 

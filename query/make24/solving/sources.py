@@ -5,8 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
+from make24.files.paths import PathText
 from make24.options import Setup
-from make24.storage.locations import database_folders
+from make24.storage.locations import database_folders, locate
 from make24.storage.store import Store, doubt_about, kept_store
 from make24_engine.errors import DatabaseError
 from make24_engine.spec import deck_of, target_index
@@ -21,6 +22,11 @@ HeldPuzzles: TypeAlias = "dict[Puzzle, int]"
 """Puzzles that a database holds, each with its `hand_id` there."""
 
 StoredAnswer = TypeVar("StoredAnswer")
+
+
+def chosen_store(db: PathText | None) -> Store | None:
+    """The database of `--db`, for `Sources`. It gives no warning, as no doubted row is used."""
+    return None if db is None else kept_store(locate(db))
 
 
 class Sources:
