@@ -12,11 +12,11 @@ from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile, PuzzleRow, collector_paused
 from make24.options import Setup, file_setup_of, require_timeout
-from make24.solving.sources import LIVE, HeldPuzzles, Sources, chosen_store
+from make24.solving.sources import LIVE, HeldPuzzles, Sources, chosen_store, solved_again
 from make24.storage.session import bare_connection, interruptibly
 from make24.storage.store import Store
 from make24.storage.views import parquet
-from make24_engine.game.cards import Hand, hand_text
+from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.game.rules import Rules
 from make24_engine.progress import Progress
@@ -136,25 +136,18 @@ class FileSolver:
     def _outcomes(self, puzzles: list[Puzzle], progress: Progress) -> dict[Puzzle, _Outcome]:
         def read(store: Store, held: HeldPuzzles) -> dict[Puzzle, _Outcome]:
             stored = _stored_outcomes(store, held)
-            if store.manifest.may_have_needless_operators:
-                solvable = [puzzle for puzzle, outcome in stored.items() if outcome.solvable]
-                for puzzle, outcome in self._searched(solvable, store.name, progress).items():
-                    if outcome.solvable:
-                        stored[puzzle] = outcome
+            solvable = (puzzle for puzzle, outcome in stored.items() if outcome.solvable)
+            renewed = solved_again(store, solvable, timeout=self._timeout, progress=progress)
+            for puzzle, solution in renewed.items():
+                stored[puzzle] = _Outcome(True, solution, store.name)
             return stored
 
         outcomes = self._sources.answers(puzzles, read)
         left = [puzzle for puzzle in puzzles if puzzle not in outcomes]
-        return outcomes | self._searched(left, LIVE, progress)
-
-    def _searched(
-        self, puzzles: list[Puzzle], source: str, progress: Progress
-    ) -> dict[Puzzle, _Outcome]:
-        answers = first_solutions(puzzles, self._rules, timeout=self._timeout, progress=progress)
-        return {
-            puzzle: _Outcome(solvable, solution, source)
-            for puzzle, (solvable, solution) in zip(puzzles, answers, strict=True)
-        }
+        answers = first_solutions(left, self._rules, timeout=self._timeout, progress=progress)
+        for puzzle, (solvable, solution) in zip(left, answers, strict=True):
+            outcomes[puzzle] = _Outcome(solvable, solution, LIVE)
+        return outcomes
 
 
 def puzzle_in(row: PuzzleRow, rules: Rules) -> Puzzle | None:
@@ -170,9 +163,7 @@ def _stored_outcomes(store: Store, held: HeldPuzzles) -> dict[Puzzle, _Outcome]:
         raise store.damaged("some of its puzzles are missing")
     outcomes = {}
     for puzzle, (solvable, solution, hand) in zip(held, rows, strict=True):
-        # "Unsolvable" cannot be worked out again, so it must at least be said of the right hand.
-        if solvable != (solution is not None) or (not solvable and hand != hand_text(puzzle[0])):
-            raise store.damaged(f"the row for {hand_text(puzzle[0])} is garbled")
+        store.check_row(puzzle[0], solvable=solvable, solution=solution, stored_hand=hand)
         outcomes[puzzle] = _Outcome(solvable, solution, store.name)
     interval = 1 + len(held) // _REWORKED_SOLUTIONS
     for puzzle, outcome in islice(outcomes.items(), 0, None, interval):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Unpack
 from make24.arguments import checked
 from make24.files.paths import PathText
 from make24.options import Setup, setup_of
-from make24.solving.sources import LIVE, HeldPuzzles, Sources, chosen_store
+from make24.solving.sources import LIVE, HeldPuzzles, Sources, chosen_store, solved_again
 from make24.storage.lookup import Lookup, kept_lookup
 from make24.storage.store import Store
 from make24_engine.errors import MemoryLimitError, TimeLimitError
@@ -191,22 +191,11 @@ def _looked_up(
             n_solutions=stored.n_solutions,
             difficulty=stored.difficulty,
         )
-        if result.solvable and store.manifest.may_have_needless_operators:
-            result = _solved_again(result, asked.clock)
+        if result.solvable and (renewed := solved_again(store, [key], clock=asked.clock)):
+            result = replace(result, solution=renewed[key])
         return {key: result}
 
     return sources.answers([key], read).get(key)
-
-
-def _solved_again(result: Result, clock: Clock) -> Result:
-    """With today's solution in place of the stored one, if there is time."""
-    from make24_engine.solve import one_solution
-
-    try:
-        solution = one_solution(result.cards, result.target, result.rules, clock)
-    except TimeLimitError:
-        return result
-    return replace(result, solution=solution or result.solution)
 
 
 def _live(result: Result, asked: Asked) -> Result:

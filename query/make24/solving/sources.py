@@ -1,6 +1,6 @@
 """Which database answers a puzzle."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
@@ -10,9 +10,12 @@ from make24.options import Setup
 from make24.storage.locations import database_folders, locate
 from make24.storage.store import Store, doubt_about, kept_store
 from make24_engine.errors import DatabaseError
+from make24_engine.game.clock import Clock
 from make24_engine.spec import deck_of, target_index
 
+# The solvers are loaded only when they are needed, so that a lookup starts quickly.
 if TYPE_CHECKING:
+    from make24_engine.progress import Progress
     from make24_engine.solve import Puzzle
 
 LIVE = "live"
@@ -85,3 +88,35 @@ class Sources:
         if folder not in self._passed_over:
             self._passed_over.add(folder)
             self._notes.append(f"Passed over a database: {reason}")
+
+
+def solved_again(
+    store: Store,
+    solvable: "Iterable[Puzzle]",
+    *,
+    timeout: float | None = None,
+    clock: Clock | None = None,
+    progress: "Progress | None" = None,
+) -> "dict[Puzzle, str]":
+    """New solutions to replace an older database's, if those may have needless operators.
+
+    `timeout` is for each puzzle, and `clock` for all. One that there is no time for is left out.
+    """
+    if not store.manifest.may_have_needless_operators:
+        return {}
+    from make24_engine.progress import Progress
+    from make24_engine.solve import first_solutions
+
+    puzzles = list(solvable)
+    answers = first_solutions(
+        puzzles,
+        store.spec.rules,
+        timeout=timeout,
+        clock=clock,
+        progress=progress or Progress(False),
+    )
+    return {
+        puzzle: solution
+        for puzzle, (_, solution) in zip(puzzles, answers, strict=True)
+        if solution is not None
+    }

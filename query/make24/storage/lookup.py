@@ -3,7 +3,7 @@
 import os
 import threading
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import duckdb
 
@@ -18,7 +18,7 @@ from make24_engine.spec import deck_of, target_index
 _BLOCK_ROWS = 2048
 _CACHED_BLOCKS = 128
 
-_Rows = list[tuple[Any, ...]]
+_Rows: TypeAlias = list[tuple[Any, ...]]
 
 
 class StoredPuzzle(NamedTuple):
@@ -49,16 +49,14 @@ class Lookup:
             return None
         shard, place = divmod(hand_id, self.store.manifest.hands_per_shard)
         row = self._row("puzzles", shard, place * len(self._spec.target_values) + index)
-        if row is not None:
-            its_hand_id, its_target, solvable, text, n_solutions, difficulty = row
-            if (its_hand_id, its_target) == (hand_id, target) and solvable == (text is not None):
-                if solvable:
-                    solution = self.store.checked(text, hand, target)
-                    return StoredPuzzle(solution, n_solutions, difficulty)
-                # "Unsolvable" cannot be worked out again, but it can be said of the wrong hand.
-                if self._row("hands", shard, place) == (hand_text(hand),):
-                    return StoredPuzzle(None, n_solutions, difficulty)
-        raise self.store.damaged(f"the row for {hand_text(hand)} is missing or garbled")
+        if row is None or row[:2] != (hand_id, target):
+            raise self.store.damaged(f"the row for {hand_text(hand)} is missing")
+        solvable, solution, n_solutions, difficulty = row[2:]
+        stored_hand = None if solvable else self._stored_hand(shard, place)
+        self.store.check_row(hand, solvable=solvable, solution=solution, stored_hand=stored_hand)
+        if solvable:
+            solution = self.store.checked(solution, hand, target)
+        return StoredPuzzle(solution, n_solutions, difficulty)
 
     def solutions(self, hand: Hand, target: int, count: int) -> list[str]:
         """The distinct solutions of a puzzle that is known to be here, and to have `count`."""
@@ -73,6 +71,10 @@ class Lookup:
         if len(rows) != count:
             raise self.store.damaged(f"solutions of {hand_text(hand)} are missing")
         return [self.store.checked(text, hand, target) for (text,) in rows]
+
+    def _stored_hand(self, shard: int, place: int) -> str | None:
+        row = self._row("hands", shard, place)
+        return None if row is None else row[0]
 
     def _row(self, dataset: str, shard: int, number: int) -> tuple[Any, ...] | None:
         block, place = divmod(number, _BLOCK_ROWS)

@@ -72,6 +72,17 @@ class Store:
             )
         return DatabaseError(f"{self.name} is damaged: {problem}. {_mend(self.folder)}")
 
+    def check_row(
+        self, hand: Hand, *, solvable: bool, solution: str | None, stored_hand: str | None
+    ) -> None:
+        """A row of `puzzles` must have a solution if and only if it is solvable.
+
+        "Unsolvable" cannot be worked out again, so it must at least be said of the right hand.
+        `stored_hand`, from `hands`, is needed only for that.
+        """
+        if solvable != (solution is not None) or (not solvable and stored_hand != hand_text(hand)):
+            raise self.damaged(f"the row for {hand_text(hand)} is garbled")
+
     def checked(self, solution: str, hand: Hand, target: int) -> str:
         """A stored solution, once it has been worked out again."""
         with suppress(InputError):
