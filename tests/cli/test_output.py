@@ -1,13 +1,16 @@
 """The formats that commands print, and an output that is closed."""
 
 import csv
+import errno
 import io
 import json
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 from commands import MAKE24, run, run_json
+from make24 import cli
 
 
 @pytest.mark.slow
@@ -41,6 +44,12 @@ def test_a_closed_pipe_ends_quietly():
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.parametrize(("system", "is_closed"), [("nt", True), ("posix", False)])
+def test_windows_has_its_own_word_for_a_closed_pipe(system, is_closed, monkeypatch):
+    monkeypatch.setattr(cli, "os", SimpleNamespace(name=system))
+    assert cli.is_closed_pipe(OSError(errno.EINVAL, "Invalid argument")) == is_closed
 
 
 def test_a_closed_output_changes_no_status():

@@ -11,7 +11,6 @@ import pytest
 
 import make24
 from commands import error_of, run, run_json
-from make24.cli import is_closed_pipe
 from processes import started, wait_until
 
 
@@ -197,5 +196,3 @@ def test_odd_names_and_consoles():
     legacy = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}}
     assert "二十四" in run("sql", "select '二十四' as name", "--format", "csv", **legacy).stdout
     assert "--count takes a whole number" in error_of("worksheet", "a.html", "--count", "x")
-    assert is_closed_pipe(OSError(22, "Invalid argument"), "nt")
-    assert not is_closed_pipe(OSError(22, "Invalid argument"), "posix")

@@ -74,11 +74,11 @@ def _reported(error: Exception) -> int:
     return Status.UNDECIDED if isinstance(error, TimeLimitError) else Status.ERROR
 
 
-def is_closed_pipe(error: BaseException | None, system: str = os.name) -> bool:
+def is_closed_pipe(error: BaseException | None) -> bool:
     """Windows calls a write to a closed pipe an invalid argument."""
     if isinstance(error, BrokenPipeError):
         return True
-    if system == "nt" and isinstance(error, OSError):
+    if os.name == "nt" and isinstance(error, OSError):
         return error.errno == errno.EINVAL and not error.filename
     return False
 

@@ -31,7 +31,7 @@ def whole_files(paths: Sequence[Path], *, force: bool) -> Iterator[list[BinaryIO
     """
     for path in paths:
         require_free(path, force=force)
-    sweep(*{path.parent for path in paths}, Path(tempfile.gettempdir()))
+    _remove_leftovers(*{path.parent for path in paths}, Path(tempfile.gettempdir()))
     drafts = [path.with_name(f".{path.name[:40]}.{_own_name()}") for path in paths]
     with _explaining(paths[0]), ExitStack() as undo:
         files: list[BinaryIO] = []
@@ -64,7 +64,7 @@ def write_text(path: Path, text: str, *, force: bool) -> None:
 
 
 def scratch_path() -> Path:
-    """An unused name in the system's temporary folder. `sweep` knows it if this process dies."""
+    """An unused name in the system's temporary folder. It is cleared up if this process dies."""
     return Path(tempfile.gettempdir(), _own_name())
 
 
@@ -72,7 +72,7 @@ def scratch_path() -> Path:
 def scratch_folder() -> Iterator[Path]:
     """A private folder that lasts as long as the block."""
     folder = scratch_path()
-    sweep(folder.parent)
+    _remove_leftovers(folder.parent)
     try:
         folder.mkdir(mode=0o700)
         yield folder
@@ -80,7 +80,7 @@ def scratch_folder() -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def sweep(*folders: Path) -> None:
+def _remove_leftovers(*folders: Path) -> None:
     """Remove the drafts and scratch folders of processes that were killed on this machine."""
     name = re.compile(rf"(?:\..*\.)?make24-{_machine()}-([0-9]{{1,9}})-[0-9a-f]{{8}}\.tmp", re.S)
     for folder in folders:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from make24_engine.errors import MemoryLimitError, TimeLimitError
 from make24_engine.game.cards import Hand, Number
@@ -25,10 +25,10 @@ class Move(NamedTuple):
     left: Hand
     """The cards after it."""
     solvable: bool | None
-    """Whether those can still make the target. None if time ran out."""
+    """Whether those can still make the target. None if time or memory ran out."""
 
 
-Position = tuple[tuple[Number, bool], ...]
+Position: TypeAlias = tuple[tuple[Number, bool], ...]
 """Numbers, each with whether it is a card as dealt. Only those can be joined."""
 
 
