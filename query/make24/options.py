@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from make24.files.paths import PathText
 from make24.storage.locations import locate
-from make24.storage.store import Store, kept_store
+from make24.storage.store import Store, kept_store, warn_of_wrong_rows
 from make24_engine.errors import InputError
 from make24_engine.game.cards import (
     MAX_NUMBER,
@@ -103,7 +103,8 @@ def setup_of(
         store = db
     else:
         store = kept_store(locate(db))
-        store.warn_if_doubted()
+        if store.manifest.may_be_wrong:
+            warn_of_wrong_rows(store.folder)
     spec, base_rules = _base(preset, store)
     rules = base_rules.changed(**flags)
     if store and rules != store.spec.rules:

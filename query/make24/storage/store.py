@@ -24,13 +24,8 @@ class Store:
         self._hashed: dict[Part, tuple[int, int] | None] = {}
         """The files that were found whole, each with its stamp at that time."""
         self._check_sizes()
-        if warn:
-            self.warn_if_doubted()
-
-    def warn_if_doubted(self) -> None:
-        if self.manifest.may_be_wrong:
-            # Python shows a text once for each place, so from here once for each database.
-            warnings.warn(doubt_about(self.folder), DatabaseWarning, stacklevel=1)
+        if warn and self.manifest.may_be_wrong:
+            warn_of_wrong_rows(folder)
 
     def files(self, dataset: str) -> list[Path]:
         """One for each shard, in order."""
@@ -119,6 +114,11 @@ def doubt_about(folder: Path) -> str:
         f"{folder.name} may hold wrong rows: the make24 that built it had a fault with negative "
         f"cards. {_mend(folder)}"
     )
+
+
+def warn_of_wrong_rows(folder: Path) -> None:
+    # Python shows a warning once for each place, so from here it shows once for each database.
+    warnings.warn(doubt_about(folder), DatabaseWarning, stacklevel=1)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
