@@ -8,6 +8,7 @@
 """
 
 import doctest
+import json
 import os
 import re
 import subprocess
@@ -18,7 +19,9 @@ from typing import NamedTuple
 import pytest
 
 import command_reference
+import make24
 from make24.cli import COMMANDS
+from markup import Page
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
@@ -73,14 +76,19 @@ def check_outputs_are_shown(markdown):
             assert not re.search(r"(?m)^\$ ", block.text), f"Not a console block: {block.text}"
 
 
+def pattern_of(shown):
+    return ".+".join(map(re.escape, shown.split("...")))
+
+
 def check_commands(block):
     examples = EXAMPLE.findall(block.text)
     statuses = [0] * len(examples)
     statuses[-1] = int(block.options.get("exit", 0))
     for (command, shown), expected_status in zip(examples, statuses, strict=True):
         status, printed = shell(command.replace("\n> ", "\n"))
-        pattern = ".+".join(map(re.escape, shown.split("...")))
-        assert re.fullmatch(pattern, printed), f"{command}\nprints\n{printed}and not\n{shown}"
+        assert re.fullmatch(pattern_of(shown), printed), (
+            f"{command}\nprints\n{printed}and not\n{shown}"
+        )
         assert status == expected_status, f"{command}\nexits {status}"
 
 
@@ -169,17 +177,91 @@ def test_the_command_reference_is_current():
     assert text_of(command_reference.PAGE) == command_reference.page_text()
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-@pytest.mark.slow_after(2)
-def test_each_help_has_an_example_that_runs(command):
-    Path("puzzles.csv").write_text("cards,target\n3 3 8 8,24\n")
-    Path("answers.jsonl").write_text('{"cards": [3, 8], "target": 24, "answer": "3*8"}\n')
+def run_help_example(command):
+    """What the example in a command's help prints."""
     example = re.search(r"(?s)Example: (.*?)\n\n", command_reference.help_text(command))[1]
     assert example.startswith(f"make24 {command} ")
     status, printed = shell(" ".join(example.split()))
     assert status == 0, printed
-    assert printed.strip()
-    assert "Traceback" not in printed
+    return printed
+
+
+# How many lines each example prints, and some of them, in order.
+HELP_PRINTS = {
+    "solve": (5, ["8/(3-8/3) = 24", "  8 / 3 = 8/3", "  3 - (8/3) = 1/3", "  8 / (1/3) = 24"]),
+    "reach": (22, ["target  solvable  solution", "     0  true ...", "    20  true ..."]),
+    "check": (2, ["Correct: 8/(3-8/3)", "It makes 24."]),
+    "sql": (17, ["hand       solution", "3 3 8 8    8/(3-8/3)"]),
+    "stats": (14, ["card  puzzles  solvable ...", "  13      455       293  64.40% ..."]),
+    "unsolvable": (163, ["hand         target  deals", "13 13 13 13      24      1"]),
+    "list": (36, ["name  classic", "hands: 1,820 rows", "solutions: 3,017 rows"]),
+    "verify": (1, ["Whole and right: checked 3 files, and 1,820 of 1,820 puzzles."]),
+    "audit": (6, ["rows        1", "invalid     0", "unsolvable  0", "leaked      0"]),
+    "page": (1, ["Wrote ...24.html (... kB)"]),
+    "worksheet": (1, ["Wrote ...term.html: 120 puzzles on 12 sheets."]),
+    "report": (1, ["Wrote ...classic.html"]),
+    "build": (2, ["Built 4,400 puzzles in ... s.", "...3cards-1..10-to1..20"]),
+    "generate": (1, ["Wrote 500 rows to ...drawn.jsonl"]),
+    "export": (2, ["Wrote 1,642 rows to ...train.jsonl", "Wrote 178 rows to ...test.jsonl"]),
+}
+
+
+def json_lines(name):
+    return [json.loads(line) for line in text_of(Path(name)).splitlines()]
+
+
+def check_page():
+    assert Page(Path("24.html")).texts("title")[0] == "Make 24"
+
+
+def check_worksheet():
+    page = Page(Path("term.html"))
+    assert (page.texts("title"), len(page.find("sheet"))) == (["Make 10"], 12)
+
+
+def check_report():
+    assert "1,362" in Page(Path("classic.html")).text
+
+
+def check_build():
+    with make24.open("3cards-1..10-to1..20") as db:
+        assert (db.info.puzzles, db.solve("2 5 7", target=17).source) == (4400, db.name)
+
+
+def check_generate():
+    rows = json_lines("drawn.jsonl")
+    assert (len(rows), {len(row["cards"]) for row in rows}) == (500, {3, 4})
+    assert all(make24.check(row["cards"], row["solution"], target=row["target"]) for row in rows)
+
+
+def check_export():
+    train, test = json_lines("train.jsonl"), json_lines("test.jsonl")
+    assert (len(train), len(test)) == (1642, 178)
+    assert all(row["prompt"] and row["completion"] for row in train + test)
+
+
+HELP_WRITES = {
+    "page": check_page,
+    "worksheet": check_worksheet,
+    "report": check_report,
+    "build": check_build,
+    "generate": check_generate,
+    "export": check_export,
+}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow_after(2)
+def test_each_help_has_an_example_that_works(command):
+    Path("puzzles.csv").write_text("cards,target\n3 3 8 8,24\n")
+    Path("answers.jsonl").write_text('{"cards": [3, 8], "target": 24, "answer": "3*8"}\n')
+    printed = run_help_example(command)
+    count, some_lines = HELP_PRINTS[command]
+    assert len(printed.splitlines()) == count, printed
+    in_order = r"\n(?:.*\n)*".join(map(pattern_of, some_lines))
+    assert re.search(f"(?m)^{in_order}$", printed), printed
+    if command in HELP_WRITES:
+        HELP_WRITES[command]()
 
 
 @pytest.mark.parametrize(
