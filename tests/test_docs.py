@@ -211,7 +211,9 @@ def json_lines(name):
 
 
 def check_page():
-    assert Page(Path("24.html")).texts("title")[0] == "Make 24"
+    source = text_of(Path("24.html"))
+    assert "<title>Make 24</title>" in source
+    assert source.rstrip().endswith("</html>")
 
 
 def check_worksheet():

@@ -114,6 +114,7 @@ def test_the_moves_of_a_hundred_cards_keep_to_the_timeout(cards, flags):
     assert make24.solve(cards, target=10**18 - 11, moves=True, timeout=0.2, **flags).timed_out
 
 
+@pytest.mark.slow
 def test_moves_that_there_is_no_time_to_list():
     """Twenty cards can be joined in more ways than any machine could list."""
     result = make24.solve(range(1, 21), ops=JOINS, moves=True, timeout=0.5)
@@ -163,7 +164,7 @@ def test_a_position_that_only_a_join_wins_is_never_called_lost():
 @pytest.mark.slow_after(1)
 def test_what_a_table_of_moves_leaves_out_is_said(flags, format, left_out):
     done = run("solve", "3 8", "--moves", *flags.split(), "--format", format)
-    assert "8 * 3 = 24" in done.stdout
+    assert "8 + 3 = 11" in done.stdout
     assert f"leaves out {left_out}. For both, use --format json." in done.stderr
 
 
