@@ -1,5 +1,6 @@
 """Options become values here, once. The API makes a `Setup`, and all below it takes that."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -13,13 +14,14 @@ from make24_engine.game.cards import (
     Cards,
     Hand,
     integer_option,
+    narrowed,
     parse_integer,
     readings,
     require_faces,
 )
 from make24_engine.game.clock import seconds_allowed
 from make24_engine.game.rules import RuleFlags, Rules
-from make24_engine.spec import Spec, default_target, preset_spec
+from make24_engine.spec import Spec, deck_of, default_target, preset_spec
 
 # The readers of files are loaded only when there is a file, so that a lookup starts quickly.
 if TYPE_CHECKING:
@@ -45,9 +47,34 @@ class Setup:
     flagged_rules: tuple[str, ...]
     """The names of the rules that flags have set."""
 
-    def hands(self, cards: Cards) -> dict[Hand, str | None]:
-        """Each hand that the cards can be, with what it takes the jokers and face cards for."""
-        return {self.rules.hand(hand): text for hand, text in readings(cards, self.faces).items()}
+    def as_typed(self, cards: Cards) -> tuple[dict[Hand, str | None], "Setup"]:
+        """Each hand that the cards can be, with what it takes the jokers and face cards for.
+
+        With them comes the setup to go on with, as the text may end in a target.
+
+        >>> hands, setup = setup_of("make10", {}).as_typed("1158 = 15")
+        >>> hands, setup.target
+        ({(1, 1, 5, 8): None}, 15)
+        """
+        setup = self
+        if isinstance(cards, str):
+            text, *target = re.split(r"=>|->|→|=", narrowed(cards), maxsplit=1)
+            if target:
+                setup = self._with_target(parse_integer(target[0]))
+            cards = list(text.strip()) if self._is_hand_of_digits(text.strip()) else text
+        found = readings(cards, self.faces)
+        return {self.rules.hand(hand): reading for hand, reading in found.items()}, setup
+
+    def _with_target(self, target: int) -> "Setup":
+        if self.target_is_given and target != self.target:
+            raise InputError(f"The target is both {target} and {self.target}. Give just one.")
+        return replace(self, target=target, target_is_given=True)
+
+    def _is_hand_of_digits(self, text: str) -> bool:
+        """As `1158` is, in a game whose hands are four digits."""
+        if self.spec is None or not re.fullmatch(f"[0-9]{{{self.spec.size}}}", text):
+            return False
+        return deck_of(self.spec).values[-1] < 10
 
     def with_flags(self, rules: Rules) -> Rules:
         """Other rules, such as a row of a file carries, with the same flags in force."""
@@ -61,20 +88,23 @@ def setup_of(
     db: PathText | Store | None = None,
     target: int | None = None,
     faces: str | None = None,
-    warn: bool = True,
 ) -> Setup:
     """The flags override the preset, and the rules that result must be those of `db`, if given.
 
-    Only a caller that passes over a database whose rows may be wrong turns `warn` off.
+    A database that is opened here gives a warning if its rows may be wrong. A `Store` is open
+    already, and gives no more.
 
     >>> setup = setup_of("make10", {"whole": True})
     >>> setup.rules, setup.target
     (Rules(ops='+-*/', whole=True, subsets=False, ordered=False), 10)
     """
     require_faces(faces)
-    store = db if db is None or isinstance(db, Store) else kept_store(locate(db))
-    if store and warn and store.manifest.may_be_wrong:
-        warn_of_wrong_rows(store.folder)
+    if db is None or isinstance(db, Store):
+        store = db
+    else:
+        store = kept_store(locate(db))
+        if store.manifest.may_be_wrong:
+            warn_of_wrong_rows(store.folder)
     spec, base_rules = _base(preset, store)
     rules = base_rules.changed(**flags)
     if store and rules != store.spec.rules:
@@ -147,9 +177,8 @@ def file_setup_of(
     preset: str | Rules | None,
     flags: Mapping[str, object],
     *,
-    db: PathText | None = None,
+    db: PathText | Store | None = None,
     target: int | None = None,
-    warn: bool = True,
 ) -> FileSetup:
     """`setup_of`, for a call whose flags are `PuzzleFlags`: they also say how to read a file."""
     from make24.files.columns import parted
@@ -157,7 +186,7 @@ def file_setup_of(
     file_flags, rule_flags = parted(flags)
     faces = file_flags.get("faces")
     return FileSetup(
-        setup=setup_of(preset, rule_flags, db=db, target=target, faces=faces, warn=warn),
+        setup=setup_of(preset, rule_flags, db=db, target=target, faces=faces),
         cards_column=file_flags.get("cards_column"),
         target_column=file_flags.get("target_column"),
         encoding=file_flags.get("encoding"),

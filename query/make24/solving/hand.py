@@ -1,19 +1,18 @@
 """One puzzle: from a database if one holds it, and else live."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 from make24.arguments import checked
 from make24.files.paths import PathText
 from make24.options import Setup, setup_of
-from make24.solving.sources import LIVE, HeldPuzzles, Sources
+from make24.solving.sources import LIVE, HeldPuzzles, Sources, chosen_store, solved_again
 from make24.storage.lookup import Lookup, kept_lookup
 from make24.storage.store import Store
-from make24_engine.errors import InputError, MemoryLimitError, TimeLimitError
-from make24_engine.game.cards import Cards, Hand, hand_text, narrowed, parse_integer
+from make24_engine.errors import MemoryLimitError, TimeLimitError
+from make24_engine.game.cards import Cards, Hand, hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.difficulty import level
 from make24_engine.game.rules import RuleFlags, Rules
@@ -35,7 +34,7 @@ class Result:
     """Ascending, unless the rules are `ordered`."""
     target: int
     solvable: bool | None
-    """None if the search ran out of time."""
+    """None if the search ran out of time or memory."""
     solution: str | None = None
     source: str = LIVE
     """The name of the database that answered, or `live`."""
@@ -49,7 +48,9 @@ class Result:
     """With `closest`, the nearest integer that can be made: the target itself, if that can."""
     closest_solution: str | None = None
     timed_out: bool = False
-    """Whether some of what was asked for is missing for want of time."""
+    """Whether some of what was asked for is missing, for want of time or memory."""
+    ran_out_of: Literal["time", "memory"] | None = None
+    """Which of the two it was. More time is no help against a want of memory."""
     notes: tuple[str, ...] = ()
     """What was assumed, and the broken databases that were passed over."""
     reading: str | None = None
@@ -121,19 +122,18 @@ def solve(
     >>> solve([1, 1, 1, 1], closest=True).closest
     4
     """
-    setup = setup_of(rules, flags, db=db, target=target, faces=faces, warn=False)
+    setup = setup_of(rules, flags, db=chosen_store(db), target=target, faces=faces)
     asked = Asked(all=all, forms=forms, closest=closest, moves=moves, clock=Clock(timeout))
     return answer(cards, setup, asked)
 
 
 def answer(cards: Cards, setup: Setup, asked: Asked, lookup: Lookup | None = None) -> Result:
     """The first solvable reading wins. `lookup` is for a caller that has its database open."""
-    if isinstance(cards, str):
-        cards, setup = _as_typed(cards, setup)
+    hands, setup = setup.as_typed(cards)
     notes: list[str] = []
     sources = Sources(setup, notes)
     unsolvable: list[Result] = []
-    for hand, reading in setup.hands(cards).items():
+    for hand, reading in hands.items():
         puzzle = Result(
             cards=hand, target=setup.target, solvable=None, reading=reading, rules=setup.rules
         )
@@ -149,23 +149,6 @@ def answer(cards: Cards, setup: Setup, asked: Asked, lookup: Lookup | None = Non
         result = _with_moves(result, asked.clock)
     notes += _assumptions(result, setup)
     return replace(result, notes=(*result.notes, *notes)) if notes else result
-
-
-def _as_typed(text: str, setup: Setup) -> tuple[Cards, Setup]:
-    """Take `3 3 8 8 = 24`, and `1158` in a game of four digits."""
-    cards, *written = re.split(r"=>|->|→|=", narrowed(text), maxsplit=1)
-    if written:
-        target = parse_integer(written[0])
-        if setup.target_is_given and target != setup.target:
-            raise InputError(
-                f"The target is both {written[0].strip()} and {setup.target}. Give just one."
-            )
-        setup = replace(setup, target=target, target_is_given=True)
-    spec = setup.spec
-    digits = cards.strip()
-    if spec and deck_of(spec).values[-1] < 10 and re.fullmatch(f"[0-9]{{{spec.size}}}", digits):
-        return list(digits), setup
-    return cards, setup
 
 
 def _assumptions(result: Result, setup: Setup) -> Iterator[str]:
@@ -208,22 +191,11 @@ def _looked_up(
             n_solutions=stored.n_solutions,
             difficulty=stored.difficulty,
         )
-        if result.solvable and store.manifest.may_have_needless_operators:
-            result = _solved_again(result, asked.clock)
+        if result.solvable and (renewed := solved_again(store, [key], clock=asked.clock)):
+            result = replace(result, solution=renewed[key])
         return {key: result}
 
     return sources.answers([key], read).get(key)
-
-
-def _solved_again(result: Result, clock: Clock) -> Result:
-    """With today's solution in place of the stored one, if there is time."""
-    from make24_engine.solve import one_solution
-
-    try:
-        solution = one_solution(result.cards, result.target, result.rules, clock)
-    except TimeLimitError:
-        return result
-    return replace(result, solution=solution or result.solution)
 
 
 def _live(result: Result, asked: Asked) -> Result:
@@ -270,8 +242,8 @@ def _closest(unsolvable: Iterable[Result], clock: Clock) -> Result:
     for result in unsolvable:
         try:
             found = closest(result.cards, result.target, result.rules, clock)
-        except TimeLimitError:
-            return replace(result, timed_out=True)
+        except TimeLimitError as error:
+            return _timed_out(result, error)
         if found:
             result = replace(result, closest=found[0], closest_solution=found[1])
         results.append(result)
@@ -285,12 +257,19 @@ def _with_moves(result: Result, clock: Clock) -> Result:
         moves = moves_of(result.cards, result.target, result.rules, clock, solvable=result.solvable)
     except TimeLimitError as error:
         return _timed_out(result, error)
-    any_undecided = any(move.solvable is None for move in moves)
-    return replace(result, moves=moves, timed_out=result.timed_out or any_undecided)
+    result = replace(result, moves=moves)
+    if any(move.solvable is None for move in moves):
+        return _short_of(result, "time" if clock.has_run_out else "memory")
+    return result
 
 
 def _timed_out(result: Result, error: TimeLimitError) -> Result:
-    """A want of memory gets a note, as more time would not help."""
+    """A want of memory gets a note, which says what the limit was."""
     if isinstance(error, MemoryLimitError):
-        result = replace(result, notes=(*result.notes, str(error)))
-    return replace(result, timed_out=True)
+        return _short_of(replace(result, notes=(*result.notes, str(error))), "memory")
+    return _short_of(result, "time")
+
+
+def _short_of(result: Result, lacking: Literal["time", "memory"]) -> Result:
+    """If both run out, the first to do so is the reason."""
+    return replace(result, timed_out=True, ran_out_of=result.ran_out_of or lacking)

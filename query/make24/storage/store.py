@@ -16,7 +16,7 @@ class Store:
     """DuckDB reads damage unawares, so opening checks sizes, and a reader checks hashes first."""
 
     def __init__(self, folder: Path, *, warn: bool = True) -> None:
-        """Only a caller that will not use rows that may be wrong turns `warn` off."""
+        """Only `kept_store` turns `warn` off."""
         self.folder = folder
         self.name = folder.name
         self.manifest = read_manifest(folder)
@@ -66,6 +66,17 @@ class Store:
                 f"{self.name} has been rebuilt since it was opened. Open it again."
             )
         return DatabaseError(f"{self.name} is damaged: {problem}. {_mend(self.folder)}")
+
+    def check_row(
+        self, hand: Hand, *, solvable: bool, solution: str | None, stored_hand: str | None
+    ) -> None:
+        """A row of `puzzles` must have a solution if and only if it is solvable.
+
+        "Unsolvable" cannot be worked out again, so it must at least be said of the right hand.
+        `stored_hand`, from `hands`, is needed only for that.
+        """
+        if solvable != (solution is not None) or (not solvable and stored_hand != hand_text(hand)):
+            raise self.damaged(f"the row for {hand_text(hand)} is garbled")
 
     def checked(self, solution: str, hand: Hand, target: int) -> str:
         """A stored solution, once it has been worked out again."""
