@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Unpack
 import pyarrow as pa
 
 from make24.arguments import checked
-from make24.exporting.blame import blamed_on_where
+from make24.exporting.conditions import blamed_on_where, where_clause
 from make24.exporting.drawing import Drawing
 from make24.exporting.request import DatasetOptions, Request
 from make24.exporting.routing import Routing, routing_of
@@ -284,10 +284,8 @@ class DrawnSource(Source):
             f"SELECT {known}, array_to_string(cards, ' ') AS hand, row_number() OVER () AS __turn "
             "FROM batch"
         )
-        if where := self._request.where:
-            # The line break ends any comment.
-            puzzles = guarded(f"FROM ({puzzles}) AS puzzles WHERE ({where}\n)")
+        matching = guarded(f"FROM ({puzzles}) AS puzzles {where_clause(self._request.where)}")
         self.execute(
             f"CREATE OR REPLACE TEMP TABLE marked AS SELECT *, {self._routing.split} AS __place, "
-            f"{self._routing.excluded} AS __excluded FROM ({puzzles})",
+            f"{self._routing.excluded} AS __excluded FROM ({matching})",
         )

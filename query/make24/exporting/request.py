@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypedDict
 
+from make24.exporting.conditions import LEVEL_CONDITIONS, require_condition
 from make24.files.paths import PathText, absolute
 from make24.files.writing import require_free
 from make24.options import bounded_option, names_in, require_choice
@@ -22,8 +23,11 @@ ENDINGS = (".parquet", ".csv", ".tsv", ".json", ".jsonl")
 DEFAULT_VIEW = "puzzles"
 MAX_SPLITS = 20
 SPLIT = "{split}"
-GROUPS = {"level": ("easy", "medium", "hard"), "solvable": ("solvable", "unsolvable")}
-"""What each `balance` takes equally many rows of."""
+BALANCES = {
+    "level": LEVEL_CONDITIONS,
+    "solvable": {"solvable": "solvable", "unsolvable": "NOT solvable"},
+}
+"""The groups of which each `balance` takes equally many rows: their names and their conditions."""
 
 
 class DatasetOptions(TypedDict, total=False):
@@ -97,7 +101,7 @@ class Request:
         if self.target is not None:
             object.__setattr__(self, "target", bounded_option(self.target, "--target"))
         require_choice("--view", self.view, VIEWS)
-        require_choice("--balance", self.balance, GROUPS)
+        require_choice("--balance", self.balance, BALANCES)
         require_choice("--layout", self.layout, ("plain", "verl", "chat"))
         require_choice("--split-by", self.split_by, ("hand", "target"))
         self._check_format()
@@ -184,8 +188,7 @@ class Request:
             raise InputError(
                 "--sql is a whole query, so it takes no --view or --where. Put those in the query."
             )
-        if self.where is not None and not self.where.strip():
-            raise InputError("--where is empty. Give a condition, like: --where solvable")
+        require_condition(self.where)
         if self.sample is not None and not 1 <= self.sample <= MAX_NUMBER:
             raise InputError("--sample takes a number of rows, from 1 to 10^18.")
         reading = (self.cards_column, self.target_column, self.target)

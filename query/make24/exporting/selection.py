@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from make24.exporting import chance
-from make24.exporting.request import GROUPS, Request
+from make24.exporting.request import BALANCES, Request
 from make24.exporting.routing import Routing
 from make24.exporting.source import BAR_DELAY, QuerySource, Source, ViewSource
 from make24.storage.session import guarded
 from make24.storage.views import identifier, literal
 from make24_engine.errors import InputError, QueryError
-from make24_engine.game.difficulty import LEVEL_BOUNDS, SCORED_SIZE
+from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.progress import Progress
 
 
@@ -184,7 +184,7 @@ class Selection:
 
 def _quotas(request: Request, counts: Counter[Stratum]) -> Counter[Stratum]:
     """Splits get their shares where they have the rows, and groups differ by one row at most."""
-    groups = range(len(GROUPS[request.balance]) if request.balance else 1)
+    groups = range(len(BALANCES[request.balance]) if request.balance else 1)
     rarest = [
         min((Stratum(split, group) for group in groups), key=lambda each: counts[each])
         for split in range(len(request.shares))
@@ -197,7 +197,7 @@ def _quotas(request: Request, counts: Counter[Stratum]) -> Counter[Stratum]:
         )
     if request.balance is not None and (wanted > sum(room) or not all(room)):
         split, group = min(rarest, key=lambda each: counts[each])
-        rows = f"{GROUPS[request.balance][group]} rows"
+        rows = f"{list(BALANCES[request.balance])[group]} rows"
         if request.split:
             rows += f" in {list(request.shares)[split]}"
         raise _unbalanced(request.balance, rows, counts[Stratum(split, group)], sum(room))
@@ -250,8 +250,16 @@ def _group(source: Source, balance: str | None) -> str:
     """SQL for the place of a row's group. It is NULL for a row that has none."""
     if balance is None:
         return "0"
-    if balance == "solvable":
-        return f"(NOT {source.require('--balance solvable', 'solvable')})::INTEGER"
+    if balance == "level":
+        _require_difficulty(source)
+    else:
+        source.require("--balance solvable", "solvable")
+    conditions = BALANCES[balance].values()
+    cases = (f"WHEN {condition} THEN {place}" for place, condition in enumerate(conditions))
+    return f"CASE {' '.join(cases)} END"
+
+
+def _require_difficulty(source: Source) -> None:
     store = source.session.stores["main"]
     is_scored = store.spec.size == SCORED_SIZE and store.spec.solutions == "all"
     if isinstance(source, ViewSource) and not is_scored:
@@ -259,12 +267,7 @@ def _group(source: Source, balance: str | None) -> str:
             f"--balance level needs difficulty, which {store.name} lacks: only four-card "
             "databases built with --solutions all have it."
         )
-    score = source.require("--balance level", "difficulty")
-    medium, hard = LEVEL_BOUNDS
-    return (
-        f"CASE WHEN {score} < {medium} THEN 0 WHEN {score} < {hard} THEN 1 "
-        f"WHEN {score} >= {hard} THEN 2 END"
-    )
+    source.require("--balance level", "difficulty")
 
 
 def _unsolvable(source: Source) -> str:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from copy import copy
 from itertools import groupby
 from operator import attrgetter
@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from make24.exporting.blame import blamed_on_sql, blamed_on_where
+from make24.exporting.conditions import blamed_on_where, where_clause
 from make24.exporting.request import DEFAULT_VIEW, Request
 from make24.storage.session import Session, datasets_read, guarded
 from make24.storage.store import Store
@@ -123,11 +123,9 @@ class ViewSource(Source):
         self._view = view
         self._where = where
         self._progress = progress
-        # The line break ends any comment. A subquery in the condition sees the whole database.
-        self._cut = f"{view} WHERE ({where}\n)" if where else view
+        # A subquery in the condition sees the whole database.
+        self._cut = f"{view} {where_clause(where)}"
         super().__init__(session, f"FROM {self._cut}", store.spec)
-        if list(self.types) != list(VIEWS[view]):
-            raise QueryError("--where takes one condition. For a whole query, use --sql.")
         keys = [name for name in ("target", "rank") if name in self.types]
         self.name = f"the {view} view"
         self.order = ("hand_id", *keys)
@@ -163,8 +161,12 @@ class QuerySource(Source):
             self._stored = True
         yield "__query"
 
-    def blame(self) -> AbstractContextManager[None]:
-        return blamed_on_sql()
+    @contextmanager
+    def blame(self) -> Iterator[None]:
+        try:
+            yield
+        except QueryError as error:
+            raise QueryError(f"--sql cannot be used: {error}") from None
 
     def hand_column(self, option: str) -> str:
         return self.require(option, "cards", "hand")

@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
+from make24.exporting.conditions import LEVEL_CONDITIONS
 from make24.files.puzzles import PuzzleFile
 from make24.files.writing import scratch_folder
 from make24.pages.puzzles import (
-    LEVEL_CONDITIONS,
     ShownPuzzle,
     puzzles_where,
     require_columns,

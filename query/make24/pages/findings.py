@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from make24.pages.puzzles import LEVEL_CONDITIONS, ShownPuzzle, stored_puzzles
+from make24.exporting.conditions import LEVEL_CONDITIONS
+from make24.pages.puzzles import ShownPuzzle, stored_puzzles
 from make24.storage.session import Session
 from make24.storage.store import Store
 from make24_engine.spec import Spec, deck_of

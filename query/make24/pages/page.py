@@ -7,9 +7,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from make24.exporting.conditions import LEVEL_CONDITIONS
 from make24.files.paths import PathText
 from make24.pages.puzzles import (
-    LEVEL_CONDITIONS,
     ShownPuzzle,
     puzzles_where,
     require_columns,

@@ -4,23 +4,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from make24.exporting.blame import blamed_on_where
+from make24.exporting.conditions import blamed_on_where, where_clause
 from make24.storage.lookup import Lookup
 from make24.storage.session import Session, guarded
 from make24.storage.store import Store
 from make24.storage.views import VIEWS
 from make24_engine.errors import QueryError
 from make24_engine.game.cards import Hand, hand_text
-from make24_engine.game.difficulty import LEVEL_BOUNDS, SCORED_SIZE, level
+from make24_engine.game.difficulty import SCORED_SIZE, level
 from make24_engine.game.expression import Expression
 from make24_engine.game.working import arranged
-
-_MEDIUM, _HARD = LEVEL_BOUNDS
-LEVEL_CONDITIONS = {
-    "easy": f"difficulty < {_MEDIUM}",
-    "medium": f"difficulty >= {_MEDIUM} AND difficulty < {_HARD}",
-    "hard": f"difficulty >= {_HARD}",
-}
 
 
 class ShownPuzzle(NamedTuple):
@@ -59,9 +52,10 @@ def stored_puzzles(session: Session, store: Store, query: str) -> list[ShownPuzz
 @contextmanager
 def puzzles_where(where: str | None) -> Iterator[str]:
     """SQL for a table of puzzles. Within this, a query that fails is blamed on `--where`."""
+    query = f"FROM puzzles {where_clause(where)}"
     with blamed_on_where(where, VIEWS["puzzles"]):
         # In a query of its own, a condition cannot spill into ours.
-        yield "puzzles" if where is None else f"({guarded(f'FROM puzzles WHERE {where}')})"
+        yield "puzzles" if where is None else f"({guarded(query)})"
 
 
 def require_scored_size(sizes: Iterable[int], what: str) -> None:

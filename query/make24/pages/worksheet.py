@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 from make24.arguments import checked
+from make24.exporting.conditions import LEVEL_CONDITIONS, require_condition
 from make24.files.columns import PuzzleFlags, parted
 from make24.files.paths import PathText
 from make24.options import bounded_option, file_setup_of, setup_of
 from make24.pages import choosing
-from make24.pages.puzzles import LEVEL_CONDITIONS, ShownPuzzle
+from make24.pages.puzzles import ShownPuzzle
 from make24.pages.rendering import html_path, write_html
 from make24.pages.wording import Words, counted, number_text, rules_in_words
 from make24.storage.locations import DEFAULT_DATABASE
@@ -89,6 +90,7 @@ def worksheet(
         count = _within(count, "--count", MAX_COUNT)
     if target is not None:
         target = bounded_option(target, "--target")
+    require_condition(where)
     most_on_a_sheet = count or (DEFAULT_COUNT if file is None else MAX_COUNT)
     choice = choosing.Choice(
         total=sheets * most_on_a_sheet,
