@@ -21,6 +21,7 @@ from make24_engine.errors import DatabaseError
 from make24_engine.game.cards import Cards
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.interrupts import interrupts_kept
+from make24_engine.progress import Progress
 from make24_engine.spec import Spec, SpecFlags
 
 if TYPE_CHECKING:
@@ -185,7 +186,7 @@ class Database:
         from make24.exporting.run import export
 
         self._require_open()
-        return export(self._store, Request(file, **options))
+        return export(self._store, Request.of(file, **options))
 
     @checked
     def page(
@@ -199,11 +200,11 @@ class Database:
     ) -> Path:
         """Write one HTML file in which to look up these puzzles and play them, offline."""
         from make24.pages.page import write_page
+        from make24.pages.rendering import HtmlFile
 
         self._require_open()
-        return write_page(
-            self._store, file, title=title, where=where, force=force, progress=progress
-        )
+        html = HtmlFile.of(file, force=force)
+        return write_page(self._store, html, title=title, where=where, progress=Progress(progress))
 
     def worksheet(
         self,
@@ -241,10 +242,11 @@ class Database:
     @interrupts_kept()
     def report(self, file: PathText, *, title: str | None = None, force: bool = False) -> Path:
         """Write an HTML page of charts on this database. It takes the `plot` extra."""
+        from make24.pages.rendering import HtmlFile
         from make24.pages.report import write_report
 
         self._require_open()
-        return write_report(self._store, file, title=title, force=force)
+        return write_report(self._store, HtmlFile.of(file, force=force), title=title)
 
     def verify(
         self,

@@ -170,6 +170,13 @@ def test_a_hand_with_no_target_excludes_them_all(many_targets, text, options, ex
     )
 
 
+def test_rows_with_and_without_a_target_exclude_together(many_targets, capsys):
+    Path("theirs.csv").write_text("nums,target\n3 1 2,6\n4 4 4,\n")
+    done = many_targets.export("out.csv", exclude="theirs.csv")
+    assert (done.excluded, done.rows) == (13, many_targets.spec.puzzles - 13)
+    assert "No target in 1 of its rows, so theirs is any number." in capsys.readouterr().err
+
+
 def test_a_bad_row_to_exclude_stops_the_export():
     Path("theirs.csv").write_text("cards,target\n1 2 3 4,24\n3 3 8 B,24\n")
     assert "Row 3: 'B' is not a card" in error_of("export", "out.csv", "--exclude", "theirs.csv")

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -142,6 +143,35 @@ def test_parquet_records_the_spec_and_seed(classic):
     assert (record["seed"], record["sample"], record["where"]) == (7, 5, "solvable")
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"target": 10},
+        {"target": 0},
+        {"cards_column": "deal", "target_column": "aim", "encoding": "gbk"},
+    ],
+)
+def test_parquet_records_how_the_excluded_files_were_read(classic, here, options):
+    (here / "theirs.csv").write_text("cards,deal,aim\n1 2 3 4,3 3 8 8,24\n")
+    classic.export("out.parquet", exclude=here / "theirs.csv", **options)
+    record = json.loads(pq.read_metadata("out.parquet").metadata[b"make24"])
+    names = ("target", "cards_column", "target_column", "encoding", "attach")
+    assert {name: record[name] for name in names if name in record} == options
+
+
+def test_parquet_records_the_attached_names_and_no_folder(classic, here):
+    (here / "hands.csv").write_text("cards\n8 3 8 3\n")
+    classic.export("out.parquet", sql="from mine", attach={"mine": here / "hands.csv"})
+    record = json.loads(pq.read_metadata("out.parquet").metadata[b"make24"])
+    assert record["attach"] == ["mine"]
+
+
+def test_a_mistyped_option_is_named(classic):
+    with pytest.raises(TypeError, match=r"^got an unexpected keyword argument 'smaple'"):
+        classic.export("out.csv", smaple=5)
+
+
 def test_excel_gets_text_as_text_and_numbers_as_numbers(classic, here):
     query = """select '12/4' as "=1", -3 as small, 1234567890123456 as large, null as none"""
     classic.export("out.csv", sql=query, excel=True)
@@ -218,6 +248,47 @@ def test_a_bad_condition_is_blamed_on_where(classic, writer, where):
     assert advice.startswith("It takes a condition on the columns ")
     assert "hand" in advice and "__" not in advice
     assert names_here() == []
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "true limit 30",
+        "false union all from puzzles limit 30",
+        "false) union all from puzzles where (true",
+        "false) or (true",
+    ],
+)
+@pytest.mark.parametrize("writer", ["export", "generate", "page", "worksheet"])
+def test_more_than_a_condition_is_refused(classic, writer, where):
+    with pytest.raises(QueryError, match=r"^--where cannot be used: "):
+        WRITERS[writer](classic, where=where)
+
+
+@pytest.mark.parametrize("where", ["", " ", "; -- a remark"])
+@pytest.mark.parametrize("writer", WRITERS)
+def test_an_empty_condition_is_refused(classic, writer, where):
+    with pytest.raises(InputError, match=r"^--where is empty"):
+        WRITERS[writer](classic, where=where)
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "needs_fraction;",
+        "puzzles.needs_fraction and hand != '三);' ; -- a remark :)",
+        "(needs_fraction /* ) */)",
+    ],
+)
+@pytest.mark.parametrize("writer", ["export", "generate", "page", "worksheet"])
+def test_a_condition_may_have_remarks_and_a_semicolon(classic, here, writer, where):
+    WRITERS[writer](classic, where="needs_fraction")
+    (file,) = here.iterdir()
+    expected = file.read_text(encoding="utf-8")
+    WRITERS[writer](classic, where=where, force=True)
+    # A page keeps its player's progress under a key that is made from the condition's text.
+    key = re.compile("make24-[0-9a-f]{8}")
+    assert key.sub("", file.read_text(encoding="utf-8")) == key.sub("", expected)
 
 
 @pytest.mark.parametrize("options", [{}, {"sample": 5}])

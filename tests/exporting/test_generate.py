@@ -166,3 +166,30 @@ def test_a_small_sample_is_the_start_of_a_large_one(built, tmp_path):
     assert sorted(puzzles(pq.read_table(tmp_path / "50.parquet").to_pylist())) == sorted(
         (tuple(c), t) for c, t in expected
     )
+
+
+def test_two_presets_that_differ_are_refused(tmp_path):
+    message = error_of("generate", tmp_path / "g.csv", "countdown", "--rules", "make10")
+    assert "countdown" in message and "--rules make10" in message
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("options", "same_as"),
+    [
+        ({"rules": "make10"}, {"preset": "make10"}),
+        ({"preset": "make10", "rules": "Make10"}, {"preset": "make10"}),
+        ({"rules": make24.Rules(ops="+*")}, {"ops": "+*"}),
+        ({"rules": make24.Rules(ops="+*"), "ops": "+-"}, {"ops": "+-"}),
+        ({"preset": "make10", "rules": make24.Rules(ops="+*")}, {"preset": "make10", "ops": "+*"}),
+    ],
+)
+def test_rules_are_a_preset_or_rules(tmp_path, options, same_as):
+    path = tmp_path / "g.parquet"
+    assert drawn(path, count=20, **options) == drawn(path, count=20, **same_as)
+
+
+@pytest.mark.parametrize("option", ["cuont", "sample", "sql"])
+def test_an_option_that_it_lacks_is_named(tmp_path, option):
+    with pytest.raises(TypeError, match=f"^got an unexpected keyword argument '{option}'"):
+        make24.generate(tmp_path / "g.csv", **{option: "5"})

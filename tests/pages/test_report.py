@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 
+import make24
 from make24.pages import findings
-from make24.pages.report import write_report
 from make24.storage.locations import locate
 from make24.storage.session import Session
 from make24.storage.store import Store
@@ -20,8 +20,8 @@ SPARSE = {"size": 3, "deck": "1..4,9x3,1000000", "targets": "-50,-3..3,24,100000
 @pytest.fixture
 def report(tmp_path):
     def write(db="classic", **options):
-        file = tmp_path / "report.html"
-        return Page(write_report(Store(locate(db)), file, force=True, **options))
+        with make24.open(db) as database:
+            return Page(database.report(tmp_path / "report.html", force=True, **options))
 
     return write
 

@@ -59,6 +59,14 @@ def test_a_game_needs_no_build_and_its_rules_fit_the_sheet(sheet):
     assert "may give a fraction" in sheet(where="needs_fraction").text
 
 
+def test_rules_serve_as_their_flags_do(sheet):
+    rules = make24.Rules(ops="+-*", whole=True)
+    assert sheet(None, rules=rules).source == sheet(None, ops="+-*", whole=True).source
+    assert sheet(None, rules=rules, ops="+*").source == sheet(None, ops="+*", whole=True).source
+    with pytest.raises(make24.InputError, match="classic has the rules"):
+        sheet("classic", rules=rules)
+
+
 def test_a_teachers_own_puzzles(tmp_path):
     (tmp_path / "own.txt").write_text("8/3 9\n1 1 1 1\n")
     done = run("worksheet", "own.html", "--file", "own.txt", cwd=tmp_path)
@@ -140,9 +148,9 @@ def test_where_chooses_among_solvable_puzzles(sheet, where):
         ({"seed": "0, 1"}, "--seed takes a whole number"),
         ({"seed": 10**30}, "--seed is out of range"),
         ({"level": "tricky"}, "easy, medium or hard"),
-        ({"where": ""}, "takes a condition"),
+        ({"where": ""}, "--where is empty"),
         ({"where": "colour = 3"}, "(?s)colour.*n_solutions"),
-        ({"where": "true; drop view puzzles"}, "--where cannot be used.*single SELECT"),
+        ({"where": "true; drop view puzzles"}, "--where cannot be used.*syntax error"),
         ({"where": "false"}, "0 solvable puzzles.*Loosen"),
     ],
 )

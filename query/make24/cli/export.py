@@ -5,6 +5,7 @@ from typer import Argument, Option
 import make24
 from make24.cli import options
 from make24.cli.output import say
+from make24.pages.wording import counted
 from make24.storage.locations import DEFAULT_DATABASE
 
 DatasetFile: TypeAlias = Annotated[
@@ -68,10 +69,6 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
 
 def report(done: "make24.Export", *, excluding: bool) -> None:
     if excluding:
-        say(f"Excluded {_rows_text(done.excluded)}.")
+        say(f"Excluded {counted(done.excluded, 'row')}.")
     for path, rows in done.files.items():
-        say(f"Wrote {_rows_text(rows)} to {path}")
-
-
-def _rows_text(rows: int) -> str:
-    return "1 row" if rows == 1 else f"{rows:,} rows"
+        say(f"Wrote {counted(rows, 'row')} to {path}")

@@ -32,6 +32,6 @@ def command(
     Example: make24 generate drawn.jsonl --size 3..4 --range 1..100 --targets 10..100 --count 500
     """
     done = make24.generate(
-        file, preset=preset or rules, count=count, unsolvable=unsolvable, **export.given(flags)
+        file, preset=preset, rules=rules, count=count, unsolvable=unsolvable, **export.given(flags)
     )
     export.report(done, excluding=bool(flags["exclude"]))

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from time import monotonic
 from typing import Any, NamedTuple, Unpack
@@ -14,7 +14,7 @@ import pyarrow as pa
 from make24.arguments import checked
 from make24.exporting.conditions import blamed_on_where, where_clause
 from make24.exporting.drawing import Drawing
-from make24.exporting.request import DatasetOptions, Request
+from make24.exporting.request import DatasetOptions, Request, require_known
 from make24.exporting.routing import Routing, routing_of
 from make24.exporting.run import Export, write
 from make24.exporting.selection import apportion
@@ -23,9 +23,8 @@ from make24.files.paths import PathText
 from make24.storage.session import Session, guarded
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_NUMBER, float_option, integer_option
-from make24_engine.game.rules import RuleFlags
+from make24_engine.game.rules import Rules
 from make24_engine.interrupts import interrupts_kept
-from make24_engine.progress import Progress
 from make24_engine.ranges import Numbers, parse_targets
 from make24_engine.spec import Spec, game_spec, spec_flags
 
@@ -36,12 +35,6 @@ _PATIENCE_SECONDS = 10
 _LONGEST_WAIT_SECONDS = 600
 _RARE_SHARE = 1e-4
 """Puzzles are rare if fewer than this share of the numbers tried give one."""
-
-
-class GenerateOptions(DatasetOptions, RuleFlags, total=False):
-    range: Numbers | None
-    deck: Numbers | None
-    targets: Numbers | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,21 +77,50 @@ def generate(
     *,
     count: int = 1000,
     preset: str | None = None,
+    rules: str | Rules | None = None,
     size: Numbers | None = None,
-    unsolvable: float = 0,
+    range: Numbers | None = None,
+    deck: Numbers | None = None,
+    targets: Numbers | None = None,
+    ops: str | None = None,
+    whole: bool | None = None,
+    subsets: bool | None = None,
+    ordered: bool | None = None,
     solutions: str | None = None,
-    **options: Unpack[GenerateOptions],
+    unsolvable: float = 0,
+    **options: Unpack[DatasetOptions],
 ) -> Export:
     """Write `count` different puzzles, shared equally among the sizes, each as likely as any other.
 
-    The game is given as to `build`, and the other options are those of `Database.export`.
-    `unsolvable` is the share that has no solution, and `solutions="all"` adds `n_solutions`.
+    The game is given as to `build`, and the other options are those of `Database.export`. `rules`
+    names the preset too, or is a `Rules` to play in place of the preset's. `unsolvable` is the
+    share that has no solution, and `solutions="all"` adds `n_solutions`.
     """
-    game: dict[str, Any] = dict(options)
-    dataset = {name: game.pop(name) for name in options if name in DatasetOptions.__annotations__}
-    request = Request(file, **dataset)
+    require_known(options, DatasetOptions)
+    request = Request.of(file, **options)
+    rule_flags: dict[str, Any] = {
+        "ops": ops,
+        "whole": whole,
+        "subsets": subsets,
+        "ordered": ordered,
+    }
+    if isinstance(rules, Rules):
+        rule_flags = asdict(rules.changed(**rule_flags))
+    else:
+        preset = _one_preset(preset, rules)
     sizes = [None] if size is None else parse_targets(size, "--size")
-    specs = [game_spec(preset, size=each, solutions=solutions or "one", **game) for each in sizes]
+    specs = [
+        game_spec(
+            preset,
+            size=each,
+            range=range,
+            deck=deck,
+            targets=targets,
+            solutions=solutions or "one",
+            **rule_flags,
+        )
+        for each in sizes
+    ]
     demand = Demand(
         specs=tuple(specs),
         count=integer_option(count, "--count"),
@@ -107,13 +129,19 @@ def generate(
     return _generate(demand, request)
 
 
+def _one_preset(preset: str | None, rules: str | None) -> str | None:
+    if preset and rules and preset.lower() != str(rules).lower():
+        raise InputError(f"{preset} and --rules {rules} are two presets. Give just one.")
+    return preset or rules
+
+
 def _generate(demand: Demand, request: Request) -> Export:
     request.require_fit(demand.specs[0].rules)
     paths = request.destinations()
     quotas = _quotas(demand, list(request.shares.values()))
     with Session(None, memory=_MEMORY) as session:
         source = DrawnSource(session, demand.specs[0], request)
-        with Progress(request.progress).if_long(demand.count, "puzzles") as show:
+        with request.progress.if_long(demand.count, "puzzles") as show:
             for spec, quota in zip(demand.specs, quotas, strict=True):
                 source.draw(spec, quota, show)
         # The rows were routed as they were drawn.

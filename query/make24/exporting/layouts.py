@@ -25,7 +25,7 @@ DEFAULT_PROMPT = (
 def columns_needed(source: Source, request: Request) -> dict[str, str]:
     """The SQL expressions that the layout is made from, by name."""
     if request.layout == "plain":
-        return {name: identifier(name) for name in _chosen(source, request.column_names)}
+        return {name: identifier(name) for name in _chosen(source, request.columns)}
     option = f"--layout {request.layout}"
     columns = {"cards": source.cards(option), "target": source.target(option)}
     if request.layout == "chat":
@@ -33,7 +33,7 @@ def columns_needed(source: Source, request: Request) -> dict[str, str]:
     return columns
 
 
-def _chosen(source: Source, names: list[str]) -> list[str]:
+def _chosen(source: Source, names: Sequence[str]) -> list[str]:
     known = {name.lower(): name for name in source.types}
     if len({name.lower() for name in names}) < len(names):
         raise InputError("--columns names a column twice. Name each once.")

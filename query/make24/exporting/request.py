@@ -1,23 +1,24 @@
 """What an export is asked for, checked as far as it can be before any row is read."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from pathlib import Path
-from typing import TypedDict
+from typing import Self, TypedDict, Unpack
 
 from make24.exporting.conditions import LEVEL_CONDITIONS, require_condition
 from make24.files.paths import PathText, absolute
 from make24.files.writing import require_free
-from make24.options import bounded_option, names_in, require_choice
+from make24.options import FileSetup, bounded_option, file_setup_of, names_in, require_choice
 from make24.storage.locations import require_outside_databases
 from make24.storage.session import Attachments
 from make24.storage.views import VIEWS
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_NUMBER, integer_option
 from make24_engine.game.rules import Rules
+from make24_engine.progress import Progress
 
 ENDINGS = (".parquet", ".csv", ".tsv", ".json", ".jsonl")
 DEFAULT_VIEW = "puzzles"
@@ -60,52 +61,81 @@ class ExportOptions(DatasetOptions, total=False):
     balance: str | None
 
 
-@dataclass(frozen=True)
-class Request:
-    """A file to write, and how. mypy holds these fields to the keywords of `ExportOptions`."""
+def require_known(options: Mapping[str, object], keywords: type) -> None:
+    """Python lets `**options` take any keyword. This takes those of a TypedDict."""
+    if unknown := options.keys() - keywords.__annotations__.keys():
+        raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
 
-    file: PathText
-    _: KW_ONLY
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """A file to write, and how. `Request.of` makes one from a call's options."""
+
+    file: str
     # Which rows.
-    view: str | None = None
-    where: str | None = None
-    sql: str | None = None
-    attach: Attachments | None = None
-    # Which to leave out, and how to read the files that list them.
-    exclude: PathText | Iterable[PathText] | None = None
-    cards_column: str | None = None
-    target_column: str | None = None
-    encoding: str | None = None
-    target: int | None = None
+    view: str
+    where: str | None
+    sql: str | None
+    attach: Attachments
+    excluded_files: tuple[PathText, ...]
+    reading: FileSetup
+    """How to read the excluded files. Its encoding is that of the attached files too."""
     # What is left to chance.
-    seed: int = 0
-    sample: int | None = None
-    balance: str | None = None
-    split: str | Mapping[str, float] | None = None
-    split_by: str = "hand"
-    shuffle_cards: bool = False
+    seed: int
+    sample: int | None
+    balance: str | None
+    split: Mapping[str, Fraction] | None
+    split_by: str
+    shuffle_cards: bool
     # What is written.
-    columns: str | Iterable[str] | None = None
-    layout: str = "plain"
-    prompt: str | None = None
-    data_source: str | None = None
-    excel: bool = False
-    force: bool = False
-    progress: bool = True
+    columns: tuple[str, ...]
+    """Empty for all of them."""
+    layout: str
+    prompt: str | None
+    data_source: str | None
+    excel: bool
+    force: bool
+    progress: Progress
+
+    @classmethod
+    def of(cls, file: PathText, **options: Unpack[ExportOptions]) -> Self:
+        require_known(options, ExportOptions)
+        view, where, sql = options.get("view"), options.get("where"), options.get("sql")
+        if sql is not None and (view is not None or where is not None):
+            raise InputError(
+                "--sql is a whole query, so it takes no --view or --where. Put those in the query."
+            )
+        return cls(
+            file=os.fspath(file),
+            view=DEFAULT_VIEW if view is None else view,
+            where=where,
+            sql=sql,
+            attach=dict(options.get("attach") or {}),
+            excluded_files=_files(options.get("exclude")),
+            reading=_reading(options),
+            seed=integer_option(options.get("seed", 0), "--seed"),
+            sample=_sample(options.get("sample")),
+            balance=options.get("balance"),
+            split=_shares(options.get("split")),
+            split_by=options.get("split_by", "hand"),
+            shuffle_cards=bool(options.get("shuffle_cards")),
+            columns=_columns(options.get("columns")),
+            layout=options.get("layout", "plain"),
+            prompt=options.get("prompt"),
+            data_source=options.get("data_source"),
+            excel=bool(options.get("excel")),
+            force=bool(options.get("force")),
+            progress=Progress(bool(options.get("progress", True))),
+        )
 
     def __post_init__(self) -> None:
-        # A number may come as text, or as a float.
-        object.__setattr__(self, "seed", integer_option(self.seed, "--seed"))
-        if self.sample is not None:
-            object.__setattr__(self, "sample", integer_option(self.sample, "--sample"))
-        if self.target is not None:
-            object.__setattr__(self, "target", bounded_option(self.target, "--target"))
         require_choice("--view", self.view, VIEWS)
         require_choice("--balance", self.balance, BALANCES)
         require_choice("--layout", self.layout, ("plain", "verl", "chat"))
         require_choice("--split-by", self.split_by, ("hand", "target"))
+        require_condition(self.where)
         self._check_format()
-        self._check_rows()
+        self._check_reading()
         self._check_splits()
         self._check_layout()
 
@@ -121,26 +151,20 @@ class Request:
     def seeded(self) -> bool:
         return self.sampled or self.shuffle_cards or self.split is not None
 
-    @cached_property
-    def column_names(self) -> list[str]:
-        return [name for name in names_in(self.columns) if name]
-
-    @cached_property
-    def excluded_files(self) -> list[PathText]:
-        if self.exclude is None:
-            return []
-        if isinstance(self.exclude, str) or not isinstance(self.exclude, Iterable):
-            return [self.exclude]
-        return list(self.exclude)
-
-    @cached_property
-    def shares(self) -> dict[str, Fraction]:
+    @property
+    def shares(self) -> Mapping[str, Fraction]:
         """Each split's share of the hands. With no --split, all are for training."""
-        return {"train": Fraction(1)} if self.split is None else parse_split(self.split)
+        return self.split or {"train": Fraction(1)}
+
+    @property
+    def target(self) -> int | None:
+        """That of the excluded rows that give none. None stands for every target."""
+        setup = self.reading.setup
+        return setup.target if setup.target_is_given else None
 
     def destinations(self) -> list[Path]:
         """A path for each split, once all are known to be free."""
-        paths = [absolute(str(self.file).replace(SPLIT, name)) for name in self.shares]
+        paths = [absolute(self.file.replace(SPLIT, name)) for name in self.shares]
         if len(set(paths)) < len(paths):
             raise InputError(f"All splits would go to {paths[0]}. Put {SPLIT} in the file's name.")
         for path in paths:
@@ -158,21 +182,27 @@ class Request:
         """The options that decide the rows. It names no folder, so it is the same anywhere."""
         shares = ",".join(f"{name}={share}" for name, share in self.shares.items())
         options = {
-            "view": None if self.sql else self.view or DEFAULT_VIEW,
+            "seed": self.seed,
+            "view": None if self.sql else self.view,
             "where": self.where,
             "sql": self.sql,
-            "columns": self.column_names,
+            "attach": list(self.attach) or None,
+            "columns": list(self.columns) or None,
             "sample": self.sample,
             "balance": self.balance,
-            "shuffle_cards": self.shuffle_cards,
-            "exclude": [Path(file).name for file in self.excluded_files],
+            "shuffle_cards": self.shuffle_cards or None,
+            "exclude": [Path(file).name for file in self.excluded_files] or None,
+            "cards_column": self.reading.cards_column,
+            "target_column": self.reading.target_column,
+            "encoding": self.reading.encoding,
+            "target": self.target,
             "split": shares if self.split else None,
             "split_by": None if self.split_by == "hand" else self.split_by,
             "layout": self.layout,
             "data_source": self.data_source,
             "prompt": self.prompt,
         }
-        return {"seed": self.seed} | {name: value for name, value in options.items() if value}
+        return {name: value for name, value in options.items() if value is not None}
 
     def _check_format(self) -> None:
         if self.ending not in ENDINGS:
@@ -183,15 +213,8 @@ class Request:
         if self.excel and self.ending != ".csv":
             raise InputError("--excel writes CSV. End the file's name in .csv.")
 
-    def _check_rows(self) -> None:
-        if self.sql is not None and (self.view is not None or self.where is not None):
-            raise InputError(
-                "--sql is a whole query, so it takes no --view or --where. Put those in the query."
-            )
-        require_condition(self.where)
-        if self.sample is not None and not 1 <= self.sample <= MAX_NUMBER:
-            raise InputError("--sample takes a number of rows, from 1 to 10^18.")
-        reading = (self.cards_column, self.target_column, self.target)
+    def _check_reading(self) -> None:
+        reading = (self.reading.cards_column, self.reading.target_column, self.target)
         if not self.excluded_files and any(option is not None for option in reading):
             raise InputError(
                 "--cards-column, --target-column and --target say how to read an --exclude file, "
@@ -199,11 +222,11 @@ class Request:
             )
 
     def _check_splits(self) -> None:
-        if self.split is not None and SPLIT not in str(self.file):
+        if self.split is not None and SPLIT not in self.file:
             raise InputError(
                 f"--split writes several files, so put {SPLIT} in the path: {SPLIT}{self.ending}"
             )
-        if self.split is None and SPLIT in str(self.file):
+        if self.split is None and SPLIT in self.file:
             raise InputError(
                 f"The path holds {SPLIT}, so give the splits: --split train=0.9,test=0.1"
             )
@@ -211,9 +234,7 @@ class Request:
             raise InputError("--split-by says how to --split, so give that too.")
 
     def _check_layout(self) -> None:
-        if self.columns is not None and not self.column_names:
-            raise InputError("--columns is empty. Name some, like: --columns hand,solution")
-        if self.layout != "plain" and self.columns is not None:
+        if self.layout != "plain" and self.columns:
             raise InputError(
                 f"--layout {self.layout} has its own columns, so it takes no --columns."
             )
@@ -229,12 +250,46 @@ class Request:
             raise InputError("--prompt must hold {numbers}, and may hold {target} and {rules}.")
 
 
-def parse_split(split: str | Mapping[str, float]) -> dict[str, Fraction]:
+def _files(files: PathText | Iterable[PathText] | None) -> tuple[PathText, ...]:
+    if files is None:
+        return ()
+    if isinstance(files, str) or not isinstance(files, Iterable):
+        return (files,)
+    return tuple(files)
+
+
+def _reading(options: DatasetOptions) -> FileSetup:
+    target = options.get("target")
+    if target is not None:
+        target = bounded_option(target, "--target")
+    flags = {name: options.get(name) for name in ("cards_column", "target_column", "encoding")}
+    return file_setup_of(None, flags, target=target)
+
+
+def _sample(sample: int | None) -> int | None:
+    if sample is None:
+        return None
+    rows = integer_option(sample, "--sample")
+    if not 1 <= rows <= MAX_NUMBER:
+        raise InputError("--sample takes a number of rows, from 1 to 10^18.")
+    return rows
+
+
+def _columns(columns: str | Iterable[str] | None) -> tuple[str, ...]:
+    names = tuple(name for name in names_in(columns) if name)
+    if columns is not None and not names:
+        raise InputError("--columns is empty. Name some, like: --columns hand,solution")
+    return names
+
+
+def _shares(split: str | Mapping[str, float] | None) -> dict[str, Fraction] | None:
     """Each name's exact share.
 
-    >>> parse_split("train=0.9, test=1/10")
+    >>> _shares("train=0.9, test=1/10")
     {'train': Fraction(9, 10), 'test': Fraction(1, 10)}
     """
+    if split is None:
+        return None
     if isinstance(split, Mapping):
         pairs = [(str(name), str(share)) for name, share in split.items()]
     else:

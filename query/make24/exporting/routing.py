@@ -11,14 +11,10 @@ from make24.exporting import chance
 from make24.exporting.request import Request
 from make24.exporting.source import Source
 from make24.files.paths import PathText
-from make24.files.puzzles import PuzzleFile
 from make24_engine.errors import InputError
-from make24_engine.game.cards import MAX_NUMBER, hand_text
+from make24_engine.game.cards import hand_text
 from make24_engine.game.rules import Rules
-from make24_engine.progress import Progress
 
-_ANY_TARGET = MAX_NUMBER + 1
-"""Stands for every target, in a row that gives none. To guess one could let a puzzle leak."""
 _BAD_ROWS_SHOWN = 20
 _SCHEMA = pa.schema({"hand": pa.string(), "target": pa.int64()})
 
@@ -97,28 +93,23 @@ def _excluded(source: Source, request: Request) -> str:
     if "target" not in source.types:
         return f"{hand} IN (SELECT hand FROM __others)"
     return (
-        f"{hand} IN (SELECT hand FROM __others WHERE target = {_ANY_TARGET}) OR "
+        f"{hand} IN (SELECT hand FROM __others WHERE target IS NULL) OR "
         f"({hand} || ' ' || {source.target('--exclude')}) IN "
-        "(SELECT hand || ' ' || target FROM __others)"
+        "(SELECT hand || ' ' || target FROM __others WHERE target IS NOT NULL)"
     )
 
 
 def _puzzles(file: PathText, request: Request, rules: Rules) -> Iterator[pa.Table]:
-    found = PuzzleFile(
-        file,
-        cards_column=request.cards_column,
-        target_column=request.target_column,
-        encoding=request.encoding,
-        target=_ANY_TARGET if request.target is None else request.target,
-        assumed=False,
-    )
+    found = request.reading.open(file)
+    # With no --target, a row that gives none stays without. To guess one could let a puzzle leak.
+    found.target = request.target
     bad: list[str] = []
     for rows in found.batches():
         bad += [f"Row {row.number}: {row.problem}" for row in rows if row.problem]
         hands = [hand_text(rules.hand(row.cards or ())) for row in rows]
         yield pa.table([hands, [row.target for row in rows]], schema=_SCHEMA)
     for note in found.notes:
-        Progress(request.progress).say(note.replace(str(_ANY_TARGET), "any number"))
+        request.progress.say(note)
     if bad:
         lines = [
             f"{found.name} has rows that cannot be read, so their puzzles could leak. "

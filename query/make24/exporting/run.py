@@ -17,7 +17,6 @@ from make24.files.writing import whole_files
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine import __version__
-from make24_engine.progress import Progress
 from make24_engine.spec import spec_flags
 
 
@@ -67,11 +66,12 @@ def export(store: Store, request: Request) -> Export:
     paths = request.destinations()
     # On several threads, a query with no ORDER BY gives its rows in a new order each time.
     threads = 1 if request.sql is not None and request.seeded else None
+    encoding = request.reading.encoding
     with Session(
-        store, request.attach, encoding=request.encoding, memory=BOUNDED_MEMORY, threads=threads
+        store, request.attach, encoding=encoding, memory=BOUNDED_MEMORY, threads=threads
     ) as session:
         for note in session.notes:
-            Progress(request.progress).say(note)
+            request.progress.say(note)
         source = open_source(session, request)
         origin = {"results_version": store.manifest.results_version, "spec": spec_flags(store.spec)}
         return write(source, request, routing_of(source, request), paths, origin)

@@ -19,7 +19,6 @@ from make24.storage.session import guarded
 from make24.storage.views import identifier, literal
 from make24_engine.errors import InputError, QueryError
 from make24_engine.game.difficulty import SCORED_SIZE
-from make24_engine.progress import Progress
 
 
 class Stratum(NamedTuple):
@@ -153,7 +152,7 @@ class Selection:
         )
 
     def _with_bar(self, queries: Iterable[str], total: int | None = None) -> Iterator[pa.Table]:
-        with Progress(self._request.progress).bar(total, "rows", delay=BAR_DELAY) as bar:
+        with self._request.progress.bar(total, "rows", delay=BAR_DELAY) as bar:
             bar.set_description("Writing", refresh=False)
             for query in queries:
                 for table in self._source.tables(query):

@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from make24.exporting.conditions import blamed_on_where, where_clause
-from make24.exporting.request import DEFAULT_VIEW, Request
+from make24.exporting.request import Request
 from make24.storage.session import Session, datasets_read, guarded
 from make24.storage.store import Store
 from make24.storage.views import VIEWS, identifier, view_statements
@@ -184,16 +184,14 @@ class QuerySource(Source):
 
 def open_source(session: Session, request: Request) -> Source:
     """The rows asked for, once the files that hold them are known to be whole."""
-    view = request.view or DEFAULT_VIEW
-    progress = Progress(request.progress)
-    text = f"{view} {request.where or ''}" if request.sql is None else request.sql
+    text = f"{request.view} {request.where or ''}" if request.sql is None else request.sql
     # The session would check them too, but with no progress bar.
     for store in session.stores.values():
-        for shard in _each_shard(store, "Checking", progress):
+        for shard in _each_shard(store, "Checking", request.progress):
             shard.check_datasets(datasets_read(text))
     if request.sql is not None:
         return QuerySource(session, request.sql, session.stores["main"].spec)
-    return ViewSource(session, view, request.where, progress)
+    return ViewSource(session, request.view, request.where, request.progress)
 
 
 def _each_shard(store: Store, doing: str | None, progress: Progress) -> Iterator[Store]:

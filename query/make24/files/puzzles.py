@@ -43,6 +43,7 @@ class PuzzleRow(NamedTuple):
     cards: Hand | None
     """In the order given. None in a bad row, as the target is."""
     target: int | None
+    """None too if neither the row nor its `PuzzleFile` has one."""
     problem: str | None
     """What makes it a bad row."""
     answers: tuple[object, ...]
@@ -56,16 +57,17 @@ class PuzzleRow(NamedTuple):
 class PuzzleFile:
     """A file, or standard input for `-`, to be read once. Its content shows its format.
 
-    `target` is for the rows that have none, and `assumed` if the user did not give it. `answers`
-    asks for the column of answers, `keep` for other columns, and `carried` for the rules that an
-    export's rows carry. The file need not have the columns of the flags that are `optional`.
+    `target` is for the rows that have none, and `assumed` if the user did not give it. If it is
+    None, those rows stand for any target. `answers` asks for the column of answers, `keep` for
+    other columns, and `carried` for the rules that an export's rows carry. The file need not have
+    the columns of the flags that are `optional`.
     """
 
     def __init__(
         self,
         file: PathText,
         *,
-        target: int = 24,
+        target: int | None = 24,
         assumed: bool = True,
         optional: Collection[str] = (),
         answers: bool = False,
@@ -82,8 +84,8 @@ class PuzzleFile:
         self.count = 0
         self.chosen: dict[str, str] = {}
         """The columns of the `cards`, `target` and `answer`, once a batch is read."""
+        self.target = target
         self._file = file
-        self._target = target
         self._encoding = flags.get("encoding")
         named = flags.get("cards_column"), flags.get("target_column"), answer_column
         self._wanted = Wanted(*named, answers or bool(answer_column), tuple(keep), carried)
@@ -121,14 +123,15 @@ class PuzzleFile:
                     batch = list(islice(rows, _BATCH_ROWS))
         except InputError as error:
             raise InputError(f"Cannot read {self.name}: {error}") from None
+        is_assumed = self._is_assumed and self.target is not None
         if self._has_targets and self._rows_without_target:
+            target = "any number" if self.target is None else self.target
             notes.append(
-                f"No target in {self._rows_without_target:,} of its rows, "
-                f"so theirs is {self._target}."
+                f"No target in {self._rows_without_target:,} of its rows, so theirs is {target}."
             )
-        elif self._rows_without_target and self._is_assumed and self._unread:
+        elif self._rows_without_target and is_assumed and self._unread:
             notes.append(
-                f"The target is taken to be {self._target}. If it is in the column "
+                f"The target is taken to be {self.target}. If it is in the column "
                 f"{' or '.join(map(repr, islice(self._unread, 5)))}, give --target-column."
             )
         if not self.count:
@@ -196,7 +199,7 @@ class PuzzleFile:
         if goal is not None:
             self._has_targets = True
         if target is None:
-            target = self._target
+            target = self.target
             self._rows_without_target += 1
             if columns.unread_integers:
                 self._unread |= dict.fromkeys(columns.unread_integers)

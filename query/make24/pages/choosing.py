@@ -19,6 +19,7 @@ from make24.pages.puzzles import (
     stored_puzzles,
 )
 from make24.pages.wording import counted
+from make24.solving.bulk import puzzle_in
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine import solve
@@ -152,9 +153,9 @@ def _different_rows(
     rows: dict[solve.Puzzle, tuple[int, Hand]] = {}
     repeats = []
     for row in file:
-        if row.cards is None or row.target is None:
+        puzzle = puzzle_in(row, rules)
+        if puzzle is None or row.cards is None:
             raise InputError(f"{file.name}, row {row.number}: {row.problem}")
-        puzzle = rules.hand(row.cards), row.target
         if puzzle in rows:
             repeats.append(row.number)
         else:

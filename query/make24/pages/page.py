@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from make24.exporting.conditions import LEVEL_CONDITIONS
-from make24.files.paths import PathText
 from make24.pages.puzzles import (
     ShownPuzzle,
     puzzles_where,
     require_columns,
 )
-from make24.pages.rendering import html_path, write_html
+from make24.pages.rendering import HtmlFile
 from make24.pages.wording import (
     LANGUAGES,
     Words,
@@ -33,8 +32,8 @@ from make24_engine.game.working import arranged, as_written, first_move, moves_i
 from make24_engine.progress import Progress
 from make24_engine.spec import DEFAULT_TARGET, Spec, deck_of
 
-MAX_PUZZLES = 200_000
-MAX_SOLUTIONS = 400_000
+_MOST_PUZZLES_ON_A_PAGE = 200_000
+_MOST_SOLUTIONS_ON_A_PAGE = 400_000
 
 # Each script imports only from those before it.
 _SCRIPTS = ("game.js", "show.js", "play.js", "lookup.js")
@@ -44,21 +43,14 @@ _KEYS = {"sqrt": ["r"], "neg": ["m"], "join": ["j"]}
 
 
 def write_page(
-    store: Store,
-    file: PathText,
-    *,
-    title: str | None = None,
-    where: str | None = None,
-    force: bool = False,
-    progress: bool = True,
+    store: Store, file: HtmlFile, *, title: str | None, where: str | None, progress: Progress
 ) -> Path:
-    path = html_path(file, force=force)
     spec = store.spec
     with Session(store, memory=BOUNDED_MEMORY) as session:
         count = _checked_count(session, store, where)
         entries = {}
         held_targets = set()
-        with Progress(progress).bar(count, "puzzles", delay=2) as bar:
+        with progress.bar(count, "puzzles", delay=2) as bar:
             for puzzle, solutions in _held(session, store, where):
                 key = f"{hand_text(puzzle.cards)}={puzzle.target}"
                 entries[key] = _entry(puzzle, solutions, spec.rules)
@@ -66,10 +58,8 @@ def write_page(
                 bar.update()
     targets = sorted(held_targets)
     words = {each: _words(spec, targets, Words(each), title) for each in LANGUAGES}
-    return write_html(
-        path,
+    return file.write(
         "page.html",
-        force=force,
         lang="en",
         title=words["en"]["title"],
         game=_game(spec, targets, where) | {"words": words, "puzzles": entries},
@@ -83,15 +73,16 @@ def _checked_count(session: Session, store: Store, where: str | None) -> int:
     if not puzzles:
         require_columns(store, where)
         raise QueryError(f"No puzzle of {store.name} meets --where. Loosen it.")
-    if puzzles > MAX_PUZZLES or (solutions or 0) > MAX_SOLUTIONS:
+    if puzzles > _MOST_PUZZLES_ON_A_PAGE or (solutions or 0) > _MOST_SOLUTIONS_ON_A_PAGE:
         size = f"{puzzles:,} puzzles"
         if solutions:
             size += f" and {solutions:,} solutions"
         targets = store.spec.target_values
         example = f"target = {targets[0]}" if len(targets) > 1 else "list_max(cards) <= 10"
         raise QueryError(
-            f"Too much for one page: {size}, where a page takes {MAX_PUZZLES:,} puzzles and "
-            f'{MAX_SOLUTIONS:,} solutions. Choose fewer with --where, like --where "{example}".'
+            f"Too much for one page: {size}, where a page takes {_MOST_PUZZLES_ON_A_PAGE:,} "
+            f"puzzles and {_MOST_SOLUTIONS_ON_A_PAGE:,} solutions. Choose fewer with --where, "
+            f'like --where "{example}".'
         )
     return int(puzzles)
 

@@ -1,6 +1,7 @@
 """Fills a template, and puts the page in place."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 
@@ -29,19 +30,25 @@ _TEMPLATES.filters |= {
 _TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 
 
-def html_path(file: PathText, *, force: bool) -> Path:
-    """Where a page is to go, once it is known that it may."""
-    path = absolute(file)
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(
-            f"The page is HTML, so give a name that ends in .html, not {path.name!r}. "
-            "For a PDF, print the page from a browser."
-        )
-    require_outside_databases(path)
-    require_free(path, force=force)
-    return path
+class HtmlFile(NamedTuple):
+    """Where a page is to go."""
 
+    path: Path
+    force: bool
 
-def write_html(path: Path, template: str, *, force: bool, **values: object) -> Path:
-    write_text(path, _TEMPLATES.get_template(template).render(values), force=force)
-    return path
+    @classmethod
+    def of(cls, file: PathText, *, force: bool) -> "HtmlFile":
+        """Refuses a place where no page may go, before any work is done."""
+        path = absolute(file)
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(
+                f"The page is HTML, so give a name that ends in .html, not {path.name!r}. "
+                "For a PDF, print the page from a browser."
+            )
+        require_outside_databases(path)
+        require_free(path, force=force)
+        return cls(path, force)
+
+    def write(self, template: str, **values: object) -> Path:
+        write_text(self.path, _TEMPLATES.get_template(template).render(values), force=self.force)
+        return self.path

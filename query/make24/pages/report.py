@@ -4,9 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from make24.analysis.statistics import stats
-from make24.files.paths import PathText
 from make24.pages import findings
-from make24.pages.rendering import html_path, write_html
+from make24.pages.rendering import HtmlFile
 from make24.pages.wording import Words, rules_in_words
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
@@ -14,20 +13,15 @@ from make24_engine.errors import MissingExtraError
 from make24_engine.game.difficulty import SCORED_SIZE
 
 
-def write_report(
-    store: Store, file: PathText, *, title: str | None = None, force: bool = False
-) -> Path:
+def write_report(store: Store, file: HtmlFile, *, title: str | None) -> Path:
     try:
         from make24.pages import charts
     except ImportError:
         raise MissingExtraError.naming("plot", "The report") from None
-    path = html_path(file, force=force)
     with Session(store, memory=BOUNDED_MEMORY) as session:
         found = _findings(session, store)
-    return write_html(
-        path,
+    return file.write(
         "report.html",
-        force=force,
         lang="en",
         title=f"Report on {store.name}" if title is None else title,
         spec=store.spec,

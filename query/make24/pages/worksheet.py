@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
@@ -14,7 +14,7 @@ from make24.files.paths import PathText
 from make24.options import bounded_option, file_setup_of, setup_of
 from make24.pages import choosing
 from make24.pages.puzzles import ShownPuzzle
-from make24.pages.rendering import html_path, write_html
+from make24.pages.rendering import HtmlFile
 from make24.pages.wording import Words, counted, number_text, rules_in_words
 from make24.storage.locations import DEFAULT_DATABASE
 from make24_engine.errors import InputError
@@ -63,7 +63,7 @@ def worksheet(
     out: PathText,
     *,
     db: PathText | None = None,
-    rules: str | None = None,
+    rules: str | Rules | None = None,
     target: int | None = None,
     file: PathText | None = None,
     count: int | None = None,
@@ -79,12 +79,13 @@ def worksheet(
 ) -> Worksheet:
     """Write to `out` an HTML file of `sheets` sheets, with `count` puzzles on each and none twice.
 
-    The puzzles come from `db`, from `file`, or from the game that the preset `rules` and the flags
-    describe, which needs no database. With none of those, they are the classic game's.
+    The puzzles come from `db`, from `file`, or from the game that `rules` and the flags describe,
+    which needs no database. With none of those, they are the classic game's. `rules` is the name
+    of a preset, or a `Rules`.
     """
     say = Words(lang)
     clock = Clock(timeout)
-    path = html_path(out, force=force)
+    html = HtmlFile.of(out, force=force)
     sheets = _within(sheets, "--sheets", MAX_SHEETS)
     if count is not None:
         count = _within(count, "--count", MAX_COUNT)
@@ -101,7 +102,18 @@ def worksheet(
     given = {name: value for name, value in flags.items() if value is not None}
     notes: list[str] = []
     if file is None:
-        played, puzzles = _dealt(db, rules, target, given, choice, clock)
+        file_flags, rule_flags = parted(given)
+        _refuse(given, file_flags, "without --file")
+        if db is None and (rules or given or target is not None):
+            spec = _game(rules, target, given)
+            played = spec.rules
+            puzzles = choosing.from_game(spec, choice, clock)
+        else:
+            _refuse(given, _DEALING, "with --db")
+            store = setup_of(rules or None, rule_flags, db=db or DEFAULT_DATABASE).store
+            assert store
+            played = store.spec.rules
+            puzzles = choosing.from_database(store, choice, target=target)
         parts = [_easiest_first(part) for part in _shared_out(puzzles, sheets)]
     else:
         _refuse(given | {"db": db, "where": where}, (*_DEALING, "db", "where"), "with --file")
@@ -116,10 +128,8 @@ def worksheet(
                 f"and this needs {needed:,}."
             )
         parts = _shared_out(puzzles, sheets)
-    write_html(
-        path,
+    path = html.write(
         "worksheet.html",
-        force=force,
         lang=lang,
         say=say,
         title=say.title([puzzle.target for puzzle in puzzles]) if title is None else title,
@@ -129,33 +139,15 @@ def worksheet(
     return Worksheet(path=path, sheets=sheets, puzzles=len(puzzles), notes=tuple(notes))
 
 
-def _dealt(
-    db: PathText | None,
-    preset: str | None,
-    target: int | None,
-    flags: dict[str, Any],
-    choice: choosing.Choice,
-    clock: Clock,
-) -> tuple[Rules, list[ShownPuzzle]]:
-    """The rules and the puzzles of a game, if anything describes one, and else of a database."""
-    file_flags, rule_flags = parted(flags)
-    _refuse(flags, file_flags, "without --file")
-    if db is None and (preset or flags or target is not None):
-        spec = _game(preset, target, flags)
-        return spec.rules, choosing.from_game(spec, choice, clock)
-    _refuse(flags, _DEALING, "with --db")
-    store = setup_of(preset or None, rule_flags, db=db or DEFAULT_DATABASE).store
-    assert store
-    return store.spec.rules, choosing.from_database(store, choice, target=target)
-
-
-def _game(preset: str | None, target: int | None, flags: dict[str, Any]) -> Spec:
+def _game(rules: str | Rules | None, target: int | None, flags: dict[str, Any]) -> Spec:
     if target is not None:
         _refuse(flags, ["targets"], "with --target")
         flags = flags | {"targets": target}
     if "size" in flags:
         flags = flags | {"size": _within(flags["size"], "--size", MAX_DRAWN_SIZE)}
-    return game_spec(preset, **flags)
+    if isinstance(rules, Rules):
+        return game_spec(None, **(asdict(rules) | flags))
+    return game_spec(rules, **flags)
 
 
 def _shared_out(puzzles: list[ShownPuzzle], sheets: int) -> list[list[ShownPuzzle]]:
