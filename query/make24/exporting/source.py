@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from copy import copy
 from itertools import groupby
 from operator import attrgetter
@@ -10,8 +10,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from make24.exporting.blame import blamed_on_sql, blamed_on_where
-from make24.exporting.request import DEFAULT_VIEW, Request
+from make24.exporting.conditions import blamed_on_where, where_clause
+from make24.exporting.request import Request
 from make24.storage.session import Session, datasets_read, guarded
 from make24.storage.store import Store
 from make24.storage.views import VIEWS, identifier, view_statements
@@ -123,11 +123,9 @@ class ViewSource(Source):
         self._view = view
         self._where = where
         self._progress = progress
-        # The line break ends any comment. A subquery in the condition sees the whole database.
-        self._cut = f"{view} WHERE ({where}\n)" if where else view
+        # A subquery in the condition sees the whole database.
+        self._cut = f"{view} {where_clause(where)}"
         super().__init__(session, f"FROM {self._cut}", store.spec)
-        if list(self.types) != list(VIEWS[view]):
-            raise QueryError("--where takes one condition. For a whole query, use --sql.")
         keys = [name for name in ("target", "rank") if name in self.types]
         self.name = f"the {view} view"
         self.order = ("hand_id", *keys)
@@ -163,8 +161,12 @@ class QuerySource(Source):
             self._stored = True
         yield "__query"
 
-    def blame(self) -> AbstractContextManager[None]:
-        return blamed_on_sql()
+    @contextmanager
+    def blame(self) -> Iterator[None]:
+        try:
+            yield
+        except QueryError as error:
+            raise QueryError(f"--sql cannot be used: {error}") from None
 
     def hand_column(self, option: str) -> str:
         return self.require(option, "cards", "hand")
@@ -182,16 +184,14 @@ class QuerySource(Source):
 
 def open_source(session: Session, request: Request) -> Source:
     """The rows asked for, once the files that hold them are known to be whole."""
-    view = request.view or DEFAULT_VIEW
-    progress = Progress(request.progress)
-    text = f"{view} {request.where or ''}" if request.sql is None else request.sql
+    text = f"{request.view} {request.where or ''}" if request.sql is None else request.sql
     # The session would check them too, but with no progress bar.
     for store in session.stores.values():
-        for shard in _each_shard(store, "Checking", progress):
+        for shard in _each_shard(store, "Checking", request.progress):
             shard.check_datasets(datasets_read(text))
     if request.sql is not None:
         return QuerySource(session, request.sql, session.stores["main"].spec)
-    return ViewSource(session, view, request.where, progress)
+    return ViewSource(session, request.view, request.where, request.progress)
 
 
 def _each_shard(store: Store, doing: str | None, progress: Progress) -> Iterator[Store]:
