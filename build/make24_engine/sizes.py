@@ -1,4 +1,4 @@
-"""What this machine has, and sizes for people to read."""
+"""What this machine has, and sizes and counts for people to read."""
 
 import math
 import os
@@ -7,6 +7,14 @@ from pathlib import Path
 
 CGROUPS = Path("/sys/fs/cgroup")
 _MOST_THREADS = 16
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "hand"), counted(1820, "hand")
+    ('1 hand', '1,820 hands')
+    """
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def bytes_text(count: float) -> str:

@@ -98,6 +98,7 @@ def checked(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retu
                 continue
             if name in needed or not _is_nothing(value):
                 raise InputError(f"{name} takes {expected.description}, not {reprlib.repr(value)}.")
+            kwargs.pop(name, None)
         return function(*args, **kwargs)
 
     return call

@@ -200,6 +200,11 @@ def test_text_that_says_no_does_not_turn_a_switch_on(built, owner, name, argumen
             call_with(built(size=2), owner, name, argument, text)
 
 
+def test_an_option_that_is_nothing_is_left_out():
+    assert make24.solve("3 3 8 8", db=False).source == "classic"
+    assert make24.generate("out.jsonl", count=2, size=3, layout=None, progress=False).rows == 2
+
+
 def test_rules_read_their_switches_alike():
     assert str(make24.Rules(whole=1, ordered="yes")) == "--ops '+-*/' --whole --ordered"
     with pytest.raises(make24.InputError, match="whole takes True or False"):

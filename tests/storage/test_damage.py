@@ -1,5 +1,6 @@
 """Whatever reads a flipped byte says that the database is damaged. No answer changes."""
 
+import json
 import os
 import random
 import shutil
@@ -123,10 +124,20 @@ def test_a_lookup_passes_a_flipped_byte_over(folder, data_folder):
     assert "db is damaged" in found.notes[0]
 
 
-def test_a_flipped_card_in_the_manifest_gives_no_false_verdict(built, tmp_path):
+def test_a_changed_spec_is_seen_on_opening(folder):
+    path = folder / manifest.MANIFEST
+    path.write_text(path.read_text().replace('"+-*/"', '"+-*"'))
+    for use in (make24.open, lambda db: make24.verify(db, repair=True)):
+        with pytest.raises(make24.DatabaseError, match="spec does not have its checksum"):
+            use(folder)
+
+
+def test_a_flipped_card_in_an_older_manifest_gives_no_false_verdict(built, tmp_path):
     folder = shutil.copytree(built(size=3, range="1..9,13"), tmp_path / "db")
     path = folder / manifest.MANIFEST
-    path.write_text(path.read_text().replace("1..9,13", "1..9,12"))
+    document = json.loads(path.read_text().replace("1..9,13", "1..9,12"))
+    del document["spec_crc32"]
+    path.write_text(json.dumps(document))
     (tmp_path / "in.csv").write_text("cards\n4 8 12\n")
     with pytest.raises(make24.DatabaseError, match="db is damaged"):
         make24.solve("4 8 12", db=folder)

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import re
+import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -87,6 +89,7 @@ class Manifest(NamedTuple):
             "format_version": self.format_version,
             "results_version": self.results_version,
             "spec": spec_flags(self.spec),
+            "spec_crc32": _checksum(spec_flags(self.spec)),
             "rows": self.rows,
             "hands_per_shard": self.hands_per_shard,
             "files": [part._asdict() for part in self.parts],
@@ -168,6 +171,9 @@ def _checked(document: dict[str, Any]) -> Manifest:
     numbers = (manifest.format_version, manifest.results_version, per_shard)
     if spec_flags(spec) != flags or not all(type(n) is int and n > 0 for n in numbers):
         raise InputError("its spec or a version is not valid")
+    # Under another spec, sound files would give wrong answers. Older manifests have no checksum.
+    if "spec_crc32" in document and document["spec_crc32"] != _checksum(flags):
+        raise InputError("its spec does not have its checksum")
     if not all(PART_PATH.fullmatch(part.path) and part.size >= 0 for part in manifest.parts):
         raise InputError("it lists a file that is not one of make24's")
     rows, shards = manifest.rows, shard_count(spec, per_shard)
@@ -181,6 +187,10 @@ def _checked(document: dict[str, Any]) -> Manifest:
     if manifest.parts_of("hands")[0].rows != min(per_shard, spec.hands):
         raise InputError("its shards do not fit its row counts")
     return manifest
+
+
+def _checksum(flags: Mapping[str, object]) -> int:
+    return zlib.crc32(json.dumps(flags, sort_keys=True, separators=(",", ":")).encode())
 
 
 def _why_no_manifest(folder: Path) -> str:

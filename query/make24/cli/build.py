@@ -8,7 +8,7 @@ from make24.cli import options
 from make24.cli.output import print_object, say
 from make24_engine.builder.estimate import Estimate
 from make24_engine.builder.run import estimate_database, write_database
-from make24_engine.sizes import bytes_text
+from make24_engine.sizes import bytes_text, counted
 
 
 @options.spliced(options.SPEC_FLAGS, after="preset")
@@ -50,7 +50,7 @@ def command(
         raise
     spec = request.spec
     folder = request.folder
-    puzzles = "1 puzzle" if spec.puzzles == 1 else f"{spec.puzzles:,} puzzles"
+    puzzles = counted(spec.puzzles, "puzzle")
     took = _time_text(time.monotonic() - started)
     say(f"Built {puzzles} in {took}." if changed else "Already built: nothing to do.")
     if format == "table":

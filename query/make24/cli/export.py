@@ -5,8 +5,8 @@ from typer import Argument, Option
 import make24
 from make24.cli import options
 from make24.cli.output import say
-from make24.pages.wording import counted
 from make24.storage.locations import DEFAULT_DATABASE
+from make24_engine.sizes import counted
 
 DatasetFile: TypeAlias = Annotated[
     str, Argument(metavar="FILE", help="Ends in .parquet, .csv, .tsv, .json or .jsonl.")

@@ -79,14 +79,6 @@ def report_left_out(what: str, format: Format) -> None:
     say(f"--format {format} holds one table, and leaves out {what}. For both, use --format json.")
 
 
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "solution"), counted(3017, "solution")
-    ('1 solution', '3,017 solutions')
-    """
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def print_rows(
     columns: Sequence[str],
     rows: Iterable[PrintedRow],

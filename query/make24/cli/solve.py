@@ -5,7 +5,6 @@ from typer import Option
 from make24.cli import options
 from make24.cli.exits import Status, file_status
 from make24.cli.output import (
-    counted,
     print_object,
     print_rows,
     report_left_out,
@@ -20,6 +19,7 @@ from make24.solving.sources import chosen_store
 from make24_engine.errors import InputError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT
+from make24_engine.sizes import counted
 
 
 @options.spliced(options.FILE_FLAGS, after="file")

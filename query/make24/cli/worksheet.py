@@ -4,9 +4,10 @@ from typer import Argument, Option
 
 from make24.cli import options
 from make24.cli.output import say
-from make24.pages.wording import LANGUAGES, counted
+from make24.pages.wording import LANGUAGES
 from make24.pages.worksheet import DEFAULT_COUNT, MAX_COUNT, MAX_SHEETS, worksheet
 from make24_engine.game.clock import DEFAULT_TIMEOUT
+from make24_engine.sizes import counted
 from make24_engine.spec import MAX_DRAWN_SIZE
 
 _GAME_FLAGS = {name: flag for name, flag in options.SPEC_FLAGS.items() if name != "solutions"}

@@ -27,7 +27,7 @@ from make24.files.formats import Grid, content
 from make24.files.grids import grid_entries
 from make24.files.paths import PathText
 from make24.files.records import record_entries
-from make24.files.source import STANDARD_INPUT, opened
+from make24.files.source import STANDARD_INPUT, opened, require_encoding
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, require_faces
 from make24_engine.game.rules import Rules
@@ -97,10 +97,7 @@ class PuzzleFile:
         self._notes_told = 0
         self._unread: dict[str, None] = {}
         require_faces(self._faces)
-        try:
-            "a".encode(self._encoding or "ascii")
-        except LookupError:
-            raise InputError(f"--encoding {self._encoding} is unknown. Try utf-8 or gbk.") from None
+        require_encoding(self._encoding)
 
     def __iter__(self) -> Iterator[PuzzleRow]:
         return chain.from_iterable(self.batches())

@@ -18,7 +18,6 @@ from make24.pages.puzzles import (
     require_scores,
     stored_puzzles,
 )
-from make24.pages.wording import counted
 from make24.solving.bulk import puzzle_in
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
@@ -30,6 +29,7 @@ from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.game.rules import Rules
 from make24_engine.game.working import arranged
 from make24_engine.progress import Progress
+from make24_engine.sizes import counted
 from make24_engine.spec import MAX_SIZE, Spec, deck_of
 
 # Up to this many, a game's puzzles are put in the order that its database would give them.

@@ -7,9 +7,10 @@ import jinja2
 
 from make24.files.paths import PathText, absolute
 from make24.files.writing import require_free, write_text
-from make24.pages.wording import counted, number_text, percent, school_step, school_text
+from make24.pages.wording import number_text, percent, school_step, school_text
 from make24.storage.locations import require_outside_databases
 from make24_engine.errors import InputError
+from make24_engine.sizes import counted
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("make24.pages"),

@@ -143,14 +143,6 @@ def school_step(step: Expression) -> str:
     return f"{school_text(step._replace(operands=values))} = {number_text(step.value)}"
 
 
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "hand"), counted(1820, "hand")
-    ('1 hand', '1,820 hands')
-    """
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def percent(share: float) -> str:
     """Rounding never turns "nearly all" into 100%, or "a few" into 0%.
 

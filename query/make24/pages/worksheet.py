@@ -15,13 +15,14 @@ from make24.options import bounded_option, file_setup_of, setup_of
 from make24.pages import choosing
 from make24.pages.puzzles import ShownPuzzle
 from make24.pages.rendering import HtmlFile
-from make24.pages.wording import Words, counted, number_text, rules_in_words
+from make24.pages.wording import Words, number_text, rules_in_words
 from make24.storage.locations import DEFAULT_DATABASE
 from make24_engine.errors import InputError
 from make24_engine.game.cards import integer_option
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.rules import Rules
 from make24_engine.ranges import Numbers
+from make24_engine.sizes import counted
 from make24_engine.spec import MAX_DRAWN_SIZE, Spec, game_spec
 
 DEFAULT_COUNT = 10
