@@ -1,12 +1,18 @@
 """Fixtures that every test file shares. No test sees the user's own databases."""
 
 import os
+import signal
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import make24
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would every process that a test starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)
