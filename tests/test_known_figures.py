@@ -53,7 +53,7 @@ def query(path, sql):
     ],
     ids=str,
 )
-@pytest.mark.slow_after(3)
+@pytest.mark.slow_after(1)
 def test_solvable_puzzles(built, flags, solvable, puzzles):
     with make24.open(built(**flags)) as db:
         stats = db.stats()
@@ -123,6 +123,7 @@ def test_project_euler_259():
     ],
     ids=str,
 )
+@pytest.mark.slow_after(1)
 def test_least_missing_numbers(hand, flags, terms):
     """From the OEIS."""
     for n, term in enumerate(terms, 1):
@@ -203,6 +204,7 @@ def test_hands_that_other_solvers_get_wrong():
     assert make24.solve("1 5 12 13", target=60).solution == "5/(13/12-1)"
 
 
+@pytest.mark.slow
 def test_each_class_of_the_published_list(built, reference):
     def classes(texts):
         return sorted(brute_force.class_of(brute_force.form(brute_force.read(t))) for t in texts)

@@ -222,6 +222,7 @@ def test_folders_that_are_refused_in_a_dry_run_too(built, tmp_path):
             make24.build("digits", out=out)
 
 
+@pytest.mark.slow
 def test_a_dry_run_sees_the_unfinished_build_of_another_spec(tmp_path):
     (tmp_path / WORK_FOLDER).mkdir()
     plan = {"spec": spec_flags(make_spec("make10"))}

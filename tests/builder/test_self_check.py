@@ -54,7 +54,7 @@ def test_a_wrong_build_names_a_puzzle_and_leaves_the_old_database(with_faults, b
     [("countdown",), ("train",), ("--size", 3, "--ops", "+-*/^"), ("--range", "1..60")],
     ids=str,
 )
-@pytest.mark.slow_after(1)
+@pytest.mark.slow
 def test_a_false_unsolvable_stops_a_build(with_faults, tmp_path, game):
     error = error_of("build", *game, "--out", tmp_path / "db", env=with_faults(NO_DIVISION))
     hand, target, solution = re.search(

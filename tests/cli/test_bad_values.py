@@ -100,7 +100,7 @@ def test_rubbish_is_blamed_on_its_flag(command, flag):
         ("solve 3 8 --all=yes", "--all takes no value."),
     ],
 )
-@pytest.mark.slow_after(4)
+@pytest.mark.slow_after(1)
 def test_the_wording(line, message):
     assert error_of(*line.split()).splitlines()[0] == f"Error: {message}"
 

@@ -126,6 +126,7 @@ def test_the_old_database_stands_until_the_new_is_complete(out, built, unbroken)
 
 
 @pytest.mark.parametrize("step", ["make24_engine.builder.folder.sync_folder", "tidy"])
+@pytest.mark.slow_after(1)
 def test_a_stop_in_the_final_swap(out, built, monkeypatch, step):
     def stop(*_):
         raise KeyboardInterrupt

@@ -62,6 +62,7 @@ def selecting(texts):
 
 
 @pytest.mark.parametrize("ending", READERS)
+@pytest.mark.slow_after(2)
 def test_each_format_loads_in_duckdb_and_pandas(classic, here, ending):
     done = classic.export(f"out.{ending}")
     assert (done.files, done.rows) == ({here / f"out.{ending}": 1820}, 1820)
@@ -239,7 +240,7 @@ WRITERS = {
 
 @pytest.mark.parametrize("where", ["target >", "colour = 3", "hand = 3", "true; select 1"])
 @pytest.mark.parametrize("writer", WRITERS)
-@pytest.mark.slow_after(19)
+@pytest.mark.slow_after(11)
 def test_a_bad_condition_is_blamed_on_where(classic, writer, where):
     with pytest.raises(QueryError) as raised:
         WRITERS[writer](classic, where=where)
@@ -281,6 +282,7 @@ def test_an_empty_condition_is_refused(classic, writer, where):
     ],
 )
 @pytest.mark.parametrize("writer", ["export", "generate", "page", "worksheet"])
+@pytest.mark.slow_after(3)
 def test_a_condition_may_have_remarks_and_a_semicolon(classic, here, writer, where):
     WRITERS[writer](classic, where="needs_fraction")
     (file,) = here.iterdir()

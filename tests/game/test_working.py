@@ -114,6 +114,7 @@ def test_steps_stay_whole_where_only_the_written_grouping_is():
     assert steps == ("(-2) / (-1/2) = 4", "12 / 4 = 3")
 
 
+@pytest.mark.slow
 def test_a_card_is_not_read_as_a_step_that_the_rules_forbid(built, tmp_path):
     result = make24.solve("1 2 1/2 6", target=3, ops="*", subsets=True)
     assert result.steps_of("(1/2)*6") == ("(1/2) * 6 = 3",)

@@ -63,6 +63,7 @@ def test_stored_solutions_are_correct_under_each_set_of_rules(built, rules):
 
 
 @pytest.mark.parametrize("ops", ["+", "-", "*/", "+*", "-/", "+-*/", "^", "+^"])
+@pytest.mark.slow_after(4)
 def test_no_solution_reckons_with_negation(ops):
     def joined(left, right):
         made = {calculate(op, a, b) for op in ops for a in left for b in right} - {None}
@@ -77,6 +78,7 @@ def test_no_solution_reckons_with_negation(ops):
             assert verdict.correct == (Fraction(target) not in made), (hand, target)
 
 
+@pytest.mark.slow
 def test_it_agrees_with_each_recorded_grade(reference):
     rows = records(reference / "model_answers.jsonl")
     assert len(rows) == 3540

@@ -45,6 +45,7 @@ def test_exported_completions_earn_the_reward(exports):
     assert set(reward(prompts, **columns)) == {0.0}
 
 
+@pytest.mark.slow_after(1)
 def test_verl_rows_are_graded_under_their_own_rules(exports):
     chat, verl = columns_of(exports / "chat.parquet"), columns_of(exports / "verl.parquet")
     puzzles = zip(chat["numbers"], chat["target"], chat["completion"], strict=True)

@@ -86,7 +86,7 @@ def test_one_solution(seed):
 
 
 @seeds(6, 60)
-@pytest.mark.slow_after(1)
+@pytest.mark.slow
 def test_distinct_solutions(seed):
     for hand, rules, chance in random_games(seed):
         solver = Solver(rules, table_size=chance.choice([1, 2, 3]))

@@ -252,7 +252,7 @@ def assert_build_is_right(spec, folder, thoroughness=1):
     assert is_possible(path_of(spec)), "IMPOSSIBLE names ways that this build takes together"
     tables = stored_tables(spec, folder / "game")
     suspects = suspect_rows(spec, tables["puzzles"])
-    count = thoroughness * PUZZLES_COMPARED[spec.size]
+    count = int(thoroughness * PUZZLES_COMPARED[spec.size])
     if spec.rules.wider_operators:
         count //= 5  # The Python solver is far slower with these.
     sample = sampled_rows(tables["puzzles"], count, random.Random(str(spec)))
@@ -274,8 +274,9 @@ def test_the_games_take_every_possible_pair_of_ways(depth):
 @pytest.mark.parametrize(
     ("depth", "text"), [(depth, text) for depth, texts in PAIRWISE_GAMES.items() for text in texts]
 )
-def test_pairwise_builds_match_python(depth, text, tmp_path):
-    assert_build_is_right(game(depth, text), tmp_path)
+@pytest.mark.parametrize("thoroughness", [0.25, pytest.param(1, marks=pytest.mark.slow)])
+def test_pairwise_builds_match_python(depth, text, thoroughness, tmp_path):
+    assert_build_is_right(game(depth, text), tmp_path, thoroughness)
 
 
 @pytest.mark.parametrize(

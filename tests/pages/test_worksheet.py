@@ -154,6 +154,7 @@ def test_where_chooses_among_solvable_puzzles(sheet, where):
         ({"where": "false"}, "0 solvable puzzles.*Loosen"),
     ],
 )
+@pytest.mark.slow_after(7)
 def test_bad_options_leave_the_old_sheet(sheet, tmp_path, options, message):
     old = sheet().source
     with pytest.raises(make24.Make24Error, match=message):

@@ -39,6 +39,7 @@ class Countdown(Clock):
         ("4 2 9", {"ops": "+*,fact,sqrt,neg"}),
     ],
 )
+@pytest.mark.slow_after(5)
 def test_moves_agree_with_the_brute_force(cards, flags):
     result, rules = make24.solve(cards, moves=True, **flags), make24.Rules(**flags)
     assert len({move.step for move in result.moves}) == len(result.moves) > 5

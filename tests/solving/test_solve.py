@@ -81,6 +81,7 @@ def test_the_command_prints_and_exits_by_the_answer():
     }
 
 
+@pytest.mark.slow
 def test_steps_and_hints():
     assert "  3 - (8/3) = 1/3\n" in run("solve", "3 3 8 8", "--steps").stdout
     hint = run("solve", "3 3 8 8", "--hint").stdout
@@ -104,6 +105,7 @@ def test_closest():
     assert make24.solve([3, 8], closest=True).closest_solution == "8*3"
 
 
+@pytest.mark.slow
 def test_running_out_of_time_is_not_unsolvable():
     cards = [1_000_003 + 7919 * i * i for i in range(12)]
     answer = run_json("solve", *cards, "-t", 10**18 - 11, "--timeout", 0.3, status=3)
@@ -151,6 +153,7 @@ def test_stored_and_live_agree_to_the_letter(built):
             assert dataclasses.replace(live, source="classic") == stored
 
 
+@pytest.mark.slow
 def test_the_first_database_that_holds_the_puzzle_answers(built, data_folder):
     shutil.copytree(built("make10"), data_folder / "make10")
     shutil.copytree(built(range="0..3", targets=10, solutions="one"), data_folder / "few")

@@ -60,6 +60,7 @@ def test_to_hand_takes_other_zeros_and_lone_numbers(typed, hand):
         assert db.sql(f"select to_hand('{typed}')").fetchall() == [(hand,)]
 
 
+@pytest.mark.slow
 def test_depth_one_never_gives_a_short_count(built):
     path = built(**SMALL, solutions="one")
     for query in (

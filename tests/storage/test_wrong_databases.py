@@ -125,6 +125,7 @@ def test_verify_does_not_pass_it_though_it_finds_no_wrong_row(built, data_folder
     assert_doubted_once(done.stderr, folder)
 
 
+@pytest.mark.slow
 def test_a_repair_renews_it(wrong, built):
     found = run_json("verify", "--repair", "--db", wrong)
     assert found["ok"]

@@ -115,7 +115,7 @@ def slips(text, chance):
 
 
 @seeds(12, 100)
-@pytest.mark.slow_after(1)
+@pytest.mark.slow
 def test_it_accepts_no_text_that_python_refuses(seed):
     accepted = 0
     for hand, rules, chance in random_games(seed, POOLS):

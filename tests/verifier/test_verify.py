@@ -79,7 +79,7 @@ def test_the_command_names_each_of_a_hundred_flipped_bits(folder):
     ],
     ids=str,
 )
-@pytest.mark.slow_after(1)
+@pytest.mark.slow
 def test_a_lie_under_a_correct_hash_is_found(folder, dataset, row, cells, problem):
     plant(folder, dataset, row, **cells)
     assert any(problem in fault.problem for fault in make24.verify(folder, progress=False).faults)
