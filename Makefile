@@ -1,12 +1,16 @@
 # Each target sets up what it needs in a virtual environment, and compiles kernels that have changed.
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+TOOLS := $(VENV)-wheels
+PROGRAMS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := $(VENV)/$(PROGRAMS)
+TOOLS_BIN := $(TOOLS)/$(PROGRAMS)
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+TOOLS_PIP := $(TOOLS_BIN)/python -m pip --quiet --disable-pip-version-check
 BIOME := npx --yes @biomejs/biome@2.2.4
 KERNELS := $(wildcard $(addprefix build/make24_engine/,native.py kernels/*.py toolchain/*.py verifier/second/*.py game/*.py))
 
-.PHONY: demo test test-slow lint lint-pages format bench docs wheel
+.PHONY: demo test test-slow lint lint-pages format bench docs wheel wheels test-wheels
 
 demo: $(VENV)/installed
 	@set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
@@ -43,8 +47,16 @@ docs: $(VENV)/installed
 	$(BIN)/python tests/command_reference.py
 	$(BIN)/make24 page docs/24.html --force
 
-wheel: $(VENV)/installed
-	$(PIP) wheel --no-deps --wheel-dir dist .
+wheel: $(TOOLS)/installed
+	$(TOOLS_BIN)/python build/wheels.py --this-platform
+
+wheels: $(TOOLS)/installed
+	$(TOOLS_BIN)/python build/wheels.py
+	$(TOOLS_BIN)/twine check --strict dist/*
+
+test-wheels: wheels
+	$(TOOLS_PIP) install --group test-wheels
+	$(TOOLS_BIN)/pytest --confcutdir tests/wheels tests/wheels $(ARGS)
 
 # Installing is what compiles the kernels, and it skips that if their source is as it was.
 $(VENV)/installed: pyproject.toml $(KERNELS)
@@ -54,4 +66,11 @@ $(VENV)/installed: pyproject.toml $(KERNELS)
 
 $(VENV)/installed-dev: pyproject.toml | $(VENV)/installed
 	$(PIP) install --editable ".[dev]"
+	touch $@
+
+# Making wheels takes the compilers, and none of make24's own libraries.
+$(TOOLS)/installed: pyproject.toml
+	test -d $(TOOLS_BIN) || $(PYTHON) -m venv $(TOOLS)
+	$(TOOLS_PIP) install "pip>=25.1"
+	$(TOOLS_PIP) install --no-compile --group wheels
 	touch $@

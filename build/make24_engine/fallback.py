@@ -12,6 +12,7 @@ from make24_engine.game.expression import Expression
 from make24_engine.game.rules import Rules
 from make24_engine.game.search import Search
 from make24_engine.game.solver import Solver
+from make24_engine.slowness import slow_without_kernels
 from make24_engine.spec import Spec
 
 if TYPE_CHECKING:
@@ -20,11 +21,13 @@ if TYPE_CHECKING:
 _MANY_TARGETS = 20
 
 
+@slow_without_kernels()
 def one_solution(hand: Hand, target: int, rules: Rules, clock: Clock) -> str | None:
     found = Search(rules, clock=clock).solution(hand, target)
     return str(found) if found else None
 
 
+@slow_without_kernels()
 def distinct_solutions(hand: Hand, target: int, rules: Rules, clock: Clock) -> Listing:
     found = Solver(rules, clock=clock).distinct(hand, target)
     return Listing(list(map(str, found)), puzzle_cells(hand, found)["difficulty"])
@@ -45,9 +48,11 @@ class HandInPython:
     def solutions(self, targets: Sequence[int]) -> Iterator[str | None]:
         for target in targets:
             self.tick()
-            found = self._search.solution(self._hand, target)
+            with slow_without_kernels():
+                found = self._search.solution(self._hand, target)
             yield str(found) if found else None
 
+    @slow_without_kernels()
     def made(self) -> set[int]:
         if len(self._hand) > LISTABLE_CARDS + 1:
             raise InputError(
@@ -56,6 +61,7 @@ class HandInPython:
             )
         return self._search.made(self._hand)
 
+    @slow_without_kernels()
     def least_missing(self, lowest: int, show: Callable[[int], None]) -> int:
         target = lowest
         while self._search.solution(self._hand, target):
@@ -64,6 +70,7 @@ class HandInPython:
         return target
 
 
+@slow_without_kernels()
 def solve_hands(
     spec: Spec, hands: list[Hand], targets: list[list[int]], timeout: float | None, watch: Watch
 ) -> "Solved":

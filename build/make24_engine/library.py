@@ -12,6 +12,8 @@ from typing import Any
 
 from make24_engine.native import Array
 
+LIBRARY_NAMES = "kernels-*.native"
+
 _PACKAGE = Path(__file__).parent
 _MAPPED_FROM = 2**16
 _HUGE_PAGES_FROM = 2**24
@@ -33,13 +35,33 @@ def library_path() -> Path:
     return _PACKAGE / "kernels" / f"kernels-{digest:08x}.native"
 
 
-@cache
 def library() -> ctypes.CDLL | None:
     """The compiled kernels, if this install has them."""
+    loaded = _loaded()
+    return loaded if isinstance(loaded, ctypes.CDLL) else None
+
+
+def why_no_kernels() -> str | None:
+    """The cause and the fix, if `library` is None."""
+    if library() is not None:
+        return None
+    path = library_path()
+    if path.exists():
+        return f"Their library will not load ({_loaded()}). Install make24 again on this machine."
+    if any(path.parent.glob(LIBRARY_NAMES)):
+        return "Their source has changed since they were compiled. Run `pip install -e .` again."
+    return (
+        "This install has none. Install make24's wheel for this machine, as an Intel Mac must, or "
+        "install it from source with `pip install -v`, which shows why they do not compile."
+    )
+
+
+@cache
+def _loaded() -> ctypes.CDLL | OSError:
     try:
         return ctypes.CDLL(str(library_path()))
-    except OSError:
-        return None
+    except OSError as error:
+        return error
 
 
 @cache

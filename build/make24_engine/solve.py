@@ -30,17 +30,12 @@ from make24_engine.game.cards import LISTABLE_CARDS, Hand, hand_text
 from make24_engine.game.clock import Clock, Watch, carry_on
 from make24_engine.game.rules import Rules
 from make24_engine.library import library
+from make24_engine.machine import core_count
 from make24_engine.progress import Progress
-from make24_engine.sizes import core_count
 from make24_engine.spec import Spec, deck_of
 
 if TYPE_CHECKING:
     from make24_engine.columns import Columns, NumPyArray, Solved
-
-NO_KERNELS = (
-    "The kernels were not compiled for this install, so the far slower Python solver serves. "
-    "Install make24 again, and `pip install -v` shows why."
-)
 
 _FEW_PUZZLES = 200
 _QUICK_PUZZLES_AT_ONCE = 2**14

@@ -20,6 +20,8 @@ import psutil
 
 from make24_engine.errors import BuildError, InputError
 from make24_engine.game.cards import integer_option
+from make24_engine.machine import allowed_cores
+from make24_engine.slowness import NoKernelsWarning, slow_without_kernels
 
 TaskInput = TypeVar("TaskInput")
 Outcome = TypeVar("Outcome")
@@ -65,6 +67,7 @@ class Workers:
     def check(self) -> None:
         """Raise if tasks can no longer finish. A local pool fails its tasks by itself."""
 
+    @slow_without_kernels()
     def _finished(self, futures: Iterable[Future[Outcome]]) -> set[Future[Outcome]]:
         while not (done := wait(futures, timeout=0.5, return_when=FIRST_COMPLETED).done):
             self.check()
@@ -74,7 +77,8 @@ class Workers:
 def job_count(jobs: int | None) -> int:
     """The number asked for, or else the cores that this process may use."""
     if jobs is None:
-        return int(loky.cpu_count())
+        # Loky knows how many workers Windows can wait on, but not that cgroups nest.
+        return min(int(loky.cpu_count()), allowed_cores())
     if not 1 <= (count := integer_option(jobs, "--jobs")) <= MAX_JOBS:
         raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {count}.")
     return count
@@ -114,6 +118,8 @@ def _serve(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when the parent does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    # The parent says it for them all.
+    warnings.simplefilter("ignore", NoKernelsWarning)
     # Most of what a worker makes lasts, so looking for garbage often would only slow its start.
     gc.set_threshold(100_000)
 

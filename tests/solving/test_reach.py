@@ -8,7 +8,7 @@ import pytest
 
 import make24
 from commands import error_of, run, run_json
-from make24_engine import sizes, solve
+from make24_engine import solve
 from make24_engine.driver import reaching
 from processes import started
 
@@ -47,16 +47,6 @@ def test_what_memory_cannot_hold_is_refused(monkeypatch):
     monkeypatch.setattr(reaching, "machine_memory", lambda: 20e6)
     with pytest.raises(make24.InputError, match=r"at most [56] cards"):
         make24.reach("2 3 5 7 11 13 17 19")
-
-
-def test_both_versions_of_cgroups_are_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(sizes, "CGROUPS", tmp_path)
-    (tmp_path / "memory").mkdir()
-    (tmp_path / "memory.max").write_text("max\n")
-    (tmp_path / "memory/memory.limit_in_bytes").write_text("2000000\n")
-    assert sizes.machine_memory() == 2_000_000
-    (tmp_path / "memory.max").write_text("1000000\n")
-    assert sizes.machine_memory() == 1_000_000
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])

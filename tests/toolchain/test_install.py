@@ -1,9 +1,10 @@
-"""make24 as it is installed: from a wheel, an sdist or git, and used far from the checkout."""
+"""make24 as it is installed from source, by each installer, and used far from the checkout."""
 
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 import pytest
@@ -11,7 +12,12 @@ from jupyter_client import KernelManager
 
 import make24
 from commands import run
+from make24_engine import library
 from places import ROOT
+
+PYTHON = [sys.executable, "-m"]
+WITH_KERNELS = f"make24 {make24.__version__}\n"
+"""All that `--version` says."""
 
 
 def call(*command, status=0, **options):
@@ -20,42 +26,62 @@ def call(*command, status=0, **options):
     return done.stdout + done.stderr
 
 
-@pytest.fixture(scope="module")
-def dist(tmp_path_factory):
-    """`build` makes the sdist, and then the wheel from that."""
-    folder = tmp_path_factory.mktemp("dist")
-    call(sys.executable, "-m", "build", "--outdir", folder, ROOT, cwd=folder)
+@pytest.fixture
+def no_compiler(tmp_path, monkeypatch):
+    """As on a Mac with no developer tools, whose compilers are there only to fail."""
+    failing = tmp_path / "failing"
+    failing.mkdir()
+    for name in ("cc", "gcc", "clang", "as", "ld", "xcrun"):
+        (failing / name).symlink_to(shutil.which("false"))
+    monkeypatch.setenv("PATH", f"{failing}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """A copy of the source, in which nothing has been compiled."""
+    folder = tmp_path / "a clone"
+    for name in ("build", "query", "data/classic"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("*.native"))
+    for name in ("pyproject.toml", "hatch_build.py", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder)
     return folder
 
 
-def installed(source, folder, *flags):
-    call(sys.executable, "-m", "venv", folder)
-    call(folder / "bin" / "python", "-m", "pip", "install", "--quiet", *flags, source)
-    return folder / "bin"
+def the_sdist_by_pip(home):
+    call(*PYTHON, "build", "--sdist", "--outdir", home.parent, ROOT, cwd=home.parent)
+    call(*PYTHON, "venv", home)
+    call(home / "bin/python", "-m", "pip", "install", *home.parent.glob("*.tar.gz"))
+
+
+def a_git_url_by_uv(home):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    call(*PYTHON, "uv", "venv", "--python", sys.executable, home)
+    # uv would otherwise keep the wheel that it builds, and the next run would compile nothing.
+    source = ["--no-cache", f"git+{ROOT.as_uri()}"]
+    call(*PYTHON, "uv", "pip", "install", "--python", home / "bin/python", *source)
+
+
+def the_checkout_by_pipx(home):
+    places = {f"PIPX_{name}": str(home / name.lower()) for name in ("HOME", "MAN_DIR")}
+    places["PIPX_BIN_DIR"] = str(home / "bin")
+    call(*PYTHON, "pipx", "install", ROOT, env=os.environ | places, cwd=home.parent)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
-def test_an_install_works_from_another_folder(kind, dist, tmp_path):
-    if kind == "git" and not (shutil.which("git") and (ROOT / ".git").exists()):
-        pytest.skip("this is not a git checkout")
-    files = {"wheel": "*.whl", "sdist": "*.tar.gz"}
-    source = next(dist.glob(files[kind])) if kind in files else f"git+{ROOT.as_uri()}"
-    programs = installed(source, tmp_path / "二十四 点")
-    (package,) = programs.parent.glob("lib/*/site-packages/make24")
+@pytest.mark.parametrize("install", [the_sdist_by_pip, a_git_url_by_uv, the_checkout_by_pipx])
+def test_an_install_has_kernels_and_works_from_another_folder(install, no_compiler, tmp_path):
+    install(tmp_path / "二十四点")
+    programs = tmp_path / "二十四点/bin"
+    (package,) = programs.parent.glob("**/lib/*/site-packages/make24")
     assert (package / "py.typed").exists()
-    assert "-none-any" not in next(dist.glob("*.whl")).name
+    assert not list(package.parent.glob("numba*"))
 
-    home = {"cwd": tmp_path, "env": os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}}
-    assert call(programs / "make24", "--version", **home) == f"make24 {make24.__version__}\n"
-    answer = call(
-        programs / "python", "-m", "make24", "solve", "3 3 8 8", "--format", "json", **home
-    )
+    home = {"cwd": tmp_path}
+    assert call(programs / "make24", "--version", **home) == WITH_KERNELS
+    answer = call(programs / "make24", "solve", "3 3 8 8", "--format", "json", **home)
     assert '"source": "classic"' in answer
     assert str(package) in call(programs / "make24", "list", "classic", **home)
-    if kind != "wheel":
-        return
-    call(programs / "python", "-c", "import numba", status=1)
     hard = ["100 75 50 25 9 8 7 3", "-t", 72361, "--rules", "countdown", "--timeout", 10]
     assert "unsolvable" in call(programs / "make24", "solve", *hard, status=1, **home)
     call(programs / "make24", "build", "--size", 5, "--out", "五 张", **home)
@@ -70,35 +96,42 @@ def test_an_install_works_from_another_folder(kind, dist, tmp_path):
     assert "[cluster]" in call(programs / "make24", *cluster, status=2, **home)
 
 
-@pytest.fixture
-def edited_copy(tmp_path):
-    """The source, with a kernel that has been changed since it was compiled, and is broken."""
-    for name in ("build", "query", "data"):
-        shutil.copytree(ROOT / name, tmp_path / "copy" / name)
-    for name in ("pyproject.toml", "hatch_build.py", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, tmp_path / "copy")
-    kernel = tmp_path / "copy/build/make24_engine/kernels/dealing.py"
+@pytest.mark.slow
+def test_an_editable_install_does_not_hide_the_engine_from_the_build(tmp_path):
+    call(*PYTHON, "pip", "wheel", "--no-deps", ROOT, cwd=tmp_path)
+    (wheel,) = tmp_path.glob("*.whl")
+    assert (
+        f"make24_engine/kernels/{library.library_path().name}" in zipfile.ZipFile(wheel).namelist()
+    )
+
+
+@pytest.mark.slow
+def test_under_uv_an_edit_to_a_kernel_is_compiled(clone):
+    shutil.copytree(ROOT / ".kernels", clone / ".kernels")
+    uv_run = [*PYTHON, "uv", "run", "--quiet", "--python", sys.executable, "make24"]
+    assert call(*uv_run, "--version", cwd=clone) == WITH_KERNELS
+    with (clone / "build/make24_engine/kernels/dealing.py").open("a") as kernel:
+        kernel.write("# An edit.\n")
+    assert call(*uv_run, "--version", cwd=clone) == WITH_KERNELS
+    (compiled,) = clone.glob("build/**/*.native")
+    assert compiled.name != library.library_path().name
+
+
+def test_uv_watches_every_source_of_the_kernels():
+    keys = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["uv"]["cache-keys"]
+    watched = {path.relative_to(ROOT) for key in keys for path in ROOT.glob(key["file"])}
+    installed_in = library.library_path().parents[2]
+    assert {"build" / path.relative_to(installed_in) for path in library.sources()} <= watched
+
+
+@pytest.mark.slow
+def test_kernels_that_do_not_compile_stop_make_wheel_but_not_an_install(clone):
+    kernel = clone / "build/make24_engine/kernels/dealing.py"
     kernel.write_text(kernel.read_text().replace('ord(" ")', "open"))
-    return tmp_path / "copy"
-
-
-@pytest.mark.slow
-def test_a_stale_library_is_never_used_and_python_serves(edited_copy):
-    paths = os.pathsep.join(str(edited_copy / name) for name in ("build", "query"))
-    there = {"env": os.environ | {"PYTHONPATH": paths}, "cwd": edited_copy}
-    assert list(edited_copy.rglob("*.native"))
-    assert "Python solver" in run("--version", **there).stdout
-    assert "= 100" in run("solve", "1 2 3 4 5", "-t", 100, **there).stdout
-    assert "29" in run("reach", "1 2 3 4", "--subsets", "--least-missing", **there).stdout
-    run("generate", "drawn.csv", "--count", 20, **there)
-    run("build", "train", "--size", 3, "--out", "db", **there)
-    run("verify", "--db", "db", "--full", **there)
-
-
-@pytest.mark.slow
-def test_where_kernels_cannot_be_built_the_package_still_is(edited_copy):
-    call(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-x", cwd=edited_copy)
-    (wheel,) = edited_copy.glob("dist/*-py3-none-any.whl")
+    call(sys.executable, "build/wheels.py", status=1, cwd=clone)
+    assert not list(clone.glob("dist/*.whl"))
+    assert "could not be compiled" in call(*PYTHON, "build", "--wheel", "-nx", cwd=clone)
+    (wheel,) = clone.glob("dist/*-py3-none-any.whl")
     assert not [name for name in zipfile.ZipFile(wheel).namelist() if name.endswith(".native")]
 
 

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from make24_engine.builder.plan import Plan, make_plan
 from make24_engine.errors import BuildError
 from make24_engine.game.cards import Hand
-from make24_engine.sizes import bytes_text, machine_memory
+from make24_engine.machine import machine_memory
+from make24_engine.sizes import bytes_text
 from make24_engine.solve import GameSolver
 from make24_engine.spec import MAX_SIZE, Spec, deck_of
 

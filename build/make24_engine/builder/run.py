@@ -17,11 +17,8 @@ from make24_engine.errors import BuildError
 from make24_engine.format.manifest import Manifest, Part, shard_count, unfinished_spec
 from make24_engine.format.schema import format_of, results_version
 from make24_engine.progress import Progress
-from make24_engine.solve import NO_KERNELS, has_kernels
 from make24_engine.spec import Spec
 from make24_engine.workers import Workers, job_count, local_pool
-
-_LONG_SECONDS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,8 +83,6 @@ def _build(request: BuildRequest, output: OutputFolder, jobs: int) -> None:
     wanted = [shard for shard in range(shards) if shard not in finished]
     jobs = min(jobs, len(wanted))
     require_room(plan, 0 if request.scheduler else jobs, output.path, len(wanted) / shards)
-    if not has_kernels() and plan.seconds > _LONG_SECONDS:
-        progress.say(NO_KERNELS)
     if finished:
         progress.say(f"Resuming: {len(finished):,} of {shards:,} shards are finished.")
     with output.scratch(identity, chain.from_iterable(resumed.values())) as scratch:

@@ -11,7 +11,8 @@ from make24_engine.game.clock import Clock, Watch, carry_on
 from make24_engine.game.rules import Rules
 from make24_engine.kernels.one import find_missing, mark, solve_one
 from make24_engine.kernels.tables import fill
-from make24_engine.sizes import bytes_text, core_count, machine_memory
+from make24_engine.machine import core_count, machine_memory
+from make24_engine.sizes import bytes_text
 
 MARKED_AT_ONCE = 2**24
 

@@ -107,11 +107,11 @@ def _top(
 
 def _version(asked: bool) -> None:
     if asked:
-        from make24_engine.solve import NO_KERNELS, has_kernels
+        from make24_engine.slowness import no_kernels_notice
 
         print(f"make24 {__version__}")
-        if not has_kernels():
-            print(NO_KERNELS)
+        if notice := no_kernels_notice():
+            print(notice)
         raise typer.Exit
 
 

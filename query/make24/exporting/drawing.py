@@ -17,7 +17,7 @@ from make24.exporting.chance import keys_for, mixed
 from make24_engine.columns import NumPyArray, column
 from make24_engine.errors import InputError
 from make24_engine.game.expression import parse, solves
-from make24_engine.sizes import core_count
+from make24_engine.machine import core_count
 from make24_engine.solve import GameSolver
 from make24_engine.spec import Spec, deck_of
 
