@@ -13,13 +13,7 @@ KERNELS := $(wildcard $(addprefix build/make24_engine/,native.py kernels/*.py to
 .PHONY: demo test test-slow lint lint-pages format bench docs wheel wheels test-wheels
 
 demo: $(VENV)/installed
-	@set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
-	show() { echo; echo "\$$ make24 $$*"; MAKE24_DATA="$$scratch" $(BIN)/make24 "$$@"; }; \
-	show solve 3 3 8 8 --steps; \
-	show stats; \
-	show unsolvable --containing K,K,K; \
-	show build countdown; \
-	show solve 3 6 25 50 75 100 --target 952 --db countdown --steps
+	@$(BIN)/python docs/demo.py
 
 # The tests of a file share the databases that they build, so they run in one process.
 test: $(VENV)/installed-dev

@@ -4,6 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+_SHARING_VIOLATION = 32
+
 
 def temporary_beside(path: Path) -> Path:
     """A name that no other process, on this machine or another, will pick."""
@@ -23,6 +25,17 @@ def put_in_place(temporary: Path, path: Path) -> None:
     """Rename a finished file, once its bytes are on the disk."""
     sync_file(temporary)
     temporary.replace(path)
+
+
+def is_held_open(path: Path) -> bool:
+    """Windows lets no file be replaced or removed while a program has it open."""
+    if os.name != "nt":
+        return False
+    try:
+        path.replace(path)
+    except OSError as error:
+        return getattr(error, "winerror", None) == _SHARING_VIOLATION
+    return False
 
 
 def sync_file(path: Path) -> None:

@@ -121,7 +121,7 @@ class Memory:
         buffer = self._buffers[ctypes.addressof(array)]
         first_page = -(-start * array.item_size // _HUGE_PAGE)
         pages = end * array.item_size // _HUGE_PAGE - first_page
-        if pages > 0 and hasattr(buffer, "madvise"):
+        if sys.platform != "win32" and pages > 0 and isinstance(buffer, mmap.mmap):
             buffer.madvise(mmap.MADV_DONTNEED, first_page * _HUGE_PAGE, pages * _HUGE_PAGE)
 
 
@@ -129,8 +129,10 @@ def _zeros(size: int) -> bytearray | mmap.mmap:
     """A large buffer takes memory only as far as it is used."""
     if size < _MAPPED_FROM:
         return bytearray(size)
+    # Windows sets room aside for all of a buffer, and would do so again for a private copy.
+    access = mmap.ACCESS_WRITE if sys.platform == "win32" else mmap.ACCESS_COPY
     try:
-        buffer = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+        buffer = mmap.mmap(-1, size, access=access)
     except OSError:
         raise MemoryError from None
     if size >= _HUGE_PAGES_FROM and sys.platform == "linux":

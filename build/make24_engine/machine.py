@@ -6,6 +6,7 @@ way from the process's own group up to the root is the one that holds.
 
 import math
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -17,12 +18,12 @@ _MOST_THREADS = 16
 
 def machine_memory() -> int:
     """The machine's memory in bytes, or this process's share of it."""
-    if hasattr(os, "sysconf"):
-        limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    else:
+    if sys.platform == "win32":
         import psutil
 
         limits = [psutil.virtual_memory().total]
+    else:
+        limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
     for group in _cgroups("memory"):
         for name in ("memory.max", "memory.high", "memory.limit_in_bytes"):
             # A group with no limit has no such file, or the word "max" in it.

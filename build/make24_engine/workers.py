@@ -136,7 +136,7 @@ def _serve(parent: int) -> None:
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
     """A worker started in here cannot be hit by Ctrl-C before it has set itself to ignore it."""
-    if not hasattr(signal, "pthread_sigmask"):
+    if sys.platform == "win32":
         yield
         return
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})

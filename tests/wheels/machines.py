@@ -42,7 +42,7 @@ class Machine:
         """The finished process, with its output as bytes."""
         with self.start(command, **more_environment) as process:
             try:
-                output, errors = process.communicate(given, timeout=1200)
+                output, errors = process.communicate(given, timeout=600)
             finally:
                 process.kill()
         assert process.returncode == status, output + errors
@@ -108,6 +108,8 @@ def windows(home):
     _call("wineserver", "--persistent", stdout=subprocess.DEVNULL, **environment)
     try:
         _call("wine", "wineboot", "--init", **environment)
+        # Wine 8 says that it is Windows 7, and Python's pipes then hang.
+        _call("wine", "winecfg", "/v", "win10", **environment)
         machine.call(["wine", prefix / "python.exe", "-m", "venv", "--without-pip", "../venv"])
         _libraries("x86_64-pc-windows-msvc", "3.12", home / "venv/Lib/site-packages")
         shutil.copy(wheel("win_amd64"), home)

@@ -1,5 +1,6 @@
 """What `make wheels` has put in dist/. The wheels for macOS get no other test here."""
 
+import json
 import subprocess
 import sys
 import tarfile
@@ -46,7 +47,9 @@ def test_a_library_is_for_its_platform_and_has_every_kernel(tag, tmp_path):
     architecture, kind, may_need = WHEELS[tag]
     assert isinstance(library, kind)
     assert library.abstract.header.architecture == architecture
-    assert set(library.abstract.libraries) - {"@rpath/kernels.native"} == may_need
+    # On macOS a library lists itself too.
+    needs = {name for name in library.abstract.libraries if not name.endswith(".native")}
+    assert needs == may_need
     wanted = exports(library_of("manylinux_2_17_x86_64", tmp_path / "linux"))
     assert {"solve_one_wide", "solve_every_narrow_vector", "has_vectors"} < wanted
     if architecture == ARM:
@@ -70,5 +73,9 @@ def test_macos_would_take_the_wheel_and_its_library(architecture, tmp_path):
 @pytest.mark.parametrize("tag", ["manylinux_2_17_x86_64", "manylinux_2_17_aarch64"])
 def test_auditwheel_agrees_with_the_tag(tag):
     command = [sys.executable, "-m", "auditwheel", "show", "--json", wheel(tag)]
-    print(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
-    assert 0
+    shown = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    _, _, oldest_glibc, architecture = shown["overall_tag"].split("_", 3)
+    assert int(oldest_glibc) <= 17
+    assert tag.endswith(architecture)
+    assert not shown["external_libs"]
+    assert not shown["unsupported_isa"]

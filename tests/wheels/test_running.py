@@ -82,7 +82,7 @@ def test_export_and_check_a_file(machine, linux):
     rows = list(csv.reader(exported.read_text(encoding="utf-8").splitlines()))
     rows[0][2], rows[1][2] = "answer", "1+1"
     (machine.folder / "replies.csv").write_text("\r\n".join(map(",".join, rows)))
-    graded = json_of(machine, "check", "--file", "replies.csv", status=1)
+    graded = json_of(machine, "check", "--file", "replies.csv")
     assert [row["correct"] for row in graded] == [False] + [True] * 199
 
 

@@ -47,7 +47,7 @@ def test_paths_with_a_drive_and_backslashes(windows):
         "export", rf"{folder}\..\{{split}}.parquet", "--db", folder, "--split", "a=0.5,b=0.5"
     )
     query = "select (select count(*) from a) + (select count(*) from other.hands) as total"
-    attached = ["--attach", rf"{folder}\..\a.parquet", "--attach", f"other={folder}"]
+    attached = ["--attach", rf"a={folder}\..\a.parquet", "--attach", f"other={folder}"]
     (row,) = json.loads(windows.run("sql", query, *attached, "--format", "json").stdout)
     assert 455 < row["total"] < 2 * 455
 

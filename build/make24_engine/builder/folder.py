@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from make24_engine.disk import sync_folder, write_atomically
+from make24_engine.disk import is_held_open, sync_folder, write_atomically
 from make24_engine.errors import BuildError, DatabaseError, SelfCheckError
 from make24_engine.format.manifest import (
     MANIFEST,
@@ -132,6 +132,12 @@ class OutputFolder:
             shutil.rmtree(scratch, ignore_errors=True)
 
     def publish(self, manifest: Manifest) -> None:
+        for path in (self.path / MANIFEST, *self._parts_on_disk()):
+            if is_held_open(path):
+                raise BuildError(
+                    f"{path} is open in another program. Close it there, then run the same "
+                    "command again: a build resumes from its finished shards."
+                )
         for dataset in manifest.rows:
             (self.path / dataset).mkdir(exist_ok=True)
             for part in manifest.parts_of(dataset):
@@ -144,15 +150,20 @@ class OutputFolder:
 
     def tidy(self, manifest: Manifest) -> None:
         """Remove the files of a database that has been replaced. Users' own files stay."""
-        listed = {part.path for part in manifest.parts}
+        for path in self._parts_on_disk() - {self.path / part.path for part in manifest.parts}:
+            path.unlink()
         for dataset in COLUMNS:
-            for path in self.path.glob(f"{dataset}/*"):
-                name = f"{dataset}/{path.name}"
-                if PART_PATH.fullmatch(name) and name not in listed:
-                    path.unlink()
             with suppress(OSError):
                 (self.path / dataset).rmdir()
         self._clear_work()
+
+    def _parts_on_disk(self) -> set[Path]:
+        return {
+            path
+            for dataset in COLUMNS
+            for path in self.path.glob(f"{dataset}/*")
+            if PART_PATH.fullmatch(f"{dataset}/{path.name}")
+        }
 
     def _clear_work(self) -> None:
         # The plan goes last: while it is there, the next build knows to finish tidying.

@@ -138,9 +138,9 @@ def bar(share: float) -> str:
 
 
 def _prepare_for(format: Format) -> None:
-    """What programs read is UTF-8, whatever the console's code page."""
+    """What programs read is UTF-8, whatever the code page, and keeps the line ends in its text."""
     if format != "table" and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 def _print_table(

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from make24_engine.disk import sync_file, sync_folder
+from make24_engine.disk import is_held_open, sync_file, sync_folder
 from make24_engine.errors import InputError
 
 
@@ -21,6 +21,8 @@ def require_free(path: Path, *, force: bool) -> None:
             raise InputError(f"{path} is there already, and is not a file. Choose another name.")
         if os.path.lexists(path) and not force:
             raise InputError(f"{path} is there already. Add --force to replace it.")
+        if is_held_open(path):
+            raise InputError(f"{path} is open in another program. Close it there, and try again.")
 
 
 @contextmanager
