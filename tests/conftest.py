@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -19,6 +20,8 @@ def pytest_configure():
 def pytest_collection_modifyitems(items):
     seen = Counter()
     for item in items:
+        if sys.platform == "win32" and item.get_closest_marker("posix"):
+            item.add_marker(pytest.mark.skip("takes signals, limits or a shell that Windows lacks"))
         if marker := item.get_closest_marker("slow_after"):
             seen[item.function] += 1
             if seen[item.function] > marker.args[0]:

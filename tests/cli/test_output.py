@@ -52,5 +52,6 @@ def test_windows_has_its_own_word_for_a_closed_pipe(system, is_closed, monkeypat
     assert cli.is_closed_pipe(OSError(errno.EINVAL, "Invalid argument")) == is_closed
 
 
+@pytest.mark.posix
 def test_a_closed_output_changes_no_status():
     assert subprocess.run(["sh", "-c", '"$@" >&-', "sh", *MAKE24, "solve", "3 8"]).returncode == 0

@@ -6,7 +6,6 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -371,7 +370,7 @@ def test_a_path_that_cannot_be_a_file_is_explained(classic, here):
         classic.export("file/out.csv")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+@pytest.mark.posix
 @pytest.mark.parametrize("file", ["out.csv", "out.parquet"])
 @pytest.mark.slow_after(1)
 def test_a_full_disk_leaves_nothing(file):
@@ -403,7 +402,7 @@ def test_what_is_read_must_have_its_hash(classic, copied):
     assert names_here() == ["whole.csv"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+@pytest.mark.posix
 @pytest.mark.parametrize("selection", ["range", "max(md5(range::text))"])
 @pytest.mark.slow_after(1)
 def test_ctrl_c_stops_an_endless_export_and_leaves_nothing(selection):

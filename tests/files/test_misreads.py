@@ -3,7 +3,6 @@
 import datetime
 import json
 import os
-import resource
 import signal
 
 import openpyxl
@@ -157,9 +156,12 @@ def test_workbooks():
 
 
 def capped():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))
 
 
+@pytest.mark.posix
 @pytest.mark.slow
 def test_odd_files_take_little_memory():
     book = openpyxl.load_workbook(workbook([["cards"], ["3 8"]]))
@@ -175,14 +177,15 @@ def test_odd_files_take_little_memory():
     assert "damaged" in error_of("solve", "--file", "book.xlsx")
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.posix
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP", "SIGKILL"])
 @pytest.mark.slow_after(1)
 def test_an_export_that_is_ended_leaves_nothing(tmp_path, ending):
     with started("export", "out.csv", "--sql", "from range(10000000000)") as process:
         wait_until(lambda: list(tmp_path.iterdir()))
-        process.send_signal(ending)
+        process.send_signal(signal.Signals[ending])
         process.wait(60)
-    if ending == signal.SIGKILL:
+    if ending == "SIGKILL":
         run("export", "next.csv", "--sample", 1)
         (tmp_path / "next.csv").unlink()
     assert list(tmp_path.iterdir()) == []

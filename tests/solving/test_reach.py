@@ -49,6 +49,7 @@ def test_what_memory_cannot_hold_is_refused(monkeypatch):
         make24.reach("2 3 5 7 11 13 17 19")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.slow_after(1)
 def test_kernels_answer_a_signal(ending):
