@@ -53,7 +53,7 @@ MAY_IMPORT = {
     "kernels": ["driver"],
     "driver": ["solve"],
     "fallback": ["solve"],
-    "library": ["toolchain", "driver", "solve", "verifier"],
+    "library": ["toolchain", "driver", "solve", "verifier", "storage"],
     "game.search": ["fallback", "verifier"],
     "game.solver": ["fallback", "verifier"],
     "game.tables": [],
@@ -108,7 +108,16 @@ def test_there_is_one_door(part, importers):
         if any(f"{name}.".startswith(f"make24_engine.{part}.") for name in names)
     }
     found -= {layer(f"make24_engine.{part}")}
-    assert found == {f"make24_engine.{importer}" for importer in importers}
+    assert {name.rpartition(".")[2] for name in found} == set(importers)
+
+
+def test_duckdb_is_loaded_in_one_place():
+    importers = {
+        module
+        for module, names in imports_by_module()
+        if any(name.partition(".")[0] == "duckdb" for name in names)
+    }
+    assert importers == {"make24.storage.duck"}
 
 
 def test_the_verifier_takes_no_code_from_what_it_checks():

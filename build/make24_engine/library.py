@@ -56,6 +56,12 @@ def why_no_kernels() -> str | None:
     )
 
 
+def lacks_vectors() -> bool:
+    """Whether the processor is known to be an x86-64 without AVX2 and what came with it."""
+    code = library()
+    return code is not None and hasattr(code, "has_vectors") and not code.has_vectors()
+
+
 @cache
 def _loaded() -> ctypes.CDLL | OSError:
     try:

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, Unpack, overload
 
-import duckdb
-
 from make24.analysis import statistics
 from make24.arguments import checked
 from make24.exporting.request import ExportOptions, Request
 from make24.files.paths import PathText
 from make24.options import setup_of
 from make24.solving.hand import Asked, Result, answer
+from make24.storage.duck import duckdb
 from make24.storage.locations import DEFAULT_DATABASE, DatabaseInfo, locate, store_info
 from make24.storage.lookup import Lookup
 from make24.storage.session import BOUNDED_MEMORY, Attachments, Session, connect

@@ -14,7 +14,8 @@ def linux(tmp_path_factory):
 @pytest.fixture(scope="session")
 def nehalem(linux, tmp_path_factory):
     """A processor of 2008, with no AVX. It is the oldest that NumPy runs on."""
-    return machines.processor(linux, "Nehalem", tmp_path_factory.mktemp("nehalem"))
+    machine = machines.processor(linux, "Nehalem", tmp_path_factory.mktemp("nehalem"))
+    return machines.with_duckdb_1(machine, tmp_path_factory.mktemp("duckdb"))
 
 
 @pytest.fixture(scope="session")

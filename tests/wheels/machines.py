@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
@@ -74,6 +74,13 @@ def processor(native, name, home):
     shutil.copy(venv / "pyvenv.cfg", home)
     python = _emulated(["qemu-x86_64", "-cpu", name], native.python[0], home / "bin/python")
     return Machine([python], [python, "-m", "make24"], _work_folder(home))
+
+
+def with_duckdb_1(machine, home):
+    """What make24 tells the owner of an old processor to install."""
+    install = ["pip", "install", "--quiet", "--target", home, "--python", machine.python[0]]
+    _call(sys.executable, "-m", "uv", *install, "duckdb<2")
+    return replace(machine, environment={"PYTHONPATH": str(home)})
 
 
 def arm(home):

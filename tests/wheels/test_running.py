@@ -105,3 +105,9 @@ def test_linux_takes_the_vector_code_only_with_all_that_it_needs(linux, lacking,
     machine = machines.processor(linux, f"Haswell,-{lacking}" if lacking else "Haswell", tmp_path)
     asking = f"import ctypes; print(ctypes.CDLL({str(library)!r}).has_vectors())"
     assert int(machine.call([*machine.python, "-c", asking]).stdout) == (0 if lacking else 1)
+
+
+@pytest.mark.parametrize("command", ["--version", "stats", "solve 3 3 8 8", "export out.csv"])
+def test_a_duckdb_that_would_crash_on_an_old_processor_is_not_loaded(linux, command, tmp_path):
+    old = machines.processor(linux, "Nehalem", tmp_path)
+    assert b'pip install "duckdb<2"' in old.run(*command.split(), status=2).stderr

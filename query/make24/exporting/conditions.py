@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-import duckdb
-
+from make24.storage.duck import duckdb
 from make24_engine.errors import InputError, QueryError
 from make24_engine.game.difficulty import LEVEL_BOUNDS
 

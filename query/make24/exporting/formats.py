@@ -9,13 +9,13 @@ from collections.abc import Callable, Mapping
 from contextlib import closing
 from typing import BinaryIO
 
-import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from make24.exporting.request import Request
 from make24.files.cells import EXACT_DIGITS, MAX_ROWS, as_text
 from make24.files.writing import scratch_folder
+from make24.storage.duck import duckdb
 from make24.storage.session import bare_connection, interruptibly
 from make24.storage.views import identifier, literal
 from make24_engine.errors import InputError

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple, Unpack
 
-import duckdb
-
 from make24.arguments import checked
 from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile, PuzzleRow, collector_paused
 from make24.options import Setup, file_setup_of, require_timeout
 from make24.solving.sources import LIVE, HeldPuzzles, Sources, chosen_store, solved_again
+from make24.storage.duck import duckdb
 from make24.storage.session import bare_connection, interruptibly
 from make24.storage.store import Store
 from make24.storage.views import parquet

@@ -5,8 +5,7 @@ import threading
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-import duckdb
-
+from make24.storage.duck import duckdb
 from make24.storage.session import bare_connection
 from make24.storage.store import Store
 from make24.storage.views import parquet

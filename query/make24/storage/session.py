@@ -9,10 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar
 
-import duckdb
-
 from make24.files.paths import PathText, absolute
 from make24.files.writing import scratch_path
+from make24.storage.duck import duckdb
 from make24.storage.locations import locate
 from make24.storage.store import Store
 from make24.storage.views import (
