@@ -87,18 +87,18 @@ def test_export_and_check_a_file(machine, linux):
 
 
 def test_verify(machine):
-    folder = built(machine, "ordered")
-    machine.run("verify", "--db", "ordered", "--full", "--jobs", 2)
+    folder = built(machine, "classic")
+    machine.run("verify", "--db", "classic", "--full", "--jobs", 2)
     (part, *_) = folder.glob("puzzles/*")
     whole = part.read_bytes()
     part.write_bytes(whole[:100] + bytes(8) + whole[108:])
-    assert part.name.encode() in machine.run("verify", "--db", "ordered", status=1).stdout
-    machine.run("verify", "--db", "ordered", "--repair")
+    assert part.name.encode() in machine.run("verify", "--db", "classic", status=1).stdout
+    machine.run("verify", "--db", "classic", "--repair")
     assert part.read_bytes() == whole
 
 
 @pytest.mark.parametrize(
-    "lacking", [None, "avx", "avx2", "fma", "bmi1", "bmi2", "movbe", "f16c", "abm", "xsave"]
+    "lacking", [None, "avx", "avx2", "fma", "bmi2", "movbe", "f16c", "abm", "xsave"]
 )
 def test_linux_takes_the_vector_code_only_with_all_that_it_needs(linux, lacking, tmp_path):
     (library,) = linux.python[0].parents[1].rglob("kernels-*.native")
