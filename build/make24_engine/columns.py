@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 
+from make24_engine.game.cards import Hand
+
 NumPyArray: TypeAlias = Any
 Columns: TypeAlias = dict[str, pa.Array]
 
@@ -18,6 +20,15 @@ class Solved(NamedTuple):
     hands: int
     puzzles: Columns
     solutions: Columns
+
+
+class PuzzleColumns(NamedTuple):
+    """Rows of puzzles, in any order, of which many may have the same hand."""
+
+    hands: list[Hand]
+    hand_of_row: NumPyArray
+    """Indexes of `hands`."""
+    targets: NumPyArray
 
 
 def column(values: NumPyArray, valid: NumPyArray | None = None) -> pa.Array:
@@ -40,6 +51,18 @@ def numbers_of(column: pa.Array, kind: type) -> NumPyArray:
 def flags_of(column: pa.Array) -> NumPyArray:
     bits = np.unpackbits(np.frombuffer(column.buffers()[1] or b"", np.uint8), bitorder="little")
     return bits[column.offset :][: len(column)].view(np.bool_)
+
+
+def in_row_order(
+    parts: list[tuple[NumPyArray, pa.Array]], count: int, kind: pa.DataType
+) -> pa.Array:
+    """One column, from parts that each come with their rows' numbers. Any other row is NULL."""
+    if not parts:
+        return pa.nulls(count, kind)
+    rows = np.concatenate([rows for rows, _ in parts])
+    places = np.full(count, -1)
+    places[rows] = np.arange(len(rows))
+    return pa.concat_arrays([cells for _, cells in parts]).take(column(places, places >= 0))
 
 
 def _bits(flags: NumPyArray | None) -> pa.Buffer | None:

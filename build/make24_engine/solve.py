@@ -27,7 +27,7 @@ from make24_engine.driver.reaching import MARKED_AT_ONCE, HandKernels
 from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.fallback import all_forms as all_forms
 from make24_engine.game.cards import LISTABLE_CARDS, Hand, hand_text
-from make24_engine.game.clock import Clock, Watch, carry_on
+from make24_engine.game.clock import Clock, Watch, WatchedClock, carry_on
 from make24_engine.game.rules import Rules
 from make24_engine.library import library
 from make24_engine.progress import Progress
@@ -35,7 +35,9 @@ from make24_engine.sizes import core_count
 from make24_engine.spec import Spec, deck_of
 
 if TYPE_CHECKING:
-    from make24_engine.columns import Columns, NumPyArray, Solved
+    import pyarrow as pa
+
+    from make24_engine.columns import Columns, NumPyArray, PuzzleColumns, Solved
 
 NO_KERNELS = (
     "The kernels were not compiled for this install, so the far slower Python solver serves. "
@@ -221,6 +223,37 @@ def _batches(puzzles: Sequence[Puzzle], rules: Rules) -> Iterator[_Alike]:
         width = max(_QUICK_PUZZLES_AT_ONCE // 4**extra_cards, 4) if kind else 1
         for start in range(0, len(rows), width):
             yield _Alike(kind, rows[start : start + width])
+
+
+# Columns of puzzles
+
+
+def solution_column(
+    puzzles: "PuzzleColumns", rules: Rules, timeout: float | None, watch: Watch
+) -> "pa.Array":
+    """`one_solution` for each row."""
+    import pyarrow as pa
+
+    rows = zip(puzzles.hand_of_row.tolist(), puzzles.targets.tolist(), strict=True)
+    found = [
+        one_solution(puzzles.hands[hand], target, rules, WatchedClock(timeout, watch))
+        for hand, target in rows
+    ]
+    return pa.array(found, pa.string())
+
+
+def closest_column(
+    puzzles: "PuzzleColumns", rules: Rules, timeout: float | None, watch: Watch
+) -> "pa.Array":
+    """The integer of `closest` for each row."""
+    import pyarrow as pa
+
+    rows = zip(puzzles.hand_of_row.tolist(), puzzles.targets.tolist(), strict=True)
+    found = [
+        closest(puzzles.hands[hand], target, rules, WatchedClock(timeout, watch))
+        for hand, target in rows
+    ]
+    return pa.array([each and each[0] for each in found], pa.int64())
 
 
 # The hands of a game. Each is a row of an array: the indexes of its cards among the deck's values.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self, Unpack, overload
 import duckdb
 
 from make24.analysis import statistics
+from make24.analysis.functions import EngineSession, define_functions
 from make24.arguments import checked
 from make24.exporting.request import ExportOptions, Request
 from make24.files.paths import PathText
@@ -153,9 +154,11 @@ class Database:
 
     @checked
     def connect(self, *, attach: Attachments | None = None) -> duckdb.DuckDBPyConnection:
-        """A new DuckDB connection that has the views and `to_hand`, and is yours to close."""
+        """A new DuckDB connection that has the views and the functions, and is yours to close."""
         self._require_open()
-        return connect(self._store, attach)
+        connection = connect(self._store, attach)
+        define_functions(connection, self.spec)
+        return connection
 
     @checked
     def stats(self, *, by: str | None = None, target: int | None = None) -> statistics.Stats:
@@ -277,7 +280,7 @@ class Database:
         self._require_open()
         key = tuple((attach or {}).items()), memory
         if key not in self._sessions:
-            self._sessions[key] = Session(self._store, attach, memory=memory)
+            self._sessions[key] = EngineSession(self._store, attach, memory=memory)
             for note in self._sessions[key].notes:
                 warnings.warn(note, stacklevel=4)
         return self._sessions[key]

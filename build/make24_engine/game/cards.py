@@ -115,7 +115,7 @@ def _dealt(cards: Cards) -> list[object]:
     if not isinstance(cards, list) and (
         isinstance(cards, bytes | Mapping) or not isinstance(cards, Iterable)
     ):
-        raise InputError(f"{_shown(cards)} is not a hand: give text or a list, like [3, 3, 8, 8].")
+        raise InputError(f"{shown(cards)} is not a hand: give text or a list, like [3, 3, 8, 8].")
     dealt: list[object] = list(islice(cards, MAX_CARDS + 1))
     if len(dealt) > MAX_CARDS:
         raise InputError(f"Too many cards: a hand holds at most {MAX_CARDS}.")
@@ -141,7 +141,7 @@ def parse_card(card: object) -> Number:
         if match[2]:
             return LETTERS[match[2].upper()]
         if match[1] and len(match[1]) > 2 and match[1].startswith("0"):
-            raise InputError(f"{_shown(card)} is not a card. Write 1000 with no comma or space.")
+            raise InputError(f"{shown(card)} is not a card. Write 1000 with no comma or space.")
         card = Fraction(match[3]) if match[3] else match[0].rstrip("SHDCshdc")
     if isinstance(card, Fraction):
         top, bottom = (parse_integer(part, "card") for part in card.as_integer_ratio())
@@ -168,7 +168,7 @@ def parse_integer(value: object, role: str = "target") -> int:
         with suppress(TypeError):  # An array has the method, whatever it holds.
             number = value.__index__()
     if number is None:
-        raise InputError(f"{_shown(value)} is not a {role}: it must be an integer.")
+        raise InputError(f"{shown(value)} is not a {role}: it must be an integer.")
     if abs(number) > MAX_NUMBER:
         raise InputError(f"That {role} is too large: the limit is 10^18.")
     return number
@@ -187,7 +187,7 @@ def integer_option(value: object, flag: str) -> int:
     try:
         return parse_integer(value)
     except InputError:
-        raise InputError(f"{flag} takes a whole number, not {_shown(value)}.") from None
+        raise InputError(f"{flag} takes a whole number, not {shown(value)}.") from None
 
 
 def float_option(value: object, flag: str) -> float:
@@ -201,7 +201,7 @@ def float_option(value: object, flag: str) -> float:
     if isinstance(value, str | SupportsFloat) and not isinstance(value, bool):
         with suppress(OverflowError, TypeError, ValueError):
             return float(value)
-    raise InputError(f"{flag} takes a number, not {_shown(value)}.")
+    raise InputError(f"{flag} takes a number, not {shown(value)}.")
 
 
 def switch_option(value: object, name: str) -> bool:
@@ -211,7 +211,7 @@ def switch_option(value: object, name: str) -> bool:
     (True, False)
     """
     if isinstance(value, str) and value.lower() not in ("", "1", "on", "t", "true", "y", "yes"):
-        raise InputError(f"{name} takes True or False, not {_shown(value)}.")
+        raise InputError(f"{name} takes True or False, not {shown(value)}.")
     return bool(value)
 
 
@@ -244,7 +244,7 @@ def _words(text: str) -> list[str]:
     if len(text) > _LONGEST_HAND:
         raise InputError(f"Too many cards, or one too large: a hand holds at most {MAX_CARDS}.")
     if _SEVERAL_HANDS.search(text):
-        raise InputError(f"{_shown(text)} is several hands. Give each by itself.")
+        raise InputError(f"{shown(text)} is several hands. Give each by itself.")
     if len(text) > 2 and text.isascii() and text.isdigit():
         digits = text if len(text) <= 20 else text[:20] + "..."
         raise InputError(
@@ -263,11 +263,11 @@ def _has_many_values() -> InputError:
 
 def _not_a_card(card: object) -> InputError:
     return InputError(
-        f"{_shown(card)} is not a card. Cards are numbers, like 3, -3, 8/3 or 0.5, or "
+        f"{shown(card)} is not a card. Cards are numbers, like 3, -3, 8/3 or 0.5, or "
         "A, T, J, Q, K and joker, with spaces or commas between them."
     )
 
 
-def _shown(value: object) -> str:
+def shown(value: object) -> str:
     text = repr(value[:50] if isinstance(value, str) else value)
     return text if len(text) <= 40 else text[:37] + "..."

@@ -49,3 +49,15 @@ class Clock:
         for item in items:
             self.check()
             yield item
+
+
+class WatchedClock(Clock):
+    """For a search that something other than the time may have to stop."""
+
+    def __init__(self, timeout: float | None, watch: Watch) -> None:
+        super().__init__(timeout)
+        self._watch = watch
+
+    def check(self) -> None:
+        self._watch()
+        super().check()

@@ -145,6 +145,19 @@ def parse(text: str, hand: Hand = ()) -> Expression:
     >>> parse("(8/3)*9", (Fraction(8, 3), 9)).worked_steps()
     ['(8/3) * 9 = 24']
     """
+    expression = parse_with(combine, text)
+    if all(map(is_natural, hand)):
+        return expression
+    loose = Rules(ops=_ANY_OPS)
+    return (
+        as_played(expression, hand, loose)
+        or as_played(expression, hand, loose.changed(subsets=True))
+        or expression
+    )
+
+
+def parse_with(step: Callable[..., Expression], text: str) -> Expression:
+    """The tree of a text, with each step made by `step` from its operator and its operands."""
     tokens = ["", *reversed(_TOKEN.findall(text))]
 
     def bracketed() -> Expression:
@@ -160,9 +173,9 @@ def parse(text: str, hand: Hand = ()) -> Expression:
         if token == "(":
             return bracketed()
         if row := _BY_PATTERN.get(token + "{})"):
-            return combine(row.symbol, bracketed())
+            return step(row.symbol, bracketed())
         if token and (row := _BY_PATTERN.get(token + "{}")):
-            return combine(row.symbol, above(row.precedence))
+            return step(row.symbol, above(row.precedence))
         raise InputError(f"{text!r} is not an expression.")
 
     def above(level: int) -> Expression:
@@ -172,20 +185,13 @@ def parse(text: str, hand: Hand = ()) -> Expression:
                 break
             tokens.pop()
             rest = [above(least - 1) for least in loosest_operands(row.symbol)[1:]]
-            left = combine(row.symbol, left, *rest)
+            left = step(row.symbol, left, *rest)
         return left
 
     expression = above(0)
     if tokens != [""]:
         raise InputError(f"{text!r} is not an expression.")
-    if all(map(is_natural, hand)):
-        return expression
-    loose = Rules(ops=_ANY_OPS)
-    return (
-        as_played(expression, hand, loose)
-        or as_played(expression, hand, loose.changed(subsets=True))
-        or expression
-    )
+    return expression
 
 
 def solves(expression: Expression, hand: Hand, target: int, rules: Rules) -> bool:

@@ -2,11 +2,11 @@ from typing import Annotated
 
 from typer import Argument
 
+from make24.analysis.functions import EngineSession
 from make24.cli import options
 from make24.cli.output import print_rows, say
 from make24.files.source import STANDARD_INPUT, read_unicode_or
 from make24.storage.locations import DEFAULT_DATABASE, locate
-from make24.storage.session import Session
 from make24.storage.store import Store
 
 
@@ -21,7 +21,9 @@ def command(
 
     Example: make24 sql "select hand, solution from puzzles where needs_fraction"
     """
-    with Session(Store(locate(db)), options.attachments(attach), encoding=encoding) as session:
+    with EngineSession(
+        Store(locate(db)), options.attachments(attach), encoding=encoding
+    ) as session:
         for note in session.notes:
             say(note)
         if query == STANDARD_INPUT:

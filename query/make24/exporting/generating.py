@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Unpack
 
 import pyarrow as pa
 
+from make24.analysis.functions import EngineSession
 from make24.arguments import checked
 from make24.exporting.conditions import blamed_on_where, where_clause
 from make24.exporting.drawing import Drawing
@@ -139,7 +140,8 @@ def _generate(demand: Demand, request: Request) -> Export:
     request.require_fit(demand.specs[0].rules)
     paths = request.destinations()
     quotas = _quotas(demand, list(request.shares.values()))
-    with Session(None, memory=_MEMORY) as session:
+    with EngineSession(None, memory=_MEMORY) as session:
+        session.provide_for(request.where or "", demand.specs[0])
         source = DrawnSource(session, demand.specs[0], request)
         with request.progress.if_long(demand.count, "puzzles") as show:
             for spec, quota in zip(demand.specs, quotas, strict=True):

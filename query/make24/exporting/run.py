@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from make24.analysis.functions import EngineSession
 from make24.exporting.formats import Writer, writer_for
 from make24.exporting.layouts import Layout, columns_needed
 from make24.exporting.request import Request
@@ -14,7 +15,7 @@ from make24.exporting.routing import Routing, routing_of
 from make24.exporting.selection import Selection
 from make24.exporting.source import BATCH_ROWS, Source, open_source
 from make24.files.writing import whole_files
-from make24.storage.session import BOUNDED_MEMORY, Session
+from make24.storage.session import BOUNDED_MEMORY
 from make24.storage.store import Store
 from make24_engine import __version__
 from make24_engine.spec import spec_flags
@@ -67,7 +68,7 @@ def export(store: Store, request: Request) -> Export:
     # On several threads, a query with no ORDER BY gives its rows in a new order each time.
     threads = 1 if request.sql is not None and request.seeded else None
     encoding = request.reading.encoding
-    with Session(
+    with EngineSession(
         store, request.attach, encoding=encoding, memory=BOUNDED_MEMORY, threads=threads
     ) as session:
         for note in session.notes:

@@ -13,8 +13,8 @@ from make24.grading.replies import text_of
 from make24.grading.strict import strict_answer
 from make24.grading.verdict import Question, Reason, Rejection, Verdict, shortened
 from make24.options import Setup, require_timeout, setup_of
-from make24_engine.game.cards import Cards, Hand, hand_text
-from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
+from make24_engine.game.cards import Cards, Hand, Number, hand_text
+from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock, Watch, WatchedClock, carry_on
 from make24_engine.game.rules import RuleFlags, Rules
 
 Reply: TypeAlias = str | Iterable[Mapping[str, object]]
@@ -31,6 +31,8 @@ class Grading:
     strict: bool
     steps: bool
     timeout: float | None
+    watch: Watch = carry_on
+    """It can stop the search that "no solution" takes."""
 
     def __post_init__(self) -> None:
         require_timeout(self.timeout)
@@ -80,7 +82,8 @@ def on_reply(reply: str, hands: Iterable[Hand], setup: Setup, grading: Grading) 
         final = answer_in(reply, question, strict=grading.strict)
         # An expression needs one reading to be right, and "no solution" needs all.
         if final == NO_SOLUTION:
-            verdict = on_claim(question, solvable=is_solvable(question, grading.timeout))
+            solvable = is_solvable(question, grading.timeout, grading.watch)
+            verdict = on_claim(question, solvable=solvable)
             is_settled = not verdict.correct
         else:
             verdict = on_attempt(final, question)
@@ -109,10 +112,10 @@ def answer_in(reply: str, question: Question, *, strict: bool) -> Attempt | None
 
 
 @lru_cache(maxsize=1 << 16)
-def is_solvable(question: Question, timeout: float | None) -> bool:
+def is_solvable(question: Question, timeout: float | None, watch: Watch = carry_on) -> bool:
     from make24_engine.solve import one_solution
 
-    return one_solution(*question, Clock(timeout)) is not None
+    return one_solution(*question, WatchedClock(timeout, watch)) is not None
 
 
 def on_claim(question: Question, *, solvable: bool) -> Verdict:
@@ -138,12 +141,11 @@ def on_attempt(attempt: Attempt | None, question: Question) -> Verdict:
     if len(steps) > 1:
         shown = "; ".join(step.text for step in steps)
     if value != question.target:
-        return _verdict(
-            "wrong_value", f"It makes {shortened(value)}, not {question.target}.", shown
-        )
+        message = f"It makes {shortened(value)}, not {question.target}."
+        return _verdict("wrong_value", message, shown, value)
     if any(step.denied for step in steps):
-        return _verdict("no_answer", "The answer says itself that it is wrong.", shown)
-    return _verdict("correct", f"It makes {value}.", shown)
+        return _verdict("no_answer", "The answer says itself that it is wrong.", shown, value)
+    return _verdict("correct", f"It makes {value}.", shown, value)
 
 
 def with_steps(
@@ -154,8 +156,12 @@ def with_steps(
     return replace(verdict, steps=labelled_steps(reply, final, question, clock))
 
 
-def _verdict(reason: Reason, message: str, answer: str | None) -> Verdict:
+def _verdict(
+    reason: Reason, message: str, answer: str | None, value: Number | None = None
+) -> Verdict:
     if answer is not None:
         shown = shortened(answer, _LONGEST_ECHO)
         answer = shown if shown.isprintable() else "".join(filter(str.isprintable, shown))
-    return Verdict(correct=reason == "correct", reason=reason, message=message, answer=answer)
+    return Verdict(
+        correct=reason == "correct", reason=reason, message=message, answer=answer, value=value
+    )

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from make24_engine.game.cards import LETTERS, Hand, hand_text
+from make24_engine.game.cards import LETTERS, Hand, Number, hand_text
 from make24_engine.game.rules import Rules
 
 Reason: TypeAlias = Literal[
@@ -47,6 +47,8 @@ class Verdict:
     """The final answer that was found, in plain notation."""
     steps: tuple[StepVerdict, ...] | None = field(default=None, repr=False)
     """With `steps`, a label for each."""
+    value: Number | None = field(default=None, repr=False, compare=False)
+    """What the answer makes, if it is an expression that keeps the rules."""
 
     def __bool__(self) -> bool:
         return self.correct

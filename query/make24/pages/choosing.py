@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
+from make24.analysis.functions import EngineSession
 from make24.exporting.conditions import LEVEL_CONDITIONS
 from make24.files.puzzles import PuzzleFile
 from make24.files.writing import scratch_folder
@@ -19,7 +20,7 @@ from make24.pages.puzzles import (
     stored_puzzles,
 )
 from make24.solving.bulk import puzzle_in
-from make24.storage.session import BOUNDED_MEMORY, Session
+from make24.storage.session import BOUNDED_MEMORY
 from make24.storage.store import Store
 from make24_engine import solve
 from make24_engine.errors import InputError, QueryError, TimeLimitError
@@ -79,7 +80,10 @@ def from_database(
     if choice.levels:
         require_scores(store, "--level")
         conditions.append(f"({' OR '.join(LEVEL_CONDITIONS[each] for each in choice.levels)})")
-    with Session(store, memory=BOUNDED_MEMORY) as session, puzzles_where(choice.where) as source:
+    with (
+        EngineSession(store, memory=BOUNDED_MEMORY) as session,
+        puzzles_where(choice.where) as source,
+    ):
         # Unlike DuckDB's hash() and its sampling, MD5 is the same in every version, on any cores.
         query = (
             f"SELECT cards, target FROM {source} "

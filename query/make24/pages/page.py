@@ -7,6 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from make24.analysis.functions import EngineSession
 from make24.exporting.conditions import LEVEL_CONDITIONS
 from make24.pages.puzzles import (
     ShownPuzzle,
@@ -46,7 +47,7 @@ def write_page(
     store: Store, file: HtmlFile, *, title: str | None, where: str | None, progress: Progress
 ) -> Path:
     spec = store.spec
-    with Session(store, memory=BOUNDED_MEMORY) as session:
+    with EngineSession(store, memory=BOUNDED_MEMORY) as session:
         count = _checked_count(session, store, where)
         entries = {}
         held_targets = set()

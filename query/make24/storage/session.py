@@ -143,11 +143,15 @@ class Session:
     def run(self, action: Callable[[], ActionResult], query: str = "") -> ActionResult:
         """Do something with the connection. Ctrl-C stops it, and DuckDB's errors become ours."""
         try:
-            return interruptibly(self.connection, action)
+            return interruptibly(self, action)
         except duckdb.Error as error:
             if not isinstance(error, _SLIPS_IN_SQL):
                 self.check_again()
             raise QueryError(self._explained(error, query)) from None
+
+    def interrupt(self) -> None:
+        """Stop the query that another thread is running."""
+        self.connection.interrupt()
 
     def check_again(self) -> None:
         """Raise if a query has failed because a database is damaged."""
@@ -221,7 +225,7 @@ def _as_text(query: str) -> str:
 
 @interrupts_kept()
 def interruptibly(
-    connection: duckdb.DuckDBPyConnection, action: Callable[[], ActionResult]
+    connection: duckdb.DuckDBPyConnection | Session, action: Callable[[], ActionResult]
 ) -> ActionResult:
     """DuckDB does not heed Ctrl-C in a heavy query, so it works in a thread, and this waits."""
     results: list[ActionResult] = []
