@@ -30,6 +30,16 @@ class PuzzleColumns(NamedTuple):
     """Indexes of `hands`."""
     targets: NumPyArray
 
+    def take(self, rows: NumPyArray) -> "PuzzleColumns":
+        """Some of the rows, with only the hands that they have."""
+        held, hand_of_row = np.unique(self.hand_of_row[rows], return_inverse=True)
+        hands = [self.hands[index] for index in held.tolist()]
+        return PuzzleColumns(hands, hand_of_row, self.targets[rows])
+
+    def listed(self) -> list[tuple[Hand, int]]:
+        rows = zip(self.hand_of_row.tolist(), self.targets.tolist(), strict=True)
+        return [(self.hands[index], target) for index, target in rows]
+
 
 def column(values: NumPyArray, valid: NumPyArray | None = None) -> pa.Array:
     data = _bits(values) if values.dtype == np.bool_ else pa.py_buffer(values)

@@ -32,6 +32,10 @@ class SelfCheckError(BuildError):
 class TimeLimitError(Make24Error):
     """A search ran out of time, so the answer is not known."""
 
+    def about(self, puzzle: str) -> "TimeLimitError":
+        """The same error, saying which of many puzzles it was."""
+        return type(self)(f"{puzzle}: {self}")
+
 
 class MemoryLimitError(TimeLimitError):
     """A search would take more memory than it may, so the answer is not known."""

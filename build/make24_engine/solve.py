@@ -7,13 +7,16 @@ that takes a `timeout` has many puzzles, and leaves the slow ones undecided.
 What works on NumPy arrays is imported where it is used, so that one hand is solved without it.
 """
 
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import suppress
-from itertools import count, islice
+from contextlib import contextmanager, suppress
+from functools import cache
+from heapq import merge
+from itertools import count, groupby, islice, starmap
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
 from make24_engine import fallback
 from make24_engine.answers import UNDECIDED, Answer, Listing
@@ -44,6 +47,12 @@ NO_KERNELS = (
     "Install make24 again, and `pip install -v` shows why."
 )
 
+_Lister: TypeAlias = Callable[[bool], list[int]]
+"""Gives all the integers that a hand makes, ascending; those below zero too, if it is told to."""
+
+_NEAREST_FEW = 7
+"""The target, and three on each side."""
+_ROWS_WORTH_A_SWEEP = 3
 _FEW_PUZZLES = 200
 _QUICK_PUZZLES_AT_ONCE = 2**14
 # The Python solver remembers sub-hands, so it is replaced now and then to bound its memory.
@@ -74,21 +83,39 @@ def distinct_solutions(hand: Hand, target: int, rules: Rules, clock: Clock) -> L
 
 def closest(hand: Hand, target: int, rules: Rules, clock: Clock) -> tuple[int, str] | None:
     """The nearest integer that can be made, the lower one in a tie, and its solution."""
+    return _closest(hand, target, rules, clock, _lister(hand, rules, clock), missed=0)
+
+
+def _closest(
+    hand: Hand, target: int, rules: Rules, clock: Clock, made: _Lister, *, missed: int
+) -> tuple[int, str] | None:
+    """The first so many of the nearest values are known to be `missed`."""
     # The nearest few are tried first: the more cards, the dearer it is to list all that they make.
     distances = 4 ** max(len(hand) - LISTABLE_CARDS - 1, 1)
-    nearby = _outward(target)
-    for value in islice(nearby, 2 * distances - 1):
+    nearby: Iterator[int] = islice(_outward(target), missed, None)
+    for value in islice(nearby, 2 * distances - 1 - missed):
         if found := one_solution(hand, value, rules, clock):
             return value, found
     with suppress(InputError):  # If there are too many to list, the search goes on outward.
-        made = _hand_solver(hand, None, rules, clock, below_zero=False).made()
-        if rules.signed or min(hand) < 0 or all(value > target for value in made):
-            made = _hand_solver(hand, None, rules, clock, below_zero=True).made()
-        nearby = iter(sorted(made, key=lambda value: (abs(value - target), value)))
+        values = made(False)
+        if rules.signed or min(hand) < 0 or not values or values[0] > target:
+            values = made(True)
+        split = bisect(values, target)
+        nearby = merge(
+            reversed(values[:split]), values[split:], key=lambda value: (abs(value - target), value)
+        )
     for value in nearby:
         if found := one_solution(hand, value, rules, clock):
             return value, found
     return None
+
+
+def _lister(hand: Hand, rules: Rules, clock: Clock) -> _Lister:
+    @cache
+    def made(below_zero: bool) -> list[int]:
+        return sorted(_hand_solver(hand, None, rules, clock, below_zero=below_zero).made())
+
+    return made
 
 
 def _outward(target: int) -> Iterator[int]:
@@ -225,7 +252,7 @@ def _batches(puzzles: Sequence[Puzzle], rules: Rules) -> Iterator[_Alike]:
             yield _Alike(kind, rows[start : start + width])
 
 
-# Columns of puzzles
+# Columns of puzzles. The timeout is for each search, and the first to outlast it raises.
 
 
 def solution_column(
@@ -234,26 +261,77 @@ def solution_column(
     """`one_solution` for each row."""
     import pyarrow as pa
 
-    rows = zip(puzzles.hand_of_row.tolist(), puzzles.targets.tolist(), strict=True)
-    found = [
-        one_solution(puzzles.hands[hand], target, rules, WatchedClock(timeout, watch))
-        for hand, target in rows
-    ]
-    return pa.array(found, pa.string())
+    from make24_engine.columns import in_row_order
+    from make24_engine.driver import rows as compiled_rows
+
+    def in_python(hand: Hand, target: int) -> str | None:
+        with _naming(hand, target):
+            return fallback.one_solution(hand, target, rules, WatchedClock(timeout, watch))
+
+    parts = []
+    for kind, rows in compiled_rows.alike(puzzles, rules):
+        some = puzzles.take(rows)
+        if kind:
+            parts.append((rows, compiled_rows.solutions(some, rules, kind, timeout, watch)))
+        else:
+            found = list(starmap(cache(in_python), some.listed()))
+            parts.append((rows, pa.array(found, pa.string())))
+    return in_row_order(parts, len(puzzles.targets), pa.string())
 
 
 def closest_column(
     puzzles: "PuzzleColumns", rules: Rules, timeout: float | None, watch: Watch
 ) -> "pa.Array":
-    """The integer of `closest` for each row."""
-    import pyarrow as pa
+    """The integer of `closest` for each row. Each way is tried on the rows that are still left."""
+    import numpy as np
 
-    rows = zip(puzzles.hand_of_row.tolist(), puzzles.targets.tolist(), strict=True)
-    found = [
-        closest(puzzles.hands[hand], target, rules, WatchedClock(timeout, watch))
-        for hand, target in rows
-    ]
-    return pa.array([each and each[0] for each in found], pa.int64())
+    from make24_engine.columns import column, flags_of
+    from make24_engine.driver.rows import swept_closest
+
+    nearest, is_left = puzzles.targets.copy(), np.ones(len(puzzles.targets), np.bool_)
+
+    def sweep(rows: "NumPyArray") -> None:
+        for swept, values in swept_closest(puzzles.take(rows), rules, timeout, watch):
+            nearest[rows[swept]], is_left[rows[swept]] = values, False
+
+    rows_of_hand = np.bincount(puzzles.hand_of_row)[puzzles.hand_of_row]
+    sweep(np.flatnonzero(rows_of_hand >= _ROWS_WORTH_A_SWEEP))
+    for offset in islice(_outward(0), _NEAREST_FEW):
+        if len(rows := np.flatnonzero(is_left)):
+            nearest[rows] = puzzles.targets[rows] + offset
+            nearby = puzzles._replace(targets=nearest).take(rows)
+            is_left[rows] = flags_of(solution_column(nearby, rules, timeout, watch).is_null())
+    sweep(np.flatnonzero(is_left))
+    rows = np.flatnonzero(is_left)
+    rows = rows[np.argsort(puzzles.hand_of_row[rows])]
+    far = _far_closest(puzzles.take(rows).listed(), rules, WatchedClock(timeout, watch))
+    for row, value in zip(rows, far, strict=True):
+        if value is not None:
+            nearest[row], is_left[row] = value, False
+    return column(nearest, ~is_left)
+
+
+def _far_closest(puzzles: list[Puzzle], rules: Rules, clock: Clock) -> Iterator[int | None]:
+    """For puzzles that miss the nearest few. Neighbours with the same hand list its values once."""
+    for hand, neighbours in groupby(puzzles, key=lambda puzzle: puzzle[0]):
+        made = _lister(hand, rules, clock)
+        for _, target in neighbours:
+            clock.restart()
+            with _naming(hand, target):
+                found = _closest(hand, target, rules, clock, made, missed=_NEAREST_FEW)
+            if found and abs(found[0]) >= 2**63:
+                raise InputError(
+                    f"The nearest that {hand_text(hand)} makes is too large: {found[0]}."
+                )
+            yield found[0] if found else None
+
+
+@contextmanager
+def _naming(hand: Hand, target: int) -> Iterator[None]:
+    try:
+        yield
+    except TimeLimitError as error:
+        raise error.about(f"{hand_text(hand)} = {target}") from None
 
 
 # The hands of a game. Each is a row of an array: the indexes of its cards among the deck's values.

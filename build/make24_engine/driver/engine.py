@@ -51,6 +51,22 @@ def usual_table_size(cards: int) -> int:
     return (cards + 1) // 2 if cards > 5 else max(cards // 2, 1)
 
 
+class RowTimer:
+    """Gives each row that a kernel comes to the whole of a timeout."""
+
+    def __init__(self, work: Work, timeout: float | None, watch: Watch) -> None:
+        self._work, self._clock, self._watch = work, Clock(timeout), watch
+        self.row = work.row
+        """The one that is being timed."""
+
+    def check(self) -> None:
+        self._watch()
+        if self._work.row != self.row:
+            self.row = self._work.row
+            self._clock.restart()
+        self._clock.check()
+
+
 class Engine:
     """A workspace for each thread, for hands of one size. The threads share their tables."""
 
@@ -123,22 +139,14 @@ class Engine:
     def solve_rows(self, timeout: float | None, watch: Watch) -> list[int]:
         """Solve from the row in hand on, and return the rows that ran out of time or memory."""
         work, undecided = self.work, list[int]()
-        row, clock = work.row, Clock(timeout)
-
-        def watch_row() -> None:
-            nonlocal row, clock
-            watch()
-            if work.row != row:
-                row, clock = work.row, Clock(timeout)
-            clock.check()
-
+        timer = RowTimer(work, timeout, watch)
         while True:
             try:
-                self.run(solve_every if work.arithmetic.every else solve_one, watch_row)
+                self.run(solve_every if work.arithmetic.every else solve_one, timer.check)
                 return undecided
             except TimeLimitError as error:
                 # A kernel may finish the late row in the moment that it takes to stop.
-                is_stuck = work.row == row and row < work.puzzles.rows
+                is_stuck = work.row == timer.row and timer.row < work.puzzles.rows
                 if is_stuck or isinstance(error, MemoryLimitError):
                     undecided.append(work.row)
                     self.space.pass_over_row()

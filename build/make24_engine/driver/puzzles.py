@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from make24_engine.answers import UNDECIDED, Answer, Listing, Puzzle
-from make24_engine.driver.engine import QUICK_CARDS, Engine, NumberKind
-from make24_engine.game.cards import Hand
+from make24_engine.driver.engine import QUICK_CARDS, Engine, NumberKind, usual_table_size
+from make24_engine.game.cards import LISTABLE_CARDS, Hand
 from make24_engine.game.clock import Clock, Watch
 from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.game.rules import Rules
@@ -18,7 +18,7 @@ from make24_engine.kernels.one import solve_one
 def one_solution(
     hand: Hand, target: int, rules: Rules, kind: NumberKind, clock: Clock
 ) -> str | None:
-    engine = _engine(rules, kind, len(hand), every=False)
+    engine = engine_for(rules, kind, len(hand), every=False)
     engine.space.load_hand(hand, [target])
     engine.run(solve_one, clock.check)
     return engine.space.answer_texts()[0]
@@ -28,7 +28,7 @@ def distinct_solutions(
     hand: Hand, target: int, rules: Rules, kind: NumberKind, clock: Clock
 ) -> Listing | None:
     """None if the kernels decline the puzzle."""
-    engine = _engine(rules, kind, len(hand), every=True)
+    engine = engine_for(rules, kind, len(hand), every=True)
     engine.space.load_hand(hand, [target])
     engine.run(solve_every, clock.check)
     if engine.work.declined:
@@ -45,7 +45,7 @@ def first_solutions(
     cards = [card for hand, _ in puzzles for card in hand]
     nums = array("q", [card.numerator for card in cards])
     dens = array("q", [card.denominator for card in cards] if kind is NumberKind.WIDE else [])
-    engine = _engine(rules, kind, len(cards) // len(puzzles), every=False)
+    engine = engine_for(rules, kind, len(cards) // len(puzzles), every=False)
     engine.space.load(nums, array("q", [target for _, target in puzzles]), 1, dens=dens)
     undecided = engine.solve_rows(timeout, watch)
     answers: list[Answer] = [(text is not None, text) for text in engine.space.answer_texts()]
@@ -54,12 +54,14 @@ def first_solutions(
     return answers
 
 
-def _engine(rules: Rules, kind: NumberKind, size: int, *, every: bool) -> Engine:
+def engine_for(rules: Rules, kind: NumberKind, size: int, *, every: bool) -> Engine:
     """Engines for small hands are kept, since to make one takes longer than a puzzle does."""
-    if size > QUICK_CARDS:
+    stays_small = kind is NumberKind.NARROW and not every and size <= LISTABLE_CARDS
+    if size > QUICK_CARDS and not stays_small:
         return Engine(rules, kind, size, every=every)
     engine = _kept_engine(rules, kind, size, every, threading.get_ident())
     engine.work.arithmetic.below_zero = False
+    engine.set_table_sizes(usual_table_size(size))
     return engine
 
 
