@@ -3,6 +3,8 @@
 The views copy no numbers, where Arrow's own conversions would copy each column that has a NULL.
 """
 
+from collections.abc import Iterator
+from itertools import compress
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -32,13 +34,21 @@ class PuzzleColumns(NamedTuple):
 
     def take(self, rows: NumPyArray) -> "PuzzleColumns":
         """Some of the rows, with only the hands that they have."""
-        held, hand_of_row = np.unique(self.hand_of_row[rows], return_inverse=True)
-        hands = [self.hands[index] for index in held.tolist()]
-        return PuzzleColumns(hands, hand_of_row, self.targets[rows])
+        hand_of_row = self.hand_of_row[rows]
+        is_held = np.bincount(hand_of_row) > 0
+        hands = list(compress(self.hands, is_held.tolist()))
+        return PuzzleColumns(hands, (is_held.cumsum() - 1)[hand_of_row], self.targets[rows])
 
-    def listed(self) -> list[tuple[Hand, int]]:
-        rows = zip(self.hand_of_row.tolist(), self.targets.tolist(), strict=True)
-        return [(self.hands[index], target) for index, target in rows]
+    def by_hand(self, rows: NumPyArray) -> Iterator[tuple[Hand, NumPyArray]]:
+        """Each hand that some rows have, with those that have it."""
+        rows = rows[self.hand_of_row[rows].argsort()]
+        start = 0
+        for hand, count in zip(
+            self.hands, np.bincount(self.hand_of_row[rows]).tolist(), strict=False
+        ):
+            if count:
+                yield hand, rows[start : start + count]
+                start += count
 
 
 def column(values: NumPyArray, valid: NumPyArray | None = None) -> pa.Array:

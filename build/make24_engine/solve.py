@@ -14,7 +14,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from heapq import merge
-from itertools import count, groupby, islice, starmap
+from itertools import count, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
@@ -52,7 +52,8 @@ _Lister: TypeAlias = Callable[[bool], list[int]]
 
 _NEAREST_FEW = 7
 """The target, and three on each side."""
-_ROWS_WORTH_A_SWEEP = 3
+_SWEEP_FOR_SOLUTIONS, _SWEEP_FOR_CLOSEST = 16, 1.5
+"""How many rows a hand must have, on average, to repay a sweep. A miss takes several searches."""
 _FEW_PUZZLES = 200
 _QUICK_PUZZLES_AT_ONCE = 2**14
 # The Python solver remembers sub-hands, so it is replaced now and then to bound its memory.
@@ -259,23 +260,33 @@ def solution_column(
     puzzles: "PuzzleColumns", rules: Rules, timeout: float | None, watch: Watch
 ) -> "pa.Array":
     """`one_solution` for each row."""
+    import numpy as np
     import pyarrow as pa
 
     from make24_engine.columns import in_row_order
     from make24_engine.driver import rows as compiled_rows
+    from make24_engine.driver.nearest import NOT_KNOWN, swept_closest
 
-    def in_python(hand: Hand, target: int) -> str | None:
-        with _naming(hand, target):
-            return fallback.one_solution(hand, target, rules, WatchedClock(timeout, watch))
-
+    # The slowest searches are those that fail, and a sweep tells which would.
+    may_be_solvable = np.ones(len(puzzles.targets), np.bool_)
+    if _is_worth_sweeping(puzzles, _SWEEP_FOR_SOLUTIONS):
+        for hand, rows in puzzles.by_hand(np.arange(len(puzzles.targets))):
+            watch()
+            nearest = swept_closest(hand, puzzles.targets[rows], rules)
+            may_be_solvable[rows] = (nearest == puzzles.targets[rows]) | (nearest == NOT_KNOWN)
     parts = []
-    for kind, rows in compiled_rows.alike(puzzles, rules):
-        some = puzzles.take(rows)
+    for kind, rows in compiled_rows.alike(puzzles, may_be_solvable.nonzero()[0], rules):
         if kind:
-            parts.append((rows, compiled_rows.solutions(some, rules, kind, timeout, watch)))
-        else:
-            found = list(starmap(cache(in_python), some.listed()))
-            parts.append((rows, pa.array(found, pa.string())))
+            found = compiled_rows.solutions(puzzles.take(rows), rules, kind, timeout, watch)
+            parts.append((rows, found))
+            continue
+        for hand, own_rows in puzzles.by_hand(rows):
+            clock = WatchedClock(timeout, watch)
+            solver, texts = fallback.HandInPython(hand, rules, clock), []
+            for target in puzzles.targets[own_rows].tolist():
+                with _timed_afresh(clock, hand, target):
+                    texts += solver.solutions([target])
+            parts.append((own_rows, pa.array(texts, pa.string())))
     return in_row_order(parts, len(puzzles.targets), pa.string())
 
 
@@ -286,48 +297,49 @@ def closest_column(
     import numpy as np
 
     from make24_engine.columns import column, flags_of
-    from make24_engine.driver.rows import swept_closest
+    from make24_engine.driver.nearest import NOT_KNOWN, swept_closest
 
-    nearest, is_left = puzzles.targets.copy(), np.ones(len(puzzles.targets), np.bool_)
+    targets, clock = puzzles.targets, WatchedClock(timeout, watch)
+    nearest, is_left = targets.copy(), np.ones(len(targets), np.bool_)
 
-    def sweep(rows: "NumPyArray") -> None:
-        for swept, values in swept_closest(puzzles.take(rows), rules, timeout, watch):
-            nearest[rows[swept]], is_left[rows[swept]] = values, False
+    def sweep() -> None:
+        for hand, rows in puzzles.by_hand(is_left.nonzero()[0]):
+            watch()
+            nearest[rows] = values = swept_closest(hand, targets[rows], rules)
+            is_left[rows] = values == NOT_KNOWN
 
-    rows_of_hand = np.bincount(puzzles.hand_of_row)[puzzles.hand_of_row]
-    sweep(np.flatnonzero(rows_of_hand >= _ROWS_WORTH_A_SWEEP))
+    if _is_worth_sweeping(puzzles, _SWEEP_FOR_CLOSEST):
+        sweep()
     for offset in islice(_outward(0), _NEAREST_FEW):
-        if len(rows := np.flatnonzero(is_left)):
-            nearest[rows] = puzzles.targets[rows] + offset
-            nearby = puzzles._replace(targets=nearest).take(rows)
-            is_left[rows] = flags_of(solution_column(nearby, rules, timeout, watch).is_null())
-    sweep(np.flatnonzero(is_left))
-    rows = np.flatnonzero(is_left)
-    rows = rows[np.argsort(puzzles.hand_of_row[rows])]
-    far = _far_closest(puzzles.take(rows).listed(), rules, WatchedClock(timeout, watch))
-    for row, value in zip(rows, far, strict=True):
-        if value is not None:
-            nearest[row], is_left[row] = value, False
+        if not is_left.any():
+            return column(nearest)
+        rows = np.flatnonzero(is_left)
+        nearest[rows] = targets[rows] + offset
+        nearby = puzzles._replace(targets=nearest).take(rows)
+        is_left[rows] = flags_of(solution_column(nearby, rules, timeout, watch).is_null())
+    sweep()
+    for hand, rows in puzzles.by_hand(np.flatnonzero(is_left)):
+        made = _lister(hand, rules, clock)
+        for row, target in zip(rows, targets[rows].tolist(), strict=True):
+            with _timed_afresh(clock, hand, target):
+                found = _closest(hand, target, rules, clock, made, missed=_NEAREST_FEW)
+            if found and abs(found[0]) >= 2**63:
+                raise InputError(f"The nearest that {hand_text(hand)} makes is too large to hold.")
+            if found:
+                nearest[row], is_left[row] = found[0], False
     return column(nearest, ~is_left)
 
 
-def _far_closest(puzzles: list[Puzzle], rules: Rules, clock: Clock) -> Iterator[int | None]:
-    """For puzzles that miss the nearest few. Neighbours with the same hand list its values once."""
-    for hand, neighbours in groupby(puzzles, key=lambda puzzle: puzzle[0]):
-        made = _lister(hand, rules, clock)
-        for _, target in neighbours:
-            clock.restart()
-            with _naming(hand, target):
-                found = _closest(hand, target, rules, clock, made, missed=_NEAREST_FEW)
-            if found and abs(found[0]) >= 2**63:
-                raise InputError(
-                    f"The nearest that {hand_text(hand)} makes is too large: {found[0]}."
-                )
-            yield found[0] if found else None
+def _is_worth_sweeping(puzzles: "PuzzleColumns", rows_a_hand: float) -> bool:
+    """Smaller hands are searched in a microsecond, which no sweep of each could beat."""
+    is_crowded = len(puzzles.targets) >= rows_a_hand * len(puzzles.hands)
+    return is_crowded and len(puzzles.hands[0]) > QUICK_CARDS
 
 
 @contextmanager
-def _naming(hand: Hand, target: int) -> Iterator[None]:
+def _timed_afresh(clock: Clock, hand: Hand, target: int) -> Iterator[None]:
+    """A puzzle has the whole of the clock's time, and is named if that runs out."""
+    clock.restart()
     try:
         yield
     except TimeLimitError as error:

@@ -118,8 +118,13 @@ class Engine:
         kernel: Callable[[Work], None],
         watch: Watch = carry_on,
         spaces: Sequence[Workspace] | None = None,
+        *,
+        is_brief: bool = False,
     ) -> None:
-        """Run a kernel to its end, in some of the workspaces or in all."""
+        """Run a kernel to its end, in some of the workspaces or in all.
+
+        A run that the caller knows `is_brief` needs no thread to watch it.
+        """
         code = compiled(kernel, wide=self.kind is NumberKind.WIDE)
         waiting, puzzles = list(spaces or self.spaces), self.work.puzzles
         is_quick = self._has_quick_hands and puzzles.rows * puzzles.per_row <= _QUICK_PUZZLES
@@ -128,7 +133,7 @@ class Engine:
             works = [space.work for space in waiting]
             for work in works:
                 work.stop = 0
-            if is_quick and len(works) == 1:
+            if (is_quick or is_brief) and len(works) == 1:
                 halts = [code(ctypes.byref(works[0]))]
             else:
                 halts = _run_in_threads(code, works, watch)

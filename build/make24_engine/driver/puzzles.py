@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from make24_engine.answers import UNDECIDED, Answer, Listing, Puzzle
-from make24_engine.driver.engine import QUICK_CARDS, Engine, NumberKind, usual_table_size
-from make24_engine.game.cards import LISTABLE_CARDS, Hand
+from make24_engine.driver.engine import QUICK_CARDS, Engine, NumberKind
+from make24_engine.game.cards import Hand
 from make24_engine.game.clock import Clock, Watch
 from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.game.rules import Rules
@@ -56,12 +56,10 @@ def first_solutions(
 
 def engine_for(rules: Rules, kind: NumberKind, size: int, *, every: bool) -> Engine:
     """Engines for small hands are kept, since to make one takes longer than a puzzle does."""
-    stays_small = kind is NumberKind.NARROW and not every and size <= LISTABLE_CARDS
-    if size > QUICK_CARDS and not stays_small:
+    if size > QUICK_CARDS:
         return Engine(rules, kind, size, every=every)
     engine = _kept_engine(rules, kind, size, every, threading.get_ident())
     engine.work.arithmetic.below_zero = False
-    engine.set_table_sizes(usual_table_size(size))
     return engine
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from make24.grading.judge import Grading, on_reply
 from make24.options import Setup
@@ -22,7 +23,15 @@ from make24_engine.columns import (
     numbers_of,
 )
 from make24_engine.errors import Make24Error
-from make24_engine.game.cards import Hand, Number, float_option, parse_cards, parse_integer
+from make24_engine.game.cards import (
+    MAX_NUMBER,
+    Hand,
+    Number,
+    float_option,
+    parse_cards,
+    parse_hand,
+    parse_integer,
+)
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Watch, seconds_allowed
 from make24_engine.game.operators import magnitude
 from make24_engine.game.rules import Rules
@@ -95,29 +104,30 @@ class Calls:
 
         watch()
         work, kind = _WORK[name]
-        whole_rows = np.flatnonzero(
-            np.all([flags_of(each.is_valid()) for each in (options, *arguments)], axis=0)
-        )
-        texts, text_of_row = _distinct(options, whole_rows)
+        texts, text_of_row = _distinct(options)
+        if len(texts) == 1 and not any(each.null_count for each in (options, *arguments)):
+            return work(Call(*_read_options(self._setup, texts[0]), watch), *arguments)
+        is_given = np.all([flags_of(each.is_valid()) for each in (options, *arguments)], axis=0)
         parts = []
         for index, text in enumerate(texts):
-            rows = whole_rows[text_of_row == index]
-            call = self._call(text, watch)
-            parts.append((rows, work(call, *(_taken(each, rows) for each in arguments))))
+            if len(rows := np.flatnonzero(is_given & (text_of_row == index))):
+                cells = [each.take(column(rows)) for each in arguments]
+                parts.append((rows, work(Call(*_read_options(self._setup, text), watch), *cells)))
         return in_row_order(parts, len(queries), kind)
 
-    def _call(self, options: str, watch: Watch) -> Call:
-        given = dict(line.split("=", 1) for line in options.split("\n")[:-1])
-        rules = self._setup.rules.changed(
-            ops=given.get("ops"),
-            whole=given.get("whole") == "true",
-            subsets=given.get("subsets") == "true",
-            ordered=given.get("ordered") == "true",
-        )
-        timeout = seconds_allowed(float_option(given.get("timeout", DEFAULT_TIMEOUT), "timeout"))
-        return Call(
-            replace(self._setup, rules=rules), timeout, given.get("strict") == "true", watch
-        )
+
+@lru_cache(maxsize=256)
+def _read_options(setup: Setup, lines: str) -> tuple[Setup, float, bool]:
+    """The setup under the named arguments' rules, the timeout, and whether grading is strict."""
+    given = dict(line.split("=", 1) for line in lines.split("\n")[:-1])
+    rules = setup.rules.changed(
+        ops=given.get("ops"),
+        whole=given.get("whole") == "true",
+        subsets=given.get("subsets") == "true",
+        ordered=given.get("ordered") == "true",
+    )
+    timeout = seconds_allowed(float_option(given.get("timeout", DEFAULT_TIMEOUT), "timeout"))
+    return replace(setup, rules=rules), timeout, given.get("strict") == "true"
 
 
 def _in_sql(name: str, error: Make24Error) -> Make24Error:
@@ -151,7 +161,7 @@ def _grade(call: Call, answers: pa.Array, cards: pa.Array, targets: pa.Array) ->
 
     @lru_cache
     def puzzle(cards: str, target: str) -> tuple[dict[Hand, str | None], Setup]:
-        setup = replace(call.setup, target=_target(target), target_is_given=True)
+        setup = replace(call.setup, target=parse_integer(target), target_is_given=True)
         return setup.as_typed(cards)
 
     grades = []
@@ -182,21 +192,25 @@ def _double(value: Number | None) -> float | None:
 def _puzzles(cards: pa.Array, targets: pa.Array, rules: Rules) -> PuzzleColumns:
     """Each different text is read once."""
     hand_texts, hand_of_row = _distinct(cards)
-    target_texts, target_of_row = _distinct(targets)
-    hands = [rules.hand(_cards(text)) for text in hand_texts]
-    values = np.array([_target(text) for text in target_texts], np.int64)
-    return PuzzleColumns(hands, hand_of_row, values[target_of_row])
+    hands = [_hand(text, rules.ordered) for text in hand_texts]
+    return PuzzleColumns(hands, hand_of_row, _targets(targets))
 
 
-_cards = lru_cache(maxsize=2**15)(parse_cards)
-_target = lru_cache(maxsize=2**15)(parse_integer)
+def _targets(texts: pa.Array) -> NumPyArray:
+    """Arrow reads them, if all are digits alone, and too few of those to pass the limit."""
+    longest = numbers_of(pc.binary_length(texts), np.int32).max()
+    if longest < len(str(MAX_NUMBER)) and pc.ascii_is_decimal(texts).false_count == 0:
+        return numbers_of(texts.cast(pa.int64()), np.int64)
+    different, target_of_row = _distinct(texts)
+    return np.array([parse_integer(text) for text in different], np.int64)[target_of_row]
 
 
-def _distinct(texts: pa.Array, rows: NumPyArray | None = None) -> tuple[list[str], NumPyArray]:
-    """The different texts, and for each row the index of its own."""
-    encoded = (texts if rows is None else _taken(texts, rows)).dictionary_encode()
+@lru_cache(maxsize=2**15)
+def _hand(text: str, ordered: bool) -> Hand:
+    return parse_cards(text) if ordered else parse_hand(text)
+
+
+def _distinct(texts: pa.Array) -> tuple[list[str], NumPyArray]:
+    """The different texts, and for each row that is not NULL, the index of its own."""
+    encoded = texts.dictionary_encode()
     return encoded.dictionary.to_pylist(), numbers_of(encoded.indices, np.int32)
-
-
-def _taken(texts: pa.Array, rows: NumPyArray) -> pa.Array:
-    return texts.take(column(rows))
