@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from make24_engine.game.cards import Hand
+from make24_engine.spec import Spec
 
 NumPyArray: TypeAlias = Any
 Columns: TypeAlias = dict[str, pa.Array]
@@ -31,13 +32,17 @@ class PuzzleColumns(NamedTuple):
     hand_of_row: NumPyArray
     """Indexes of `hands`."""
     targets: NumPyArray
+    game: Spec
+    """The one that the hands are likeliest to come from. It changes no answer, only the speed."""
 
     def take(self, rows: NumPyArray) -> "PuzzleColumns":
         """Some of the rows, with only the hands that they have."""
         hand_of_row = self.hand_of_row[rows]
         is_held = np.bincount(hand_of_row) > 0
         hands = list(compress(self.hands, is_held.tolist()))
-        return PuzzleColumns(hands, (is_held.cumsum() - 1)[hand_of_row], self.targets[rows])
+        return PuzzleColumns(
+            hands, (is_held.cumsum() - 1)[hand_of_row], self.targets[rows], self.game
+        )
 
     def by_hand(self, rows: NumPyArray) -> Iterator[tuple[Hand, NumPyArray]]:
         """Each hand that some rows have, with those that have it."""

@@ -265,14 +265,15 @@ def solution_column(
 
     from make24_engine.columns import in_row_order
     from make24_engine.driver import rows as compiled_rows
-    from make24_engine.driver.nearest import NOT_KNOWN, swept_closest
+    from make24_engine.driver.nearest import NOT_KNOWN, kept_sweeper
 
     # The slowest searches are those that fail, and a sweep tells which would.
     may_be_solvable = np.ones(len(puzzles.targets), np.bool_)
     if _is_worth_sweeping(puzzles, _SWEEP_FOR_SOLUTIONS):
+        sweeper = kept_sweeper(rules, puzzles.game)
         for hand, rows in puzzles.by_hand(np.arange(len(puzzles.targets))):
             watch()
-            nearest = swept_closest(hand, puzzles.targets[rows], rules)
+            nearest = sweeper.closest(hand, puzzles.targets[rows])
             may_be_solvable[rows] = (nearest == puzzles.targets[rows]) | (nearest == NOT_KNOWN)
     parts = []
     for kind, rows in compiled_rows.alike(puzzles, may_be_solvable.nonzero()[0], rules):
@@ -297,15 +298,16 @@ def closest_column(
     import numpy as np
 
     from make24_engine.columns import column, flags_of
-    from make24_engine.driver.nearest import NOT_KNOWN, swept_closest
+    from make24_engine.driver.nearest import NOT_KNOWN, kept_sweeper
 
     targets, clock = puzzles.targets, WatchedClock(timeout, watch)
     nearest, is_left = targets.copy(), np.ones(len(targets), np.bool_)
 
     def sweep() -> None:
+        sweeper = kept_sweeper(rules, puzzles.game)
         for hand, rows in puzzles.by_hand(is_left.nonzero()[0]):
             watch()
-            nearest[rows] = values = swept_closest(hand, targets[rows], rules)
+            nearest[rows] = values = sweeper.closest(hand, targets[rows])
             is_left[rows] = values == NOT_KNOWN
 
     if _is_worth_sweeping(puzzles, _SWEEP_FOR_CLOSEST):

@@ -34,7 +34,6 @@ from make24_engine.game.cards import (
 )
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Watch, seconds_allowed
 from make24_engine.game.operators import magnitude
-from make24_engine.game.rules import Rules
 from make24_engine.game.shapes import shape
 
 
@@ -138,12 +137,16 @@ def _in_sql(name: str, error: Make24Error) -> Make24Error:
 
 def _solve(call: Call, cards: pa.Array, targets: pa.Array) -> pa.Array:
     rules = call.setup.rules
-    return solve.solution_column(_puzzles(cards, targets, rules), rules, call.timeout, call.watch)
+    return solve.solution_column(
+        _puzzles(cards, targets, call.setup), rules, call.timeout, call.watch
+    )
 
 
 def _closest(call: Call, cards: pa.Array, targets: pa.Array) -> pa.Array:
     rules = call.setup.rules
-    return solve.closest_column(_puzzles(cards, targets, rules), rules, call.timeout, call.watch)
+    return solve.closest_column(
+        _puzzles(cards, targets, call.setup), rules, call.timeout, call.watch
+    )
 
 
 def _shape(call: Call, expressions: pa.Array) -> pa.Array:
@@ -189,11 +192,12 @@ def _double(value: Number | None) -> float | None:
     return float(value)
 
 
-def _puzzles(cards: pa.Array, targets: pa.Array, rules: Rules) -> PuzzleColumns:
+def _puzzles(cards: pa.Array, targets: pa.Array, setup: Setup) -> PuzzleColumns:
     """Each different text is read once."""
     hand_texts, hand_of_row = _distinct(cards)
-    hands = [_hand(text, rules.ordered) for text in hand_texts]
-    return PuzzleColumns(hands, hand_of_row, _targets(targets))
+    assert setup.spec, "A connection's functions are defined for a game."
+    hands = [_hand(text, setup.rules.ordered) for text in hand_texts]
+    return PuzzleColumns(hands, hand_of_row, _targets(targets), setup.spec)
 
 
 def _targets(texts: pa.Array) -> NumPyArray:
