@@ -9,6 +9,32 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import Protocol
+from weakref import WeakSet
+
+
+class Stoppable(Protocol):
+    def stop(self) -> None: ...
+
+
+_stopped_by_interrupts: WeakSet[Stoppable] = WeakSet()
+
+
+def stop_on_interrupt(work: Stoppable) -> None:
+    """Let Ctrl-C reach work in a library's threads, while the main thread waits in that library.
+
+    Only Python's own handler is replaced, and by one that raises as it does.
+    """
+    _stopped_by_interrupts.add(work)
+    is_default = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if is_default and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, _stop_and_raise)
+
+
+def _stop_and_raise(_number: int, _frame: FrameType | None) -> None:
+    for work in list(_stopped_by_interrupts):
+        work.stop()
+    raise KeyboardInterrupt
 
 
 @contextmanager

@@ -2,22 +2,19 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import duckdb
 from duckdb.func import FunctionNullHandling, PythonUDFType
 
-from make24.options import Setup, setup_of
+from make24.analysis.calls import Calls
 from make24.storage.session import ActionResult, Session
 from make24.storage.views import literal
 from make24_engine.errors import QueryError, TimeLimitError
 from make24_engine.game.clock import DEFAULT_TIMEOUT
-from make24_engine.game.rules import RULE_NAMES
-from make24_engine.interrupts import interrupts_kept
+from make24_engine.game.rules import RULE_NAMES, Rules
+from make24_engine.interrupts import interrupts_kept, stop_on_interrupt
 from make24_engine.spec import Spec
-
-if TYPE_CHECKING:
-    from make24.analysis.calls import Calls
 
 
 class SqlFunction(NamedTuple):
@@ -45,14 +42,16 @@ _CALL = re.compile(rf"\b({'|'.join(FUNCTIONS)})\"?\s*(\(|--|/\*)", re.IGNORECASE
 
 
 class EngineSession(Session):
-    """A session that has the functions. It loads them for the first query that calls one."""
+    """A session that has the functions. To define them loads NumPy, so it waits for a call."""
 
-    _calls: "Calls | None" = None
+    _calls: Calls | None = None
 
     def provide_for(self, query: str, spec: Spec) -> None:
         """Define the functions, under the rules of a game, if the query calls any."""
-        if self._calls is None and _CALL.search(query):
-            self._calls = define_functions(self.connection, spec)
+        if _CALL.search(query):
+            self._calls = self._calls or _define_functions(self.connection, spec)
+            # A relation runs later, outside the session. A notebook resets Ctrl-C for each cell.
+            stop_on_interrupt(self._calls)
 
     def run(self, action: Callable[[], ActionResult], query: str = "") -> ActionResult:
         """A function's error comes as it was raised, and not as DuckDB or Arrow has wrapped it."""
@@ -72,15 +71,16 @@ class EngineSession(Session):
             self._calls.stop()
 
 
-@interrupts_kept()
-def define_functions(connection: duckdb.DuckDBPyConnection, spec: Spec) -> "Calls":
-    """Each is a macro, which takes the named arguments, round a Python function of Arrow arrays."""
-    # NumPy, Arrow and the solvers take longer to load than most queries take to run.
-    from make24.analysis.calls import Calls
+def define_functions(connection: duckdb.DuckDBPyConnection, spec: Spec) -> None:
+    """For a connection whose queries are not seen before they run."""
+    stop_on_interrupt(_define_functions(connection, spec))
 
-    setup = setup_of(spec, {})
-    calls = Calls(setup)
-    connection.execute(f"CREATE SCHEMA {_SCHEMA}")
+
+@interrupts_kept()
+def _define_functions(connection: duckdb.DuckDBPyConnection, spec: Spec) -> Calls:
+    """Each is a macro, which takes the named arguments, round a Python function of Arrow arrays."""
+    calls = Calls(connection, spec)
+    connection.execute(f"CREATE SCHEMA IF NOT EXISTS {_SCHEMA}")
     for name, function in FUNCTIONS.items():
         texts = ", ".join(f"{each} VARCHAR" for each in ("options", *function.arguments))
         connection.create_function(
@@ -91,15 +91,15 @@ def define_functions(connection: duckdb.DuckDBPyConnection, spec: Spec) -> "Call
             type=PythonUDFType.ARROW,
             null_handling=FunctionNullHandling.SPECIAL,
         )
-        connection.execute(_macro(name, function, setup))
+        connection.execute(_macro(name, function, spec.rules))
     # Ours come last, so a user's own macro or Python function may take the name of one.
     connection.execute(f"SET search_path = 'main,system.main,{_SCHEMA}'")
     return calls
 
 
-def _macro(name: str, function: SqlFunction, setup: Setup) -> str:
+def _macro(name: str, function: SqlFunction, rules: Rules) -> str:
     """All goes as text, so that make24 reads it: DuckDB's cast would round the target 24.5."""
-    defaults = {rule: getattr(setup.rules, rule) for rule in RULE_NAMES}
+    defaults = {rule: getattr(rules, rule) for rule in RULE_NAMES}
     defaults |= {"timeout": DEFAULT_TIMEOUT, "strict": False}
     parameters, options = list(function.arguments), ["''"]
     for option in function.options:
@@ -108,7 +108,9 @@ def _macro(name: str, function: SqlFunction, setup: Setup) -> str:
         value = f"{option}::BOOLEAN" if isinstance(default, bool) else option
         options.append(f"'{option}=' || replace({value}::VARCHAR, chr(10), ' ') || chr(10)")
     fields = ["query := txid_current()", f"options := {' || '.join(options)}"]
-    fields += [f"{argument} := {argument}::VARCHAR" for argument in function.arguments]
+    for argument in function.arguments:
+        value = f"to_json({argument})" if argument == "answer" else argument
+        fields.append(f"{argument} := {value}::VARCHAR")
     return (
         f"CREATE MACRO {_SCHEMA}.{name}({', '.join(parameters)}) AS "
         f"__make24_{name}(struct_pack({', '.join(fields)}))"
