@@ -1,6 +1,7 @@
 """Each answer in the cookbook of docs/sql.md, worked out again with no SQL."""
 
-from collections import Counter
+import csv
+from collections import Counter, defaultdict
 from functools import cache
 from itertools import combinations, combinations_with_replacement
 from math import comb, prod
@@ -22,7 +23,8 @@ pytestmark = pytest.mark.slow
 def shown(question):
     """The rows of the last result under a heading, each as its words."""
     section = COOKBOOK.partition(f"### {question}")[2].partition("\n### ")[0]
-    return [line.split() for line in section.rpartition("\n$ ")[2].split("```")[0].splitlines()[2:]]
+    lines = section.rpartition("\n$ ")[2].split("```")[0].splitlines()
+    return [line.split() for line in lines if not line.startswith("> ")][2:]
 
 
 def words(*rows):
@@ -63,6 +65,10 @@ def test_solutions():
     assert shown("Which hands have the most") == words(
         *((*hand, len(classes[hand])) for hand in most)
     )
+    single = [hand for hand in HANDS if len(classes[hand]) == 1]
+    assert [row[:4] + row[5:] for row in shown("Which hands have just one")] == words(
+        *((*hand, len(single)) for hand in single[:3])
+    )
     steps = {hand: list(map(brute_force.steps_of, trees[hand])) for hand in HANDS if trees[hand]}
     needing = [
         hand for hand in steps if all("/" in [step[1] for step in each] for each in steps[hand])
@@ -73,6 +79,43 @@ def test_solutions():
     hardest = sorted(whole, key=lambda hand: -scores[hand])[:3]
     assert [row[:4] + row[5:] for row in shown("Which puzzles are hardest")] == words(
         *((*hand, scores[hand]) for hand in hardest)
+    )
+
+
+def test_the_figures_of_independent_programs():
+    assert shown("Which shapes")[0] == ["(n+n-n)*n", "283", "46"]
+    rescued = {"fact": 407, "sqrt": 311, "subsets": 202, "join": 100, "pow": 54}
+    # Where there is a + and a -, negation makes no positive number that they do not.
+    assert shown("Which rule rescues") == words(*rescued.items(), ("neg", 0))
+    misses = dict(shown("How far are"))
+    assert [misses[by] for by in ("1", "2", "3", "11")] == ["744561", "100767", "36158", "104889"]
+    assert "\npercent\n  99.79\n" in (ROOT / "docs" / "games.md").read_text(encoding="utf-8")
+
+
+def test_what_nothing_rescues():
+    words_of_ops = ("fact", "sqrt", "join", "pow", "neg")
+    looser = [RULES.changed(subsets=True), *(make24.Rules(ops=f"+-*/,{op}") for op in words_of_ops)]
+
+    def is_rescued(hand):
+        # Brute force is slow under these rules, so it only checks the solutions that there are.
+        for rules in looser:
+            if text := make24.solve(hand, rules=rules).solution:
+                assert list(brute_force.readings(text, hand, 24, rules))
+                return True
+        return any(24 in brute_force.made(hand, rules) for rules in looser)
+
+    lost = [hand for hand in HANDS if 24 not in made()[hand] and not is_rescued(hand)]
+    assert shown("Which hands does nothing") == words(*((*hand, len(lost)) for hand in lost[:4]))
+
+
+def test_accuracy_by_difficulty():
+    table = COOKBOOK.partition("```csv file=results.csv\n")[2].partition("```")[0]
+    marks = defaultdict(list)
+    for row in csv.DictReader(table.splitlines()):
+        band = int(make24.solve(row["cards"]).difficulty // 50 * 50)
+        marks[row["model"], band].append(make24.check(row["cards"], row["reply"]).correct)
+    assert shown("How does a model") == words(
+        *((*group, sum(each) / len(each)) for group, each in sorted(marks.items()))
     )
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -56,10 +57,13 @@ def test_generate_under_its_own_rules(tmp_path):
 
 def test_a_page(tmp_path):
     with make24.open("classic") as db:
-        db.page(tmp_path / "a.html", where=f"{NEEDS_FRACTION} and cards[1] = 3", progress=False)
+        db.page(
+            tmp_path / "a.html",
+            where=f"{NEEDS_FRACTION} and cards[:2] = [3, 3] and cards[3] > 6",
+            progress=False,
+        )
     text = (tmp_path / "a.html").read_text(encoding="utf-8")
-    assert "8/(3-8/3)" in text
-    assert "5*(5-1/5)" not in text
+    assert re.findall(r'"([0-9 ]+)=24":', text) == ["3 3 7 7", "3 3 8 8"]
 
 
 @pytest.mark.parametrize("game", [{"db": "classic"}, {"range": "3..8"}])

@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import re
+import shlex
 import shutil
 import sys
 import tempfile
@@ -24,14 +25,13 @@ def timed(name, workload, options):
     """Ours, and whatever there is to compare it with, in turns so that noise falls on all alike."""
     for need in workload.needs:
         need() if callable(need) else measure([MAKE24, *need.split()])
-    command, peer = workload.command.split(), options.peer.get(name)
+    command, peer = shlex.split(workload.command), options.peer.get(name)
     others = {"peer": ["sh", "-c", peer]} if peer else {}
     if options.release and workload.in_release:
         others["release"] = [options.release, *command]
     if name in ("seven", "trainers"):
         others["one worker"] = [MAKE24, *command, "--jobs", "1"]
-    if name == "verify":
-        others["its build"] = [MAKE24, *USUAL["countdown"].command.split()]
+    others |= {label: [MAKE24, *shlex.split(other)] for label, other in workload.against}
     costs = {each: [] for each in ("ours", *others, "floor")}
     for _ in range(options.repeat):
         for each, other in others.items():

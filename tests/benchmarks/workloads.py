@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import shlex
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -16,13 +17,15 @@ TO_NINE = " ".join(map(str, range(1, 10)))
 
 class Workload(NamedTuple):
     command: str
-    """Run in an empty folder. A build goes to `db`."""
+    """Run in an empty folder, and split as a shell would. A build goes to `db`."""
     is_right: Callable[[str], bool]
     """From what it printed, and the files that it left."""
     in_release: bool = True
     """Whether an earlier release can do it in a few minutes."""
     needs: tuple[str, ...] = ()
     """Functions below, or commands, that make its input."""
+    against: tuple[tuple[str, str], ...] = ()
+    """Other commands to compare it with, each after its label."""
 
 
 def build(flags, solvable, solutions=None):
@@ -75,7 +78,38 @@ def _unsolvable_claims():
     return sum(not row.solvable for row in make24.solve_file("claims.csv").rows)
 
 
+def query(sql, flags=""):
+    return f"sql {shlex.quote(sql)} --format csv {flags}"
+
+
+def misses(condition):
+    miss = "least(abs(closest(cards, target) - target), 11)"
+    counts = "count(*) AS puzzles, count(*) FILTER (target > 100) AS past_100"
+    rows = f"FROM puzzles WHERE {condition} GROUP BY miss"
+    return query(f"SELECT {miss} AS miss, {counts} {rows}", "--db db")
+
+
+def has_the_known_misses(printed):
+    past_100 = dict(zip(column(printed, "miss"), column(printed, "past_100"), strict=True))
+    known = {"1": "744561", "2": "100767", "3": "36158", "11": "104889"}
+    total = sum(map(int, column(printed, "puzzles")))
+    return total == 1_046_714 and past_100.items() >= known.items()
+
+
+def solved(last_target):
+    rows = f"FROM hands, generate_series(1, {last_target}) AS targets(target) GROUP BY target"
+    return query(f"SELECT target, count(solve(cards, target)) AS hands {rows}")
+
+
+def has_the_known_hands(printed):
+    hands = dict(zip(column(printed, "target"), map(int, column(printed, "hands")), strict=True))
+    with make24.open("./db") as db:
+        return (hands["2"], hands["24"], sum(hands.values())) == (1758, 1362, db.stats().solvable)
+
+
 ONE = "--solutions one"
+COUNTDOWN = "build countdown --out db --force"
+HUNDRED_TARGETS = f"build classic --targets 1..100 {ONE} --out db --force"
 POWERS = "--targets 1..100 --ops +-*/^"
 DRAWN = "--range 1..100 --targets 10..100 --force --count"
 SPLIT = "{split}.parquet --split train=0.98,test=0.02"
@@ -117,13 +151,31 @@ USUAL = {
     "sample": Workload(
         f"export {SPLIT} --db db --sample 1000 --force",
         lambda _: rows_in("train", "test") == [980, 20],
-        needs=("build countdown --out db",),
+        needs=(COUNTDOWN,),
     ),
     "verify": Workload(
         "verify --db db --full --format json",
         lambda printed: json.loads(printed).items() >= {"ok": True, "checked": 11_918_700}.items(),
         in_release=False,
-        needs=("build countdown --out db",),
+        needs=(COUNTDOWN,),
+        against=(("its build", COUNTDOWN),),
+    ),
+    "sql-closest": Workload(
+        misses("NOT solvable"),
+        has_the_known_misses,
+        in_release=False,
+        needs=(COUNTDOWN,),
+        against=(
+            ("its build", COUNTDOWN),
+            ("a tenth of it", misses("NOT solvable AND hand_id % 10 = 0")),
+        ),
+    ),
+    "sql-solve": Workload(
+        solved(100),
+        has_the_known_hands,
+        in_release=False,
+        needs=(HUNDRED_TARGETS,),
+        against=(("its build", HUNDRED_TARGETS), ("ten times it", solved(1000))),
     ),
     "tinyzero": Workload(
         f"generate {SPLIT} --size 3..4 --layout verl {DRAWN} 490000",
