@@ -11,6 +11,8 @@ import pytest
 
 import brute_force
 import make24
+from make24_engine.game.clock import Clock
+from make24_engine.solve import one_solution
 from places import ROOT
 
 COOKBOOK = (ROOT / "docs" / "sql.md").read_text(encoding="utf-8")
@@ -99,7 +101,7 @@ def test_what_nothing_rescues():
     def is_rescued(hand):
         # Brute force is slow under these rules, so it only checks the solutions that there are.
         for rules in looser:
-            if text := make24.solve(hand, rules=rules).solution:
+            if text := one_solution(hand, 24, rules, Clock()):
                 assert list(brute_force.readings(text, hand, 24, rules))
                 return True
         return any(24 in brute_force.made(hand, rules) for rules in looser)

@@ -109,7 +109,7 @@ def has_the_known_hands(printed):
 
 ONE = "--solutions one"
 COUNTDOWN = "build countdown --out db --force"
-HUNDRED_TARGETS = f"build classic --targets 1..100 {ONE} --out db --force"
+HUNDRED_TARGETS = "build classic --targets 1..100 --out db --force"
 POWERS = "--targets 1..100 --ops +-*/^"
 DRAWN = "--range 1..100 --targets 10..100 --force --count"
 SPLIT = "{split}.parquet --split train=0.98,test=0.02"
@@ -175,7 +175,11 @@ USUAL = {
         has_the_known_hands,
         in_release=False,
         needs=(HUNDRED_TARGETS,),
-        against=(("its build", HUNDRED_TARGETS), ("ten times it", solved(1000))),
+        against=(
+            ("its build", HUNDRED_TARGETS),
+            ("with one each", f"{HUNDRED_TARGETS} {ONE}"),
+            ("ten times it", solved(1000)),
+        ),
     ),
     "tinyzero": Workload(
         f"generate {SPLIT} --size 3..4 --layout verl {DRAWN} 490000",

@@ -1,6 +1,7 @@
 """Columns of puzzles, in which a hand may come many times: arrays in, and arrays out."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +33,7 @@ def alike(
     else:
         pairs = zip(hands.tolist(), abs(targets).tolist(), strict=True)
         kinds = np.array([kind_for(puzzles.hands[at], target, rules) or 0 for at, target in pairs])
-    sizes = np.array([len(hand) for hand in puzzles.hands])[hands]
+    sizes = np.fromiter(map(len, puzzles.hands), np.int64)[hands]
     groups = np.ravel_multi_index(
         (kinds, sizes, targets < 0), (len(NumberKind) + 1, sizes.max() + 1, 2)
     )
@@ -44,7 +45,7 @@ def alike(
 
 def _are_all_narrow(hands: list[Hand], farthest_target: int, rules: Rules) -> bool:
     """They are if a hand of the highest cards is, and that spares asking of each."""
-    cards = {card for hand in hands for card in hand}
+    cards = set(chain.from_iterable(hands))
     if not all(type(card) is int and card >= 0 for card in cards):
         return False
     highest = (max(cards),) * max(map(len, hands))
@@ -61,7 +62,8 @@ def solutions(
     hands, rows = puzzles.hands, puzzles.hand_of_row
     engine = engine_for(rules, kind, len(hands[0]), every=False)
     if kind is NumberKind.NARROW:
-        engine.space.load(np.array(hands, np.int64)[rows], puzzles.targets, 1)
+        cards = np.fromiter(chain.from_iterable(hands), np.int64).reshape(len(hands), -1)
+        engine.space.load(cards[rows], puzzles.targets, 1)
     else:
         ratios = np.array([[card.as_integer_ratio() for card in hand] for hand in hands], np.int64)
         nums, dens = (np.ascontiguousarray(ratios[rows, :, part]) for part in (0, 1))
