@@ -106,7 +106,7 @@ def test_what_nothing_rescues():
                 return True
         return any(24 in brute_force.made(hand, rules) for rules in looser)
 
-    lost = [hand for hand in HANDS if 24 not in made()[hand] and not is_rescued(hand)]
+    lost = [hand for hand in HANDS if not make24.solve(hand).solvable and not is_rescued(hand)]
     assert shown("Which hands does nothing") == words(*((*hand, len(lost)) for hand in lost[:4]))
 
 
