@@ -283,7 +283,7 @@ def solution_column(
             continue
         for hand, own_rows in puzzles.by_hand(rows):
             clock = WatchedClock(timeout, watch)
-            solver, texts = fallback.HandInPython(hand, rules, clock), []
+            solver, texts = fallback.HandInPython(hand, rules, clock), list[str | None]()
             for target in puzzles.targets[own_rows].tolist():
                 with _timed_afresh(clock, hand, target):
                     texts += solver.solutions([target])
