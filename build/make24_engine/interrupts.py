@@ -6,11 +6,11 @@ may raise an error of its own instead, as DuckDB does, or go on as if nothing ha
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 from typing import Protocol
-from weakref import WeakSet
+from weakref import WeakSet, finalize
 
 
 class Stoppable(Protocol):
@@ -23,12 +23,24 @@ _stopped_by_interrupts: WeakSet[Stoppable] = WeakSet()
 def stop_on_interrupt(work: Stoppable) -> None:
     """Let Ctrl-C reach work in a library's threads, while the main thread waits in that library.
 
-    Only Python's own handler is replaced, and by one that raises as it does.
+    Only Python's own handler is replaced, by one that raises as it does, and only for as long as
+    there is such work.
     """
-    _stopped_by_interrupts.add(work)
-    is_default = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    if is_default and threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGINT, _stop_and_raise)
+    if work not in _stopped_by_interrupts:
+        _stopped_by_interrupts.add(work)
+        finalize(work, _restore_if_idle)
+    _replace_handler(signal.default_int_handler, _stop_and_raise)
+
+
+def _restore_if_idle() -> None:
+    if not list(_stopped_by_interrupts):
+        _replace_handler(_stop_and_raise, signal.default_int_handler)
+
+
+def _replace_handler(old: object, new: Callable[[int, FrameType | None], object]) -> None:
+    is_main = threading.current_thread() is threading.main_thread()
+    if is_main and signal.getsignal(signal.SIGINT) is old:
+        signal.signal(signal.SIGINT, new)
 
 
 def _stop_and_raise(_number: int, _frame: FrameType | None) -> None:

@@ -47,7 +47,7 @@ NO_KERNELS = (
     "Install make24 again, and `pip install -v` shows why."
 )
 
-_Lister: TypeAlias = Callable[[bool], list[int]]
+_ValuesMade: TypeAlias = Callable[[bool], list[int]]
 """Gives all the integers that a hand makes, ascending; those below zero too, if it is told to."""
 
 _NEAREST_FEW = 7
@@ -84,11 +84,11 @@ def distinct_solutions(hand: Hand, target: int, rules: Rules, clock: Clock) -> L
 
 def closest(hand: Hand, target: int, rules: Rules, clock: Clock) -> tuple[int, str] | None:
     """The nearest integer that can be made, the lower one in a tie, and its solution."""
-    return _closest(hand, target, rules, clock, _lister(hand, rules, clock), missed=0)
+    return _closest(hand, target, rules, clock, _values_made(hand, rules, clock), missed=0)
 
 
 def _closest(
-    hand: Hand, target: int, rules: Rules, clock: Clock, made: _Lister, *, missed: int
+    hand: Hand, target: int, rules: Rules, clock: Clock, made: _ValuesMade, *, missed: int
 ) -> tuple[int, str] | None:
     """The first so many of the nearest values are known to be `missed`."""
     # The nearest few are tried first: the more cards, the dearer it is to list all that they make.
@@ -111,7 +111,7 @@ def _closest(
     return None
 
 
-def _lister(hand: Hand, rules: Rules, clock: Clock) -> _Lister:
+def _values_made(hand: Hand, rules: Rules, clock: Clock) -> _ValuesMade:
     @cache
     def made(below_zero: bool) -> list[int]:
         return sorted(_hand_solver(hand, None, rules, clock, below_zero=below_zero).made())
@@ -321,7 +321,7 @@ def closest_column(
         is_left[rows] = flags_of(solution_column(nearby, rules, timeout, watch).is_null())
     sweep()
     for hand, rows in puzzles.by_hand(np.flatnonzero(is_left)):
-        made = _lister(hand, rules, clock)
+        made = _values_made(hand, rules, clock)
         for row, target in zip(rows, targets[rows].tolist(), strict=True):
             with _timed_afresh(clock, hand, target):
                 found = _closest(hand, target, rules, clock, made, missed=_NEAREST_FEW)

@@ -108,6 +108,15 @@ def test_a_query_that_calls_none_loads_nothing_for_them(arguments):
     assert not loaded & {"numpy", "pyarrow", "make24_engine.solve", "make24.grading"}
 
 
+def test_pythons_handler_of_ctrl_c_is_put_back():
+    script = (
+        "import make24, signal\nwith make24.open('classic') as db, db.connect() as connection:\n"
+        "    db.sql('select solve([4, 6], 24)').fetchall()\n"
+        "del connection\nprint(signal.getsignal(signal.SIGINT) is signal.default_int_handler)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"
+
+
 def interrupt_once_busy(process):
     cpu_times = psutil.Process(process.pid).cpu_times
     wait_until(lambda: process.poll() is not None or sum(cpu_times()[:2]) > 2.5)

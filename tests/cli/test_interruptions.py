@@ -195,6 +195,8 @@ def test_the_api_raises_ctrl_c_whenever_it_comes(tmp_path):
 
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_the_api_raises_ctrl_c_whatever_a_library_makes_of_it(library, tmp_path, monkeypatch):
+    handler = signal.getsignal(signal.SIGINT)
+
     def write(*_):
         try:
             signal.raise_signal(signal.SIGINT)
@@ -205,7 +207,7 @@ def test_the_api_raises_ctrl_c_whatever_a_library_makes_of_it(library, tmp_path,
     monkeypatch.setattr("make24.exporting.formats.ParquetWriter.write", write)
     with make24.open() as db, pytest.raises(KeyboardInterrupt):
         db.export(tmp_path / "out.parquet", progress=False)
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
