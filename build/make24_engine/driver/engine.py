@@ -2,8 +2,9 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
+from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from make24_engine.driver.workspace import MOST_ITEMS, Workspace
@@ -217,11 +218,20 @@ class Engine:
 
 def _run_in_threads(code: Callable[[Any], int], works: list[Work], watch: Watch) -> list[int]:
     """Each in a thread of its own, so that this one can keep the time and take Ctrl-C."""
+    # Ctrl-C in `futures.wait` can leave a future locked, and its thread then never ends.
+    finished: SimpleQueue[object] = SimpleQueue()
     with ThreadPoolExecutor(len(works)) as pool:
         try:
             running = [pool.submit(code, ctypes.byref(work)) for work in works]
-            while wait(running, _WATCH_SECONDS).not_done:
-                watch()
+            for each in running:
+                each.add_done_callback(finished.put)
+            unfinished = len(running)
+            while unfinished:
+                try:
+                    finished.get(timeout=_WATCH_SECONDS)
+                    unfinished -= 1
+                except Empty:
+                    watch()
         finally:
             for work in works:
                 work.stop = 1
