@@ -3,10 +3,15 @@
 The views copy no numbers, where Arrow's own conversions would copy each column that has a NULL.
 """
 
+from collections.abc import Iterator
+from itertools import compress
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+
+from make24_engine.game.cards import Hand
+from make24_engine.spec import Spec
 
 NumPyArray: TypeAlias = Any
 Columns: TypeAlias = dict[str, pa.Array]
@@ -18,6 +23,37 @@ class Solved(NamedTuple):
     hands: int
     puzzles: Columns
     solutions: Columns
+
+
+class PuzzleColumns(NamedTuple):
+    """Rows of puzzles, in any order, of which many may have the same hand."""
+
+    hands: list[Hand]
+    hand_of_row: NumPyArray
+    """Indexes of `hands`."""
+    targets: NumPyArray
+    game: Spec
+    """The one that the hands are likeliest to come from. It changes no answer, only the speed."""
+
+    def take(self, rows: NumPyArray) -> "PuzzleColumns":
+        """Some of the rows, with only the hands that they have."""
+        hand_of_row = self.hand_of_row[rows]
+        is_held = np.bincount(hand_of_row) > 0
+        hands = list(compress(self.hands, is_held.tolist()))
+        return PuzzleColumns(
+            hands, (is_held.cumsum() - 1)[hand_of_row], self.targets[rows], self.game
+        )
+
+    def by_hand(self, rows: NumPyArray) -> Iterator[tuple[Hand, NumPyArray]]:
+        """Each hand that some rows have, with those that have it."""
+        rows = rows[self.hand_of_row[rows].argsort()]
+        start = 0
+        for hand, count in zip(
+            self.hands, np.bincount(self.hand_of_row[rows]).tolist(), strict=False
+        ):
+            if count:
+                yield hand, rows[start : start + count]
+                start += count
 
 
 def column(values: NumPyArray, valid: NumPyArray | None = None) -> pa.Array:
@@ -40,6 +76,18 @@ def numbers_of(column: pa.Array, kind: type) -> NumPyArray:
 def flags_of(column: pa.Array) -> NumPyArray:
     bits = np.unpackbits(np.frombuffer(column.buffers()[1] or b"", np.uint8), bitorder="little")
     return bits[column.offset :][: len(column)].view(np.bool_)
+
+
+def in_row_order(
+    parts: list[tuple[NumPyArray, pa.Array]], count: int, kind: pa.DataType
+) -> pa.Array:
+    """One column, from parts that each come with their rows' numbers. Any other row is NULL."""
+    if not parts:
+        return pa.nulls(count, kind)
+    rows = np.concatenate([rows for rows, _ in parts])
+    places = np.full(count, -1)
+    places[rows] = np.arange(len(rows))
+    return pa.concat_arrays([cells for _, cells in parts]).take(column(places, places >= 0))
 
 
 def _bits(flags: NumPyArray | None) -> pa.Buffer | None:

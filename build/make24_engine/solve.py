@@ -7,13 +7,16 @@ that takes a `timeout` has many puzzles, and leaves the slow ones undecided.
 What works on NumPy arrays is imported where it is used, so that one hand is solved without it.
 """
 
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import cache
+from heapq import merge
 from itertools import count, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
 from make24_engine import fallback
 from make24_engine.answers import UNDECIDED, Answer, Listing
@@ -27,7 +30,7 @@ from make24_engine.driver.reaching import MARKED_AT_ONCE, HandKernels
 from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.fallback import all_forms as all_forms
 from make24_engine.game.cards import LISTABLE_CARDS, Hand, hand_text
-from make24_engine.game.clock import Clock, Watch, carry_on
+from make24_engine.game.clock import Clock, Watch, WatchedClock, carry_on
 from make24_engine.game.rules import Rules
 from make24_engine.library import library
 from make24_engine.machine import core_count
@@ -35,8 +38,17 @@ from make24_engine.progress import Progress
 from make24_engine.spec import Spec, deck_of
 
 if TYPE_CHECKING:
-    from make24_engine.columns import Columns, NumPyArray, Solved
+    import pyarrow as pa
 
+    from make24_engine.columns import Columns, NumPyArray, PuzzleColumns, Solved
+
+_ValuesMade: TypeAlias = Callable[[bool], list[int]]
+"""Gives all the integers that a hand makes, ascending; those below zero too, if it is told to."""
+
+_NEAREST_FEW = 7
+"""The target, and three on each side."""
+_SWEEP_FOR_SOLUTIONS, _SWEEP_FOR_CLOSEST = 16, 1.5
+"""How many rows a hand must have, on average, to repay a sweep. A miss takes several searches."""
 _FEW_PUZZLES = 200
 _QUICK_PUZZLES_AT_ONCE = 2**14
 # The Python solver remembers sub-hands, so it is replaced now and then to bound its memory.
@@ -67,21 +79,39 @@ def distinct_solutions(hand: Hand, target: int, rules: Rules, clock: Clock) -> L
 
 def closest(hand: Hand, target: int, rules: Rules, clock: Clock) -> tuple[int, str] | None:
     """The nearest integer that can be made, the lower one in a tie, and its solution."""
+    return _closest(hand, target, rules, clock, _values_made(hand, rules, clock), missed=0)
+
+
+def _closest(
+    hand: Hand, target: int, rules: Rules, clock: Clock, made: _ValuesMade, *, missed: int
+) -> tuple[int, str] | None:
+    """The first so many of the nearest values are known to be `missed`."""
     # The nearest few are tried first: the more cards, the dearer it is to list all that they make.
     distances = 4 ** max(len(hand) - LISTABLE_CARDS - 1, 1)
-    nearby = _outward(target)
-    for value in islice(nearby, 2 * distances - 1):
+    nearby: Iterator[int] = islice(_outward(target), missed, None)
+    for value in islice(nearby, 2 * distances - 1 - missed):
         if found := one_solution(hand, value, rules, clock):
             return value, found
     with suppress(InputError):  # If there are too many to list, the search goes on outward.
-        made = _hand_solver(hand, None, rules, clock, below_zero=False).made()
-        if rules.signed or min(hand) < 0 or all(value > target for value in made):
-            made = _hand_solver(hand, None, rules, clock, below_zero=True).made()
-        nearby = iter(sorted(made, key=lambda value: (abs(value - target), value)))
+        values = made(False)
+        if rules.signed or min(hand) < 0 or not values or values[0] > target:
+            values = made(True)
+        split = bisect(values, target)
+        nearby = merge(
+            reversed(values[:split]), values[split:], key=lambda value: (abs(value - target), value)
+        )
     for value in nearby:
         if found := one_solution(hand, value, rules, clock):
             return value, found
     return None
+
+
+def _values_made(hand: Hand, rules: Rules, clock: Clock) -> _ValuesMade:
+    @cache
+    def made(below_zero: bool) -> list[int]:
+        return sorted(_hand_solver(hand, None, rules, clock, below_zero=below_zero).made())
+
+    return made
 
 
 def _outward(target: int) -> Iterator[int]:
@@ -216,6 +246,101 @@ def _batches(puzzles: Sequence[Puzzle], rules: Rules) -> Iterator[_Alike]:
         width = max(_QUICK_PUZZLES_AT_ONCE // 4**extra_cards, 4) if kind else 1
         for start in range(0, len(rows), width):
             yield _Alike(kind, rows[start : start + width])
+
+
+# Columns of puzzles. The timeout is for each search, and the first to outlast it raises.
+
+
+def solution_column(
+    puzzles: "PuzzleColumns", rules: Rules, timeout: float | None, watch: Watch
+) -> "pa.Array":
+    """`one_solution` for each row."""
+    import numpy as np
+    import pyarrow as pa
+
+    from make24_engine.columns import in_row_order
+    from make24_engine.driver import rows as compiled_rows
+    from make24_engine.driver.nearest import NOT_KNOWN, kept_sweeper
+
+    # The slowest searches are those that fail, and a sweep tells which would.
+    may_be_solvable = np.ones(len(puzzles.targets), np.bool_)
+    if _is_worth_sweeping(puzzles, _SWEEP_FOR_SOLUTIONS):
+        sweeper = kept_sweeper(rules, puzzles.game)
+        for hand, rows in puzzles.by_hand(np.arange(len(puzzles.targets))):
+            watch()
+            nearest = sweeper.closest(hand, puzzles.targets[rows])
+            may_be_solvable[rows] = (nearest == puzzles.targets[rows]) | (nearest == NOT_KNOWN)
+    parts = []
+    for kind, rows in compiled_rows.alike(puzzles, may_be_solvable.nonzero()[0], rules):
+        if kind:
+            found = compiled_rows.solutions(puzzles.take(rows), rules, kind, timeout, watch)
+            parts.append((rows, found))
+            continue
+        for hand, own_rows in puzzles.by_hand(rows):
+            clock = WatchedClock(timeout, watch)
+            solver, texts = fallback.HandInPython(hand, rules, clock), list[str | None]()
+            for target in puzzles.targets[own_rows].tolist():
+                with _timed_afresh(clock, hand, target):
+                    texts += solver.solutions([target])
+            parts.append((own_rows, pa.array(texts, pa.string())))
+    return in_row_order(parts, len(puzzles.targets), pa.string())
+
+
+def closest_column(
+    puzzles: "PuzzleColumns", rules: Rules, timeout: float | None, watch: Watch
+) -> "pa.Array":
+    """The integer of `closest` for each row. Each way is tried on the rows that are still left."""
+    import numpy as np
+
+    from make24_engine.columns import column, flags_of
+    from make24_engine.driver.nearest import NOT_KNOWN, kept_sweeper
+
+    targets, clock = puzzles.targets, WatchedClock(timeout, watch)
+    nearest, is_left = targets.copy(), np.ones(len(targets), np.bool_)
+
+    def sweep() -> None:
+        sweeper = kept_sweeper(rules, puzzles.game)
+        for hand, rows in puzzles.by_hand(is_left.nonzero()[0]):
+            watch()
+            nearest[rows] = values = sweeper.closest(hand, targets[rows])
+            is_left[rows] = values == NOT_KNOWN
+
+    if _is_worth_sweeping(puzzles, _SWEEP_FOR_CLOSEST):
+        sweep()
+    for offset in islice(_outward(0), _NEAREST_FEW):
+        if not is_left.any():
+            return column(nearest)
+        rows = np.flatnonzero(is_left)
+        nearest[rows] = targets[rows] + offset
+        nearby = puzzles._replace(targets=nearest).take(rows)
+        is_left[rows] = flags_of(solution_column(nearby, rules, timeout, watch).is_null())
+    sweep()
+    for hand, rows in puzzles.by_hand(np.flatnonzero(is_left)):
+        made = _values_made(hand, rules, clock)
+        for row, target in zip(rows, targets[rows].tolist(), strict=True):
+            with _timed_afresh(clock, hand, target):
+                found = _closest(hand, target, rules, clock, made, missed=_NEAREST_FEW)
+            if found and abs(found[0]) >= 2**63:
+                raise InputError(f"The nearest that {hand_text(hand)} makes is too large to hold.")
+            if found:
+                nearest[row], is_left[row] = found[0], False
+    return column(nearest, ~is_left)
+
+
+def _is_worth_sweeping(puzzles: "PuzzleColumns", rows_a_hand: float) -> bool:
+    """Smaller hands are searched in a microsecond, which no sweep of each could beat."""
+    is_crowded = len(puzzles.targets) >= rows_a_hand * len(puzzles.hands)
+    return is_crowded and len(puzzles.hands[0]) > QUICK_CARDS
+
+
+@contextmanager
+def _timed_afresh(clock: Clock, hand: Hand, target: int) -> Iterator[None]:
+    """A puzzle has the whole of the clock's time, and is named if that runs out."""
+    clock.restart()
+    try:
+        yield
+    except TimeLimitError as error:
+        raise error.about(f"{hand_text(hand)} = {target}") from None
 
 
 # The hands of a game. Each is a row of an array: the indexes of its cards among the deck's values.

@@ -2,8 +2,9 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
+from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from make24_engine.driver.workspace import MOST_ITEMS, Workspace
@@ -49,6 +50,22 @@ class Taken(NamedTuple):
 def usual_table_size(cards: int) -> int:
     """For a single puzzle, sub-hands of up to half its cards are worth a table."""
     return (cards + 1) // 2 if cards > 5 else max(cards // 2, 1)
+
+
+class RowTimer:
+    """Gives each row that a kernel comes to the whole of a timeout."""
+
+    def __init__(self, work: Work, timeout: float | None, watch: Watch) -> None:
+        self._work, self._clock, self._watch = work, Clock(timeout), watch
+        self.row = work.row
+        """The one that is being timed."""
+
+    def check(self) -> None:
+        self._watch()
+        if self._work.row != self.row:
+            self.row = self._work.row
+            self._clock.restart()
+        self._clock.check()
 
 
 class Engine:
@@ -102,8 +119,13 @@ class Engine:
         kernel: Callable[[Work], None],
         watch: Watch = carry_on,
         spaces: Sequence[Workspace] | None = None,
+        *,
+        is_brief: bool = False,
     ) -> None:
-        """Run a kernel to its end, in some of the workspaces or in all."""
+        """Run a kernel to its end, in some of the workspaces or in all.
+
+        A run that the caller knows `is_brief` needs no thread to watch it.
+        """
         code = compiled(kernel, wide=self.kind is NumberKind.WIDE)
         waiting, puzzles = list(spaces or self.spaces), self.work.puzzles
         is_quick = self._has_quick_hands and puzzles.rows * puzzles.per_row <= _QUICK_PUZZLES
@@ -112,7 +134,7 @@ class Engine:
             works = [space.work for space in waiting]
             for work in works:
                 work.stop = 0
-            if is_quick and len(works) == 1:
+            if (is_quick or is_brief) and len(works) == 1:
                 halts = [code(ctypes.byref(works[0]))]
             else:
                 halts = _run_in_threads(code, works, watch)
@@ -123,22 +145,14 @@ class Engine:
     def solve_rows(self, timeout: float | None, watch: Watch) -> list[int]:
         """Solve from the row in hand on, and return the rows that ran out of time or memory."""
         work, undecided = self.work, list[int]()
-        row, clock = work.row, Clock(timeout)
-
-        def watch_row() -> None:
-            nonlocal row, clock
-            watch()
-            if work.row != row:
-                row, clock = work.row, Clock(timeout)
-            clock.check()
-
+        timer = RowTimer(work, timeout, watch)
         while True:
             try:
-                self.run(solve_every if work.arithmetic.every else solve_one, watch_row)
+                self.run(solve_every if work.arithmetic.every else solve_one, timer.check)
                 return undecided
             except TimeLimitError as error:
                 # A kernel may finish the late row in the moment that it takes to stop.
-                is_stuck = work.row == row and row < work.puzzles.rows
+                is_stuck = work.row == timer.row and timer.row < work.puzzles.rows
                 if is_stuck or isinstance(error, MemoryLimitError):
                     undecided.append(work.row)
                     self.space.pass_over_row()
@@ -204,11 +218,20 @@ class Engine:
 
 def _run_in_threads(code: Callable[[Any], int], works: list[Work], watch: Watch) -> list[int]:
     """Each in a thread of its own, so that this one can keep the time and take Ctrl-C."""
+    # Ctrl-C in `futures.wait` can leave a future locked, and its thread then never ends.
+    finished: SimpleQueue[object] = SimpleQueue()
     with ThreadPoolExecutor(len(works)) as pool:
         try:
             running = [pool.submit(code, ctypes.byref(work)) for work in works]
-            while wait(running, _WATCH_SECONDS).not_done:
-                watch()
+            for each in running:
+                each.add_done_callback(finished.put)
+            unfinished = len(running)
+            while unfinished:
+                try:
+                    finished.get(timeout=_WATCH_SECONDS)
+                    unfinished -= 1
+                except Empty:
+                    watch()
         finally:
             for work in works:
                 work.stop = 1

@@ -15,7 +15,7 @@ from make24_engine.toolchain.platforms import Platform
 from make24_engine.toolchain.translation import translate
 
 _CACHE = Path(__file__).parents[3] / ".kernels"
-# Each process takes about a gigabyte.
+# A machine with many cores need not have the memory for a compiler on each.
 _MOST_PROCESSES = 4
 
 
@@ -34,10 +34,7 @@ def compile_libraries(platforms: Sequence[Platform]) -> None:
         shutil.rmtree(library.parent, ignore_errors=True)
         library.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
-            paths = [Path(scratch, f"kernels{number}.o") for number in range(len(objects))]
-            for path, code in zip(paths, objects, strict=True):
-                path.write_bytes(code)
-            link(paths, platform, Path(scratch, library.name))
+            link(objects, platform, Path(scratch), library.name)
             Path(scratch, library.name).replace(library)
 
 

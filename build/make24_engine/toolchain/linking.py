@@ -50,51 +50,53 @@ no:
 _USES_FLOATS = "@_fltused = constant i32 0"
 
 
-def link(objects: list[Path], platform: Platform, library: Path) -> None:
-    """Other files are made beside the library, so give it a scratch folder."""
+def link(objects: list[bytes], platform: Platform, folder: Path, name: str) -> None:
+    """Make a library of that name in a scratch folder, where other files are left too."""
+    files = []
+    for number, code in enumerate(objects):
+        files.append(f"kernels{number}.o")
+        (folder / files[-1]).write_bytes(code)
     if platform.architecture == "x86_64":
-        objects = [*objects, _object(_HAS_VECTORS, platform, library.with_name("has_vectors.o"))]
+        files.append(_object(_HAS_VECTORS, platform, folder, "has_vectors"))
     linkers = {"linux": _link_for_linux, "windows": _link_for_windows, "macos": _link_for_macos}
-    linkers[platform.system](objects, platform, library)
+    linkers[platform.system](files, platform, folder, name)
 
 
-def _link_for_linux(objects: list[Path], platform: Platform, library: Path) -> None:
+def _link_for_linux(files: list[str], platform: Platform, folder: Path, name: str) -> None:
     """Empty functions stand in for glibc's, which ties the library to no version of glibc."""
-    folder, stand_ins = library.parent, []
-    for name, functions in (("libm.so.6", _MATHEMATICS), ("libc.so.6", _MEMORY)):
+    stand_ins = {"libm.so.6": _MATHEMATICS, "libc.so.6": _MEMORY}
+    for stand_in, functions in stand_ins.items():
         code = "\n".join(f"define void @{function}() {{ ret void }}" for function in functions)
-        empty = _object(code, platform, folder / f"{name}.o")
-        _zig(folder, "ld.lld", "-shared", "-soname", name, "-o", name, empty)
-        stand_ins.append(name)
-    _zig(folder, "ld.lld", "-shared", "--no-undefined", "-o", library, *objects, *stand_ins)
+        empty = _object(code, platform, folder, stand_in)
+        _zig(folder, "ld.lld", "-shared", "-soname", stand_in, "-o", stand_in, empty)
+    _zig(folder, "ld.lld", "-shared", "--no-undefined", "-o", name, *files, *stand_ins)
 
 
-def _link_for_windows(objects: list[Path], platform: Platform, library: Path) -> None:
-    folder = library.parent
+def _link_for_windows(files: list[str], platform: Platform, folder: Path, name: str) -> None:
     definition = ["LIBRARY ucrtbase.dll", "EXPORTS", *_MATHEMATICS, *_MEMORY]
     (folder / "ucrt.def").write_text("\n".join(definition))
     _zig(folder, "dlltool", "-m", "i386:x86-64", "-d", "ucrt.def", "-l", "ucrt.lib")
-    objects = [*objects, _object(_USES_FLOATS, platform, folder / "floats.o")]
-    options = ["-dll", "-noentry", "-nodefaultlib", "-brepro", f"-out:{library.name}"]
-    _zig(folder, "lld-link", *options, *objects, "ucrt.lib")
+    floats = _object(_USES_FLOATS, platform, folder, "floats")
+    options = ["-dll", "-noentry", "-nodefaultlib", "-brepro", f"-out:{name}"]
+    _zig(folder, "lld-link", *options, *files, floats, "ucrt.lib")
 
 
-def _link_for_macos(objects: list[Path], platform: Platform, library: Path) -> None:
+def _link_for_macos(files: list[str], platform: Platform, folder: Path, name: str) -> None:
     """Zig carries a list of what macOS's C library holds, and signs what it links for Arm."""
     target = f"{platform.architecture}-macos.11.0"
-    options = ["-dynamic", "-lc", "-fno-compiler-rt", "-fstrip", f"-femit-bin={library.name}"]
-    _zig(library.parent, "build-lib", "-target", target, *options, *objects)
+    options = ["-dynamic", "-lc", "-fno-compiler-rt", "-fstrip", f"-femit-bin={name}"]
+    _zig(folder, "build-lib", "-target", target, *options, *files)
 
 
-def _object(code: str, platform: Platform, path: Path) -> Path:
-    """llvmlite could not do this: it reads assembly only for the processor that it runs on."""
-    source = path.with_suffix(".ll")
-    source.write_text(f'target triple = "{platform.triple}"\n{code}')
-    _zig(path.parent, "clang", f"--target={platform.triple}", "-w", "-c", source, "-o", path)
-    return path
+def _object(code: str, platform: Platform, folder: Path, stem: str) -> str:
+    """llvmlite could not compile this: it reads assembly only for the processor that it runs on."""
+    (folder / f"{stem}.ll").write_text(f'target triple = "{platform.triple}"\n{code}')
+    options = [f"--target={platform.triple}", "-w", "-o", f"{stem}.o"]
+    _zig(folder, "clang", *options, "-c", f"{stem}.ll")
+    return f"{stem}.o"
 
 
-def _zig(folder: Path, *arguments: str | Path) -> None:
+def _zig(folder: Path, *arguments: str) -> None:
     # Zig would otherwise keep files in the user's home folder.
     caches = {"ZIG_GLOBAL_CACHE_DIR": str(folder), "ZIG_LOCAL_CACHE_DIR": str(folder)}
     command = [sys.executable, "-m", "ziglang", *arguments]
