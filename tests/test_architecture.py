@@ -16,7 +16,10 @@ import pytest
 import make24
 import make24_engine
 
-HEAVY = {"duckdb", "jinja2", "loky", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "tqdm"}
+HEAVY = {
+    *("duckdb", "jinja2", "loky", "matplotlib", "numba", "numpy", "pandas", "prompt_toolkit"),
+    *("pyarrow", "tqdm"),
+}
 
 # Each part may import itself and those before it. Any other module belongs to its package.
 LAYERS = [
@@ -159,6 +162,11 @@ def loaded_by(code):
 def test_a_lookup_loads_only_duckdb(arguments):
     loaded = loaded_by(f"from make24.cli import main\nsys.argv[1:] = {arguments.split()}\nmain()")
     assert loaded & (HEAVY | {"pydantic", "rich", "make24_engine.kernels"}) == {"duckdb"}
+
+
+def test_only_the_shell_loads_prompt_toolkit():
+    loaded = loaded_by("from make24.cli import main\nsys.argv[1:] = ['sql', 'select 1']\nmain()")
+    assert loaded & HEAVY == {"duckdb"}
 
 
 def test_the_kernels_need_no_library():

@@ -60,8 +60,8 @@ def _one_or_several(fits: Callable[[object], bool]) -> Callable[[object], bool]:
 
 _NAMES = {
     _Expected("text", _is_text): (
-        "answer_column balance cards_column encoding faces lang layout preset prompt query "
-        "scheduler solutions split_by sql target_column view where"
+        "answer_column balance cards_column encoding faces lang layout name preset prompt "
+        "query scheduler solutions split_by sql target_column view where"
     ),
     _Expected("text, or a list of texts", _one_or_several(_is_text)): "by columns keep level",
     _Expected("a path", _is_path): "file out",
@@ -74,7 +74,7 @@ _EXPECTED = {name: expected for expected, names in _NAMES.items() for name in na
 _SWITCHES = {
     *("all", "allow_negation", "closest", "dry_run", "excel", "force", "forms", "full"),
     *("least_missing", "moves", "ordered", "progress", "repair", "shuffle_cards", "steps"),
-    *("strict", "subsets", "whole"),
+    *("strict", "subsets", "whole", "why"),
 }
 
 

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 class BuildOptions(SpecFlags, total=False):
     out: PathText | None
+    name: str | None
     jobs: int | None
     force: bool
     scheduler: str | None
@@ -64,7 +65,8 @@ def build(
     """Build a database, or finish one, and open it. One that is finished already is just opened.
 
     `size`, `range` or `deck`, `targets`, `ops`, `whole`, `subsets` and `solutions` override the
-    preset. `out`, `jobs`, `force`, `scheduler` and `progress` say where and how to build it.
+    preset. It goes to the folder `out`, or to the data folder under `name`, which by default
+    comes from the spec. `jobs`, `force`, `scheduler` and `progress` say how to build it.
     With `dry_run`, nothing is written, and the result says what the build would take.
 
     >>> build("countdown", dry_run=True).puzzles

@@ -34,7 +34,7 @@ ARGUMENTS = {
 }
 FREE_TEXT = {
     *("answer", "answer_column", "cards_column", "target_column", "columns", "keep", "title"),
-    *("against", "attach", "db", "exclude", "file", "out", "scheduler", "encoding"),
+    *("against", "attach", "db", "exclude", "file", "name", "out", "scheduler", "encoding"),
     *("data_source", "prompt", "sql", "where", "check by"),
 }
 FIRST_ARGUMENTS = {

@@ -186,4 +186,6 @@ class OutputFolder:
             )
 
     def _taken(self, by: str) -> BuildError:
-        return BuildError(f"{self.path} holds {by}. Use --force to replace it, or another --out.")
+        return BuildError(
+            f"{self.path} holds {by}. Use --force to replace it, or another --name or --out."
+        )

@@ -14,6 +14,10 @@ from make24_engine.sizes import bytes_text, counted
 @options.spliced(options.SPEC_FLAGS, after="preset")
 def command(
     preset: options.PresetArgument = None,
+    name: Annotated[
+        str | None,
+        Option("--name", metavar="NAME", help="What to call it, for --db to find from any folder."),
+    ] = None,
     out: Annotated[
         str | None, Option(metavar="DIR", help="Default: a folder in the data folder.")
     ] = None,
@@ -35,7 +39,9 @@ def command(
 
     Example: make24 build --size 3 --range 1..10 --targets 1..20
     """
-    request = build_request(preset, out=out, jobs=jobs, force=force, scheduler=scheduler, **flags)
+    request = build_request(
+        preset, name=name, out=out, jobs=jobs, force=force, scheduler=scheduler, **flags
+    )
     if dry_run:
         planned = estimate_database(request)
         print_object(_estimate_fields(planned, format), format)

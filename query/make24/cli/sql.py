@@ -1,9 +1,11 @@
+import sys
+from functools import partial
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, TyperException
 
 from make24.cli import options
-from make24.cli.output import print_rows, say
+from make24.cli.output import print_rows, say_notes
 from make24.files.source import STANDARD_INPUT, read_unicode_or
 from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.session import Session
@@ -11,7 +13,13 @@ from make24.storage.store import Store
 
 
 def command(
-    query: Annotated[str, Argument(metavar="QUERY", help="DuckDB SQL, or - for standard input.")],
+    query: Annotated[
+        str | None,
+        Argument(
+            metavar="[QUERY]",
+            help="DuckDB SQL, or - for standard input. With none, a terminal gets a shell.",
+        ),
+    ] = None,
     db: options.Db = DEFAULT_DATABASE,
     attach: options.Attach = None,
     encoding: options.Encoding = None,
@@ -21,9 +29,20 @@ def command(
 
     Example: make24 sql "select hand, solution from puzzles where needs_fraction"
     """
-    with Session(Store(locate(db)), options.attachments(attach), encoding=encoding) as session:
-        for note in session.notes:
-            say(note)
+    if query is None and not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise TyperException(
+            "Missing argument 'QUERY'. Give - to read it from standard input. "
+            "The shell opens only in a terminal."
+        )
+    store = Store(locate(db))
+    open_session = partial(Session, store, options.attachments(attach), encoding=encoding)
+    if query is None:
+        from make24.cli.shell import Shell
+
+        Shell(open_session, format).run()
+        return
+    with open_session() as session:
+        say_notes(session.notes)
         if query == STANDARD_INPUT:
             query = read_unicode_or(STANDARD_INPUT, encoding)
         columns, rows = session.rows(query)

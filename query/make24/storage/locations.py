@@ -35,14 +35,14 @@ class DatabaseInfo:
     results_version: int | None = None
 
 
-def data_folder() -> Path:
+def data_folders() -> list[Path]:
+    """Where names are looked up, in order. Only the last is the same from every folder."""
     if chosen := os.environ.get("MAKE24_DATA"):
-        return absolute(chosen)
-    if any(_databases_in(Path("data"))):
-        return absolute("data")
+        return [absolute(chosen)]
     import platformdirs
 
-    return platformdirs.user_data_path("make24", appauthor=False)
+    users = platformdirs.user_data_path("make24", appauthor=False)
+    return [absolute("data"), users] if any(_databases_in(Path("data"))) else [users]
 
 
 @cache
@@ -55,19 +55,22 @@ def shipped_classic() -> Path:
 
 def database_folders() -> Iterator[Path]:
     """Each database that has a name, in the order in which `solve` tries them."""
-    home = data_folder()
-    classic = home / DEFAULT_DATABASE
-    yield classic if holds_database(classic) else shipped_classic()
-    yield from sorted(folder for folder in _databases_in(home) if folder != classic)
+    homes = data_folders()
+    yield _named(DEFAULT_DATABASE, homes) or shipped_classic()
+    folders = {folder.name: folder for home in reversed(homes) for folder in _databases_in(home)}
+    yield from sorted(
+        (folder for name, folder in folders.items() if name != DEFAULT_DATABASE),
+        key=lambda folder: folder.name,
+    )
 
 
 def locate(database: PathText) -> Path:
     """The folder that `--db` means: a name in the data folder first, and else a path."""
     path = Path(database)
-    home = data_folder()
+    homes = data_folders()
     is_name = isinstance(database, str) and database == path.name and database not in ("", "..")
-    if is_name and holds_database(home / path):
-        return home / path
+    if is_name and (named := _named(path.name, homes)):
+        return named
     if holds_database(absolute(path)):
         return absolute(path)
     if is_name and database == DEFAULT_DATABASE:
@@ -76,7 +79,8 @@ def locate(database: PathText) -> Path:
         raise DatabaseError(f"{database} is not built yet. Build it: make24 build {database}")
     if os.path.exists(absolute(path)):  # noqa: PTH110 (Path.exists raises on a long name.)
         return absolute(path)  # Reading its manifest will say what is wrong.
-    where = f"named {database} in {home}" if is_name else f"at {absolute(path)}"
+    searched = " or ".join(map(str, homes))
+    where = f"named {database} in {searched}" if is_name else f"at {absolute(path)}"
     raise DatabaseError(f"There is no database {where}. `make24 list` shows those there are.")
 
 
@@ -118,6 +122,10 @@ def _folder_info(folder: Path) -> DatabaseInfo:
         return DatabaseInfo(
             name=folder.name, path=folder, status=status, problem=str(error), spec=spec
         )
+
+
+def _named(name: str, homes: list[Path]) -> Path | None:
+    return next(filter(holds_database, (home / name for home in homes)), None)
 
 
 def _databases_in(home: Path) -> Iterator[Path]:
