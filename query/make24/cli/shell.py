@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from itertools import islice
 
+from make24.analysis.functions import FUNCTIONS
 from make24.cli.options import Format
 from make24.cli.output import print_object, print_rows, say, say_notes
 from make24.cli.prompt import SqlPrompt, Vocabulary, split_queries
@@ -55,7 +56,7 @@ class Shell:
         vocabulary = Vocabulary(
             commands=[usage.split()[0] for usage in _COMMANDS],
             views=self._views,
-            functions=[name for (name,) in session.rows(_FUNCTIONS)[1]],
+            functions=[*FUNCTIONS, *(name for (name,) in session.rows(_FUNCTIONS)[1])],
             keywords=[name for (name,) in session.rows(_KEYWORDS)[1]],
         )
         self._prompt = SqlPrompt(session.stores["main"].name, vocabulary)

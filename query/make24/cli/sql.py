@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Argument, TyperException
 
+from make24.analysis.functions import EngineSession
 from make24.cli import options
 from make24.cli.output import print_rows, say_notes
 from make24.files.source import STANDARD_INPUT, read_unicode_or
 from make24.storage.locations import DEFAULT_DATABASE, locate
-from make24.storage.session import Session
 from make24.storage.store import Store
 
 
@@ -35,7 +35,7 @@ def command(
             "The shell opens only in a terminal."
         )
     store = Store(locate(db))
-    open_session = partial(Session, store, options.attachments(attach), encoding=encoding)
+    open_session = partial(EngineSession, store, options.attachments(attach), encoding=encoding)
     if query is None:
         from make24.cli.shell import Shell
 
