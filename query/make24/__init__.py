@@ -15,6 +15,7 @@ from make24_engine import __version__ as __version__
 if TYPE_CHECKING:
     from make24.analysis.statistics import Breakdown as Breakdown
     from make24.analysis.statistics import Stats as Stats
+    from make24.analysis.statistics import Tally as Tally
     from make24.database import Database as Database
     from make24.database import build as build
     from make24.database import open as open
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from make24.solving.auditing import Audit as Audit
     from make24.solving.auditing import Finding as Finding
     from make24.solving.auditing import audit as audit
+    from make24.solving.bulk import ExplainedRow as ExplainedRow
     from make24.solving.bulk import FileResult as FileResult
     from make24.solving.bulk import RowResult as RowResult
     from make24.solving.bulk import solve_file as solve_file
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
     from make24.solving.reaching import Reach as Reach
     from make24.solving.reaching import ReachRow as ReachRow
     from make24.solving.reaching import reach as reach
+    from make24.solving.why import Rescue as Rescue
     from make24.storage.locations import DatabaseInfo as DatabaseInfo
     from make24.storage.locations import databases as databases
     from make24.verifying import Verification as Verification
@@ -61,7 +64,7 @@ if TYPE_CHECKING:
 # A module is loaded when one of its names is first used, so each job pays only for itself.
 _MODULES = {
     "make24.solving.auditing": "Audit Finding audit",
-    "make24.solving.bulk": "FileResult RowResult solve_file",
+    "make24.solving.bulk": "ExplainedRow FileResult RowResult solve_file",
     "make24.exporting.generating": "generate",
     "make24.exporting.run": "Export",
     "make24.grading.files": "FileVerdict Marks RowVerdict check_file",
@@ -73,7 +76,8 @@ _MODULES = {
     "make24.solving.hand": "Result solve",
     "make24.solving.moves": "Move",
     "make24.solving.reaching": "Reach ReachRow reach",
-    "make24.analysis.statistics": "Breakdown Stats",
+    "make24.solving.why": "Rescue",
+    "make24.analysis.statistics": "Breakdown Stats Tally",
     "make24.verifying": "Verification verify",
     "make24_engine.builder.estimate": "Estimate",
     "make24_engine.errors": "BuildError DatabaseError DatabaseWarning InputError Make24Error "

@@ -12,7 +12,7 @@ from make24.analysis.functions import EngineSession, define_functions
 from make24.arguments import checked
 from make24.exporting.request import ExportOptions, Request
 from make24.files.paths import PathText
-from make24.options import setup_of
+from make24.options import require_timeout, setup_of
 from make24.solving.hand import Asked, Result, answer
 from make24.storage.locations import DEFAULT_DATABASE, DatabaseInfo, locate, store_info
 from make24.storage.lookup import Lookup
@@ -140,13 +140,16 @@ class Database:
         forms: bool = False,
         closest: bool = False,
         moves: bool = False,
+        why: bool = False,
         faces: str | None = None,
         timeout: float | None = DEFAULT_TIMEOUT,
     ) -> Result:
         """Look a hand up. What the database does not hold is solved live, under its rules."""
         self._require_open()
         setup = setup_of(None, {}, db=self._store, target=target, faces=faces)
-        asked = Asked(all=all, forms=forms, closest=closest, moves=moves, clock=Clock(timeout))
+        asked = Asked(
+            all=all, forms=forms, closest=closest, moves=moves, why=why, clock=Clock(timeout)
+        )
         return answer(cards, setup, asked, self._lookup)
 
     @checked
@@ -174,12 +177,28 @@ class Database:
         """The query behind `stats`."""
         return statistics.stats_sql(self.spec, by=by, target=target)
 
+    @checked
     def unsolvable(
-        self, *, target: int | None = None, containing: Cards | int | None = None
+        self,
+        *,
+        target: int | None = None,
+        containing: Cards | int | None = None,
+        why: bool = False,
+        timeout: float | None = DEFAULT_TIMEOUT,
     ) -> duckdb.DuckDBPyRelation:
-        """Rows of `hand`, `target`, `deals` and, if there are several targets, `nearest`."""
+        """Rows of `hand`, `target`, `deals` and, if there are several targets, `nearest`.
+
+        `why` adds `closest`, `rescued_by`, `swaps` and `undecided`, as a `Result` has them. Those
+        are worked out at once and kept in memory, and `timeout` is for each search.
+        """
+        require_timeout(timeout)
         query = statistics.unsolvable_sql(self.spec, target=target, containing=containing)
-        return self._session(memory=BOUNDED_MEMORY).relation(query)
+        session = self._session(memory=BOUNDED_MEMORY)
+        if not why:
+            return session.relation(query)
+        from make24.analysis.explaining import explained_relation
+
+        return explained_relation(session, query, self.spec, timeout)
 
     @checked
     @interrupts_kept()

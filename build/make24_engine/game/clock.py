@@ -36,6 +36,12 @@ class Clock:
     def restart(self) -> None:
         self._deadline = monotonic() + self._timeout
 
+    def share(self, parts: int) -> "Clock":
+        """A clock for one of so many equal parts of the time that is left."""
+        part, now = Clock(self._timeout), monotonic()
+        part._deadline = now + (self._deadline - now) / parts
+        return part
+
     @property
     def has_run_out(self) -> bool:
         return monotonic() > self._deadline

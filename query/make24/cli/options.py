@@ -67,6 +67,12 @@ PresetArgument: TypeAlias = Annotated[
 Timeout: TypeAlias = Annotated[
     float, Option("--timeout", metavar="SECONDS", help="When to give up a search as undecided.")
 ]
+WhyFlag: TypeAlias = Annotated[
+    bool,
+    Option(
+        "--why", help="Give the nearest number made, and each rule or swap that would rescue it."
+    ),
+]
 Jobs: TypeAlias = Annotated[
     int | None, Option("--jobs", "-j", metavar="N", help="Worker processes. Default: one a core.")
 ]

@@ -1,3 +1,4 @@
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
 from typer import Option
@@ -13,7 +14,7 @@ from make24.cli.output import (
     reported,
     say,
 )
-from make24.options import FileSetup, file_setup_of
+from make24.options import FileSetup, Setup, file_setup_of, setup_of
 from make24.solving.hand import Result, solve
 from make24.solving.sources import chosen_store
 from make24_engine.errors import InputError
@@ -40,6 +41,7 @@ def command(
     moves: Annotated[
         bool, Option("--moves", help="List each next step, and whether it can still win.")
     ] = False,
+    why: options.WhyFlag = False,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
     file: options.PuzzlesFile = None,
     format: options.OutputFormat = "table",
@@ -61,11 +63,11 @@ def command(
         file_setup = file_setup_of(
             rules, flags | {"faces": faces}, db=chosen_store(db), target=target
         )
-        return _solve_file(file, file_setup, timeout, format)
+        return _solve_file(file, file_setup, timeout, format, why=why)
     options.refuse_without_file({name: flags.pop(name) for name in options.FILE_FLAGS})
-    if hint and (all or forms or steps):
+    if hint and (all or forms or steps or why):
         raise InputError(
-            "--hint gives one step away, so it cannot go with --all, --forms or --steps."
+            "--hint gives one step away, so it cannot go with --all, --forms, --steps or --why."
         )
     result = solve(
         " ".join(cards or ()),
@@ -76,6 +78,7 @@ def command(
         forms=forms,
         closest=closest,
         moves=moves,
+        why=why,
         faces=faces,
         timeout=timeout,
         **flags,
@@ -83,12 +86,18 @@ def command(
     for note in result.notes:
         say(note)
     if format == "table":
-        print("\n".join(_lines(result, steps=steps, hint=hint, closest=closest)))
+        print("\n".join(_lines(result, steps=steps, hint=hint, closest=closest and not why)))
+        if result.rescues is not None:
+            _print_why(result, setup_of(rules, flags, db=chosen_store(db), faces=faces))
         if result.moves:
             print()
             print_rows(result.moves[0]._fields, result.moves, format)
     else:
         fields = _fields(result, listed=all or forms, steps=steps, hint=hint, closest=closest)
+        if why:
+            from make24.solving.why import WHY_KEYS
+
+            fields |= {key: getattr(result, key) for key in WHY_KEYS}
         _print_fields(result, fields, format, with_moves=moves)
         if result.moves and format in ("csv", "markdown"):
             asked = {
@@ -97,6 +106,7 @@ def command(
                 "--steps": steps,
                 "--hint": hint,
                 "--closest": closest,
+                "--why": why,
             }
             if left_out := [flag for flag, is_given in asked.items() if is_given]:
                 report_left_out(" and ".join(left_out), format)
@@ -106,14 +116,17 @@ def command(
     return Status.DONE if result.solvable else Status.NO
 
 
-def _solve_file(file: str, file_setup: FileSetup, timeout: float, format: options.Format) -> int:
-    from make24.solving.bulk import FileSolver
+def _solve_file(
+    file: str, file_setup: FileSetup, timeout: float, format: options.Format, *, why: bool
+) -> int:
+    from make24.solving.bulk import ExplainedRow, FileSolver, RowResult
     from make24_engine.progress import Progress
 
     solver = FileSolver(file_setup.open(file), file_setup.setup, timeout, Progress(True))
-    columns = ("row", "cards", "target", "solvable", "solution", "source", "problem")
-    rows = reported(solver.batches(), solver.notes)
-    print_rows(columns, rows, format, untrusted=["problem"])
+    _, *columns = ExplainedRow._fields if why else RowResult._fields
+    batches: Iterable[Sequence[RowResult | ExplainedRow]]
+    batches = solver.explained_batches() if why else solver.batches()
+    print_rows(["row", *columns], reported(batches, solver.notes), format, untrusted=["problem"])
     report_undecided(solver.undecided, timeout)
     return file_status(solver.invalid, solver.undecided)
 
@@ -147,6 +160,15 @@ def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[st
     if facts:
         lines.append(", ".join(facts))
     return lines
+
+
+def _print_why(result: Result, setup: Setup) -> None:
+    from make24.cli.sentences import why_sentences
+    from make24.solving.why import Why, loosenings, stock_of
+
+    why = Why(*(getattr(result, name) for name in Why._fields))
+    stock = stock_of(setup.spec, setup.faces)
+    print("\n".join(why_sentences(why, result.target, loosenings(result.rules), stock)))
 
 
 def _worked(result: Result, text: str, value: int, *, steps: bool) -> list[str]:

@@ -13,6 +13,7 @@ from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleFile, PuzzleRow, collector_paused
 from make24.options import Setup, file_setup_of, require_timeout
 from make24.solving.sources import LIVE, HeldPuzzles, Sources, chosen_store, solved_again
+from make24.solving.why import Swap, explained, stock_of
 from make24.storage.session import bare_connection, interruptibly
 from make24.storage.store import Store
 from make24.storage.views import parquet
@@ -26,6 +27,7 @@ from make24_engine.solve import Puzzle, first_solutions
 # vouch for every row, so past this many in a batch, solutions are worked out at even intervals.
 _REWORKED_SOLUTIONS = 5000
 _BATCH_ROWS = 150_000
+_EXPLAINED_ROWS = 2000
 
 
 class RowResult(NamedTuple):
@@ -44,12 +46,28 @@ class RowResult(NamedTuple):
     problem: str | None
 
 
+class ExplainedRow(NamedTuple):
+    """A `RowResult`, and after it what `why` adds, as a `Result` has that."""
+
+    number: int
+    cards: Hand | None
+    target: int | None
+    solvable: bool | None
+    solution: str | None
+    source: str | None
+    problem: str | None
+    closest: int | None = None
+    rescued_by: tuple[str, ...] | None = None
+    swaps: tuple[Swap, ...] | None = None
+    undecided: tuple[str, ...] | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class FileResult:
     """The answers to a file of puzzles."""
 
-    rows: tuple[RowResult, ...]
-    """In the file's order, bad ones too."""
+    rows: tuple[RowResult | ExplainedRow, ...]
+    """In the file's order, bad ones too. With `why`, each is an `ExplainedRow`."""
     invalid: int
     """How many rows are bad."""
     undecided: int
@@ -71,18 +89,19 @@ def solve_file(
     target: int | None = None,
     rules: str | Rules | None = None,
     db: PathText | None = None,
+    why: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: bool = True,
     **flags: Unpack[PuzzleFlags],
 ) -> FileResult:
     """Solve each row of a file, or of standard input for `-`, as `solve` would.
 
-    `target` is for the rows that have none, and `timeout` is for each puzzle.
+    `target` is for the rows that have none, and `timeout` is for each search.
     """
     file_setup = file_setup_of(rules, flags, db=chosen_store(db), target=target)
     solver = FileSolver(file_setup.open(file), file_setup.setup, timeout, Progress(progress))
     with collector_paused():
-        rows = tuple(chain.from_iterable(solver.batches()))
+        rows = tuple(chain.from_iterable(solver.explained_batches() if why else solver.batches()))
     return FileResult(
         rows=rows, invalid=solver.invalid, undecided=solver.undecided, notes=tuple(solver.notes)
     )
@@ -100,6 +119,7 @@ class FileSolver:
         self.invalid = self.undecided = 0
         self._file = file
         self._rules = setup.rules
+        self._stock = stock_of(setup.spec, setup.faces)
         self._sources = Sources(setup, self.notes)
         self._timeout = timeout
         self._progress = progress
@@ -116,6 +136,30 @@ class FileSolver:
                 else:
                     yield self._solved(batch, Progress(False))
                     show(done)
+
+    def explained_batches(self) -> Iterator[list[ExplainedRow]]:
+        """The batches are smaller, as the swaps of a row can be hundreds."""
+        for batch in self.batches():
+            for start in range(0, len(batch), _EXPLAINED_ROWS):
+                yield self._explained(batch[start : start + _EXPLAINED_ROWS])
+
+    def _explained(self, rows: Sequence[RowResult]) -> list[ExplainedRow]:
+        unsolvable = [
+            (row.cards, row.target)
+            for row in rows
+            if row.cards and row.target is not None and row.solvable is False
+        ]
+        whys = explained(unsolvable, self._rules, self._stock, self._timeout)
+        results = []
+        for row in rows:
+            if row.solvable is not False:
+                results.append(ExplainedRow(*row, closest=row.target if row.solvable else None))
+                continue
+            why = next(whys)
+            if why.undecided:
+                self.undecided += 1
+            results.append(ExplainedRow(*row, *why.cells))
+        return results
 
     def _solved(self, rows: Sequence[PuzzleRow], progress: Progress) -> list[RowResult]:
         puzzles = [puzzle_in(row, self._rules) for row in rows]

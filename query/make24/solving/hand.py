@@ -21,6 +21,7 @@ from make24_engine.spec import deck_of
 # The solvers and the working are loaded only when they are needed, so that a lookup starts quickly.
 if TYPE_CHECKING:
     from make24.solving.moves import Move
+    from make24.solving.why import Rescue, Swap
 
 # Up to here, listing every solution takes no noticeable time, and gives the very simplest.
 _ALWAYS_LISTED_CARDS = 5
@@ -45,7 +46,7 @@ class Result:
     difficulty: float | None = None
     """From 0 to 100, for a solvable puzzle of four cards whose solutions were all found."""
     closest: int | None = None
-    """With `closest`, the nearest integer that can be made: the target itself, if that can."""
+    """With `closest` or `why`, the nearest integer that can be made: the target, if that can."""
     closest_solution: str | None = None
     timed_out: bool = False
     """Whether some of what was asked for is missing, for want of time or memory."""
@@ -58,6 +59,14 @@ class Result:
     moves: "tuple[Move, ...] | None" = None
     """With `moves`, each different legal next step. None if there was no time to list them."""
     rules: Rules = field(default=Rules(), repr=False, compare=False)
+    rescued_by: tuple[str, ...] | None = None
+    """With `why`, each single loosening of the rules that makes an unsolvable puzzle solvable."""
+    swaps: "tuple[Swap, ...] | None" = None
+    """Likewise, each card with a replacement. Neither is empty unless that is proved."""
+    undecided: tuple[str, ...] | None = None
+    """What `why` could not settle: `closest`, a loosening, or some of the `swaps`."""
+    rescues: "tuple[Rescue, ...] | None" = field(default=None, repr=False)
+    """Each of `rescued_by` and `swaps`, with a solution."""
 
     @property
     def level(self) -> str | None:
@@ -94,6 +103,7 @@ class Asked:
     forms: bool
     closest: bool
     moves: bool
+    why: bool
     clock: Clock
 
 
@@ -108,6 +118,7 @@ def solve(
     forms: bool = False,
     closest: bool = False,
     moves: bool = False,
+    why: bool = False,
     faces: str | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     **flags: Unpack[RuleFlags],
@@ -121,9 +132,11 @@ def solve(
     ('4*3*2*1', '(3+2+1)*4', '(4+2)*(3+1)')
     >>> solve([1, 1, 1, 1], closest=True).closest
     4
+    >>> solve([1, 1, 1, 1], why=True).rescued_by
+    ('fact',)
     """
     setup = setup_of(rules, flags, db=chosen_store(db), target=target, faces=faces)
-    asked = Asked(all=all, forms=forms, closest=closest, moves=moves, clock=Clock(timeout))
+    asked = Asked(all=all, forms=forms, closest=closest, moves=moves, why=why, clock=Clock(timeout))
     return answer(cards, setup, asked)
 
 
@@ -142,8 +155,11 @@ def answer(cards: Cards, setup: Setup, asked: Asked, lookup: Lookup | None = Non
             break
         unsolvable.append(result)
     else:
-        result = _closest(unsolvable, asked.clock) if asked.closest else unsolvable[0]
-    if asked.closest and result.solvable:
+        if asked.why:
+            result = _with_why(unsolvable, setup, asked.clock)
+        else:
+            result = _closest(unsolvable, asked.clock) if asked.closest else unsolvable[0]
+    if (asked.closest or asked.why) and result.solvable:
         result = replace(result, closest=result.target, closest_solution=result.solution)
     if asked.moves:
         result = _with_moves(result, asked.clock)
@@ -248,6 +264,24 @@ def _closest(unsolvable: Iterable[Result], clock: Clock) -> Result:
             result = replace(result, closest=found[0], closest_solution=found[1])
         results.append(result)
     return min(results, key=distance)
+
+
+def _with_why(unsolvable: Iterable[Result], setup: Setup, clock: Clock) -> Result:
+    """The reading that comes nearest, with all that rescues any reading."""
+    from make24.solving.why import Inquiry, stock_of
+
+    results = {(result.cards, result.target): result for result in unsolvable}
+    puzzles = list(results)
+    inquiry = Inquiry(puzzles, setup.rules, stock_of(setup.spec, setup.faces))
+    lacking = inquiry.search_all(clock)
+    why = inquiry.why(puzzles)
+    result = replace(
+        results[inquiry.nearest_reading(puzzles)],
+        rescued_by=why.rescued_by,
+        swaps=why.swaps,
+        **why._asdict(),
+    )
+    return _short_of(result, lacking) if lacking and why.undecided else result
 
 
 def _with_moves(result: Result, clock: Clock) -> Result:
