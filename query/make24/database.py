@@ -18,8 +18,8 @@ from make24.storage.locations import DEFAULT_DATABASE, DatabaseInfo, locate, sto
 from make24.storage.lookup import Lookup
 from make24.storage.session import BOUNDED_MEMORY, Attachments, Session, connect
 from make24.storage.store import Store
-from make24_engine.errors import DatabaseError
-from make24_engine.game.cards import Cards
+from make24_engine.errors import DatabaseError, InputError
+from make24_engine.game.cards import Cards, parse_integer
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.interrupts import interrupts_kept
 from make24_engine.progress import Progress
@@ -166,11 +166,33 @@ class Database:
         return connection
 
     @checked
-    def stats(self, *, by: str | None = None, target: int | None = None) -> statistics.Stats:
-        """The database in numbers, for all targets or one; `by` target, card or pattern too."""
-        return statistics.stats(
-            self._session(memory=BOUNDED_MEMORY), self.spec, by=by, target=target
-        )
+    def stats(
+        self,
+        *,
+        by: str | None = None,
+        target: int | None = None,
+        why: bool | None = None,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        progress: bool = True,
+    ) -> statistics.Stats:
+        """The database in numbers, for all targets or one; `by` target, card or pattern too.
+
+        In a large database, the `rescues`, `misses` and `shapes` are those of a sample. `why=True`
+        counts them all, with `timeout` for each search. `why=False` leaves them out, as `by` does.
+        """
+        require_timeout(timeout)
+        if by and why:
+            raise InputError("--why counts for all hands together, so it cannot go with --by.")
+        session = self._session(memory=BOUNDED_MEMORY)
+        stats = statistics.stats(session, self.spec, by=by, target=target)
+        if by or not (why or why is None):
+            return stats
+        from make24.analysis.tallies import Limits, Survey, with_tallies
+
+        limits = None if why else Limits.of(self.spec)
+        target = None if target is None else parse_integer(target)
+        survey = Survey(session, self.spec, target, limits, timeout, Progress(progress))
+        return with_tallies(stats, survey)
 
     @checked
     def stats_sql(self, *, by: str | None = None, target: int | None = None) -> str:
@@ -265,13 +287,25 @@ class Database:
 
     @checked
     @interrupts_kept()
-    def report(self, file: PathText, *, title: str | None = None, force: bool = False) -> Path:
-        """Write an HTML page of charts on this database. It takes the `plot` extra."""
+    def report(
+        self,
+        file: PathText,
+        *,
+        title: str | None = None,
+        force: bool = False,
+        why: bool | None = None,
+        progress: bool = True,
+    ) -> Path:
+        """Write an HTML page of charts on this database. It takes the `plot` extra.
+
+        `why` is as for `stats`.
+        """
         from make24.pages.rendering import HtmlFile
         from make24.pages.report import write_report
 
         self._require_open()
-        return write_report(self._store, HtmlFile.of(file, force=force), title=title)
+        html = HtmlFile.of(file, force=force)
+        return write_report(self._store, html, title=title, why=why, progress=Progress(progress))
 
     def verify(
         self,

@@ -134,6 +134,9 @@ def test_completion(shell, tmp_path):
     assert terminal.answer("('8 3 8 3');\r").split()[3:5] == ["1", "Ada"]
     terminal.complete("select count(*) from solutions where uses_fr", "action")
     assert "1 row" in terminal.answer(";\r")
+    terminal.complete("select clos", "est")
+    assert terminal.answer("([1, 1, 1, 1], 24) as n;\r") == "n\n4\n1 row"
+    assert "'Z' is not a card" in terminal.answer("select solve('Z', 24);\r")
     terminal.complete(".sch", "ema")
     terminal.complete(" puz", "zles")
     assert terminal.answer("\r").startswith("puzzles")
@@ -167,6 +170,7 @@ def test_a_history_that_cannot_be_written_is_done_without(shell, home):
     "endless",
     [
         "select sum(hash(range)) from range(1000000000000000)",
+        "select solve([1000003 + 7919 * i * i for i in range(12)], 999999999999999989)",
         # DuckDB heeds no interrupt within one expression.
         "select levenshtein(repeat('ab', 200000), repeat('ba', 200000))",
     ],

@@ -1,3 +1,4 @@
+import re
 from base64 import b64decode
 from collections import Counter, defaultdict
 from itertools import combinations
@@ -39,7 +40,22 @@ def test_the_classic_report(report):
     assert len(set(page.texts("li"))) == 458
     assert not page.find("absent")
     charts = [b64decode(image["src"].partition(",")[2]) for image in page.find("img")]
-    assert [ElementTree.fromstring(chart).tag[-3:] for chart in charts] == ["svg"] * 3
+    assert [ElementTree.fromstring(chart).tag[-3:] for chart in charts] == ["svg"] * 6
+    assert "This counts the 458 unsolvable puzzles." in page.text
+    assert "sample" not in page.text
+    # Matplotlib writes each text of a chart in a comment, beside the outlines of its letters.
+    shapes, rescues, misses = (re.findall("<!-- (.*) -->", each.decode()) for each in charts[3:])
+    assert {"(n+n-n)*n", "283 (9.4%)"} <= {*shapes}
+    assert {"fact", "407 (88.9%)", "nothing"} <= {*rescues}
+    assert {"11..100", "282 (61.6%)"} <= {*misses}
+
+
+@pytest.mark.slow
+def test_a_sample_is_called_one(report, built):
+    game = built(size=2, range="1..80", solutions="one")
+    assert re.search(r"is a random sample of [\d,]+ of the 3,1\d\d unsolvable", report(game).text)
+    assert "sample" not in report(game, why=True).text
+    assert "rescues" not in report(game, why=False).text
 
 
 @pytest.mark.slow
@@ -53,13 +69,13 @@ def test_matplotlibs_settings_neither_matter_nor_change(report, built):
 @pytest.mark.parametrize(
     ("flags", "charts", "phrases"),
     [
-        (SPARSE, 3, ["from 0% (target −50)", "cannot deal"]),
-        ({"range": "1..3", "solutions": "one"}, 1, ["Hands 15"]),
-        ({"size": 1, "range": "1..600"}, 1, ["599 hands", "the first 500"]),
-        ({"range": "1..2", "targets": "100,200"}, 0, ["0 of 10"]),
-        ({"size": 2, "range": "12"}, 1, ["1 of 1"]),
-        ({"size": 1, "range": "1..2", "targets": "1..2500"}, 2, ["for 3 neighbouring targets"]),
-        ({"size": 2, "range": "1..101"}, 2, ["for 2 neighbouring cards"]),
+        (SPARSE, 6, ["from 0% (target −50)", "cannot deal"]),
+        ({"range": "1..3", "solutions": "one"}, 4, ["Hands 15"]),
+        ({"size": 1, "range": "1..600"}, 4, ["599 hands", "the first 500"]),
+        ({"range": "1..2", "targets": "100,200"}, 2, ["0 of 10"]),
+        ({"size": 2, "range": "12"}, 2, ["1 of 1"]),
+        ({"size": 1, "range": "1..2", "targets": "1..2500"}, 5, ["for 3 neighbouring targets"]),
+        ({"size": 2, "range": "1..101"}, 5, ["for 2 neighbouring cards"]),
     ],
 )
 @pytest.mark.slow_after(1)

@@ -27,6 +27,22 @@ class Breakdown:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Tally:
+    """Counts among some unsolvable puzzles or some solutions: all of them, or a random sample."""
+
+    examined: int
+    total: int
+    """How many there are. If more than were `examined`, the counts are those of the sample."""
+    counts: Mapping[str, int]
+    undecided: Mapping[str, int]
+    """For each question on which time or memory ran out, how often. Those are in no count."""
+
+    @property
+    def is_sample(self) -> bool:
+        return self.examined < self.total
+
+
+@dataclass(frozen=True, kw_only=True)
 class Stats:
     """A database in numbers. Those that take `--solutions all` are None without it."""
 
@@ -46,6 +62,12 @@ class Stats:
     """How many puzzles have each number of distinct solutions."""
     breakdown: tuple[Breakdown, ...] = ()
     """With `by`, the same numbers for each target, card or pattern."""
+    rescues: Tally | None = None
+    """The unsolvable puzzles that each single loosening rescues, and those that `nothing` does."""
+    misses: Tally | None = None
+    """The unsolvable puzzles, by the distance from their target to their `closest`."""
+    shapes: Tally | None = None
+    """The stored solutions that have each of the 50 commonest shapes."""
 
 
 _TOTALS = """\

@@ -73,6 +73,13 @@ WhyFlag: TypeAlias = Annotated[
         "--why", help="Give the nearest number made, and each rule or swap that would rescue it."
     ),
 ]
+WhyCounts: TypeAlias = Annotated[
+    bool | None,
+    Option(
+        "--why/--no-why",
+        help="Count every rescue, miss and shape, or none. Default: a sample, if there are many.",
+    ),
+]
 Jobs: TypeAlias = Annotated[
     int | None, Option("--jobs", "-j", metavar="N", help="Worker processes. Default: one a core.")
 ]

@@ -14,6 +14,7 @@ def command(
     title: Annotated[
         str | None, Option(metavar="TEXT", help="The heading. Default: from the database's name.")
     ] = None,
+    why: options.WhyCounts = None,
     force: options.Force = False,
 ) -> None:
     """Write a page of charts about a database.
@@ -23,4 +24,4 @@ def command(
     Example: make24 report classic.html
     """
     with make24.open(db) as database:
-        say(f"Wrote {database.report(file, title=title, force=force)}")
+        say(f"Wrote {database.report(file, title=title, why=why, force=force)}")

@@ -1,5 +1,4 @@
-from collections.abc import Iterable, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from typer import Option
 
@@ -20,6 +19,7 @@ from make24.solving.sources import chosen_store
 from make24_engine.errors import InputError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT
+from make24_engine.game.rules import RuleFlags
 from make24_engine.sizes import counted
 
 
@@ -88,7 +88,9 @@ def command(
     if format == "table":
         print("\n".join(_lines(result, steps=steps, hint=hint, closest=closest and not why)))
         if result.rescues is not None:
-            _print_why(result, setup_of(rules, flags, db=chosen_store(db), faces=faces))
+            _print_why(
+                result, setup_of(rules, cast(RuleFlags, flags), db=chosen_store(db), faces=faces)
+            )
         if result.moves:
             print()
             print_rows(result.moves[0]._fields, result.moves, format)
@@ -119,14 +121,14 @@ def command(
 def _solve_file(
     file: str, file_setup: FileSetup, timeout: float, format: options.Format, *, why: bool
 ) -> int:
-    from make24.solving.bulk import ExplainedRow, FileSolver, RowResult
+    from make24.solving.bulk import ExplainedRow, FileSolver, RowBatches, RowResult
     from make24_engine.progress import Progress
 
     solver = FileSolver(file_setup.open(file), file_setup.setup, timeout, Progress(True))
     _, *columns = ExplainedRow._fields if why else RowResult._fields
-    batches: Iterable[Sequence[RowResult | ExplainedRow]]
-    batches = solver.explained_batches() if why else solver.batches()
-    print_rows(["row", *columns], reported(batches, solver.notes), format, untrusted=["problem"])
+    batches: RowBatches = solver.explained_batches() if why else solver.batches()
+    rows = reported(batches, solver.notes)
+    print_rows(["row", *columns], rows, format, untrusted=["problem"])
     report_undecided(solver.undecided, timeout)
     return file_status(solver.invalid, solver.undecided)
 

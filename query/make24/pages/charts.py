@@ -13,8 +13,9 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from make24.analysis.statistics import Tally
 from make24.pages.findings import DIFFICULTY_BIN, Bins, Difficulties, PairShares, Series
-from make24.pages.wording import number_text
+from make24.pages.wording import number_text, percent
 from make24_engine.game.difficulty import LEVEL_BOUNDS
 
 Data = TypeVar("Data")
@@ -42,6 +43,7 @@ _STYLE = {
 _MOST_SEPARATE_BARS = 100
 _MOST_LABELLED_BARS = 20
 _MOST_LABELLED_CARDS = 16
+_MOST_SHAPES = 12
 
 
 def picture(chart: Callable[[Axes, Data], None], data: Data, format: str = "svg") -> bytes:
@@ -112,6 +114,37 @@ def pairs(axes: Axes, found: PairShares) -> None:
         _label_cells(axes, found, dark_from=least + 0.52 * (most - least))
 
 
+def rescues(axes: Axes, tally: Tally) -> None:
+    _named_bars(axes, tally, list(tally.counts), "Puzzles rescued")
+    # The last bar is for the puzzles that nothing rescues.
+    axes.patches[-1].set_color(_GREY)
+
+
+def misses(axes: Axes, tally: Tally) -> None:
+    _named_bars(axes, tally, list(tally.counts), "Puzzles")
+    axes.set_ylabel("Missed by")
+
+
+def shapes(axes: Axes, tally: Tally) -> None:
+    _named_bars(axes, tally, list(tally.counts)[:_MOST_SHAPES], "Solutions")
+    axes.tick_params(axis="y", labelfontfamily="monospace")
+
+
+def _named_bars(axes: Axes, tally: Tally, names: list[str], unit: str) -> None:
+    """A bar a line, each with its count and its share."""
+    counts = [tally.counts[name] for name in names]
+    bars = axes.barh(range(len(names)), counts, height=0.75, color=_BLUE, tick_label=names)
+    labels = [f"{count:,} ({percent(count / max(tally.examined, 1))})" for count in counts]
+    axes.bar_label(bars, labels, padding=4, fontsize=8)
+    axes.set(xlim=(0, 1.2 * max(1, *counts)), ylim=(len(names) - 0.4, -0.6))
+    axes.set_xlabel(f"{unit}, in a sample of {tally.examined:,}" if tally.is_sample else unit)
+    axes.grid(axis="x")
+    _mark_counts(axes.xaxis)
+    figure = axes.figure
+    assert isinstance(figure, Figure)
+    figure.set_figheight(0.6 + 0.24 * len(names))
+
+
 def _label_cells(axes: Axes, found: PairShares, *, dark_from: float) -> None:
     for (low, high), share in found.shares.items():
         # Rounding must not turn "nearly all" into 100, or "a few" into 0.
@@ -138,8 +171,12 @@ def _bars(axes: Axes, series: Series) -> None:
 def _count_puzzles(axes: Axes) -> None:
     axes.set(ylabel="Puzzles", ymargin=0.12)
     axes.grid(axis="y", visible=True)
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter("{x:,.0f}")
+    _mark_counts(axes.yaxis)
+
+
+def _mark_counts(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter("{x:,.0f}")
 
 
 def _label(axes: Axes, text: str, x: float, y: float) -> None:

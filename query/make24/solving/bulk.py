@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, TypeAlias, Unpack
 
 import duckdb
 
@@ -62,6 +62,9 @@ class ExplainedRow(NamedTuple):
     undecided: tuple[str, ...] | None = None
 
 
+RowBatches: TypeAlias = Iterator[Sequence[RowResult | ExplainedRow]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class FileResult:
     """The answers to a file of puzzles."""
@@ -100,8 +103,9 @@ def solve_file(
     """
     file_setup = file_setup_of(rules, flags, db=chosen_store(db), target=target)
     solver = FileSolver(file_setup.open(file), file_setup.setup, timeout, Progress(progress))
+    batches: RowBatches = solver.explained_batches() if why else solver.batches()
     with collector_paused():
-        rows = tuple(chain.from_iterable(solver.explained_batches() if why else solver.batches()))
+        rows = tuple(chain.from_iterable(batches))
     return FileResult(
         rows=rows, invalid=solver.invalid, undecided=solver.undecided, notes=tuple(solver.notes)
     )
@@ -138,7 +142,7 @@ class FileSolver:
                     show(done)
 
     def explained_batches(self) -> Iterator[list[ExplainedRow]]:
-        """The batches are smaller, as the swaps of a row can be hundreds."""
+        """These are smaller, as one row can have hundreds of swaps."""
         for batch in self.batches():
             for start in range(0, len(batch), _EXPLAINED_ROWS):
                 yield self._explained(batch[start : start + _EXPLAINED_ROWS])
