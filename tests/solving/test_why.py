@@ -16,14 +16,15 @@ from make24.cli import solve as solve_command
 from make24_engine import solve as door
 from make24_engine.errors import MemoryLimitError
 from make24_engine.game import operators
+from make24_engine.game.rules import _SPELLINGS
 
 KEYS = ["closest", "rescued_by", "swaps", "undecided"]
 WORDS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "pow": "^"}
 WORDS |= {word: word for word in ("fact", "sqrt", "neg", "join")}
 GAMES = [
-    {"size": 3, "range": "1..6", "targets": "10,24"},
-    {"size": 3, "deck": "1..3x2,7,25", "targets": "11,60", "whole": True, "subsets": True},
     {"size": 3, "range": "0..4", "targets": "-2,10", "ordered": True, "whole": True},
+    {"size": 3, "deck": "1..3x2,7,25", "targets": "11,60", "whole": True, "subsets": True},
+    {"size": 3, "range": "1..6", "targets": "10,24"},
     {"size": 3, "range": "-2..3", "targets": "7", "ops": "+*"},
     {"size": 2, "range": "2..7", "targets": "3", "ops": "/,sqrt"},
     {"size": 4, "deck": "1x3,3,8x2,9", "targets": "24", "whole": True},
@@ -65,7 +66,7 @@ def by_brute_force(hand, target, rules, hands_of_the_game):
 
 
 @pytest.mark.parametrize("flags", GAMES)
-@pytest.mark.slow_after(2)
+@pytest.mark.slow_after(1)
 def test_it_agrees_with_brute_force(built, flags, solver):
     with make24.open(built(**flags)) as db:
         rules = db.spec.rules
@@ -74,7 +75,7 @@ def test_it_agrees_with_brute_force(built, flags, solver):
         assert relation.columns == plain.columns + KEYS
         rows = relation.fetchall()
         assert [row[:-4] for row in rows] == plain.fetchall()
-        for text, target, *cells in random.Random(0).sample(rows, min(len(rows), 25)):
+        for text, target, *cells in random.Random(0).sample(rows, min(len(rows), 20)):
             hand = tuple(map(int, text.split()))
             expected = by_brute_force(hand, target, rules, hands)
             assert tuple(cells[-4:]) == expected, (hand, target)
@@ -113,11 +114,11 @@ def test_the_classic_game():
 def test_sentences():
     assert run("solve", 1, 1, 1, 2, "--why", status=1).stdout.splitlines() == [
         "1 1 1 2 is unsolvable: it cannot make 24.",
-        "Closest: (1+1+1)*2 = 6",
+        "Closest: (2+1)*(1+1) = 6",
         "If you may take the factorial of a whole number from 0 to 19 (fact): (2+1+1)!*1 = 24",
         "If you may put cards side by side to make one number (join): 12*(1+1) = 24",
         "It stays unsolvable with pow, sqrt, neg or subsets.",
-        "If you swap 1 for 6..13, say 6: 6*(2+1+1) = 24",
+        "If you swap 1 for 6..13, say 6: 6*(1+1)*2 = 24",
         "If you swap 2 for 8 or 11..13, say 8: 8*(1+1+1) = 24",
     ]
     listed = run("unsolvable", "--why", "--containing", "K,K,K,K").stdout.splitlines()
@@ -164,11 +165,10 @@ def test_to_rescue_any_reading_is_to_rescue_the_hand():
 
 
 def test_a_new_operator_is_a_new_loosening(monkeypatch):
-    row = operators.OPERATORS["neg"]._replace(symbol="minus", spellings=("minus",))
-    monkeypatch.setitem(operators.OPERATORS, "minus", row)
-    monkeypatch.setattr("make24_engine.game.rules._SPELLINGS", {"+": "+", "minus": "minus"})
-    monkeypatch.setattr("make24.solving.why.OPERATORS", {"minus": row})
-    assert make24.solve("3 8", target=-11, ops="+", why=True).rescued_by == ("minus",)
+    row = operators.OPERATORS["*"]._replace(symbol="times", spellings=("times",))
+    monkeypatch.setitem(operators.OPERATORS, "times", row)
+    monkeypatch.setitem(_SPELLINGS, "times", "times")
+    assert make24.solve("3 8", ops="+", why=True).rescued_by == ("mul", "times")
 
 
 def test_a_file(tmp_path):

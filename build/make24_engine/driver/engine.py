@@ -155,6 +155,8 @@ class Engine:
                 if is_stuck or isinstance(error, MemoryLimitError):
                     undecided.append(work.row)
                     self.space.pass_over_row()
+                if work.row >= work.puzzles.rows:
+                    return undecided
 
     def renew_shared(
         self, array_of: Callable[[Work], Array[Any]], room: int, *, keeping: int = 0
