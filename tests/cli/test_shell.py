@@ -134,8 +134,8 @@ def test_completion(shell, tmp_path):
     assert terminal.answer("('8 3 8 3');\r").split()[3:5] == ["1", "Ada"]
     terminal.complete("select count(*) from solutions where uses_fr", "action")
     assert "1 row" in terminal.answer(";\r")
-    terminal.complete("select clos", "est")
-    assert terminal.answer("([1, 1, 1, 1], 24) as n;\r") == "n\n4\n1 row"
+    terminal.complete("select clos", "closest")  # In a menu, after the keyword "close".
+    assert terminal.answer("st([1, 1, 1, 1], 24) as n;\r") == "n\n4\n1 row"
     assert "'Z' is not a card" in terminal.answer("select solve('Z', 24);\r")
     terminal.complete(".sch", "ema")
     terminal.complete(" puz", "zles")
