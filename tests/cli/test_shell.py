@@ -87,6 +87,7 @@ def test_queries_errors_and_leaving(shell):
     assert "Columns of hands" in terminal.answer("select nothing from hands;\r")
     assert "Only one query that reads" in terminal.answer("drop view hands;\r")
     assert terminal.answer("select 'é;\r' as a; select 2 as b;\r") == "a\né;\\n\n1 row\nb\n2\n1 row"
+    assert "cannot be shown" in terminal.answer("select interval 100000000 year;\r")
     assert terminal.answer("\r") == ""
     terminal.begin(".quit\r")
     assert terminal.status() == 0

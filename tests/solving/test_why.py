@@ -27,6 +27,8 @@ GAMES = [
     {"size": 3, "range": "1..6", "targets": "10,24"},
     {"size": 3, "range": "-2..3", "targets": "7", "ops": "+*"},
     {"size": 2, "range": "2..7", "targets": "3", "ops": "/,sqrt"},
+    {"size": 3, "range": "1..3", "targets": "-5..40"},
+    {"size": 2, "range": "2..4", "targets": "5..20", "ops": "/"},
     {"size": 4, "deck": "1x3,3,8x2,9", "targets": "24", "whole": True},
 ]
 
@@ -92,6 +94,18 @@ def is_solved_after(change, hand, target, rules, solution):
     places = [place for place in range(len(hand)) if hand[place] == card]
     hands = [(*hand[:place], other, *hand[place + 1 :]) for place in places]
     return any(any(brute_force.readings(solution, each, target, rules)) for each in hands)
+
+
+@pytest.mark.slow
+def test_the_targets_of_a_large_hand_share_their_work(built):
+    game = built("countdown", size=5, deck="1..3,7,25,100", targets="300..400")
+    with make24.open(game) as db:
+        rows = db.unsolvable(why=True).select("hand, target, closest").fetchall()
+        assert len(rows) > 100
+        for hand, target, closest in rows:
+            assert closest == db.solve(hand, target=target, closest=True).closest
+        hurried = db.unsolvable(why=True, timeout=1e-9).fetchall()
+    assert {(row[-4], row[-1][0]) for row in hurried} == {(None, "closest")}
 
 
 def test_the_classic_game():

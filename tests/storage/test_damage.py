@@ -65,6 +65,7 @@ USES = {
     "connect": (connected, {*DATASETS}),
     "attach": (attached, {"hands", "puzzles"}),
     "stats": (lambda db: db.stats(by="card"), {"hands", "puzzles"}),
+    "tallies": (lambda db: db.stats(), {*DATASETS}),
     "unsolvable": (lambda db: db.unsolvable().fetchall(), {"hands", "puzzles"}),
     "export": (exported, {"hands", "solutions"}),
     "page": (lambda db: db.page("p.html", force=True, progress=False).read_bytes(), {*DATASETS}),
@@ -153,7 +154,7 @@ def test_only_what_is_read_is_hashed_and_just_once(folder, monkeypatch):
     with make24.open(folder) as db:
         db.solve("1 2 3 4", target=24)
         assert hashed == ["puzzles"]
-        db.stats()
+        db.stats(why=False)
         db.unsolvable()
         with pytest.raises(make24.QueryError):
             db.sql("select misspelt from puzzles")

@@ -20,7 +20,7 @@ def explained_rows(
     """For a stream of rows that begin with `hand` and `target`."""
     rows, ahead = tee(rows)
     puzzles = ((_stored_hand(hand), target) for hand, target, *_ in ahead)
-    return zip(rows, explained(puzzles, spec.rules, stock_of(spec), timeout), strict=True)
+    return zip(rows, explained(puzzles, spec.rules, stock_of(spec), timeout, spec), strict=True)
 
 
 def explained_relation(

@@ -108,7 +108,7 @@ def _explained(survey: Survey) -> Iterator[tuple[Puzzle, Why]]:
         if limits:
             inquiry.search_all(clock)
         else:
-            inquiry.search_each(survey.timeout)
+            inquiry.search_each(survey.timeout, spec)
         yield from ((puzzle, inquiry.why([puzzle])) for puzzle in puzzles)
 
 

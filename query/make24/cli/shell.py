@@ -88,6 +88,9 @@ class Shell:
                 self._is_answering = False
         except Make24Error as error:
             say(f"Error: {error}")
+        except (ArithmeticError, MemoryError, ValueError) as error:
+            # DuckDB has values that Python cannot hold, such as an interval of 10^8 years.
+            say(f"Error: The result cannot be shown ({type(error).__name__}: {error}).")
         except KeyboardInterrupt:
             if not self._had_ctrl_c:
                 raise

@@ -16,7 +16,7 @@ def command(
     query: Annotated[
         str | None,
         Argument(
-            metavar="[QUERY]",
+            metavar="QUERY",
             help="DuckDB SQL, or - for standard input. With none, a terminal gets a shell.",
         ),
     ] = None,

@@ -8,9 +8,9 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from make24_engine import solve
-from make24_engine.errors import TimeLimitError
+from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.game.cards import Hand, Number, readings
-from make24_engine.game.clock import Clock
+from make24_engine.game.clock import Clock, carry_on
 from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import Rules, ops_text
 from make24_engine.progress import Progress
@@ -29,6 +29,8 @@ WHY_KEYS = (CLOSEST, "rescued_by", SWAPS, "undecided")
 _PACK = "A23456789TJQK"
 _MOST_PUZZLES_AT_ONCE = 500
 _MOST_SWAPS_AT_ONCE = 100_000
+_TARGETS_WORTH_SHARING = 10
+"""For fewer a hand, NumPy and Arrow are not worth loading."""
 
 
 class Loosening(NamedTuple):
@@ -109,16 +111,20 @@ def stock_of(spec: Spec | None, faces: str | None = None) -> Stock:
 
 
 def explained(
-    puzzles: Iterable[Puzzle], rules: Rules, stock: Stock, timeout: float | None
+    puzzles: Iterable[Puzzle],
+    rules: Rules,
+    stock: Stock,
+    timeout: float | None,
+    game: Spec | None = None,
 ) -> Iterator[Why]:
-    """For any number of unsolvable puzzles, in order. The timeout is for each search."""
+    """For any number of unsolvable puzzles, in order. See `Inquiry.search_each`."""
     waiting = iter(puzzles)
     for first in waiting:
         swaps_of_each = max(len(first[0]) * len(stock), 1)
         more = min(_MOST_PUZZLES_AT_ONCE, _MOST_SWAPS_AT_ONCE // swaps_of_each)
         batch = [first, *islice(waiting, more)]
         inquiry = Inquiry(batch, rules, stock)
-        inquiry.search_each(timeout)
+        inquiry.search_each(timeout, game)
         yield from (inquiry.why([puzzle]) for puzzle in batch)
 
 
@@ -143,8 +149,14 @@ class Inquiry:
             (swapped, target) for hand, target in puzzles for _, swapped in self._swaps[hand]
         ]
 
-    def search_each(self, timeout: float | None) -> None:
-        """Give each search so long."""
+    def search_each(self, timeout: float | None, game: Spec | None) -> None:
+        """Give each search so long. To name the `game` that the puzzles are from can save time."""
+        puzzles = self._waiting[CLOSEST]
+        if game and len(puzzles) >= _TARGETS_WORTH_SHARING * len(self._swaps):
+            # If that fails on one puzzle, each is searched by itself.
+            with suppress(TimeLimitError, InputError):
+                self._nearest |= _nearest_by_hand(puzzles, game, timeout)
+                self._waiting[CLOSEST] = [each for each in puzzles if each not in self._nearest]
         for topic in self._waiting:
             self._search(topic, timeout, None)
 
@@ -222,6 +234,31 @@ class Inquiry:
             if solvable is not None:
                 solutions[puzzle] = solution
         self._waiting[topic] = [puzzle for puzzle in puzzles if puzzle not in solutions]
+
+
+def _nearest_by_hand(
+    puzzles: Sequence[Puzzle], game: Spec, timeout: float | None
+) -> dict[Puzzle, tuple[int, str]]:
+    """For those that it can settle. The targets of a hand share the work."""
+    import numpy as np
+
+    from make24_engine.columns import PuzzleColumns
+
+    hands = list(dict.fromkeys(hand for hand, _ in puzzles))
+    index_of = {hand: index for index, hand in enumerate(hands)}
+    hand_of_row = np.array([index_of[hand] for hand, _ in puzzles])
+    columns = PuzzleColumns(hands, hand_of_row, np.array([target for _, target in puzzles]), game)
+    values = solve.closest_column(columns, game.rules, timeout, carry_on).to_pylist()
+    nearest = {
+        puzzle: value for puzzle, value in zip(puzzles, values, strict=True) if value is not None
+    }
+    made = [(hand, value) for (hand, _), value in nearest.items()]
+    answers = solve.first_solutions(made, game.rules, timeout=timeout, progress=Progress(False))
+    return {
+        puzzle: (value, solution)
+        for (puzzle, value), (_, solution) in zip(nearest.items(), answers, strict=True)
+        if solution
+    }
 
 
 def _swaps(hand: Hand, rules: Rules, stock: Stock) -> Iterator[tuple[Swap, Hand]]:
