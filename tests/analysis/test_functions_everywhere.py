@@ -99,7 +99,9 @@ def test_a_connection_outlives_its_database():
     assert connection.sql("select solve([4, 6], 24)").fetchall() == [("6*4",)]
 
 
-@pytest.mark.parametrize("arguments", [["stats"], ["sql", "select 1 as solve, 'shape' from hands"]])
+@pytest.mark.parametrize(
+    "arguments", [["stats", "--no-why"], ["sql", "select 1 as solve, 'shape' from hands"]]
+)
 def test_a_query_that_calls_none_loads_nothing_for_them(arguments):
     command = [sys.executable, "-X", "importtime", *MAKE24[1:], *arguments]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
