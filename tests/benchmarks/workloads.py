@@ -4,6 +4,7 @@ import csv
 import json
 import random
 import shlex
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -107,6 +108,11 @@ def has_the_known_hands(printed):
         return (hands["2"], hands["24"], sum(hands.values())) == (1758, 1362, db.stats().solvable)
 
 
+def has_the_known_rescues(printed):
+    words = Counter(word for cell in column(printed, "rescued_by") for word in json.loads(cell))
+    return words == {"fact": 407, "sqrt": 311, "subsets": 202, "join": 100, "pow": 54}
+
+
 ONE = "--solutions one"
 COUNTDOWN = "build countdown --out db --force"
 HUNDRED_TARGETS = "build classic --targets 1..100 --out db --force"
@@ -179,6 +185,17 @@ USUAL = {
             ("its build", HUNDRED_TARGETS),
             ("with one each", f"{HUNDRED_TARGETS} {ONE}"),
             ("ten times it", solved(1000)),
+        ),
+    ),
+    "why": Workload(
+        "unsolvable --why --format csv",
+        has_the_known_rescues,
+        in_release=False,
+        needs=(f"build classic --targets 19..26 {ONE} --out db",),
+        against=(
+            ("stats", "stats"),
+            ("stats --no-why", "stats --no-why"),
+            ("ten times it", "unsolvable --why --format csv --db db"),
         ),
     ),
     "tinyzero": Workload(
