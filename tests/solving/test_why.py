@@ -3,7 +3,6 @@
 import csv
 import json
 import random
-import re
 from collections import Counter
 from fractions import Fraction
 
@@ -17,6 +16,7 @@ from make24_engine import solve as door
 from make24_engine.errors import MemoryLimitError
 from make24_engine.game import operators
 from make24_engine.game.rules import _SPELLINGS
+from processes import wait_until
 
 KEYS = ["closest", "rescued_by", "swaps", "undecided"]
 WORDS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "pow": "^"}
@@ -234,12 +234,18 @@ def test_undecided_is_never_said_as_no():
 
 
 @pytest.mark.slow
-def test_a_slow_loosening_starves_no_other():
-    """Seven large cards are soon proved unsolvable, but not under the wider operators."""
-    hand = [1009, 2003, 3001, 4001, 5003, 6007, 7001]
-    done = run("solve", *hand, "-t", 10**17 + 3, "--whole", "--why", "--timeout", 6, status=3)
-    assert re.search(r"It stays unsolvable with .*subsets", done.stdout)
-    assert re.search(r"With .*fact.*, it is undecided", done.stdout)
+def test_a_slow_loosening_starves_no_other(monkeypatch):
+    first_solutions = door.first_solutions
+
+    def endless_with_powers(puzzles, rules, *, clock, **options):
+        if "^" in rules.operators:
+            wait_until(lambda: clock.has_run_out)
+        return first_solutions(puzzles, rules, clock=clock, **options)
+
+    monkeypatch.setattr(door, "first_solutions", endless_with_powers)
+    result = make24.solve("1 1 1 2", why=True, timeout=4)
+    assert (result.rescued_by, result.undecided) == (("fact", "join"), ("pow",))
+    assert (result.closest, len(result.swaps), result.ran_out_of) == (6, 12, "time")
 
 
 def test_what_is_found_is_kept_when_memory_runs_out(monkeypatch, capsys):
