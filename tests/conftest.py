@@ -14,6 +14,8 @@ import make24
 def pytest_configure():
     # A shell's background job ignores Ctrl-C, and so would every process that a test starts.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # On Windows, a command would write to a test's pipe in the system's code page.
+    os.environ["PYTHONIOENCODING"] = "utf-8"
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -16,7 +16,10 @@ import pytest
 import make24
 import make24_engine
 
-HEAVY = {"duckdb", "jinja2", "loky", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "tqdm"}
+HEAVY = {
+    *("duckdb", "jinja2", "loky", "matplotlib", "numba", "numpy", "pandas", "prompt_toolkit"),
+    *("pyarrow", "tqdm"),
+}
 
 # Each part may import itself and those before it. Any other module belongs to its package.
 LAYERS = [
@@ -170,6 +173,11 @@ def test_a_lookup_loads_only_duckdb(arguments):
     assert loaded & (HEAVY | {"pydantic", "rich", "make24_engine.kernels"}) == {"duckdb"}
 
 
+def test_only_the_shell_loads_prompt_toolkit():
+    loaded = loaded_by("from make24.cli import main\nsys.argv[1:] = ['sql', 'select 1']\nmain()")
+    assert loaded & HEAVY == {"duckdb"}
+
+
 def test_the_kernels_need_no_library():
     loaded = loaded_by("import make24\nassert make24.reach('1 2 3 4 5 6', targets=720).rows[0][1]")
     assert "make24_engine.kernels.one" in loaded
@@ -194,7 +202,7 @@ def test_the_public_names():
         *("Verdict", "Verification", "BuildError", "DatabaseError", "InputError", "Make24Error"),
         *("MissingExtraError", "QueryError", "TimeLimitError", "FileVerdict", "RowVerdict"),
         *("generate", "reach", "worksheet", "Marks", "Move", "Reach", "ReachRow", "StepVerdict"),
-        *("Worksheet", "DatabaseWarning"),
+        *("Worksheet", "DatabaseWarning", "ExplainedRow", "Rescue", "Tally"),
     }
     assert not {module.name for module in pkgutil.iter_modules(make24.__path__)} & {*make24.__all__}
     typed = ast.parse(Path(make24.__file__).read_text())

@@ -10,15 +10,15 @@ from make24.analysis.functions import EngineSession, define_functions
 from make24.arguments import checked
 from make24.exporting.request import ExportOptions, Request
 from make24.files.paths import PathText
-from make24.options import setup_of
+from make24.options import require_timeout, setup_of
 from make24.solving.hand import Asked, Result, answer
 from make24.storage.duck import duckdb
 from make24.storage.locations import DEFAULT_DATABASE, DatabaseInfo, locate, store_info
 from make24.storage.lookup import Lookup
 from make24.storage.session import BOUNDED_MEMORY, Attachments, Session, connect
 from make24.storage.store import Store
-from make24_engine.errors import DatabaseError
-from make24_engine.game.cards import Cards
+from make24_engine.errors import DatabaseError, InputError
+from make24_engine.game.cards import Cards, parse_integer
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.interrupts import interrupts_kept
 from make24_engine.progress import Progress
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 class BuildOptions(SpecFlags, total=False):
     out: PathText | None
+    name: str | None
     jobs: int | None
     force: bool
     scheduler: str | None
@@ -64,7 +65,8 @@ def build(
     """Build a database, or finish one, and open it. One that is finished already is just opened.
 
     `size`, `range` or `deck`, `targets`, `ops`, `whole`, `subsets` and `solutions` override the
-    preset. `out`, `jobs`, `force`, `scheduler` and `progress` say where and how to build it.
+    preset. It goes to the folder `out`, or to the data folder under `name`, which by default
+    comes from the spec. `jobs`, `force`, `scheduler` and `progress` say how to build it.
     With `dry_run`, nothing is written, and the result says what the build would take.
 
     >>> build("countdown", dry_run=True).puzzles
@@ -137,13 +139,16 @@ class Database:
         forms: bool = False,
         closest: bool = False,
         moves: bool = False,
+        why: bool = False,
         faces: str | None = None,
         timeout: float | None = DEFAULT_TIMEOUT,
     ) -> Result:
         """Look a hand up. What the database does not hold is solved live, under its rules."""
         self._require_open()
         setup = setup_of(None, {}, db=self._store, target=target, faces=faces)
-        asked = Asked(all=all, forms=forms, closest=closest, moves=moves, clock=Clock(timeout))
+        asked = Asked(
+            all=all, forms=forms, closest=closest, moves=moves, why=why, clock=Clock(timeout)
+        )
         return answer(cards, setup, asked, self._lookup)
 
     @checked
@@ -160,23 +165,61 @@ class Database:
         return connection
 
     @checked
-    def stats(self, *, by: str | None = None, target: int | None = None) -> statistics.Stats:
-        """The database in numbers, for all targets or one; `by` target, card or pattern too."""
-        return statistics.stats(
-            self._session(memory=BOUNDED_MEMORY), self.spec, by=by, target=target
-        )
+    def stats(
+        self,
+        *,
+        by: str | None = None,
+        target: int | None = None,
+        why: bool | None = None,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        progress: bool = True,
+    ) -> statistics.Stats:
+        """The database in numbers, for all targets or one; `by` target, card or pattern too.
+
+        In a large database, the `rescues`, `misses` and `shapes` are those of a sample. `why=True`
+        counts them all, with `timeout` for each search. `why=False` leaves them out, as `by` does.
+        """
+        require_timeout(timeout)
+        if by and why:
+            raise InputError("--why counts for all hands together, so it cannot go with --by.")
+        session = self._session(memory=BOUNDED_MEMORY)
+        stats = statistics.stats(session, self.spec, by=by, target=target)
+        if by or not (why or why is None):
+            return stats
+        from make24.analysis.tallies import Limits, Survey, with_tallies
+
+        limits = None if why else Limits.of(self.spec)
+        target = None if target is None else parse_integer(target)
+        survey = Survey(session, self.spec, target, limits, timeout, Progress(progress))
+        return with_tallies(stats, survey)
 
     @checked
     def stats_sql(self, *, by: str | None = None, target: int | None = None) -> str:
         """The query behind `stats`."""
         return statistics.stats_sql(self.spec, by=by, target=target)
 
+    @checked
     def unsolvable(
-        self, *, target: int | None = None, containing: Cards | int | None = None
+        self,
+        *,
+        target: int | None = None,
+        containing: Cards | int | None = None,
+        why: bool = False,
+        timeout: float | None = DEFAULT_TIMEOUT,
     ) -> duckdb.DuckDBPyRelation:
-        """Rows of `hand`, `target`, `deals` and, if there are several targets, `nearest`."""
+        """Rows of `hand`, `target`, `deals` and, if there are several targets, `nearest`.
+
+        `why` adds `closest`, `rescued_by`, `swaps` and `undecided`, as a `Result` has them. Those
+        are worked out at once and kept in memory, and `timeout` is for each search.
+        """
+        require_timeout(timeout)
         query = statistics.unsolvable_sql(self.spec, target=target, containing=containing)
-        return self._session(memory=BOUNDED_MEMORY).relation(query)
+        session = self._session(memory=BOUNDED_MEMORY)
+        if not why:
+            return session.relation(query)
+        from make24.analysis.explaining import explained_relation
+
+        return explained_relation(session, query, self.spec, timeout)
 
     @checked
     @interrupts_kept()
@@ -243,13 +286,25 @@ class Database:
 
     @checked
     @interrupts_kept()
-    def report(self, file: PathText, *, title: str | None = None, force: bool = False) -> Path:
-        """Write an HTML page of charts on this database. It takes the `plot` extra."""
+    def report(
+        self,
+        file: PathText,
+        *,
+        title: str | None = None,
+        force: bool = False,
+        why: bool | None = None,
+        progress: bool = True,
+    ) -> Path:
+        """Write an HTML page of charts on this database. It takes the `plot` extra.
+
+        `why` is as for `stats`.
+        """
         from make24.pages.rendering import HtmlFile
         from make24.pages.report import write_report
 
         self._require_open()
-        return write_report(self._store, HtmlFile.of(file, force=force), title=title)
+        html = HtmlFile.of(file, force=force)
+        return write_report(self._store, html, title=title, why=why, progress=Progress(progress))
 
     def verify(
         self,

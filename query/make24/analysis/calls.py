@@ -6,8 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import duckdb
-
+from make24.storage.duck import duckdb
 from make24_engine.errors import Make24Error
 from make24_engine.spec import Spec
 

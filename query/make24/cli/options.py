@@ -67,6 +67,19 @@ PresetArgument: TypeAlias = Annotated[
 Timeout: TypeAlias = Annotated[
     float, Option("--timeout", metavar="SECONDS", help="When to give up a search as undecided.")
 ]
+WhyFlag: TypeAlias = Annotated[
+    bool,
+    Option(
+        "--why", help="Give the nearest number made, and each rule or swap that would rescue it."
+    ),
+]
+WhyCounts: TypeAlias = Annotated[
+    bool | None,
+    Option(
+        "--why/--no-why",
+        help="Count every rescue, miss and shape, or none. Default: a sample, if there are many.",
+    ),
+]
 Jobs: TypeAlias = Annotated[
     int | None, Option("--jobs", "-j", metavar="N", help="Worker processes. Default: one a core.")
 ]
