@@ -23,7 +23,7 @@ def pytest_collection_modifyitems(items):
     seen = Counter()
     for item in items:
         if sys.platform == "win32" and item.get_closest_marker("posix"):
-            item.add_marker(pytest.mark.skip("takes signals, limits or a shell that Windows lacks"))
+            item.add_marker(pytest.mark.skip("takes what Windows lacks, such as signals or bash"))
         if marker := item.get_closest_marker("slow_after"):
             seen[item.function] += 1
             if seen[item.function] > marker.args[0]:

@@ -117,6 +117,7 @@ def test_each_command_is_shown_with_its_output(page):
     check_outputs_are_shown(text_of(page))
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("page", list(pages_with_examples()))
 def test_examples(page):
     check_examples(text_of(page))
@@ -149,6 +150,7 @@ def test_a_command_that_would_not_be_compared_is_refused(block):
         ("pycon\n>>> 4 * 6\n25\n", "prints"),
     ],
 )
+@pytest.mark.posix
 def test_a_wrong_example_fails(block, complaint):
     with pytest.raises(AssertionError, match=complaint):
         check_examples(f"```{block}```")
@@ -254,6 +256,7 @@ HELP_WRITES = {
 
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.slow_after(2)
+@pytest.mark.posix
 def test_each_help_has_an_example_that_works(command):
     Path("puzzles.csv").write_text("cards,target\n3 3 8 8,24\n")
     Path("answers.jsonl").write_text('{"cards": [3, 8], "target": 24, "answer": "3*8"}\n')
@@ -276,6 +279,7 @@ def test_each_help_has_an_example_that_works(command):
     ],
 )
 @pytest.mark.slow_after(1)
+@pytest.mark.posix
 def test_shell_completion(typed, offered):
     words = f"COMP_WORDS='make24 {typed}' COMP_CWORD={len(typed.split())}"
     _, printed = shell(f"{words} _MAKE24_COMPLETE=complete_bash make24")

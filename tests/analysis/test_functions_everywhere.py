@@ -1,7 +1,6 @@
 """The functions are wherever users write SQL, are in nobody's way, and heed Ctrl-C."""
 
 import csv
-import os
 import re
 import signal
 import subprocess
@@ -125,7 +124,7 @@ def interrupt_once_busy(process):
     process.send_signal(signal.SIGINT)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="it sends a POSIX signal")
+@pytest.mark.posix
 @pytest.mark.slow
 class TestCtrlC:
     @pytest.mark.parametrize("call", ["solve(", "closest(", "grade('No solution', "])

@@ -13,7 +13,7 @@ import pytest
 from commands import MAKE24, error_of, run
 from processes import wait_until
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="pexpect has no terminal on Windows")
+pytestmark = pytest.mark.posix
 
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]|\r")
 # prompt_toolkit turns bracketed paste on when it starts to read, and off when it has an entry.

@@ -338,6 +338,7 @@ def test_no_slip_changes_the_database_or_loads_anything(copied):
     assert (contents(copied), names_here()) == (before, [])
 
 
+@pytest.mark.posix
 def test_nothing_is_written_inside_a_database(classic, copied, here):
     before = contents(copied)
     (here / "link").symlink_to(copied / "hands")

@@ -233,6 +233,7 @@ def test_nothing_is_replaced_without_force(tmp_path, command):
     assert list(tmp_path.iterdir()) == [file]
 
 
+@pytest.mark.posix
 def test_places_that_a_page_cannot_go(tmp_path):
     store = Store(shutil.copytree(locate("classic"), tmp_path / "copy"))
     (tmp_path / "link").symlink_to(store.folder)

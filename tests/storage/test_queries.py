@@ -173,7 +173,9 @@ def test_an_unknown_encoding_is_named(tmp_path):
     assert "bogus is unknown" in error_of("sql", "from mine", *attach, "--encoding", "bogus")
 
 
-@pytest.mark.parametrize("name", ["it's 二十四 [1]", "a=b", "star*?"])
+@pytest.mark.parametrize(
+    "name", ["it's 二十四 [1]", "a=b", pytest.param("star*?", marks=pytest.mark.posix)]
+)
 def test_a_database_can_be_moved_anywhere(built, tmp_path, name):
     shutil.copytree(built("make10"), tmp_path / "star-s")
     with make24.open(shutil.copytree(built("make10"), tmp_path / name)) as db:

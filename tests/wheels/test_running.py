@@ -58,6 +58,12 @@ def test_sql(machine, game):
     assert json_of(machine, "sql", query, "--db", game) == [{"solvable": SOLVABLE[game]}]
 
 
+def test_the_engine_in_sql(machine):
+    query = """select count(solve(cards, 24, ops := '+-*/^')) as rescued, max(closest(cards, 24))
+        filter (hand = '1 1 1 1') as nearest from puzzles where not solvable"""
+    assert json_of(machine, "sql", query) == [{"rescued": 54, "nearest": 4}]
+
+
 def test_solve(machine):
     looked_up = json_of(machine, "solve", "3 3 8 8")
     assert (looked_up["solution"], looked_up["source"]) == ("8/(3-8/3)", "classic")
