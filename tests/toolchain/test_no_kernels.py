@@ -1,6 +1,7 @@
 """An install with no kernels gives the same answers, and says why it is slow."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -80,10 +81,12 @@ def test_python_serves_every_command(no_kernels):
         "solve 1 2 3 4 5 6 7 --all",
         "solve --file hands.txt --target 173",
         f"check {HARD} -t 72361 --answer impossible",
-        f"reach {HARD}",
+        "reach 2 3 5 7 11 13 17",
         f"reach {HARD} --targets 70000..80000",
         f"reach {HARD} --least-missing",
         "generate drawn.csv --count 100000 --size 6 --targets 100..999",
+        "sql 'select count(solve([1, 2, 3, 5, range], 173)) from range(100000)'",
+        "unsolvable --why --db {five}",
         "build countdown --jobs 2",
         "verify --db {five} --full --jobs 2",
     ],
@@ -91,8 +94,8 @@ def test_python_serves_every_command(no_kernels):
 def test_long_work_says_once_why_it_is_slow(no_kernels, built, command):
     # Each of these takes a moment, and only all together take long.
     Path("hands.txt").write_text("".join(f"1 2 {n} {n} {n + 2}\n" for n in range(20, 50_000)))
-    five = built(size=5, targets="23..25") if "{five}" in command else None
-    arguments = [word.format(five=five) for word in command.split()]
+    five = built(size=5, targets="23..25,97") if "{five}" in command else None
+    arguments = [word.format(five=five) for word in shlex.split(command)]
     with started(*arguments, stdout=subprocess.DEVNULL) as process:
         assert any(SLOW in line for line in process.stderr)
         with pytest.raises(subprocess.TimeoutExpired):
