@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from make24.analysis.calls import Calls
-from make24.storage.duck import duckdb
+from make24.storage.duck import FunctionNullHandling, PythonUDFType, duckdb
 from make24.storage.session import ActionResult, Session
 from make24.storage.views import literal
 from make24_engine.errors import QueryError, TimeLimitError
@@ -86,8 +86,8 @@ def _define_functions(connection: duckdb.DuckDBPyConnection, spec: Spec) -> Call
             calls.function(name),
             [duckdb.sqltype(f"STRUCT(query UBIGINT, {texts})")],
             duckdb.sqltype(function.returns),
-            type=duckdb.func.PythonUDFType.ARROW,
-            null_handling=duckdb.func.FunctionNullHandling.SPECIAL,
+            type=PythonUDFType.ARROW,
+            null_handling=FunctionNullHandling.SPECIAL,
         )
         connection.execute(_macro(name, function, spec.rules))
     # Ours come last, so a user's own macro or Python function may take the name of one.

@@ -22,3 +22,5 @@ def _require_a_duckdb_that_runs_here() -> None:
 _require_a_duckdb_that_runs_here()
 
 import duckdb as duckdb  # noqa: E402
+from duckdb.func import FunctionNullHandling as FunctionNullHandling  # noqa: E402
+from duckdb.func import PythonUDFType as PythonUDFType  # noqa: E402
