@@ -1,10 +1,12 @@
 """The limits of cgroups, as containers, Slurm and systemd set them."""
 
 import os
+import sys
 
 import loky
 import pytest
 
+import make24
 from make24_engine import machine
 from make24_engine.workers import job_count
 
@@ -68,3 +70,18 @@ def test_version_1(cgroups, place):
 def test_with_no_cgroups_the_whole_machine_is_used(cgroups):
     assert machine.machine_memory() > 10**9
     assert (job_count(None), machine.core_count()) == (64, 16)
+
+
+@pytest.mark.slow
+def test_a_search_keeps_to_the_limit(cgroups):
+    cgroups("0::/job/step", {"job/memory.max": 100_000_000})
+    result = make24.solve(range(1, 10), all=True, timeout=300)
+    assert result.ran_out_of == "memory"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="DuckDB knows the limits of other systems")
+def test_queries_keep_to_the_limits(cgroups):
+    cgroups("0::/job/step", {"job/memory.max": 1000 * 2**20, "job/cpu.max": "100000 100000"})
+    query = "select current_setting('threads'), current_setting('memory_limit')"
+    with make24.open("classic") as db:
+        assert db.sql(query).fetchall() == [(1, "800.0 MiB")]

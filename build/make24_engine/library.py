@@ -2,6 +2,7 @@
 
 import ctypes
 import mmap
+import struct
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -15,6 +16,8 @@ from make24_engine.native import Array
 LIBRARY_NAMES = "kernels-*.native"
 
 _PACKAGE = Path(__file__).parent
+_ELF_HEADER = struct.Struct("<40xQ10xHH")
+"""Where the table of sections is, which ends the file; the size of an entry; and how many."""
 _MAPPED_FROM = 2**16
 _HUGE_PAGES_FROM = 2**24
 _HUGE_PAGE = 2**21
@@ -47,7 +50,10 @@ def why_no_kernels() -> str | None:
         return None
     path = library_path()
     if path.exists():
-        return f"Their library will not load ({_loaded()}). Install make24 again on this machine."
+        return (
+            f"Their library will not load ({_loaded()}). It may be damaged, or made for another "
+            "kind of machine. Install make24 again on this one."
+        )
     if any(path.parent.glob(LIBRARY_NAMES)):
         return "Their source has changed since they were compiled. Run `pip install -e .` again."
     return (
@@ -65,9 +71,21 @@ def lacks_vectors() -> bool:
 @cache
 def _loaded() -> ctypes.CDLL | OSError:
     try:
-        return ctypes.CDLL(str(library_path()))
+        path = library_path()
+        _require_whole(path)
+        return ctypes.CDLL(str(path))
     except OSError as error:
         return error
+
+
+def _require_whole(path: Path) -> None:
+    """Linux would load a library that is cut short, and crash on the part that is missing."""
+    with path.open("rb") as file:
+        header = file.read(_ELF_HEADER.size)
+    if header.startswith(b"\x7fELF") and len(header) == _ELF_HEADER.size:
+        last_table, entry_size, entries = _ELF_HEADER.unpack(header)
+        if path.stat().st_size < last_table + entry_size * entries:
+            raise OSError(f"{path} is cut short")
 
 
 @cache

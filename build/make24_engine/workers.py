@@ -1,5 +1,6 @@
 """Runs tasks in other processes. `builder.cluster` puts a Dask cluster behind the same class."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -11,6 +12,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
@@ -137,7 +139,13 @@ def _serve(parent: int) -> None:
 def _interrupts_held() -> Iterator[None]:
     """A worker started in here cannot be hit by Ctrl-C before it has set itself to ignore it."""
     if sys.platform == "win32":
-        yield
+        # Windows cannot hold it back, but a new process ignores it if its parent does.
+        ignore_ctrl_c = partial(ctypes.windll.kernel32.SetConsoleCtrlHandler, None)
+        ignore_ctrl_c(True)
+        try:
+            yield
+        finally:
+            ignore_ctrl_c(False)
         return
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:

@@ -15,7 +15,7 @@ from commands import run
 from make24_engine.library import library_path
 from processes import started
 
-SLOW = "far slower Python solver"
+SLOW = "Without its compiled kernels"
 HARD = "100 75 50 25 9 8 7 3 --rules countdown"
 
 
@@ -51,6 +51,13 @@ def test_the_version_gives_the_reason_why_a_library_will_not_load(library):
     refusal = subprocess.run(loading, capture_output=True, text=True).stderr
     assert refusal.partition("OSError: ")[2].strip()[:40] in run("--version").stdout
     assert "will not load" in run("--version").stdout
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.99])
+def test_a_library_that_is_cut_short_is_no_crash(library, share):
+    os.truncate(library, int(share * library.stat().st_size))
+    said = run("--version").stdout
+    assert "will not load" in said or sys.platform != "linux"
 
 
 def test_a_stale_library_is_never_used(library):
@@ -97,7 +104,7 @@ def test_long_work_says_once_why_it_is_slow(no_kernels, built, command):
     five = built(size=5, targets="23..25,97") if "{five}" in command else None
     arguments = [word.format(five=five) for word in shlex.split(command)]
     with started(*arguments, stdout=subprocess.DEVNULL) as process:
-        assert any(SLOW in line for line in process.stderr)
+        assert any(line.startswith(f"Warning: {SLOW}") for line in process.stderr)
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(timeout=3)
         process.terminate()

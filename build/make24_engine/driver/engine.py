@@ -1,6 +1,7 @@
 """Runs a kernel to its end: it grows the arrays that fill up, and stops it when time is up."""
 
 import ctypes
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
@@ -16,6 +17,7 @@ from make24_engine.kernels.index import BUCKETS_PER_WORD
 from make24_engine.kernels.one import solve_one
 from make24_engine.kernels.work import LAYERS, WITH_FRACTIONS, WITH_NEGATIVES, Table, Work
 from make24_engine.library import Memory, compiled
+from make24_engine.machine import machine_memory
 from make24_engine.native import Array
 from make24_engine.sizes import bytes_text
 
@@ -25,6 +27,8 @@ NODE_BYTES = 48
 QUICK_CARDS, _QUICK_PUZZLES = 4, 256
 """So little work is over before a thread to watch it could be started."""
 
+SHARE_OF_MEMORY = 0.65
+"""The most of the machine's that an engine may take."""
 _SEARCH_BYTES = 2 * 10**9
 _TABLES_SHARE, _SCRATCH_SHARE, _ARRAY_SHARE = 0.8, 0.2, 0.5
 """Of an engine's memory: for its tables, for its threads' own nodes, and for any other array."""
@@ -81,6 +85,7 @@ class Engine:
         threads: int = 1,
         most_bytes: float = _SEARCH_BYTES,
     ) -> None:
+        most_bytes = min(most_bytes, SHARE_OF_MEMORY * machine_memory())
         self.kind, self.most_bytes, self.memory = kind, most_bytes, Memory()
         self.spaces = [Workspace(self.memory, rules, size, every=every) for _ in range(threads)]
         self.works = [space.work for space in self.spaces]
@@ -212,6 +217,9 @@ class Engine:
         most = int(min(self.most_bytes * share_of_memory / NODE_BYTES, MOST_ITEMS / 2))
         if nodes >= most:
             raise self._refusal()
+        if sys.platform == "win32":
+            # Windows counts it against the size of its paging file, touched or not.
+            return min(4 * nodes, most)
         return most if 64 * nodes > most else 16 * nodes
 
     def _refusal(self) -> MemoryLimitError:

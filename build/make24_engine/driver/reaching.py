@@ -3,7 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
 
-from make24_engine.driver.engine import NODE_BYTES, Engine, NumberKind, usual_table_size
+from make24_engine.driver.engine import (
+    NODE_BYTES,
+    SHARE_OF_MEMORY,
+    Engine,
+    NumberKind,
+    usual_table_size,
+)
 from make24_engine.driver.method import TableSizing
 from make24_engine.errors import InputError, MemoryLimitError
 from make24_engine.game.cards import Hand
@@ -16,8 +22,8 @@ from make24_engine.sizes import bytes_text
 
 MARKED_AT_ONCE = 2**24
 
-_SHARE_OF_MEMORY, _TABLES_SHARE = 0.65, 0.7
-"""Of the machine's memory for the engine, and of that for the tables that are planned."""
+_TABLES_SHARE = 0.7
+"""Of the engine's memory, for the tables that are planned."""
 _LARGEST_BATCH = 2**16
 _WORTH_THREADS_CARDS, _WORTH_THREADS_SECONDS = 6, 0.2
 
@@ -34,7 +40,7 @@ class HandKernels:
     ) -> None:
         self._hand, self._rules, self._clock = hand, rules, clock
         self._tables = TableSizing([hand], rules, kind, every=False, below_zero=below_zero)
-        most_bytes = machine_memory() * _SHARE_OF_MEMORY
+        most_bytes = machine_memory() * SHARE_OF_MEMORY
         threads = core_count() if len(hand) >= _WORTH_THREADS_CARDS else 1
         self._engine = Engine(rules, kind, len(hand), threads=threads, most_bytes=most_bytes)
         self._most_nodes = _TABLES_SHARE * most_bytes / NODE_BYTES

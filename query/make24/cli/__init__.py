@@ -85,7 +85,10 @@ def is_closed_pipe(error: BaseException | None) -> bool:
 
 @cache
 def _warn_once(message: str) -> None:
-    print("Warning:", *message.splitlines(), file=sys.stderr)
+    from tqdm import tqdm
+
+    # This takes any progress bar out of the way.
+    tqdm.write(" ".join(["Warning:", *message.splitlines()]), file=sys.stderr)
 
 
 def _top(

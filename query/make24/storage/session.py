@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -25,6 +26,7 @@ from make24.storage.views import (
 )
 from make24_engine.errors import InputError, QueryError
 from make24_engine.interrupts import interrupts_kept
+from make24_engine.machine import allowed_cores, machine_memory
 
 Attachments: TypeAlias = Mapping[str, PathText]
 ActionResult = TypeVar("ActionResult")
@@ -42,13 +44,15 @@ _RESERVED = {*VIEWS, "main", "memory", "temp", "system", "information_schema", "
 @interrupts_kept()
 def bare_connection(spill: Path | None = None) -> duckdb.DuckDBPyConnection:
     """In memory. It downloads nothing, and writes nothing in the current folder."""
-    connection = duckdb.connect(
-        config={
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "temp_directory": str(spill or scratch_path()),
-        }
-    )
+    config: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "temp_directory": str(spill or scratch_path()),
+    }
+    if sys.platform == "linux":
+        # DuckDB's own defaults, but within the limits of every cgroup above this process's.
+        config |= {"threads": allowed_cores(), "memory_limit": f"{machine_memory() * 4 // 5}B"}
+    connection = duckdb.connect(config=config)
     # In a notebook without ipywidgets, DuckDB has no bar to show, and refuses even to turn it off.
     with suppress(duckdb.InvalidInputException):
         connection.execute("SET enable_progress_bar = false")
