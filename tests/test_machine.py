@@ -7,7 +7,9 @@ import loky
 import pytest
 
 import make24
-from make24_engine import machine
+from make24_engine import machine, solve
+from make24_engine.errors import MemoryLimitError
+from make24_engine.game.clock import Clock
 from make24_engine.workers import job_count
 
 SLURM = "system.slice/slurmstepd.scope/job_7"
@@ -75,8 +77,8 @@ def test_with_no_cgroups_the_whole_machine_is_used(cgroups):
 @pytest.mark.slow
 def test_a_search_keeps_to_the_limit(cgroups):
     cgroups("0::/job/step", {"job/memory.max": 100_000_000})
-    result = make24.solve(range(1, 10), all=True, timeout=300)
-    assert result.ran_out_of == "memory"
+    with pytest.raises(MemoryLimitError, match="within 65 MB"):
+        solve.distinct_solutions(tuple(range(1, 10)), 24, make24.Rules(), Clock(300))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="DuckDB knows the limits of other systems")

@@ -188,6 +188,8 @@ def test_null(classic, call):
     [
         ("solve('3 3 8 x', 24)", "solve: Cannot read '3 3 8 x'. 'x' is not a card"),
         ("solve([3, null], 24)", "'NULL' is not a card"),
+        ("solve([8/3, 9], 24)", "2.6666666666666665 has been rounded"),
+        ("grade('9*(1/30)', [1/30, 9], 24)", "0.03333333333333333 has been rounded"),
         ("solve('', 24)", "Cannot read ''. No cards given"),
         ("solve('3388', 24)", "3388 is ambiguous"),
         ("closest('3 joker', 24)", "closest: Cannot read '3 joker'. A joker"),

@@ -176,6 +176,8 @@ def test_to_rescue_any_reading_is_to_rescue_the_hand():
     assert {*result.rescued_by} == {word for each in readings for word in each.rescued_by}
     assert {*result.swaps} == {swap for each in readings for swap in each.swaps}
     assert (result.reading, result.closest) == ("joker = 13", 26)
+    assert "another reading" in result.notes[0]
+    assert not readings[0].notes
 
 
 def test_a_new_operator_is_a_new_loosening(monkeypatch):

@@ -104,7 +104,7 @@ def test_long_work_says_once_why_it_is_slow(no_kernels, built, command):
     five = built(size=5, targets="23..25,97") if "{five}" in command else None
     arguments = [word.format(five=five) for word in shlex.split(command)]
     with started(*arguments, stdout=subprocess.DEVNULL) as process:
-        assert any(line.startswith(f"Warning: {SLOW}") for line in process.stderr)
+        assert next(line for line in process.stderr if SLOW in line).startswith("Warning: ")
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(timeout=3)
         process.terminate()

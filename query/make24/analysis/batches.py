@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -42,6 +43,7 @@ from make24_engine.game.rules import Rules
 from make24_engine.game.shapes import shape
 from make24_engine.spec import Spec
 
+_ROUNDED = re.compile(r"[0-9]+\.[0-9]{13,}")
 _GRADE = pa.struct({"correct": pa.bool_(), "reason": pa.string(), "value": pa.float64()})
 
 
@@ -106,6 +108,7 @@ def _grade(named: NamedArguments, watch: Watch, *columns: pa.Array) -> pa.Array:
     @cache
     def puzzle(cards: str, target: str) -> tuple[dict[Hand, str | None], Setup]:
         at_target = replace(setup, target=_target(target))
+        _require_exact(cards)
         with _reading(cards):
             return at_target.as_typed(cards)
 
@@ -145,8 +148,17 @@ def _puzzles(named: NamedArguments, cards: pa.Array, targets: pa.Array) -> Puzzl
 
 @lru_cache(maxsize=2**15)
 def _hand(text: str, ordered: bool) -> Hand:
+    _require_exact(text)
     with _reading(text):
         return parse_cards(text) if ordered else parse_hand(text)
+
+
+def _require_exact(cards: str) -> None:
+    """In the list [8/3, 9], DuckDB has divided, and what is left is not eight thirds."""
+    if rounded := _ROUNDED.search(cards):
+        raise InputError(
+            f"The card {rounded[0][:30]} has been rounded. Give fractions as text, like '8/3 9'."
+        )
 
 
 def _targets(texts: pa.Array) -> NumPyArray:

@@ -281,6 +281,9 @@ def _with_why(unsolvable: Iterable[Result], setup: Setup, clock: Clock) -> Resul
         swaps=why.swaps,
         **why._asdict(),
     )
+    if len(puzzles) > 1 and why.rescues:
+        note = "A rescue may start from another reading of the cards than the one shown."
+        result = replace(result, notes=(*result.notes, note))
     return _short_of(result, lacking) if lacking and why.undecided else result
 
 
