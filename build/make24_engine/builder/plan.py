@@ -56,11 +56,6 @@ class Plan(NamedTuple):
     def shards(self) -> int:
         return shard_count(self.spec, self.hands_per_shard)
 
-    @property
-    def seconds(self) -> float:
-        """About how long one core takes over all the shards."""
-        return self.seconds_per_hand * self.spec.hands
-
 
 @lru_cache(maxsize=8)
 def make_plan(spec: Spec) -> Plan:
