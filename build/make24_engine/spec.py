@@ -103,8 +103,8 @@ class Spec:
         if self.ops != Rules().ops:
             words += [OPERATORS[op].spellings[0] for op in self.rules.operators]
         words += [name for name, value in self.rules.flags().items() if value is True]
-        if self.solutions == "one":
-            words.append("one")
+        if self.solutions != "all":
+            words.append(self.solutions)
         name = "-".join(words).replace(",", "_")
         return name if len(name) <= 72 else f"{name[:60]}-{zlib.crc32(name.encode()):08x}"
 
@@ -203,8 +203,8 @@ def _standard(flags: dict[str, Any]) -> Spec:
     # Under other operators the solutions are too many to list, unless that is asked for.
     lists_by_default = {*rules.operators} <= {*FOUR_OPS} and not Rules(ops=rules.ops).signed
     solutions = flags.get("solutions", "all" if lists_by_default else "one")
-    if solutions not in ("all", "one"):
-        raise InputError(f"--solutions is all or one, not {solutions!r}.")
+    if solutions not in ("all", "one", "none"):
+        raise InputError(f"--solutions is all, one or none, not {solutions!r}.")
     return Spec(
         size=size,
         range=numbers_text(parse_range(flags["range"])) if "range" in flags else None,

@@ -110,7 +110,7 @@ def method_for_draws(spec: Spec) -> Method | None:
         whole_size=size,
         fraction_size=size,
         fractions=not spec.whole,
-        below_zero=spec.solutions == "one" and spec.target_values[0] < 0,
+        below_zero=spec.solutions != "all" and spec.target_values[0] < 0,
         sweeps=False,
         shared=False,
         nodes=0,

@@ -32,7 +32,10 @@ COLUMNS = {
     },
 }
 NULLABLE = {"solution", "needs_fraction", "difficulty"}
-_NEED_ALL_SOLUTIONS = {"n_solutions", "difficulty"}
+_PUZZLE_COLUMNS = {
+    "one": ("hand_id", "target", "solvable", "solution", "needs_fraction"),
+    "none": ("hand_id", "target", "solvable"),
+}
 
 
 def format_of(spec: Spec) -> int:
@@ -79,8 +82,5 @@ def stored_columns(depth: str) -> dict[str, dict[str, str]]:
     """The datasets and columns that a database of this depth has on disk."""
     if depth == "all":
         return COLUMNS
-    puzzles = COLUMNS["puzzles"].items()
-    return {
-        "hands": COLUMNS["hands"],
-        "puzzles": {name: kind for name, kind in puzzles if name not in _NEED_ALL_SOLUTIONS},
-    }
+    puzzles = {name: COLUMNS["puzzles"][name] for name in _PUZZLE_COLUMNS[depth]}
+    return {"hands": COLUMNS["hands"], "puzzles": puzzles}
