@@ -374,13 +374,22 @@ class GameSolver:
 
     The `method` is from `method_for`; with None, the Python solver serves.
     With no `tables` from `write_tables`, each hand fills its own.
+    A method can join only if it is told which `hand_ids` will come, in order and with all targets.
     """
 
-    def __init__(self, spec: Spec, method: Method | None, tables: Path | None = None) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        method: Method | None,
+        tables: Path | None = None,
+        hand_ids: range | None = None,
+    ) -> None:
         import numpy as np
 
         from make24_engine.driver.batches import GameKernels
+        from make24_engine.driver.joins import Verdicts
 
+        self._verdicts = Verdicts(spec, hand_ids) if method and method.joins and hand_ids else None
         self._spec, self._kernels = spec, GameKernels(spec, method, tables) if method else None
         self.values = np.array(deck_of(spec).values, np.int64)
         """The deck's values: `values[hands]` are the cards."""
@@ -399,6 +408,12 @@ class GameSolver:
         watch: Watch = carry_on,
     ) -> Iterator["Solved"]:
         """`targets` has an ascending row for each hand, or one row for all."""
+        from make24_engine.columns import Solved, column
+
+        solvable = self._verdicts.of(hands) if self._verdicts else None
+        if solvable is not None and self._spec.solutions == "none":
+            yield Solved(len(hands), {"solvable": column(solvable.ravel())}, {})
+            return
         cards = self.values[hands]
 
         def in_python(start: int, count: int = 1) -> "Solved":
@@ -408,7 +423,9 @@ class GameSolver:
             return fallback.solve_hands(self._spec, some, wanted, timeout, watch)
 
         if self._kernels:
-            yield from self._kernels.solve(cards, hands, targets, timeout, watch, in_python)
+            yield from self._kernels.solve(
+                cards, hands, targets, solvable, timeout, watch, in_python
+            )
         else:
             for start in range(0, len(cards), _PYTHON_HANDS_AT_ONCE):
                 yield in_python(start, _PYTHON_HANDS_AT_ONCE)

@@ -31,7 +31,7 @@ class DatasetRows(NamedTuple):
 def shard_rows(plan: Plan, tables: Path, hand_ids: range) -> Iterator[DatasetRows]:
     """The solver reuses its arrays, so write each batch before taking the next."""
     spec, targets = plan.spec, np.array(plan.spec.target_values, np.int64)
-    solver = GameSolver(spec, plan.method, tables if plan.shares_tables else None)
+    solver = GameSolver(spec, plan.method, tables if plan.shares_tables else None, hand_ids)
     self_check = SelfCheck(len(hand_ids), spec.hands)
     at_once = max(ROW_GROUP // len(targets), 1)
     for start in range(0, len(hand_ids), at_once):

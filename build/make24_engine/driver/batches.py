@@ -27,14 +27,19 @@ class GameKernels:
         cards: NumPyArray,
         indexes: NumPyArray,
         targets: NumPyArray,
+        solvable: NumPyArray | None,
         timeout: float | None,
         watch: Watch,
         in_python: Callable[[int], Solved],
     ) -> Iterator[Solved]:
-        """The answers in order. A row that the kernels decline is left to `in_python`."""
+        """The answers in order. A row that the kernels decline is left to `in_python`.
+
+        With the verdicts of a join, they search only for what is `solvable`.
+        """
         engine, work = self.engine, self.engine.work
         places = indexes if work.tables.lasting else b""
-        engine.space.load(cards, targets, targets.shape[1], indexes=places)
+        known = b"" if solvable is None else solvable
+        engine.space.load(cards, targets, targets.shape[1], indexes=places, solvable=known)
         while (start := work.row) < len(cards):
             engine.space.start_at(start)
             undecided = engine.solve_rows(timeout, watch)
@@ -51,13 +56,15 @@ class GameKernels:
         answers, per_row = work.answers, work.puzzles.per_row
         start, end = first_row * per_row, work.row * per_row
         counts = self._items(answers.counts, np.int32, end)[start:]
+        solvable, decided = counts > 0, None
+        if undecided:
+            decided = np.repeat(~np.isin(np.arange(first_row, work.row), undecided), per_row)
+        if answers.verdicts_alone:
+            return {"solvable": column(solvable, decided)}
         offsets = self._items(answers.offsets, np.int32, end + 1)[start:]
         text = self._items(answers.text, np.uint8, offsets[-1])
         needs_fraction = self._items(answers.needs_fraction, np.bool_, end)[start:]
         difficulty = self._items(answers.difficulty, np.float64, end)[start:]
-        solvable, decided = counts > 0, None
-        if undecided:
-            decided = np.repeat(~np.isin(np.arange(first_row, work.row), undecided), per_row)
         scored = solvable if work.puzzles.size == SCORED_SIZE else np.zeros_like(solvable)
         return {
             "solvable": column(solvable, decided),

@@ -61,6 +61,8 @@ class Dealer:
         self._memory.lend(dealing.values, np.array(deck.values, np.int64))
         self._memory.lend(dealing.limits, np.array(deck.limits, np.int64))
         self._memory.lend(dealing.hand, np.array(first, np.int64))
+        self._memory.renew(dealing.letters, size * _LONGEST_CARD)
+        self._memory.renew(dealing.prefixes, size + 1)
 
     def deal(self, count: int) -> tuple[NumPyArray, Columns]:
         """The next hands: as indexes of the deck's values, and as their stored columns."""
@@ -83,6 +85,10 @@ def deck_engine(spec: Spec, method: Method) -> Engine:
     engine.set_table_sizes(method.whole_size, method.fraction_size)
     work, values = engine.work, len(deck.values)
     work.arithmetic.below_zero, work.sweep.always = method.below_zero, method.sweeps
+    work.answers.verdicts_alone = spec.solutions == "none"
+    # A sweep that only marks would not see that a step to a negative target is not allowed.
+    may_mark = method.sweeps and not (spec.whole and spec.target_values[0] < 0)
+    work.sweep.marking = work.answers.verdicts_alone and may_mark
     if method.shared:
         largest = max(method.whole_size, method.fraction_size)
         ranks = [

@@ -46,6 +46,8 @@ class Method(NamedTuple):
     """Whether every hand takes negative steps, so that all can use the same tables."""
     sweeps: bool
     """Whether all targets are reached by working forward, so that tables need no index."""
+    joins: bool
+    """Whether a join first decides the puzzles, so that only the solvable ones are searched."""
     shared: bool
     """Whether one set of tables serves the whole deck."""
     nodes: float
@@ -104,6 +106,10 @@ def method_for_draws(spec: Spec) -> Method | None:
     """For hands of a game that are drawn at random, with a target each."""
     if (kind := _kind_for_game(spec)) is None:
         return None
+    return _with_own_tables(spec, kind)
+
+
+def _with_own_tables(spec: Spec, kind: NumberKind) -> Method:
     size = usual_table_size(spec.size)
     return Method(
         kind,
@@ -112,6 +118,7 @@ def method_for_draws(spec: Spec) -> Method | None:
         fractions=not spec.whole,
         below_zero=spec.solutions != "all" and spec.target_values[0] < 0,
         sweeps=False,
+        joins=False,
         shared=False,
         nodes=0,
     )
@@ -121,6 +128,9 @@ def method_for(spec: Spec) -> Method | None:
     """For all the puzzles of a game. None where the Python solver must do the work."""
     if (kind := _kind_for_game(spec)) is None:
         return None
+    joins = _is_worth_joining(spec)
+    if joins and spec.solutions == "none":
+        return _with_own_tables(spec, kind)._replace(joins=True)
     deck, targets, every = deck_of(spec), spec.target_values, spec.solutions == "all"
     below_zero = not every and min(targets[0], deck.values[0]) < 0
     tables = TableSizing(
@@ -143,8 +153,21 @@ def method_for(spec: Spec) -> Method | None:
         fractions=tables.layers[-1],
         below_zero=below_zero,
         sweeps=dense and min(sizes) >= spec.size - 1 and not every and kind is NumberKind.NARROW,
+        joins=joins,
         shared=shared,
         nodes=tables.nodes(sizes, deck if shared else None),
+    )
+
+
+def _is_worth_joining(spec: Spec) -> bool:
+    """Each target takes a join of its own, so many are better swept."""
+    deck, targets, rules = deck_of(spec), spec.target_values, spec.rules
+    return (
+        spec.size in (4, 5)
+        and rules == Rules(whole=rules.whole)
+        and len(targets) < _MANY_TARGETS
+        and min(deck.values[0], targets[0]) >= 0
+        and kind_for(deck.extremes[0], targets[-1], Rules(), every=True) is NumberKind.NARROW
     )
 
 

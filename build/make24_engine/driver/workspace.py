@@ -43,7 +43,14 @@ class Workspace:
             self._make_room_for_cores(2**14)
 
     def load(
-        self, cards: Any, targets: Any, per_row: int, *, dens: Any = b"", indexes: Any = b""
+        self,
+        cards: Any,
+        targets: Any,
+        per_row: int,
+        *,
+        dens: Any = b"",
+        indexes: Any = b"",
+        solvable: Any = b"",
     ) -> None:
         """Set the puzzles, from buffers of int64. A row's targets ascend; one row may serve all.
 
@@ -54,6 +61,7 @@ class Workspace:
         memory.lend(puzzles.dens, dens)
         memory.lend(puzzles.indexes, indexes)
         memory.lend(puzzles.targets, targets)
+        memory.lend(puzzles.solvable, solvable)
         puzzles.rows, puzzles.per_row = puzzles.nums.used // puzzles.size, per_row
         puzzles.stride = per_row if puzzles.targets.used > per_row else 0
         self.start_at(0)
@@ -139,6 +147,7 @@ class Workspace:
         renew(work.search.failures, min(4 ** (size - 1), _MOST_FAILURES))
         renew(work.sweep.landings, LANDINGS)
         renew(work.sieve.leaves, LEAVES * ROWS_AT_ONCE)
+        renew(work.sieve.rows, ROWS_AT_ONCE)
         renew(work.sieve.splits, ROWS_AT_ONCE)
 
     def _make_first_room(self) -> None:

@@ -27,9 +27,25 @@ from make24_engine.kernels.index import may_hold, next_match
 from make24_engine.kernels.nodes import add_number, value_of
 from make24_engine.kernels.powers import undo
 from make24_engine.kernels.ranking import offer
-from make24_engine.kernels.sifting import is_ruled_out
+from make24_engine.kernels.sifting import promising_moves
 from make24_engine.kernels.tables import indexed_table, is_tabled, table_of
-from make24_engine.kernels.work import ANY_NUMBER, Failure, Goal, MaskSplit, Table, Work, heed
+from make24_engine.kernels.work import (
+    ALL_MOVES,
+    ANY_NUMBER,
+    KNOWN_MINUS,
+    KNOWN_OVER,
+    MINUS_KNOWN,
+    MOVES,
+    OVER_KNOWN,
+    PLUS_KNOWN,
+    TIMES_KNOWN,
+    Failure,
+    Goal,
+    MaskSplit,
+    Table,
+    Work,
+    heed,
+)
 from make24_engine.native import (
     NONE,
     WIDE,
@@ -42,10 +58,6 @@ from make24_engine.native import (
 )
 
 KNOWNS_AT_ONCE = 256
-MOVES = 6
-"""A proposal is a known node's number, and after that a bit for each of the moves below."""
-_PLUS_KNOWN, _KNOWN_MINUS, _MINUS_KNOWN, _TIMES_KNOWN, _OVER_KNOWN, _KNOWN_OVER = range(MOVES)
-_ALL_MOVES = 2**MOVES - 1
 
 # To search fewer cards again costs less than to remember that it failed.
 _REMEMBERED_FROM = 5
@@ -153,7 +165,8 @@ def _climb(work: Work, at: int, node: int) -> bool:
 @inline
 def _add_goals(work: Work, parent: int, split: MaskSplit) -> None:
     """Add the goals that one split of the parent's cards leaves for its other side."""
-    if is_ruled_out(work, parent, split.known) or bit_count(split.known) > work.search.most_known:
+    moves = promising_moves(work, parent, split.known)
+    if moves == 0 or bit_count(split.known) > work.search.most_known:
         return
     goal = work.search.goals[parent].num, work.search.goals[parent].den
     knowns, tabled = table_of(work, split.known), is_tabled(work, split.other)
@@ -163,8 +176,8 @@ def _add_goals(work: Work, parent: int, split: MaskSplit) -> None:
         end = min(first + KNOWNS_AT_ONCE, knowns.end)
         filtered = tabled and goal[1] != 0
         for i in range(_propose(work, goal, first, end, table) if filtered else end - first):
-            proposal = work.search.proposals[i] if filtered else i << MOVES | _ALL_MOVES
-            _take_up(work, parent, split, first + (proposal >> MOVES), proposal)
+            proposal = work.search.proposals[i] if filtered else i << MOVES | ALL_MOVES
+            _take_up(work, parent, split, first + (proposal >> MOVES), proposal & moves)
         if WIDE and has(work.arithmetic, POW):
             _add_power_goals(work, parent, split, first, end)
 
@@ -192,15 +205,15 @@ def _add_power_goals(work: Work, parent: int, split: MaskSplit, first: int, end:
 @inline
 def _undo(move: int, goal: Pair, known: Pair) -> tuple[int, bool, Pair]:
     """A move's operator, whether the known operand stands first, and what the other must be."""
-    if move == _PLUS_KNOWN:
+    if move == PLUS_KNOWN:
         return ADD, False, calculate(SUB, goal, known)
-    if move == _KNOWN_MINUS:
+    if move == KNOWN_MINUS:
         return SUB, True, calculate(SUB, known, goal)
-    if move == _MINUS_KNOWN:
+    if move == MINUS_KNOWN:
         return SUB, False, calculate(ADD, goal, known)
-    if move == _TIMES_KNOWN:
+    if move == TIMES_KNOWN:
         return MUL, False, calculate(DIV, goal, known)
-    if move == _OVER_KNOWN:
+    if move == OVER_KNOWN:
         return DIV, False, calculate(MUL, goal, known)
     return DIV, True, calculate(DIV, known, goal)
 
@@ -209,6 +222,7 @@ def _undo(move: int, goal: Pair, known: Pair) -> tuple[int, bool, Pair]:
 def _propose(work: Work, goal: Pair, first: int, end: int, table: Table) -> int:
     """List the known nodes and moves whose goals the table's filter does not rule out.
 
+    A proposal is a known node's number, and after that a bit for each move.
     This is the hot loop. Each is written, and counted only if it passes: no branch is taken.
     """
     tables, count = work.tables, 0
@@ -216,15 +230,15 @@ def _propose(work: Work, goal: Pair, first: int, end: int, table: Table) -> int:
         value = value_of(work.nodes, known)
         passes = (goal[0] == 0) & (value[0] == 0)
         # Spelled out, so that the divisions overlap. The first two goals differ only in sign.
-        gap = may_hold(tables, table, _undo(_PLUS_KNOWN, goal, value)[2])
+        gap = may_hold(tables, table, _undo(PLUS_KNOWN, goal, value)[2])
         moves = (
-            gap << _PLUS_KNOWN
-            | gap << _KNOWN_MINUS
-            | may_hold(tables, table, _undo(_MINUS_KNOWN, goal, value)[2]) << _MINUS_KNOWN
-            | may_hold(tables, table, _undo(_TIMES_KNOWN, goal, value)[2]) << _TIMES_KNOWN
-            | may_hold(tables, table, _undo(_OVER_KNOWN, goal, value)[2]) << _OVER_KNOWN
-            | may_hold(tables, table, _undo(_KNOWN_OVER, goal, value)[2]) << _KNOWN_OVER
-            | (_ALL_MOVES if passes else 0)
+            gap << PLUS_KNOWN
+            | gap << KNOWN_MINUS
+            | may_hold(tables, table, _undo(MINUS_KNOWN, goal, value)[2]) << MINUS_KNOWN
+            | may_hold(tables, table, _undo(TIMES_KNOWN, goal, value)[2]) << TIMES_KNOWN
+            | may_hold(tables, table, _undo(OVER_KNOWN, goal, value)[2]) << OVER_KNOWN
+            | may_hold(tables, table, _undo(KNOWN_OVER, goal, value)[2]) << KNOWN_OVER
+            | (ALL_MOVES if passes else 0)
         )
         work.search.proposals[count] = (known - first) << MOVES | moves
         count += moves != 0

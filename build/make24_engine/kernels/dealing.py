@@ -8,9 +8,17 @@ from make24_engine.native import (
     Structure,
     inline,
     kernel,
-    reserve,
     struct,
 )
+
+
+@struct
+class Prefix(Structure):
+    """The first cards of a hand. Most are those of the hand before, and are not worked out again."""
+
+    letters: int
+    """The length of their text, with a space after it."""
+    weight: int
 
 
 @struct
@@ -25,6 +33,10 @@ class Dealing(Structure):
     """The orderings of a hand of different cards, or 0 if the weights multiply."""
     hand: Array[int]
     """The next hand, as indexes of values."""
+    letters: Array[Byte]
+    """Its text."""
+    prefixes: Array[Prefix]
+    """By their number of cards."""
     indexes: Array[int]
     deals: Array[int]
     text: Array[Byte]
@@ -38,36 +50,55 @@ def deal(dealing: Dealing) -> None:
     It assumes that the deck has so many hands from `hand` on, and that `text` has room for them, so
     it never halts. It leaves `hand` at the one after the last.
     """
-    size, hand, text = dealing.size, dealing.hand, dealing.text
-    text.used = 0
+    size, text, changed = dealing.size, dealing.text, 0
     for row in range(dealing.deals.used):
-        weight = 1
-        for i in range(size):
-            dealing.indexes[row * size + i] = hand[i]
-            if _copies(hand, hand[i], i) == 0:
-                weight *= dealing.weights[hand[i] * (size + 1) + _copies(hand, hand[i], size)]
-            length = integer_length(dealing.values[hand[i]])
-            at = reserve(text, length + 1)
-            write_integer(dealing.values[hand[i]], text, at, length)
-            text[at + length] = ord(" ")
-        text.used -= 1
-        dealing.offsets[row + 1] = text.used
-        dealing.deals[row] = dealing.orderings // weight if dealing.orderings else weight
-        _advance(dealing)
+        for at in range(changed, size):
+            _take_card(dealing, at)
+        start, length = dealing.offsets[row], dealing.prefixes[size].letters - 1
+        for i in range(length):
+            text[start + i] = dealing.letters[i]
+        for at in range(size):
+            dealing.indexes[row * size + at] = dealing.hand[at]
+        weight, dealing.offsets[row + 1] = dealing.prefixes[size].weight, start + length
+        if dealing.orderings:
+            weight = dealing.orderings // weight if weight > 1 else dealing.orderings
+        dealing.deals[row] = weight
+        changed = _advance(dealing)
 
 
 @inline
-def _advance(dealing: Dealing) -> None:
-    """Raise the last card that can be raised, and make those after it as low as they can be."""
+def _take_card(dealing: Dealing, at: int) -> None:
+    """Work out the prefix that ends with a card, from the one before it."""
+    index, before, prefix = dealing.hand[at], dealing.prefixes[at], dealing.prefixes[at + 1]
+    copies, weights = _copies(dealing.hand, index, at), index * (dealing.size + 1)
+    weight = before.weight if at else 1
+    if copies:
+        weight //= dealing.weights[weights + copies]
+    prefix.weight = weight * dealing.weights[weights + copies + 1]
+    length = integer_length(dealing.values[index])
+    write_integer(dealing.values[index], dealing.letters, before.letters, length)
+    dealing.letters[before.letters + length] = ord(" ")
+    prefix.letters = before.letters + length + 1
+
+
+@inline
+def _advance(dealing: Dealing) -> int:
+    """Raise the last card that can be raised, and make those after it as low as they can be.
+
+    It returns the place of the first card that has changed.
+    """
     hand, at = dealing.hand, dealing.size - 1
+    changed = at
     while 0 <= at < dealing.size:
         hand[at] += 1
         if hand[at] == dealing.values.used:
             at -= 1
+            changed = min(changed, at)
         elif _copies(hand, hand[at], at) < dealing.limits[hand[at]]:
             at += 1
             if at < dealing.size:
                 hand[at] = (0 if dealing.ordered else hand[at - 1]) - 1
+    return changed
 
 
 @inline

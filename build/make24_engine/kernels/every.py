@@ -28,6 +28,7 @@ from make24_engine.kernels.hands import (
     allow_fractions,
     card_at,
     fewest_cards,
+    may_be_solvable,
     next_sub_hand,
     pick_up,
     target_at,
@@ -62,8 +63,10 @@ def solve_every(work: Work) -> None:
         )
         work.answers.text.used = work.answers.offsets[work.row * per_row]
         for index in range(per_row):
-            _find_classes(work, target_at(work, index))
-            _write_puzzle(work, work.row * per_row + index)
+            puzzle, work.ranking.entries.used = work.row * per_row + index, 0
+            if may_be_solvable(work, puzzle):
+                _find_classes(work, target_at(work, index))
+            _write_puzzle(work, puzzle)
             if work.declined:
                 return
         solutions.complete = solutions.facts.used
@@ -75,7 +78,7 @@ def _find_classes(work: Work, target: int) -> None:
     """Targets 0 and ±1 have one class but hosts of solutions, so the simplest kinds go first."""
     ranking, one_class = work.ranking, abs(target) <= 1
     forget(work.cores)
-    work.nodes.steps.used, ranking.entries.used, ranking.text.used = work.nodes.scratch, 0, 0
+    work.nodes.steps.used, ranking.text.used = work.nodes.scratch, 0
     ranking.must_subtract = target < 0 and work.arithmetic.unsigned and not work.arithmetic.whole
     for cards in range(fewest_cards(work), work.puzzles.size + 1):
         for spared in (1 << DIV | 1 << SUB, 1 << DIV, 0):

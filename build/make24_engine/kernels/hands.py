@@ -105,6 +105,11 @@ def target_at(work: Work, i: int) -> int:
 
 
 @inline
+def may_be_solvable(work: Work, puzzle: int) -> bool:
+    return work.puzzles.solvable.used == 0 or work.puzzles.solvable[puzzle]
+
+
+@inline
 def fewest_cards(work: Work) -> int:
     return 1 if work.arithmetic.subsets else work.puzzles.size
 

@@ -9,6 +9,7 @@ from make24_engine.kernels.hands import (
     allow_wider,
     fewest_cards,
     has_wider,
+    may_be_solvable,
     next_sub_hand,
     pick_up,
     splits_of,
@@ -46,10 +47,13 @@ def solve_one(work: Work) -> None:
                     if wider or has_wider(work):
                         allow_wider(work, wider)
                         _answer_with(work, cards)
-        if has_wider(work) and work.puzzles.size <= THRIFTY_CARDS:
-            for index in range(work.puzzles.per_row):
-                _spare_wider_operators(work, index)
-        _write_answers(work)
+        if work.answers.verdicts_alone:
+            _write_verdicts(work)
+        else:
+            if has_wider(work) and work.puzzles.size <= THRIFTY_CARDS:
+                for index in range(work.puzzles.per_row):
+                    _spare_wider_operators(work, index)
+            _write_answers(work)
         work.row += 1
 
 
@@ -62,6 +66,9 @@ def _start(work: Work) -> None:
         if waiting.made.used:
             at = target_at(work, index) - waiting.lowest
             waiting.made[at], waiting.indexes[at] = 0, index
+    for index in range(work.puzzles.per_row if work.puzzles.solvable.used else 0):
+        if not may_be_solvable(work, work.row * work.puzzles.per_row + index):
+            answer(work, index, target_at(work, index), NONE)
 
 
 @inline
@@ -93,12 +100,25 @@ def _spare_wider_operators(work: Work, index: int) -> None:
 def _answer_from(work: Work, mask: int) -> None:
     if work.sweep.made.used and sweep(work, mask):
         return
+    first = work.row * work.puzzles.per_row
     for index in range(work.puzzles.per_row):
-        if work.sweep.answers[index] == NONE:
+        if work.sweep.answers[index] == NONE and may_be_solvable(work, first + index):
             target = target_at(work, index)
             found = search(work, mask, target, ANY_NUMBER)
             if found != NONE:
                 answer(work, index, target, written(work, found))
+
+
+@inline
+def _write_verdicts(work: Work) -> None:
+    waiting, first = work.sweep, work.row * work.puzzles.per_row
+    for index in range(work.puzzles.per_row):
+        if waiting.marking:
+            work.answers.counts[first + index] = waiting.made[
+                target_at(work, index) - waiting.lowest
+            ]
+        else:
+            work.answers.counts[first + index] = 0 if waiting.answers[index] == NONE else 1
 
 
 @inline

@@ -24,6 +24,10 @@ EPOCH_STEP = 2**32
 """Added to `Cores.epoch`, it puts every remembered core out of date."""
 ANY_NUMBER = 255
 """Of wider operators: a budget that sets no limit."""
+MOVES = 6
+PLUS_KNOWN, KNOWN_MINUS, MINUS_KNOWN, TIMES_KNOWN, OVER_KNOWN, KNOWN_OVER = range(MOVES)
+"""The last steps that can take a known operand to a goal."""
+ALL_MOVES = 2**MOVES - 1
 
 
 @struct
@@ -101,6 +105,8 @@ class Puzzles(Structure):
     per_row: int
     stride: int
     """From one row's targets to the next one's: 0 if all rows have the same."""
+    solvable: Array[bool]
+    """For each puzzle, what a join has found. Empty if there was none."""
 
 
 @struct
@@ -234,10 +240,11 @@ class Backtracking(Structure):
 
 @struct
 class Sieve(Structure):
-    """For the rows from `first` to `end`."""
+    """For those rows before `end` that it has not yet come past, and that may be solvable."""
 
-    first: int
     end: int
+    rows: Array[int]
+    at: int
     leaves: Array[float]
     """At [card, row], with the target after the cards."""
     splits: Array[int]
@@ -309,6 +316,8 @@ class Ranking(Structure):
 class Answers(Structure):
     """A row for each puzzle, laid out as Arrow lays out columns."""
 
+    verdicts_alone: bool
+    """Whether only `counts` is wanted."""
     text: Array[Byte]
     offsets: Array[Index]
     counts: Array[Index]

@@ -87,6 +87,7 @@ def _entry_points(wide: bool) -> dict[str, Any]:
     for name in ("dealing", "every", "one"):
         import_module(f"make24_engine.kernels.{name}")
     if not wide:
-        # The second method has one kind of number. It goes with the job that ends sooner.
+        # These have one kind of number, so they go with the job that ends sooner.
+        import_module("make24_engine.kernels.joining")
         import_module("make24_engine.verifier.second.checks")
     return {kernel.__name__: entry_point(kernel) for kernel in kernels}
