@@ -3,6 +3,7 @@
 The views copy no numbers, where Arrow's own conversions would copy each column that has a NULL.
 """
 
+import math
 from collections.abc import Iterator
 from itertools import compress
 from typing import Any, NamedTuple, TypeAlias
@@ -54,6 +55,12 @@ class PuzzleColumns(NamedTuple):
             if count:
                 yield hand, rows[start : start + count]
                 start += count
+
+
+def pooled(shape: tuple[int, ...], kind: type = np.int64) -> NumPyArray:
+    """An empty array from Arrow's pool, which uses memory again where NumPy would ask for more."""
+    buffer = pa.allocate_buffer(math.prod(shape) * np.dtype(kind).itemsize)
+    return np.frombuffer(buffer, kind).reshape(shape)
 
 
 def column(values: NumPyArray, valid: NumPyArray | None = None) -> pa.Array:

@@ -362,11 +362,11 @@ def deal(spec: Spec, hand_ids: range) -> tuple["NumPyArray", "Columns"]:
     return np.array([deck.indexes(hand) for hand in hands]), columns
 
 
-def write_tables(spec: Spec, method: Method, folder: Path) -> None:
+def write_tables(spec: Spec, method: Method, folder: Path, threads: int = 1) -> None:
     """Write the tables of a method that shares them, for each `GameSolver` to read."""
     from make24_engine.driver import decks
 
-    decks.write_tables(spec, method, folder)
+    decks.write_tables(spec, method, folder, threads)
 
 
 class GameSolver:
@@ -399,6 +399,12 @@ class GameSolver:
         """For hands that are drawn at random, with a target each."""
         return cls(spec, method_for_draws(spec))
 
+    def cards(self, hands: "NumPyArray") -> "NumPyArray":
+        from make24_engine.columns import pooled
+
+        # NumPy would check the indexes in a copy of its own, unless it is told what to do instead.
+        return self.values.take(hands, out=pooled(hands.shape), mode="clip")
+
     def solve(
         self,
         hands: "NumPyArray",
@@ -414,7 +420,7 @@ class GameSolver:
         if solvable is not None and self._spec.solutions == "none":
             yield Solved(len(hands), {"solvable": column(solvable.ravel())}, {})
             return
-        cards = self.values[hands]
+        cards = self.cards(hands)
 
         def in_python(start: int, count: int = 1) -> "Solved":
             some = list(map(tuple, cards[start : start + count].tolist()))

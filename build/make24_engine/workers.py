@@ -37,8 +37,10 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THR
 class Workers:
     """Runs tasks on an executor that has `slots` places for them."""
 
-    def __init__(self, executor: Executor, slots: int) -> None:
+    def __init__(self, executor: Executor, slots: int, threads: int = 1) -> None:
         self.slots = slots
+        self.threads = threads
+        """How many a task may use while no other runs."""
         self._executor = executor
 
     def call(self, task: Callable[..., Outcome], *arguments: Any) -> Outcome:
@@ -101,7 +103,7 @@ def local_pool(jobs: int, needed: str | None = None) -> Iterator[Workers]:
         with warnings.catch_warnings():
             # Loky replaces a worker that has grown. No task is lost.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            yield Workers(executor, jobs)
+            yield Workers(executor, jobs, threads=min(jobs, allowed_cores()))
     except loky.BrokenProcessPool:
         raise BuildError(
             "A worker process died, perhaps for want of memory. Run the same command again, "

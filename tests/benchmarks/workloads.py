@@ -32,7 +32,8 @@ class Workload(NamedTuple):
 def build(flags, solvable, solutions=None):
     def is_right(_):
         with make24.open("./db") as db:
-            return (db.stats().solvable, db.stats().solutions) == (solvable, solutions)
+            stats = db.stats(why=False)
+            return (stats.solvable, stats.solutions) == (solvable, solutions)
 
     return Workload(f"build {flags} --out db --force", is_right)
 

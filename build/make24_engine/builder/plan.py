@@ -8,9 +8,11 @@ from make24_engine.format.manifest import shard_count
 from make24_engine.solve import Method, method_for
 from make24_engine.spec import Spec, python_seconds
 
-_SHARD_PUZZLES = 2**20
-_SHARD_SECONDS = 1.0
-_MOST_SHARDS = 100_000
+_SHARD_PUZZLES, _SHARD_VERDICTS = 2**20, 2**22
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.02, 1.0
+_FEWEST_SHARDS, _MOST_SHARDS = 16, 100_000
+"""Shards differ in their work, so it takes several for each core to keep all busy to the end."""
+_VERDICT_SECONDS = 2e-7
 
 
 class Plan(NamedTuple):
@@ -36,6 +38,8 @@ class Plan(NamedTuple):
         spec, targets, extra_cards = self.spec, len(self.spec.target_values), self.spec.size - 4
         if self.method is None:
             return python_seconds(spec) * targets
+        if spec.solutions == "none" and self.method.joins:
+            return _VERDICT_SECONDS * targets
         if spec.solutions == "all":
             seconds = 2e-6 * 10.0**extra_cards * targets
         else:
@@ -47,10 +51,11 @@ class Plan(NamedTuple):
     @property
     def hands_per_shard(self) -> int:
         spec = self.spec
-        hands = min(
-            _SHARD_PUZZLES / len(spec.target_values), _SHARD_SECONDS / self.seconds_per_hand
-        )
-        return min(max(int(hands), math.ceil(spec.hands / _MOST_SHARDS)), spec.hands)
+        seconds = spec.hands * self.seconds_per_hand / _FEWEST_SHARDS
+        seconds = min(max(seconds, _SHORTEST_SECONDS), _LONGEST_SECONDS)
+        puzzles = _SHARD_VERDICTS if spec.solutions == "none" else _SHARD_PUZZLES
+        hands = min(puzzles / len(spec.target_values), seconds / self.seconds_per_hand)
+        return min(math.ceil(max(hands, spec.hands / _MOST_SHARDS)), spec.hands)
 
     @property
     def shards(self) -> int:

@@ -120,7 +120,7 @@ def _solve(
     job: tasks.Job, shards: list[int], workers: Workers, progress: Progress
 ) -> dict[int, list[Part]]:
     if job.plan.shares_tables:
-        workers.call(tasks.make_tables, job)
+        workers.call(tasks.make_tables, job, workers.threads)
     spec, finished = job.plan.spec, {}
     targets = len(spec.target_values)
     done = spec.puzzles - targets * sum(len(job.hand_ids(shard)) for shard in shards)

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from make24_engine.builder.checking import SelfCheck
 from make24_engine.builder.plan import Plan
-from make24_engine.columns import NumPyArray, Solved, column, numbers_of
+from make24_engine.columns import NumPyArray, Solved, column, flags_of, numbers_of, pooled
 from make24_engine.disk import put_in_place, temporary_beside
 from make24_engine.errors import BuildError
 from make24_engine.format.manifest import Part, part_path, sha256
@@ -41,7 +41,7 @@ def shard_rows(plan: Plan, tables: Path, hand_ids: range) -> Iterator[DatasetRow
         yield DatasetRows("hands", {"hand_id": column(ids), **described})
         for solved in solver.solve(hands, targets.reshape(1, -1)):
             _require_decided(solved)
-            cards = solver.values[hands[: solved.hands]]
+            cards = solver.cards(hands[: solved.hands])
             self_check.check(Claims(spec.rules, cards, targets, solved.puzzles, solved.solutions))
             yield from _keyed(solved, ids[: solved.hands], targets)
             ids, hands = ids[solved.hands :], hands[solved.hands :]
@@ -56,20 +56,22 @@ def _require_decided(solved: Solved) -> None:
 
 
 def _keyed(solved: Solved, ids: NumPyArray, targets: NumPyArray) -> Iterator[DatasetRows]:
-    hand_ids, targets = np.repeat(ids, len(targets)), np.tile(targets, len(ids))
-    keys = {"hand_id": column(hand_ids), "target": column(targets)}
-    yield DatasetRows("puzzles", solved.puzzles | keys)
+    keys = pooled((2, len(ids), len(targets)))
+    keys[0], keys[1] = ids[:, np.newaxis], targets
+    hand_ids, targets = keys.reshape(2, -1)
+    puzzle_keys = {"hand_id": column(hand_ids), "target": column(targets)}
+    yield DatasetRows("puzzles", solved.puzzles | puzzle_keys)
     if solved.solutions:
-        counts = numbers_of(solved.puzzles["n_solutions"], np.int32)
-        puzzles = np.repeat(np.arange(len(counts)), counts)
-        earlier_solutions = np.cumsum(counts) - counts
-        ranks = np.arange(1, len(puzzles) + 1) - earlier_solutions[puzzles]
-        keys = {
+        solvable = np.flatnonzero(flags_of(solved.puzzles["solvable"]))
+        counts = numbers_of(solved.puzzles["n_solutions"], np.int32)[solvable]
+        puzzles, earlier_solutions = np.repeat(solvable, counts), np.cumsum(counts) - counts
+        ranks = np.arange(1, len(puzzles) + 1) - np.repeat(earlier_solutions, counts)
+        solution_keys = {
             "hand_id": column(hand_ids[puzzles]),
             "target": column(targets[puzzles]),
             "rank": column(ranks.astype(np.int32)),
         }
-        yield DatasetRows("solutions", solved.solutions | keys)
+        yield DatasetRows("solutions", solved.solutions | solution_keys)
 
 
 def write_shard(batches: Iterable[DatasetRows], depth: str, shard: int, folder: Path) -> list[Part]:

@@ -46,10 +46,10 @@ def check_worker(version: str, folder: str) -> None:
         )
 
 
-def make_tables(job: Job) -> None:
+def make_tables(job: Job, threads: int) -> None:
     assert job.plan.method
     try:
-        write_tables(job.plan.spec, job.plan.method, job.scratch)
+        write_tables(job.plan.spec, job.plan.method, job.scratch, threads)
     except MemoryLimitError:
         raise BuildError("The sub-hand tables are too large. Use a narrower range.") from None
 

@@ -53,11 +53,13 @@ class Verdicts:
         memory.lend(work.values, np.array(values, np.int64))
         memory.lend(work.later, self._later)
         memory.renew(work.amounts, MOST_AMOUNTS)
+        memory.renew(work.keys, MOST_AMOUNTS)
         memory.renew(work.made, _SIDE_MASKS)
         memory.renew(work.left, _SIDE_MASKS + 1)
         memory.renew(work.entries, keys)
         memory.renew(work.couples, keys + 1)
         memory.renew(work.buckets, 4 * keys)
+        memory.renew(work.filter, 4 * keys)
         for fifth in [NONE] if spec.size == 4 else range(first[0], last[0] + 1):
             work.fifth, work.origin = fifth, self._origin
             work.lowest, work.highest = first[-4], last[-4]

@@ -26,6 +26,10 @@ _LARGEST_SHARED = 5
 _NODES_PER_PLACE = 2
 """An entry in the directory of tables takes as much memory as so many nodes."""
 _MANY_TARGETS = 50
+_MOST_JOINED_TARGETS = {4: 8, 5: _MANY_TARGETS - 1}
+"""By the size of a hand. Each target takes a join of its own, so more are better swept."""
+_MOST_JOINED_VALUES = 500
+"""Each shard indexes every two values, and past this, sifting its hands is quicker."""
 _SAMPLE_HANDS = 6
 _LONGEST_MEASURED = 20_000
 _TOO_LONG = 2e9
@@ -160,12 +164,11 @@ def method_for(spec: Spec) -> Method | None:
 
 
 def _is_worth_joining(spec: Spec) -> bool:
-    """Each target takes a join of its own, so many are better swept."""
     deck, targets, rules = deck_of(spec), spec.target_values, spec.rules
     return (
-        spec.size in (4, 5)
+        len(targets) <= _MOST_JOINED_TARGETS.get(spec.size, 0)
+        and len(deck.values) <= _MOST_JOINED_VALUES
         and rules == Rules(whole=rules.whole)
-        and len(targets) < _MANY_TARGETS
         and min(deck.values[0], targets[0]) >= 0
         and kind_for(deck.extremes[0], targets[-1], Rules(), every=True) is NumberKind.NARROW
     )

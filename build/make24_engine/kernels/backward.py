@@ -20,8 +20,9 @@ from make24_engine.kernels.exact import (
     is_anything,
     is_unary,
     reduced,
+    run_of,
 )
-from make24_engine.kernels.forms import allows, has, may_follow, may_lead, step
+from make24_engine.kernels.forms import allows, has, has_simpler_twin, may_follow, may_lead, step
 from make24_engine.kernels.hands import is_beyond, layer_of, list_joined, may_stand, splits_of
 from make24_engine.kernels.index import may_hold, next_match
 from make24_engine.kernels.nodes import add_number, value_of
@@ -276,7 +277,21 @@ def _consider(
             not may_follow(work, op, known) or (grows and compare(needed, value) < 0)
         ):
             return
+        right = needed if known_first else value
+        if has_simpler_twin(work, op, right) or not _suits_next_step(work, parent, op, right):
+            return
     _add_goal(work, parent, split.other, needed, op, known, known_first)
+
+
+@inline
+def _suits_next_step(work: Work, at: int, op: int, right: Pair) -> bool:
+    """Whether standard order lets a goal be met by a step with this operator and right operand."""
+    goal, run = work.search.goals[at], run_of(op)
+    if goal.parent == NONE or run_of(goal.op) != run or not has(work.arithmetic, run):
+        return True
+    if goal.known_first:
+        return False
+    return compare(right, value_of(work.nodes, goal.known)) >= 0 if op == goal.op else op == run
 
 
 @wide_routine

@@ -34,6 +34,58 @@ def forget(cores: Cores) -> None:
 
 
 @routine
+def is_bare(nodes: Nodes, node: int) -> bool:
+    """Whether an expression in standard order has no padding, and no other such spelling."""
+    last = nodes.steps[node]
+    while last.op != CARD:
+        run, value = run_of(last.op), value_of(nodes, node)
+        left, right = value_of(nodes, last.left), value_of(nodes, last.right)
+        neutral = ZERO if run == ADD else ONE
+        if value[0] == 0 or value[0] == value[1] or _is_either(left, right, neutral):
+            return False
+        earlier = nodes.steps[last.left]
+        neighbour = earlier.right if earlier.op == last.op else last.left
+        if compare(value_of(nodes, neighbour), right) == 0 and (
+            op_of(nodes, neighbour) != CARD or op_of(nodes, last.right) != CARD
+        ):
+            return False
+        if run_of(earlier.op) == run and _has_part(
+            nodes, run, last.left, _undone(last.op, neutral, right)
+        ):
+            return False
+        if op_of(nodes, last.right) != CARD and not is_bare(nodes, last.right):
+            return False
+        node, last = last.left, earlier
+    return True
+
+
+@inline
+def _is_either(a: Pair, b: Pair, value: Pair) -> bool:
+    return compare(a, value) == 0 or compare(b, value) == 0
+
+
+@routine
+def _has_part(nodes: Nodes, run: int, node: int, wanted: Pair) -> bool:
+    """Whether some members of a run are together worth what is wanted."""
+    last = nodes.steps[node]
+    if run_of(last.op) != run:
+        return compare(value_of(nodes, node), wanted) == 0
+    rest = _undone(last.op, wanted, value_of(nodes, last.right))
+    return (
+        compare(rest, ZERO if run == ADD else ONE) == 0
+        or _has_part(nodes, run, last.left, wanted)
+        or _has_part(nodes, run, last.left, rest)
+    )
+
+
+@inline
+def _undone(op: int, result: Pair, right: Pair) -> Pair:
+    """The left operand that would give a result."""
+    run = run_of(op)
+    return calculate(inverse(run) if op == run else run, result, right)
+
+
+@routine
 def core(work: Work, node: int) -> int:
     cores, members, last = work.cores, work.members, work.nodes.steps[node]
     value = value_of(work.nodes, node)

@@ -14,7 +14,7 @@ from make24_engine.native import (
 
 @struct
 class Prefix(Structure):
-    """The first cards of a hand. Most are those of the hand before, and are not worked out again."""
+    """The first cards of a hand. Those that it has in common with the hand before are kept."""
 
     letters: int
     """The length of their text, with a space after it."""

@@ -4,6 +4,7 @@
 from make24_engine.kernels.exact import (
     ADD,
     CARD,
+    DIV,
     FACT,
     LIMIT,
     MUL,
@@ -87,9 +88,21 @@ def in_order(work: Work, op: int, left: int, right: int) -> bool:
 
 
 @inline
+def has_simpler_twin(work: Work, op: int, right: Pair) -> bool:
+    """x/1 is of one class with x*1, and x-0 with x+0, so neither is ever the simplest."""
+    arithmetic = work.arithmetic
+    if WIDE or not has(arithmetic, run_of(op)):
+        return False
+    if op == DIV:
+        return right[0] == right[1] and right[1] != 0
+    return op == SUB and right[0] == 0 and right[1] != 0 and arithmetic.never_turned
+
+
+@inline
 def _is_needed(work: Work, op: int, left: int, right: int) -> bool:
     if not WIDE:
-        return in_order(work, op, left, right)
+        is_twin = has_simpler_twin(work, op, value_of(work.nodes, right))
+        return not is_twin and in_order(work, op, left, right)
     on_left, on_right = op_of(work.nodes, left) == NEG, op_of(work.nodes, right) == NEG
     if (on_left or on_right) and op < POW and not work.arithmetic.whole:
         turnable = on_right and has(work.arithmetic, SUB if op == ADD else ADD)

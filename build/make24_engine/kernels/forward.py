@@ -10,6 +10,7 @@ from make24_engine.kernels.exact import (
     Pair,
     inverse,
     is_whole,
+    run_of,
 )
 from make24_engine.kernels.forms import has, may_follow, merged, step, written
 from make24_engine.kernels.hands import may_stand, splits_of
@@ -72,7 +73,18 @@ def sweep_split(work: Work, split: MaskSplit) -> None:
             if wanted and may_stand(work, split, known_first, op in (ADD, MUL)):
                 for known in range(knowns.start, knowns.end):
                     heed(work)
-                    _try_known(work, op, known, known_first, others)
+                    if not _was_tried(work, op, known, known_first):
+                        _try_known(work, op, known, known_first, others)
+
+
+@inline
+def _was_tried(work: Work, op: int, known: int, known_first: bool) -> bool:
+    """x+(a-b) is (x+a)-b, which has a smaller known side, and so has been swept already."""
+    run, last = run_of(op), op_of(work.nodes, known)
+    if not work.sweep.always or run_of(last) != run or not has(work.arithmetic, run):
+        return False
+    # Neither a/x nor b/x need be whole where a*b/x is.
+    return work.arithmetic.fractions or not (known_first and op == DIV and last == MUL)
 
 
 @inline

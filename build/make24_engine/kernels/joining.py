@@ -13,6 +13,7 @@ from typing import TypeAlias
 from make24_engine.native import (
     NONE,
     Array,
+    Byte,
     Index,
     Short,
     Structure,
@@ -92,7 +93,10 @@ class Join(Structure):
     left: Array[int]
     """At [mask], where the values or goals of a side's sub-hand end. The mask before, theirs."""
     leaves_anything: bool
+    keys: Array[float]
     buckets: Array[Bucket]
+    filter: Array[Byte]
+    """Eight bits for each bucket, of which a key sets one. It fits the cache where they do not."""
     entries: Array[Entry]
     couples: Array[Couple]
     visitor: int
@@ -120,7 +124,7 @@ def _index(work: Join, has_target: bool) -> None:
     while buckets.used < cards * (cards + 1) * (MOST_GOALS if has_target else MOST_VALUES):
         buckets.used *= 2
     for at in range(buckets.used):
-        buckets[at].end = 0
+        buckets[at].end = work.filter[at] = 0
     for low in range(work.lowest, work.values.used):
         for high in range(low, work.values.used):
             start, end = _side(work, low, high, NONE, has_target)
@@ -146,6 +150,8 @@ def _enter(work: Join, key: float, low: int, high: int) -> None:
     if bucket.visitor != work.visitor:
         bucket.key, bucket.visitor = key, work.visitor
         bucket.end += 1
+        byte, bit = _filter_place(work, key)
+        work.filter[byte] |= 1 << bit
         entry = work.entries[reserve(work.entries, 1)]
         entry.bucket, entry.couple.low, entry.couple.high = at, low, high
 
@@ -155,12 +161,22 @@ def _look_up(work: Join, has_target: bool) -> None:
     for low in range(work.lowest, work.values.used):
         for high in range(low, work.values.used):
             start, end = _side(work, low, high, work.fifth, has_target)
-            for i in range(start, end):
-                key = work.amounts[i].num / work.amounts[i].den
-                bucket = work.buckets[_place_of(work.buckets, key)]
+            for i in range(_filtered(work, start, end)):
+                bucket = work.buckets[_place_of(work.buckets, work.keys[i])]
                 if bucket.end and bucket.visitor != work.visitor:
                     bucket.visitor = work.visitor
                     _mark(work, low, high, bucket)
+
+
+@inline
+def _filtered(work: Join, start: int, end: int) -> int:
+    """List the keys that pass the filter. Each is written, and counted only if it does."""
+    count = 0
+    for i in range(start, end):
+        work.keys[count] = key = work.amounts[i].num / work.amounts[i].den
+        byte, bit = _filter_place(work, key)
+        count += work.filter[byte] >> bit & 1
+    return count
 
 
 @inline
@@ -187,11 +203,21 @@ def _mark(work: Join, low: int, high: int, bucket: Bucket) -> None:
 @inline
 def _place_of(buckets: Array[Bucket], key: float) -> int:
     """The bucket that has a key, or the free one that would."""
-    bits = float_bits(key)
-    at = (scatter(bits ^ (bits >> 32)) >> 8) & (buckets.used - 1)
+    at = (_hashed(key) >> 3) & (buckets.used - 1)
     while buckets[at].end and buckets[at].key != key:
         at = (at + 1) & (buckets.used - 1)
     return at
+
+
+@inline
+def _filter_place(work: Join, key: float) -> tuple[int, int]:
+    return (_hashed(key) >> 3) & (work.buckets.used - 1), _hashed(key) & 7
+
+
+@inline
+def _hashed(key: float) -> int:
+    bits = float_bits(key)
+    return scatter(bits ^ (bits >> 32)) >> 8
 
 
 @routine

@@ -114,9 +114,8 @@ def _write_verdicts(work: Work) -> None:
     waiting, first = work.sweep, work.row * work.puzzles.per_row
     for index in range(work.puzzles.per_row):
         if waiting.marking:
-            work.answers.counts[first + index] = waiting.made[
-                target_at(work, index) - waiting.lowest
-            ]
+            at = target_at(work, index) - waiting.lowest
+            work.answers.counts[first + index] = waiting.made[at]
         else:
             work.answers.counts[first + index] = 0 if waiting.answers[index] == NONE else 1
 

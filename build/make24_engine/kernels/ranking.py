@@ -1,8 +1,8 @@
 """Keep the simplest solution of each class, and put the classes in order."""
 
-from make24_engine.kernels.cores import core
-from make24_engine.kernels.exact import CARD, DIV, SUB, is_unary
-from make24_engine.kernels.forms import in_order, signless
+from make24_engine.kernels.cores import core, is_bare
+from make24_engine.kernels.exact import ADD, CARD, DIV, MUL, SUB, is_unary
+from make24_engine.kernels.forms import has, in_order, signless
 from make24_engine.kernels.nodes import append
 from make24_engine.kernels.work import BestOfClass, Ranking, Work, heed
 from make24_engine.native import NONE, WIDE, inline, reserve, routine
@@ -18,15 +18,13 @@ def offer(work: Work, node: int) -> None:
     ranking, nodes, root = work.ranking, work.nodes, work.nodes.steps[node]
     if work.declined or (ranking.must_subtract and root.subs == 0):
         return
-    used = nodes.steps.used
-    kind = core(work, node if work.arithmetic.unsigned else signless(nodes, node))
-    nodes.steps.used = used
+    kind = _class_of(work, node)
     key = min(root.fractions, 1) << _FRACTION | root.cards << _CARDS | root.wider << _WIDER
     key |= root.divs << _DIVS | root.subs << _SUBS | root.length
     if WIDE and not work.arithmetic.unsigned:
         key |= _disorder(work, node) << _DISORDER
-    old = ranking.entry_of[kind]
-    if old >= ranking.entries.used or ranking.entries[old].core != kind:
+    old = NONE if kind == NONE else ranking.entry_of[kind]
+    if old == NONE or old >= ranking.entries.used or ranking.entries[old].core != kind:
         old = NONE
     elif key > ranking.entries[old].key:
         return
@@ -37,13 +35,29 @@ def offer(work: Work, node: int) -> None:
     for i in range(_LETTERS):
         entry.start = entry.start << 7 | (ranking.text[entry.text + i] if i < root.length else 0)
     if old == NONE:
-        ranking.entry_of[kind] = new
+        if kind != NONE:
+            ranking.entry_of[kind] = new
         return
     ranking.entries.used, kept = new, ranking.entries[old]
     if _simpler(ranking, entry, kept):
         kept.key, kept.start, kept.text, kept.node = key, entry.start, entry.text, node
     else:
         ranking.text.used = entry.text
+
+
+@inline
+def _class_of(work: Work, node: int) -> int:
+    """Its core, or NONE if it is alone in its class, as half of all solutions are.
+
+    A core with all the cards has lost none to padding, so it is the core of just one form.
+    """
+    nodes, used = work.nodes, work.nodes.steps.used
+    has_one_spelling = not WIDE and has(work.arithmetic, ADD) and has(work.arithmetic, MUL)
+    if has_one_spelling and nodes.steps[node].cards == work.puzzles.size and is_bare(nodes, node):
+        return NONE
+    kind = core(work, node if work.arithmetic.unsigned else signless(nodes, node))
+    nodes.steps.used = used
+    return kind
 
 
 @routine

@@ -40,7 +40,9 @@ from make24_engine.kernels.work import NODES_TAKEN, OCTAVES_TAKEN, Table, Work, 
 from make24_engine.native import (
     NONE,
     WIDE,
+    Array,
     HaltError,
+    Index,
     add_shared,
     bit_count,
     inline,
@@ -82,7 +84,8 @@ def fill(work: Work) -> None:
 def _fill_layer(work: Work) -> None:
     mask, turn = next_sub_hand(work, work.tables.size, 0), work.thread
     while mask:
-        if turn % work.threads == 0:
+        # Threads that fill a deck's tables have rows of their own.
+        if work.tables.lasting or turn % work.threads == 0:
             table = table_of(work, mask)
             if table.words == 0 and not work.sweep.always:
                 add_index(work, table)
@@ -136,11 +139,16 @@ def _fill(work: Work, mask: int) -> None:
         _rehash(work, min(4 * pairs, max(pairs // 2, _CACHED_SLOTS), work.slots.used))
     if work.arithmetic.subsets and not work.arithmetic.every:
         _note_parts(work, start, end)
+    is_last = not WIDE and bit_count(mask) == work.tables.last_size
+    if is_last and work.arithmetic.fractions:
+        _note_whole_table(work, mask)
     first = work.finds.used
     _find_numbers(work, mask)
     _find_steps(work, mask)
     if WIDE:
         _find_unary_steps(work, first)
+    if is_last:
+        _drop_hopeless(work, first)
     _store(work, mask, first)
 
 
@@ -149,9 +157,23 @@ def _note_parts(work: Work, start: int, end: int) -> None:
     """What fewer cards make is of no use here. Noting it as found keeps it out of the table."""
     for i in range(start, end):
         for part in (work.hand.splits[i].known, work.hand.splits[i].other):
-            table = _entry(work, part)
-            for node in range(table.start, table.end):
-                _note(work, value_of(work.nodes, node), CARD, NONE, NONE, 0)
+            _note_table(work, _entry(work, part))
+
+
+@inline
+def _note_whole_table(work: Work, mask: int) -> None:
+    """Likewise for what needs no fraction, which will have been tried with the last card."""
+    work.arithmetic.fractions = False
+    table = _entry(work, mask)
+    work.arithmetic.fractions = True
+    if table.stamp == work.tables.stamp:
+        _note_table(work, table)
+
+
+@routine
+def _note_table(work: Work, table: Table) -> None:
+    for node in range(table.start, table.end):
+        _note(work, value_of(work.nodes, node), CARD, NONE, NONE, 0)
 
 
 @inline
@@ -266,6 +288,34 @@ def _rehash(work: Work, wanted: int) -> None:
 
 
 @inline
+def _drop_hopeless(work: Work, first: int) -> None:
+    """One more card makes a fraction whole only if one of its lowest terms divides that card."""
+    finds, tables, kept = work.finds, work.tables, first
+    for i in range(first, finds.used):
+        find = finds[i]
+        num, den = abs(int(find.num)), int(find.den)
+        bound = tables.largest_card * _euclid(num, den)
+        if den == 1 or num <= bound or (den <= bound and num <= tables.farthest_target * find.den):
+            other = finds[kept]
+            other.num, other.den, other.left, other.right = (
+                find.num,
+                find.den,
+                find.left,
+                find.right,
+            )
+            other.op, other.wider = find.op, find.wider
+            kept += 1
+    finds.used = kept
+
+
+@inline
+def _euclid(a: int, b: int) -> int:
+    while b > 1:
+        a, b = b, a % b
+    return 1 if b else a
+
+
+@inline
 def _store(work: Work, mask: int, first: int) -> None:
     finds, table, count = work.finds, _entry(work, mask), work.finds.used - first
     table.start = add_shared(work.tables.taken, NODES_TAKEN, count)
@@ -274,7 +324,7 @@ def _store(work: Work, mask: int, first: int) -> None:
     table.middle, table.end, table.words, table.octaves = table.start, table.start + count, 0, NONE
     for i in range(first, finds.used):
         table.middle += 1 if finds[i].den == 1 else 0
-    if WIDE or work.arithmetic.every or work.arithmetic.negatives or count < 2 * OCTAVES:
+    if WIDE or work.arithmetic.negatives or count < 2 * OCTAVES:
         whole, fraction = table.start, table.middle
         for i in range(first, finds.used):
             if finds[i].den == 1:
@@ -283,6 +333,8 @@ def _store(work: Work, mask: int, first: int) -> None:
             else:
                 finds[i].node = fraction
                 fraction += 1
+    elif work.arithmetic.every:
+        _sort_by_hash(work, table, first)
     else:
         _sort_by_octave(work, table, first)
     for i in range(first, finds.used):
@@ -299,18 +351,37 @@ def _store(work: Work, mask: int, first: int) -> None:
 
 @inline
 def _sort_by_octave(work: Work, table: Table, first: int) -> None:
-    """A counting sort, so that a sweep can skip the values that are too small or too large."""
-    finds, ends = work.finds, work.tables.octaves
+    """So that a sweep can skip the values that are too small or too large."""
     table.octaves = add_shared(work.tables.taken, OCTAVES_TAKEN, 2 * OCTAVES)
-    for at in range(table.octaves, table.octaves + 2 * OCTAVES):
-        ends[at] = 0
-    for i in range(first, finds.used):
-        find = finds[i]
+    for i in range(first, work.finds.used):
+        find = work.finds[i]
         first_octave = table.octaves if find.den == 1 else table.octaves + OCTAVES
         find.node = first_octave + octave(find.num / find.den)
-        ends[find.node] += 1
-    start = table.start
-    for at in range(table.octaves, table.octaves + 2 * OCTAVES):
+    _sort(work, table, first, work.tables.octaves, table.octaves, 2 * OCTAVES)
+
+
+@inline
+def _sort_by_hash(work: Work, table: Table, first: int) -> None:
+    """So that the ways to one value lie together, and are read from memory together."""
+    groups = min(table.end - table.start, work.slots.room) // 2
+    for i in range(first, work.finds.used):
+        find = work.finds[i]
+        group = (hashed((find.num, find.den)) >> 16) * groups >> 24
+        find.node = group if find.den == 1 else groups + group
+    _sort(work, table, first, work.slots, 0, 2 * groups)
+
+
+@inline
+def _sort(
+    work: Work, table: Table, first: int, ends: Array[Index], lowest: int, groups: int
+) -> None:
+    """A counting sort: each find's `node` holds its group, and is left holding its place."""
+    finds, start = work.finds, table.start
+    for at in range(lowest, lowest + groups):
+        ends[at] = 0
+    for i in range(first, finds.used):
+        ends[finds[i].node] += 1
+    for at in range(lowest, lowest + groups):
         ends[at], start = start, start + ends[at]
     for i in range(first, finds.used):
         ends[finds[i].node] += 1

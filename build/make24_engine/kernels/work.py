@@ -84,6 +84,8 @@ class StepRules(Structure):
     """Whether every solution is wanted, or one."""
     below_zero: bool
     """Whether even an unsigned hand takes negative steps, as it must to reach a negative target."""
+    never_turned: bool
+    """Whether no target is negative, so that no solution needs a subtraction to turn round."""
     unsigned: bool
     """As `game.arithmetic.is_unsigned`, for the hand in play."""
     fractions: bool
@@ -172,6 +174,10 @@ class Tables(Structure):
     """Whether the tables serve every row, or are made afresh for each."""
     whole_at_top: bool
     """Whether the table of all the cards leaves its fractions out, as nothing is built on it."""
+    last_size: int
+    """Tables of so many cards leave out what no last card could take to a new target."""
+    largest_card: int
+    farthest_target: int
     whole_size: int
     fraction_size: int
     size: int
