@@ -15,6 +15,7 @@ from make24_engine.game.rules import FOUR_OPS, RULE_NAMES, RuleFlags, Rules
 from make24_engine.ranges import Numbers, numbers_text, parse_deck, parse_range, parse_targets
 
 MAX_SIZE, MAX_DRAWN_SIZE = 8, 10
+"""The most cards in a build that stores solutions; and in any other game."""
 MAX_HANDS = 10**11
 MAX_PUZZLES = 10**12
 DEFAULT_TARGET = 24
@@ -217,13 +218,14 @@ def _standard(flags: dict[str, Any]) -> Spec:
 
 def _bad_size(size: int) -> InputError:
     return InputError(
-        f"--size {size} is out of range: a build takes 1 to {MAX_SIZE} cards a hand, and "
-        f"`generate` up to {MAX_DRAWN_SIZE}. `make24 solve` answers larger hands one by one."
+        f"--size {size} is out of range: a build takes 1 to {MAX_SIZE} cards a hand, or up to "
+        f"{MAX_DRAWN_SIZE} with --solutions none, as `generate` does. `make24 solve` answers "
+        "larger hands one by one."
     )
 
 
 def _require_buildable(spec: Spec) -> None:
-    if spec.size > MAX_SIZE:
+    if spec.size > MAX_SIZE and spec.solutions != "none":
         raise _bad_size(spec.size)
     deck = deck_of(spec)
     draws = math.perm if spec.ordered else math.comb

@@ -182,7 +182,7 @@ class Database:
         require_timeout(timeout)
         if by and why:
             raise InputError("--why counts for all hands together, so it cannot go with --by.")
-        session = self._session(memory=BOUNDED_MEMORY)
+        session = self._session(scans=True)
         stats = statistics.stats(session, self.spec, by=by, target=target)
         if by or not (why or why is None):
             return stats
@@ -214,12 +214,12 @@ class Database:
         """
         require_timeout(timeout)
         query = statistics.unsolvable_sql(self.spec, target=target, containing=containing)
-        session = self._session(memory=BOUNDED_MEMORY)
+        session = self._session(scans=True)
         if not why:
             return session.relation(query)
         from make24.analysis.explaining import explained_relation
 
-        return explained_relation(session, query, self.spec, timeout)
+        return explained_relation(session, query, self._store, timeout)
 
     @checked
     @interrupts_kept()
@@ -330,11 +330,13 @@ class Database:
         self._lookup = Lookup(store)
         self._closed = False
 
-    def _session(self, attach: Attachments | None = None, *, memory: str | None = None) -> Session:
+    def _session(self, attach: Attachments | None = None, *, scans: bool = False) -> Session:
+        """`scans` is for make24's own queries, which read every puzzle, in bounded memory."""
         self._require_open()
-        key = tuple((attach or {}).items()), memory
+        key = tuple((attach or {}).items()), scans
         if key not in self._sessions:
-            self._sessions[key] = EngineSession(self._store, attach, memory=memory)
+            memory = BOUNDED_MEMORY if scans else None
+            self._sessions[key] = EngineSession(self._store, attach, memory=memory, scans=scans)
             for note in self._sessions[key].notes:
                 warnings.warn(note, stacklevel=4)
         return self._sessions[key]

@@ -180,7 +180,7 @@ def test_older_results_open_and_are_renewed(built, tmp_path, monkeypatch):
     assert make24.open(folder).info.results_version == 1
     assert make24.build("make10", out=folder, progress=False).info.results_version == 2
     assert "newer make24" in error_of("build", "make10", "--out", folder)
-    edit_manifest(folder, lambda manifest: manifest.update(format_version=3))
+    edit_manifest(folder, lambda manifest: manifest.update(format_version=4))
     assert "Upgrade make24" in error_of("stats", "--db", folder)
 
 

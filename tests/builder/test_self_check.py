@@ -64,6 +64,23 @@ def test_a_false_unsolvable_stops_a_build(with_faults, tmp_path, game):
     assert not (tmp_path / "db").exists()
 
 
+@pytest.mark.parametrize(
+    "game", [("--size", 5, "--range", "1..20"), ("countdown",), ("--size", 8, "--range", "1..2")]
+)
+@pytest.mark.parametrize(("verdict", "said"), [(True, "solvable"), (False, "unsolvable")])
+@pytest.mark.slow
+def test_a_false_verdict_alone_stops_a_build(with_faults, tmp_path, game, verdict, said):
+    always_the_same = (
+        "builder/shards.py",
+        "            _require_decided(solved)\n",
+        f"            same = pa.repeat({verdict}, len(solved.puzzles['solvable']))\n"
+        "            solved.puzzles['solvable'] = same\n",
+    )
+    arguments = ("build", *game, "--solutions", "none", "--out", tmp_path / "db")
+    assert f"is called {said}, but" in error_of(*arguments, env=with_faults(always_the_same))
+    assert not (tmp_path / "db").exists()
+
+
 @pytest.mark.slow
 def test_every_shard_is_checked_and_none_is_kept(with_faults, tmp_path):
     last_shards_alone = (

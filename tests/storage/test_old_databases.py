@@ -38,6 +38,14 @@ def test_format_2_opens_whole(name, hand, target, solution, puzzles):
         assert db.verify(full=True, progress=False).ok
 
 
+def test_format_3_opens_whole():
+    with make24.open(OLD_DATABASES / "format3-none") as db:
+        found, stats = db.solve("3 3 8 8", target=24), db.stats()
+        assert (db.info.format_version, stats.puzzles, stats.needs_fraction) == (3, 45, None)
+        assert (found.source, found.solution) == ("format3-none", "8/(3-8/3)")
+        assert db.verify(full=True, progress=False).ok
+
+
 @pytest.mark.parametrize(
     ("name", "hand", "target", "solutions", "counts"),
     [

@@ -63,6 +63,21 @@ def test_it_refutes_just_the_false_verdicts(seed):
             assert refuted(fractional) == whole & {*targets}, (hand, rules)
 
 
+@seeds(12, 100)
+@pytest.mark.slow_after(4)
+def test_it_bears_out_just_the_true_claims_that_have_no_solution(seed):
+    for hand, rules, chance in random_games(seed, POOLS + LARGE):
+        made = brute_force.made(hand, rules)
+        many = sorted({*range(-30, 31), *(each for each in made if abs(each) <= brute_force.LIMIT)})
+        for targets in [many, *([target] for target in [0, *chance.sample(many, 20)])]:
+            puzzles = {"solvable": pa.array([True] * len(targets))}
+            claimed = Claims(rules, np.array([hand]), np.array(targets), puzzles, {})
+            found = screen_solutions(claimed, claimed.solvable_rows())
+            assert {targets[row] for row in found.suspect + found.untried} >= {*targets} - {*made}
+            assert not {targets[row] for row in found.suspect} & {*made}, (hand, rules)
+            assert not found.untried or size_bound(hand, rules) > brute_force.LIMIT
+
+
 @seeds(10, 100)
 def test_it_agrees_with_the_kernels_on_larger_hands(seed):
     chance = random.Random(seed)

@@ -45,10 +45,10 @@ class SelfCheck:
 
 
 def _problems(claims: Claims, seconds: float) -> Iterator[Problem]:
-    """A "no" takes far longer to prove than a solution to work out, so it gets most of the time."""
+    """A "no" takes far longer to prove than a "yes", so it gets most of the time."""
     steps = int(seconds * _STEPS_A_SECOND)
     solutions = screen_solutions(claims, _spread(claims.solvable_rows()), steps // 4)
-    steps += solutions.steps_left - steps // 4
+    steps += max(solutions.steps_left, 0) - steps // 4
     verdicts = screen_verdicts(claims, _spread(claims.denied_rows()), steps)
     referee = Referee(claims)
     for row in verdicts.suspect:

@@ -3,7 +3,7 @@
 from make24_engine.game.rules import FIRST_RULES, FOUR_OPS
 from make24_engine.spec import Spec, deck_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Rises when files change so that an older make24 could not read them."""
 
 # The types are Arrow's names. A hand's cards are stored once, as its text.
@@ -40,6 +40,8 @@ _PUZZLE_COLUMNS = {
 
 def format_of(spec: Spec) -> int:
     """The oldest format that can hold a spec, so that older releases open all that they can."""
+    if spec.solutions == "none":
+        return 3
     rules = spec.rules
     first = (
         tuple(rules.flags()) == FIRST_RULES
@@ -47,7 +49,7 @@ def format_of(spec: Spec) -> int:
         and deck_of(spec).values[0] >= 0
         and (spec.solutions == "one" or not rules.signed)
     )
-    return 1 if first else FORMAT_VERSION
+    return 1 if first else 2
 
 
 def results_version(spec: Spec) -> int:
@@ -57,6 +59,8 @@ def results_version(spec: Spec) -> int:
     the four. At depth `all`, 2 ranks a join as such an operator, and has the right rows for decks
     with negative cards.
     """
+    if spec.solutions == "none":
+        return 1
     operators = set(spec.rules.operators)
     if spec.solutions == "one":
         return 2 if operators <= set(FOUR_OPS) else 3

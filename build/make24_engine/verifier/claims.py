@@ -23,7 +23,12 @@ class Claims:
     targets: NumPyArray
     puzzles: Mapping[str, pa.Array]
     solutions: Mapping[str, pa.Array]
-    """Empty at depth `one`."""
+    """Empty unless the depth is `all`."""
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether they are verdicts alone, so that no solution bears out a "yes"."""
+        return "solution" not in self.puzzles
 
     @cached_property
     def solvable(self) -> NumPyArray:
@@ -31,6 +36,8 @@ class Claims:
 
     @cached_property
     def needs_fraction(self) -> NumPyArray:
+        if self.is_bare:
+            return np.zeros_like(self.solvable)
         return flags_of(self.puzzles["needs_fraction"]) & self.solvable
 
     @cached_property

@@ -18,7 +18,7 @@ _SAMPLED_SOLUTIONS = 1000
 
 
 def proof_faults(shard: Shard, rows: Sequence[int]) -> list[Fault]:
-    """Work out each solution and prove each "no", in a run of rows."""
+    """Work out each solution, or find one, and prove each "no", in a run of rows."""
     claims = _claims(shard)
     solvable, denied = (
         each[(each >= rows[0]) & (each <= rows[-1])]
@@ -26,7 +26,7 @@ def proof_faults(shard: Shard, rows: Sequence[int]) -> list[Fault]:
     )
     solutions = screen_solutions(claims, solvable)
     verdicts = screen_verdicts(claims, denied)
-    referee = Referee(claims, table_size=_table_size(claims, verdicts.untried))
+    referee = Referee(claims, table_size=_table_size(claims, solutions.untried + verdicts.untried))
 
     def problems() -> Iterator[Problem]:
         for row in solutions.suspect + solutions.untried:
@@ -69,7 +69,8 @@ def _claims(shard: Shard) -> Claims:
 
 def _table_size(claims: Claims, rows: Sequence[int]) -> int:
     size, chosen = claims.cards.shape[1], np.array(rows, np.int64)
-    searched = chosen if claims.solutions else np.intersect1d(chosen, claims.denied_rows())
+    all_are_searched = claims.is_bare or claims.solutions
+    searched = chosen if all_are_searched else np.intersect1d(chosen, claims.denied_rows())
     many = len(searched) > _MANY_TARGETS * len(np.unique(searched // len(claims.targets)))
     return size if many and size <= LISTABLE_CARDS else 3
 

@@ -27,7 +27,14 @@ class Referee:
         self._hand: Hand = ()
 
     def solution_problems(self, row: int, most: int | None = None) -> Iterator[Problem]:
-        """Work out its solution, and its list: all of that, or the `most` spread over it."""
+        """Work out its solution, and its list: all of that, or the `most` spread over it.
+
+        Where verdicts alone are stored, search for a solution.
+        """
+        if self._claims.is_bare:
+            if self._claims.solvable[row] and not self._found(row):
+                yield self._problem("puzzles", row, "is called solvable, but has no solution")
+            return
         cells, rows = self._claims.cells(row), self._claims.list_rows(row)
         if (text := cells["solution"]) is None:
             return
@@ -51,8 +58,7 @@ class Referee:
         solvable = self._claims.solvable[row]
         if solvable and not self._claims.needs_fraction[row]:
             return
-        hand, target = self._take_up(row)
-        found = self._search.solution(hand, target)
+        found = self._found(row)
         if found and not solvable:
             yield self._problem("puzzles", row, f"is called unsolvable, but {found} solves it")
         elif found and not found.uses_fraction:
@@ -72,6 +78,10 @@ class Referee:
             difficulty = puzzle_cells(hand, solutions)["difficulty"]
             if self._claims.cells(row)["difficulty"] != difficulty:
                 yield self._problem("puzzles", row, "its difficulty is wrong")
+
+    def _found(self, row: int) -> Expression | None:
+        hand, target = self._take_up(row)
+        return self._search.solution(hand, target)
 
     def _take_up(self, row: int) -> tuple[Hand, int]:
         """The solvers remember sub-hands, so each hand gets new ones, to bound their memory."""

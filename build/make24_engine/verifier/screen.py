@@ -16,6 +16,7 @@ from make24_engine.verifier.second.checks import (
     UNTRIED,
     Check,
     Texts,
+    check_bare_claims,
     check_solutions,
     check_verdicts,
 )
@@ -37,8 +38,11 @@ class Screened(NamedTuple):
 
 
 def screen_solutions(claims: Claims, rows: NumPyArray, steps: int = UNLIMITED) -> Screened:
-    """Work out the solutions of some of `claims.solvable_rows()`, in the order given."""
-    return _screened(check_solutions, claims, rows, steps)
+    """Work out the solutions of some of `claims.solvable_rows()`, in the order given.
+
+    Where none is stored, one is searched for.
+    """
+    return _screened(check_bare_claims if claims.is_bare else check_solutions, claims, rows, steps)
 
 
 def screen_verdicts(claims: Claims, rows: NumPyArray, steps: int = UNLIMITED) -> Screened:
@@ -85,6 +89,7 @@ class _Screen:
     def _set_game(self, steps: int) -> None:
         game, rules, cards = self._check.game, self._claims.rules, self._claims.cards
         game.operators = sum(1 << SYMBOLS.index(op) for op in rules.operators)
+        self._check.operators = game.operators
         game.whole, game.subsets, game.ordered = rules.whole, rules.subsets, rules.ordered
         game.size, game.steps_left = cards.shape[1], steps
         self._lend(game.cards, cards, np.int64)
@@ -94,7 +99,8 @@ class _Screen:
         self._lend(puzzles.targets, claims.targets, np.int64)
         self._lend(puzzles.solvable, claims.solvable)
         self._lend(puzzles.needs_fraction, claims.needs_fraction)
-        self._lend_texts(puzzles.solution, claims.puzzles["solution"])
+        if not claims.is_bare:
+            self._lend_texts(puzzles.solution, claims.puzzles["solution"])
 
     def _set_solutions(self) -> None:
         solutions, columns = self._check.solutions, self._claims.solutions

@@ -64,6 +64,8 @@ def _count_faults(shard: Shard, tables: dict[str, pa.Table]) -> Iterator[Fault]:
     if differs("puzzles", "hand_id", hand_ids) or differs("puzzles", "target", targets):
         yield shard.fault("puzzles", "does not hold each of its puzzles once, in order")
         return
+    if shard.spec.solutions == "none":
+        return
     for column in ("solution", "needs_fraction"):
         if differs("puzzles", "solvable", tables["puzzles"][column].is_valid().to_numpy()):
             yield shard.fault("puzzles", f"has a puzzle whose solvable and {column} disagree")

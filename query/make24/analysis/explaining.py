@@ -7,23 +7,27 @@ from typing import Any
 from make24.solving.why import WHY_KEYS, Why, explained, stock_of
 from make24.storage.duck import duckdb
 from make24.storage.session import Session
+from make24.storage.store import Store
 from make24_engine.game.cards import Hand
-from make24_engine.spec import Spec
 
 _BATCH_ROWS = 10_000
 
 
 def explained_rows(
-    rows: Iterable[tuple[Any, ...]], spec: Spec, timeout: float | None
+    rows: Iterable[tuple[Any, ...]], store: Store, timeout: float | None
 ) -> Iterator[tuple[tuple[Any, ...], Why]]:
     """For a stream of rows that begin with `hand` and `target`."""
-    rows, ahead = tee(rows)
+    spec, (rows, ahead) = store.spec, tee(rows)
     puzzles = ((_stored_hand(hand), target) for hand, target, *_ in ahead)
-    return zip(rows, explained(puzzles, spec.rules, stock_of(spec), timeout, spec), strict=True)
+    whys = explained(puzzles, spec.rules, stock_of(spec), timeout, spec)
+    for row, why in zip(rows, whys, strict=True):
+        hand, target, *_ = row
+        store.check_closest(_stored_hand(hand), target, why.closest)
+        yield row, why
 
 
 def explained_relation(
-    session: Session, query: str, spec: Spec, timeout: float | None
+    session: Session, query: str, store: Store, timeout: float | None
 ) -> duckdb.DuckDBPyRelation:
     """The rows of `unsolvable_sql` and their `WHY_KEYS`, worked out now and kept in memory."""
     import pyarrow as pa
@@ -32,7 +36,7 @@ def explained_relation(
     words, pairs = pa.list_(pa.string()), pa.list_(pa.list_(pa.int64()))
     types = [pa.string(), *(pa.int64() for _ in columns[1:]), pa.int64(), words, pairs, words]
     schema = pa.schema(zip([*columns, *WHY_KEYS], types, strict=True))
-    cells = ((*row, *why.cells) for row, why in explained_rows(rows, spec, timeout))
+    cells = ((*row, *why.cells) for row, why in explained_rows(rows, store, timeout))
     batches = []
     while batch := list(islice(cells, _BATCH_ROWS)):
         batches.append(pa.record_batch(list(zip(*batch, strict=True)), schema))

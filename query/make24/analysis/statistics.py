@@ -23,7 +23,7 @@ class Breakdown:
     deal_share: float
     solutions: int | None
     one_solution: int | None
-    needs_fraction: int
+    needs_fraction: int | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,8 +56,8 @@ class Stats:
     solutions: int | None
     one_solution: int | None
     """The puzzles that have just one distinct solution."""
-    needs_fraction: int
-    """The puzzles whose every solution has a fractional step."""
+    needs_fraction: int | None
+    """The puzzles whose every solution has a fractional step. None with verdicts alone."""
     solution_counts: Mapping[int, int] | None
     """How many puzzles have each number of distinct solutions."""
     breakdown: tuple[Breakdown, ...] = ()
@@ -67,7 +67,7 @@ class Stats:
     misses: Tally | None = None
     """The unsolvable puzzles, by the distance from their target to their `closest`."""
     shapes: Tally | None = None
-    """The stored solutions that have each of the 50 commonest shapes."""
+    """The stored solutions that have each of the 50 commonest shapes, if any are stored."""
 
 
 _TOTALS = """\
@@ -77,22 +77,37 @@ avg(solvable::INT) AS solvable_share,
 sum(deals * solvable::INT) / sum(deals) AS deal_share,
 sum(n_solutions) AS solutions,
 sum((n_solutions = 1)::INT) AS one_solution,
-count(*) FILTER (needs_fraction) AS needs_fraction"""
+{fractions} AS needs_fraction"""
 
 # Adding up each hand first keeps a hand's cards out of the pass over all the puzzles.
-_BY_HAND = """\
-WITH by_hand AS (
+_ADDED_UP_HANDS = """\
+WITH totals AS (
     SELECT hand_id,
         count(*) AS puzzles,
         count(*) FILTER (solvable) AS solvable,
         sum(n_solutions) AS solutions,
         sum((n_solutions = 1)::INT) AS one_solution,
-        count(*) FILTER (needs_fraction) AS needs_fraction
+        {fractions} AS needs_fraction
     FROM puzzles{where}
     GROUP BY hand_id
-), keyed AS (
+), by_hand AS (
+    FROM totals JOIN hands USING (hand_id)
+)"""
+# With one puzzle a hand there is nothing to add up, and so nothing to keep in memory.
+_SINGLE_HANDS = """\
+WITH by_hand AS (
+    SELECT cards, deals,
+        1 AS puzzles,
+        solvable::INT AS solvable,
+        n_solutions AS solutions,
+        (n_solutions = 1)::INT AS one_solution,
+        {fractions} AS needs_fraction
+    FROM puzzles{where}
+)"""
+_BY_KEY = """\
+{by_hand}, keyed AS (
 {keyed}
-    FROM by_hand JOIN hands USING (hand_id)
+    FROM by_hand
 )
 SELECT {key},
     count(*) AS hands,
@@ -107,15 +122,17 @@ FROM keyed
 GROUP BY {group}
 ORDER BY {group}"""
 
-_CARDS = "    SELECT by_hand.*, deals, unnest(list_distinct(cards)) AS card"
+_CARDS = "    SELECT *, unnest(list_distinct(cards)) AS card"
 _REPEATS = """\
-    SELECT by_hand.*, deals, list_reverse_sort([
+    SELECT *, list_reverse_sort([
         copies FOR copies IN [
             len(list_filter(cards, lambda other: other = card)) FOR card IN list_distinct(cards)
         ] IF copies > 1
     ]) AS repeats"""
 
-_NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
+_NUMBER_WORDS = dict(
+    enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2)
+)
 
 
 def stats(session: Session, spec: Spec, *, by: str | None, target: int | None) -> Stats:
@@ -132,7 +149,10 @@ def stats(session: Session, spec: Spec, *, by: str | None, target: int | None) -
 def stats_sql(spec: Spec, *, by: str | None = None, target: int | None = None) -> str:
     """The query for the totals or, with `by`, for the breakdown."""
     where = "" if target is None else f" WHERE target = {_known_target(spec, target)}"
-    totals = indent(_TOTALS, "    ")
+    # Where it is not stored, a count of 0 would be false.
+    is_stored = spec.solutions != "none"
+    fractions = "count(*) FILTER (needs_fraction)" if is_stored else "NULL::BIGINT"
+    totals = indent(_TOTALS.format(fractions=fractions), "    ")
     if by is None:
         if spec.solutions == "all":
             totals += ",\n    histogram(n_solutions) AS solution_counts"
@@ -142,22 +162,30 @@ def stats_sql(spec: Spec, *, by: str | None = None, target: int | None = None) -
             f"SELECT target,\n    count(*) AS hands,\n{totals}\nFROM puzzles{where}\n"
             "GROUP BY target\nORDER BY target"
         )
+    if len(spec.target_values) > 1:
+        by_hand = _ADDED_UP_HANDS.format(where=where, fractions=fractions)
+    else:
+        fraction = "(needs_fraction IS TRUE)::INT" if is_stored else "NULL::INT"
+        by_hand = _SINGLE_HANDS.format(where=where, fractions=fraction)
     if by == "card":
-        return _BY_HAND.format(where=where, keyed=_CARDS, key="card", group="card")
+        return _BY_KEY.format(by_hand=by_hand, keyed=_CARDS, key="card", group="card")
     if by == "pattern":
         cases = "".join(
             f"\n        WHEN {list(repeats)} THEN '{_pattern_name(repeats)}'"
             for repeats in sorted(_repeat_patterns(spec.size, spec.size))
         )
         key = f"CASE repeats{cases}\n    END AS pattern"
-        return _BY_HAND.format(where=where, keyed=_REPEATS, key=key, group="repeats")
+        return _BY_KEY.format(by_hand=by_hand, keyed=_REPEATS, key=key, group="repeats")
     raise InputError(f"--by takes target, card or pattern, not {by!r}.")
 
 
 def unsolvable_sql(
     spec: Spec, *, target: int | None = None, containing: Cards | int | None = None
 ) -> str:
-    """With several targets, `nearest` is the closest that the hand makes; in a tie, the lower."""
+    """With several targets, `nearest` is the closest that the hand makes; in a tie, the lower.
+
+    It is for a session that `scans`, in which the rows of one target need no sorting.
+    """
     holds = []
     if containing is not None:
         cards = containing if isinstance(containing, Iterable) else [containing]
@@ -173,8 +201,7 @@ def unsolvable_sql(
     if target is not None:
         chosen.append(f"target = {_known_target(spec, target)}")
     if len(spec.target_values) == 1:
-        where = " AND ".join(chosen + holds)
-        return f"SELECT hand, target, deals FROM puzzles WHERE {where} ORDER BY hand_id"
+        return f"SELECT hand, target, deals FROM puzzles WHERE {' AND '.join(chosen + holds)}"
     return dedent(f"""\
         WITH neighbours AS (
             SELECT hand_id, target, solvable,
@@ -225,5 +252,6 @@ def _pattern_name(repeats: tuple[int, ...]) -> str:
         elif times == 1:
             names.append(f"{_NUMBER_WORDS[size]} of a kind")
         else:
-            names.append(f"{_NUMBER_WORDS[size]} of a kind twice")
+            often = "twice" if times == 2 else f"{_NUMBER_WORDS[times]} times"
+            names.append(f"{_NUMBER_WORDS[size]} of a kind {often}")
     return " and ".join(names) or "all different"

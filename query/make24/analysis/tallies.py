@@ -59,7 +59,8 @@ class Survey(NamedTuple):
 def with_tallies(stats: Stats, survey: Survey) -> Stats:
     rescues, misses = _rescues_and_misses(survey, stats.puzzles - stats.solvable)
     solutions = stats.solvable if stats.solutions is None else stats.solutions
-    return replace(stats, rescues=rescues, misses=misses, shapes=_shapes(survey, solutions))
+    shapes = None if survey.spec.solutions == "none" else _shapes(survey, solutions)
+    return replace(stats, rescues=rescues, misses=misses, shapes=shapes)
 
 
 def _rescues_and_misses(survey: Survey, total: int) -> tuple[Tally, Tally]:
@@ -68,7 +69,8 @@ def _rescues_and_misses(survey: Survey, total: int) -> tuple[Tally, Tally]:
     distances: Counter[int] = Counter()
     examined = beyond_rescue = numberless = 0
     with survey.progress.if_long(None if survey.limits else total, "puzzles") as show:
-        for (_, target), why in _explained(survey):
+        for (hand, target), why in _explained(survey):
+            survey.session.stores["main"].check_closest(hand, target, why.closest)
             examined += 1
             undecided.update(why.undecided)
             if why.rescued_by is None:

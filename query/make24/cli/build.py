@@ -70,7 +70,7 @@ def _estimate_fields(planned: Estimate, format: options.Format) -> dict[str, obj
     if format != "table":
         return vars(planned)
     if planned.solutions is None:
-        solutions = "one a puzzle"
+        solutions = "one a puzzle" if planned.spec.solutions == "one" else "none: verdicts alone"
     else:
         to_two_figures = float(f"{planned.solutions:.2g}")
         solutions = f"about {to_two_figures:,.0f} rows"

@@ -8,7 +8,11 @@ from make24.cli import export, options
 _GAME_FLAGS = options.SPEC_FLAGS | {
     "size": Annotated[str | None, Option(metavar="LIST", help="Cards in a hand, like 4 or 3..6.")],
     "solutions": Annotated[
-        str | None, Option(metavar="one|all", help="With all, count each puzzle's solutions.")
+        str | None,
+        Option(
+            metavar="one|all|none",
+            help="With all, count each puzzle's solutions. With none, give none.",
+        ),
     ],
 }
 

@@ -114,7 +114,10 @@ RULE_FLAGS = {
     ],
 }
 SPEC_FLAGS = {
-    "size": Annotated[int | None, Option(metavar="N", help="Cards in a hand, 1 to 8.")],
+    "size": Annotated[
+        int | None,
+        Option(metavar="N", help="Cards in a hand, 1 to 8; with --solutions none, to 10."),
+    ],
     "range": Annotated[
         str | None, Option(metavar="LIST", help="Cards that repeat freely, like 1..13.")
     ],
@@ -126,8 +129,8 @@ SPEC_FLAGS = {
     ],
     **RULE_FLAGS,
     "solutions": Annotated[
-        Literal["all", "one"] | None,
-        Option(help="Store all distinct solutions of a puzzle, or one."),
+        Literal["all", "one", "none"] | None,
+        Option(help="Store all distinct solutions of a puzzle, one, or just its verdict."),
     ],
 }
 

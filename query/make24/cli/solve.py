@@ -142,16 +142,18 @@ def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[st
     if not result.solvable:
         others = ", and nor can any other reading" if result.reading else ""
         lines.append(f"{hand} is unsolvable: it cannot make {target}{others}.")
+    elif result.solution is None:
+        lines.append(f"{hand} makes {target}, says {result.source}, but no solution was found.")
     if closest and result.closest is None and not result.timed_out:
         lines.append("It makes no whole number at all.")
     if hint and (result.solution or result.closest_solution):
         if not result.solvable:
             lines.append(f"Closest: {result.closest}")
         lines.append(f"Start with {result.hint}" if result.hint else "One card is enough.")
-    elif result.solvable:
-        for text in result.solutions or [str(result.solution)]:
+    elif result.solution:
+        for text in result.solutions or [result.solution]:
             lines += _worked(result, text, target, steps=steps)
-    elif result.closest is not None:
+    elif result.closest is not None and not result.solvable:
         first, *working = _worked(result, str(result.closest_solution), result.closest, steps=steps)
         lines += [f"Closest: {first}", *working]
     facts = []

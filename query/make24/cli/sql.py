@@ -6,7 +6,7 @@ from typer import Argument, TyperException
 
 from make24.analysis.functions import EngineSession
 from make24.cli import options
-from make24.cli.output import print_rows, say_notes
+from make24.cli.output import print_rows, say, say_notes
 from make24.files.source import STANDARD_INPUT, read_unicode_or
 from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.store import Store
@@ -45,5 +45,7 @@ def command(
         say_notes(session.notes)
         if query == STANDARD_INPUT:
             query = read_unicode_or(STANDARD_INPUT, encoding)
+        if lack := store.lacks_column_in(query):
+            say(lack)
         columns, rows = session.rows(query)
         print_rows(columns, rows, format, untrusted=columns if session.has_user_files else ())

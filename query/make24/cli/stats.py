@@ -11,6 +11,7 @@ from make24.cli import options
 from make24.cli.exits import Status
 from make24.cli.output import bar, print_object, print_rows, say
 from make24.storage.locations import DEFAULT_DATABASE
+from make24.storage.store import Store
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.sizes import counted
 
@@ -57,6 +58,8 @@ def command(
     has_undecided = any(tally and tally.undecided for tally in (stats.rescues, stats.misses))
     if has_undecided:
         say("Time ran out on some searches. Try --why, with a longer --timeout.")
+    if stats.needs_fraction is None:
+        say(Store(database.path).lacks_solutions("A count of fractions or of shapes", "one"))
     if stats.solutions is None:
         say("Counts of solutions need a database built with --solutions all.")
     return Status.UNDECIDED if why and has_undecided else Status.DONE
@@ -69,8 +72,9 @@ def _print_summary(stats: Stats) -> None:
         "solvable": f"{stats.solvable:,} ({stats.solvable_share:.2%} of puzzles, "
         f"{stats.deal_share:.2%} of deals)",
         "unsolvable": f"{stats.puzzles - stats.solvable:,}",
-        "need a fraction": f"{stats.needs_fraction:,}",
     }
+    if stats.needs_fraction is not None:
+        lines["need a fraction"] = f"{stats.needs_fraction:,}"
     if stats.solution_counts is None:
         print_object(lines, "table")
         return

@@ -12,7 +12,6 @@ from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine.game.clock import DEFAULT_TIMEOUT
-from make24_engine.spec import Spec
 
 
 def command(
@@ -36,13 +35,13 @@ def command(
     require_timeout(timeout)
     store = Store(locate(db))
     cards = f"[{' '.join(containing)}]" if containing else None
-    with Session(store, memory=BOUNDED_MEMORY) as session:
+    with Session(store, memory=BOUNDED_MEMORY, scans=True) as session:
         query = unsolvable_sql(store.spec, target=target, containing=cards)
         columns, rows = session.rows(query)
         if not why:
             print_rows(columns, rows, format)
             return Status.DONE
-        undecided = _print_why(columns, rows, store.spec, timeout, format)
+        undecided = _print_why(columns, rows, store, timeout, format)
     report_undecided(undecided, timeout)
     return Status.UNDECIDED if undecided else Status.DONE
 
@@ -50,7 +49,7 @@ def command(
 def _print_why(
     columns: list[str],
     rows: Iterator[tuple[Any, ...]],
-    spec: Spec,
+    store: Store,
     timeout: float,
     format: options.Format,
 ) -> int:
@@ -64,7 +63,7 @@ def _print_why(
 
     def explained() -> Iterator[tuple[tuple[Any, ...], Why]]:
         nonlocal undecided
-        for row, why in explained_rows(rows, spec, timeout):
+        for row, why in explained_rows(rows, store, timeout):
             if why.undecided:
                 undecided += 1
             yield row, why
@@ -72,7 +71,7 @@ def _print_why(
     if format != "table":
         print_rows([*columns, *WHY_KEYS], ((*row, *why.cells) for row, why in explained()), format)
         return undecided
-    looser, stock = loosenings(spec.rules), stock_of(spec)
+    looser, stock = loosenings(store.spec.rules), stock_of(store.spec)
     for (hand, target, *_), why in explained():
         lines = [f"{hand} cannot make {target}."]
         if why.closest is not None:

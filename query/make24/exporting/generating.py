@@ -95,7 +95,8 @@ def generate(
 
     The game is given as to `build`, and the other options are those of `Database.export`. `rules`
     names the preset too, or is a `Rules` to play in place of the preset's. `unsolvable` is the
-    share that has no solution, and `solutions="all"` adds `n_solutions`.
+    share that has no solution. `solutions="all"` adds `n_solutions`. With "none", `solution` is
+    left out.
     """
     require_known(options, DatasetOptions)
     request = Request.of(file, **options)
@@ -138,6 +139,8 @@ def _one_preset(preset: str | None, rules: str | None) -> str | None:
 
 def _generate(demand: Demand, request: Request) -> Export:
     request.require_fit(demand.specs[0].rules)
+    if request.layout == "chat" and demand.specs[0].solutions == "none":
+        raise InputError("--layout chat shows each solution. Leave out --solutions none.")
     paths = request.destinations()
     quotas = _quotas(demand, list(request.shares.values()))
     with EngineSession(None, memory=_MEMORY) as session:
@@ -243,6 +246,9 @@ class DrawnSource(Source):
             "solution": "VARCHAR",
         }
         hidden = ["hand", "needs_fraction"]
+        if spec.solutions == "none":
+            del shown["solution"]
+            hidden.append("solution")
         if spec.solutions == "all":
             shown["n_solutions"] = "BIGINT"
             hidden.append("difficulty")
@@ -267,6 +273,9 @@ class DrawnSource(Source):
         if not quota:
             return
         only_solvable = all(portion.solvable for portion in quota)
+        if spec.solutions == "none":
+            # A solution costs a lone puzzle little more than its verdict, and bears that out.
+            spec = replace(spec, solutions="one")
         drawing = Drawing(spec, self._request.seed, only_solvable=only_solvable)
         hunt = Hunt(self._request, spec.size, quota)
         first_width = max(quota.total() // 4, 256)

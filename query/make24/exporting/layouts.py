@@ -30,6 +30,8 @@ def columns_needed(source: Source, request: Request) -> dict[str, str]:
     columns = {"cards": source.cards(option), "target": source.target(option)}
     if request.layout == "chat":
         columns["solution"] = f"{source.require(option, 'expression', 'solution')}::VARCHAR"
+        if request.sql is None and "solvable" in source.types:
+            columns["solvable"] = "solvable"
     return columns
 
 

@@ -14,6 +14,7 @@ from make24.exporting.request import Request
 from make24.exporting.routing import Routing, routing_of
 from make24.exporting.selection import Selection
 from make24.exporting.source import BATCH_ROWS, Source, open_source
+from make24.exporting.unstored import with_solutions
 from make24.files.writing import whole_files
 from make24.storage.session import BOUNDED_MEMORY
 from make24.storage.store import Store
@@ -74,6 +75,9 @@ def export(store: Store, request: Request) -> Export:
         for note in session.notes:
             request.progress.say(note)
         source = open_source(session, request)
+        columns = columns_needed(source, request) if request.layout == "plain" else {}
+        if lack := store.lacks_column_in(request.sql or " ".join([request.where or "", *columns])):
+            request.progress.say(lack)
         origin = {"results_version": store.manifest.results_version, "spec": spec_flags(store.spec)}
         return write(source, request, routing_of(source, request), paths, origin)
 
@@ -90,6 +94,8 @@ def write(
     # The census reads every row, so it is taken only for the options that need it.
     excluded = selection.census.excluded if request.excluded_files else 0
     has_unsolvable = request.layout != "plain" and selection.census.unsolvable > 0
+    stores = source.session.stores
+    lacks_solutions = any(store.has_verdicts_alone for store in stores.values())
     record = {"version": __version__, **origin, **request.record()}
     with whole_files(paths, force=request.force) as files, ExitStack() as stack:
         outputs = []
@@ -98,6 +104,8 @@ def write(
             layout = Layout(request, split, source.spec.rules, has_unsolvable)
             outputs.append(Output(layout, writer))
         for place, table in stack.enter_context(closing(selection.tables())):
+            if lacks_solutions and request.layout == "chat":
+                table = with_solutions(table, stores["main"])
             outputs[place].add(table)
         rows = [output.finish() for output in outputs]
     return Export(files=dict(zip(paths, rows, strict=True)), excluded=excluded)

@@ -23,6 +23,7 @@ from make24.pages.wording import (
     school_text,
     sign_of,
 )
+from make24.solving.sources import unstored_solutions
 from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine.errors import QueryError
@@ -100,12 +101,17 @@ def _held(
     else:
         listed = "SELECT [solution] WHERE solvable"
     with puzzles_where(where) as source:
-        _, rows = session.rows(
-            f"SELECT cards, target, difficulty, ({listed}) FROM {source} AS held "
+        _, stream = session.rows(
+            f"SELECT cards, target, solvable, difficulty, ({listed}) FROM {source} AS held "
             "ORDER BY hand_id, target"
         )
-    for cards, target, difficulty, texts in rows:
+    rows = list(stream)
+    unstored = unstored_solutions(
+        store, ((tuple(cards), target) for cards, target, solvable, *_ in rows if solvable)
+    )
+    for cards, target, _, difficulty, stored in rows:
         hand = tuple(cards)
+        texts = [unstored[hand, target]] if (hand, target) in unstored else stored
         checked = [store.checked(text, hand, target) for text in texts or ()]
         first = arranged(checked[0], hand, store.spec.rules) if checked else None
         solutions = [school_text(as_written(text, hand, store.spec.rules)) for text in checked]

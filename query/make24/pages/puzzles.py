@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from make24.exporting.conditions import blamed_on_where, where_clause
+from make24.solving.sources import unstored_solutions
 from make24.storage.lookup import Lookup
 from make24.storage.session import Session, guarded
 from make24.storage.store import Store
@@ -35,14 +36,15 @@ class ShownPuzzle(NamedTuple):
 
 def stored_puzzles(session: Session, store: Store, query: str) -> list[ShownPuzzle]:
     """Those whose `cards` and `target` a query gives. `Lookup` works each solution out again."""
+    chosen = [(tuple(row["cards"]), row["target"]) for row in session.records(query)]
+    unstored = unstored_solutions(store, chosen)
     puzzles = []
     with closing(Lookup(store)) as lookup:
-        for row in session.records(query):
-            cards, target = tuple(row["cards"]), row["target"]
+        for cards, target in chosen:
             stored = lookup.puzzle(cards, target)
-            if stored is None or stored.solution is None:
+            if stored is None or not stored.solvable:
                 raise store.damaged(f"the row for {hand_text(cards)} is garbled")
-            solution = arranged(stored.solution, cards, store.spec.rules)
+            solution = arranged(stored.solution or unstored[cards, target], cards, store.spec.rules)
             puzzles.append(
                 ShownPuzzle(cards, target, solution, stored.n_solutions, stored.difficulty)
             )
@@ -72,6 +74,8 @@ def require_scores(store: Store, what: str) -> None:
 def require_columns(store: Store, where: str | None) -> None:
     """For when too little matches: raise if the condition names a column that is all NULL."""
     named = (where or "").lower()
+    if lack := store.lacks_column_in(named):
+        raise QueryError(lack)
     if "n_solutions" in named and store.spec.solutions != "all":
         raise QueryError(store.lacks_solutions("The column n_solutions"))
     if "difficulty" in named:

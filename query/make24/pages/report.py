@@ -27,13 +27,14 @@ def write_report(
         from make24.pages import charts
     except ImportError:
         raise MissingExtraError.naming("plot", "The report") from None
-    with Session(store, memory=BOUNDED_MEMORY) as session:
+    with Session(store, memory=BOUNDED_MEMORY, scans=True) as session:
         totals = stats(session, store.spec, by=None, target=None)
         if why or why is None:
             limits = None if why else Limits.of(store.spec, effort=_EFFORT)
             survey = Survey(session, store.spec, None, limits, DEFAULT_TIMEOUT, progress)
             totals = with_tallies(totals, survey)
         found = _findings(session, store, totals)
+    lack = store.lacks_solutions("A chart of solutions") if store.has_verdicts_alone else None
     return file.write(
         "report.html",
         lang="en",
@@ -42,6 +43,7 @@ def write_report(
         rules=rules_in_words(store.spec.rules, Words("en")),
         loosenings=loosenings(store.spec.rules),
         nothing=NOTHING,
+        lack=lack,
         charts=charts,
         **found,
     )

@@ -15,7 +15,7 @@ from make24.solving.why import Swap, explained, stock_of
 from make24.storage.duck import duckdb
 from make24.storage.session import bare_connection, interruptibly
 from make24.storage.store import Store
-from make24.storage.views import parquet
+from make24.storage.views import parquet, puzzle_columns
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.game.rules import Rules
@@ -40,6 +40,7 @@ class RowResult(NamedTuple):
     solvable: bool | None
     """None too if the search ran out of time."""
     solution: str | None
+    """None too if a database has only the verdict, and time ran out on finding a solution."""
     source: str | None
     """The name of the database that answered, or `live`."""
     problem: str | None
@@ -124,6 +125,8 @@ class FileSolver:
         self._rules = setup.rules
         self._stock = stock_of(setup.spec, setup.faces)
         self._sources = Sources(setup, self.notes)
+        self._stores: dict[str, Store] = {}
+        """Those that have answered, by name."""
         self._timeout = timeout
         self._progress = progress
 
@@ -159,6 +162,8 @@ class FileSolver:
                 results.append(ExplainedRow(*row, closest=row.target if row.solvable else None))
                 continue
             why = next(whys)
+            if row.cards and row.target is not None and row.source in self._stores:
+                self._stores[row.source].check_closest(row.cards, row.target, why.closest)
             if why.undecided:
                 self.undecided += 1
             results.append(ExplainedRow(*row, *why.cells))
@@ -175,13 +180,14 @@ class FileSolver:
                 continue
             hand, target = puzzle
             solvable, solution, source = outcomes[puzzle]
-            if solvable is None:
+            if solvable is not False and solution is None:
                 self.undecided += 1
             results.append(RowResult(row.number, hand, target, solvable, solution, source, None))
         return results
 
     def _outcomes(self, puzzles: list[Puzzle], progress: Progress) -> dict[Puzzle, _Outcome]:
         def read(store: Store, held: HeldPuzzles) -> dict[Puzzle, _Outcome]:
+            self._stores[store.name] = store
             stored = _stored_outcomes(store, held)
             solvable = (puzzle for puzzle, outcome in stored.items() if outcome.solvable)
             renewed = solved_again(store, solvable, timeout=self._timeout, progress=progress)
@@ -236,7 +242,7 @@ def _joined(store: Store, hand_ids: list[int], targets: list[int]) -> list[tuple
                 unnest(string_split(?, ' ')::BIGINT[]) AS hand_id,
                 unnest(string_split(?, ' ')::BIGINT[]) AS target
         )
-        SELECT solvable, solution, hand FROM {table("puzzles")}
+        SELECT {puzzle_columns(store, "solvable", "solution")}, hand FROM {table("puzzles")}
         JOIN asked USING (hand_id, target) JOIN {table("hands")} USING (hand_id) ORDER BY place
     """
     texts = [" ".join(map(str, numbers)) for numbers in (hand_ids, targets)]

@@ -37,6 +37,7 @@ class Result:
     solvable: bool | None
     """None if the search ran out of time or memory."""
     solution: str | None = None
+    """None too if a database has only the verdict, and time ran out on finding a solution."""
     source: str = LIVE
     """The name of the database that answered, or `live`."""
     solutions: tuple[str, ...] | None = None
@@ -192,15 +193,17 @@ def _looked_up(
     key = puzzle.cards, puzzle.target
 
     def read(store: Store, _: HeldPuzzles) -> dict[tuple[Hand, int], Result]:
-        if asked.all and store.spec.solutions != "all":
+        if asked.all and store.spec.solutions == "one":
             return {}
         lookup = open_lookup or kept_lookup(store)
         stored = lookup.puzzle(*key)
         assert stored, "Sources asks only for what the database holds."
+        if store.has_verdicts_alone:
+            return {key: _with_verdict(puzzle, asked, store, solvable=stored.solvable)}
         listed = tuple(lookup.solutions(*key, stored.n_solutions or 0)) if asked.all else None
         result = replace(
             puzzle,
-            solvable=stored.solution is not None,
+            solvable=stored.solvable,
             solution=stored.solution,
             source=store.name,
             solutions=listed,
@@ -212,6 +215,20 @@ def _looked_up(
         return {key: result}
 
     return sources.answers([key], read).get(key)
+
+
+def _with_verdict(puzzle: Result, asked: Asked, store: Store, *, solvable: bool) -> Result:
+    """All but the verdict is found live. A "no" is searched only if more is asked of it."""
+    is_searched = solvable or asked.closest or asked.why or asked.moves
+    if not is_searched:
+        solutions = () if asked.all else None
+        return replace(
+            puzzle, solvable=False, source=store.name, solutions=solutions, n_solutions=0
+        )
+    found = _live(puzzle, asked)
+    if found.solvable not in (solvable, None):
+        raise store.wrong_verdict(puzzle.cards, puzzle.target, solvable=solvable)
+    return replace(found, solvable=solvable, source=store.name)
 
 
 def _live(result: Result, asked: Asked) -> Result:

@@ -9,8 +9,9 @@ from make24.files.paths import PathText
 from make24.options import Setup
 from make24.storage.locations import database_folders, locate
 from make24.storage.store import Store, doubt_about, kept_store
-from make24_engine.errors import DatabaseError
-from make24_engine.game.clock import Clock
+from make24_engine.errors import DatabaseError, TimeLimitError
+from make24_engine.game.cards import hand_text
+from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.spec import deck_of, target_index
 
 # The solvers are loaded only when they are needed, so that a lookup starts quickly.
@@ -98,11 +99,11 @@ def solved_again(
     clock: Clock | None = None,
     progress: "Progress | None" = None,
 ) -> "dict[Puzzle, str]":
-    """New solutions to replace an older database's, if those may have needless operators.
+    """Solutions found live, if a database has none, or old ones that may have needless operators.
 
     `timeout` is for each puzzle, and `clock` for all. One that there is no time for is left out.
     """
-    if not store.manifest.may_have_needless_operators:
+    if not (store.has_verdicts_alone or store.manifest.may_have_needless_operators):
         return {}
     from make24_engine.progress import Progress
     from make24_engine.solve import first_solutions
@@ -115,8 +116,25 @@ def solved_again(
         clock=clock,
         progress=progress or Progress(False),
     )
-    return {
-        puzzle: solution
-        for puzzle, (_, solution) in zip(puzzles, answers, strict=True)
-        if solution is not None
-    }
+    found = {}
+    for puzzle, (is_solvable, solution) in zip(puzzles, answers, strict=True):
+        if is_solvable is False:
+            raise store.wrong_verdict(*puzzle, solvable=True)
+        if solution is not None:
+            found[puzzle] = solution
+    return found
+
+
+def unstored_solutions(store: Store, solvable: "Iterable[Puzzle]") -> "dict[Puzzle, str]":
+    """A solution for every one of the puzzles if verdicts alone are stored, and else for none."""
+    if not store.has_verdicts_alone:
+        return {}
+    puzzles = list(solvable)
+    found = solved_again(store, puzzles, timeout=DEFAULT_TIMEOUT)
+    for hand, target in puzzles:
+        if (hand, target) not in found:
+            raise TimeLimitError(
+                f"No solution of {hand_text(hand)} to {target} was found in {DEFAULT_TIMEOUT:g} s, "
+                f"and {store.name} stores none. Leave it out with --where."
+            )
+    return found

@@ -29,7 +29,7 @@ class DatabaseInfo:
     hands: int | None = None
     puzzles: int | None = None
     solutions: int | None = None
-    """None also where one solution a puzzle is stored."""
+    """None also unless it was built with `--solutions all`."""
     bytes: int | None = None
     format_version: int | None = None
     results_version: int | None = None

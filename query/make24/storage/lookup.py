@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from make24.storage.duck import duckdb
 from make24.storage.session import bare_connection
 from make24.storage.store import Store
-from make24.storage.views import parquet
+from make24.storage.views import parquet, puzzle_columns
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.interrupts import interrupts_kept
 from make24_engine.spec import deck_of, target_index
@@ -21,7 +21,9 @@ _Rows: TypeAlias = list[tuple[Any, ...]]
 
 
 class StoredPuzzle(NamedTuple):
+    solvable: bool
     solution: str | None
+    """None too where verdicts alone are stored."""
     n_solutions: int | None
     difficulty: float | None
 
@@ -53,9 +55,9 @@ class Lookup:
         solvable, solution, n_solutions, difficulty = row[2:]
         stored_hand = None if solvable else self._stored_hand(shard, place)
         self.store.check_row(hand, solvable=solvable, solution=solution, stored_hand=stored_hand)
-        if solvable:
+        if solution is not None:
             solution = self.store.checked(solution, hand, target)
-        return StoredPuzzle(solution, n_solutions, difficulty)
+        return StoredPuzzle(solvable, solution, n_solutions, difficulty)
 
     def solutions(self, hand: Hand, target: int, count: int) -> list[str]:
         """The distinct solutions of a puzzle that is known to be here, and to have `count`."""
@@ -83,8 +85,8 @@ class Lookup:
     def _read_block(self, dataset: str, shard: int, block: int) -> _Rows:
         first = block * _BLOCK_ROWS
         last = first + _BLOCK_ROWS - 1
-        counts = "n_solutions, difficulty" if self._spec.solutions == "all" else "NULL, NULL"
-        columns = {"hands": "hand", "puzzles": f"hand_id, target, solvable, solution, {counts}"}
+        answers = puzzle_columns(self.store, "solvable", "solution", "n_solutions", "difficulty")
+        columns = {"hands": "hand", "puzzles": f"hand_id, target, {answers}"}
         condition = f"file_row_number BETWEEN {first} AND {last}"
         return self._read(dataset, shard, columns[dataset], condition)
 

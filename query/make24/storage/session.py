@@ -63,7 +63,7 @@ def connect(store: Store, attach: Attachments | None = None) -> duckdb.DuckDBPyC
     """A connection that has the views, with no guard. It could read any file, so all are hashed."""
     connection = bare_connection()
     notes: list[str] = []
-    stores, _ = _add_views(connection, store, attach or {}, None, notes)
+    stores, _ = _add_views(connection, store, attach or {}, None, notes, scans=False)
     for note in notes:
         warnings.warn(note, stacklevel=4)
     for schema, each in stores.items():
@@ -89,13 +89,17 @@ class Session:
         encoding: str | None = None,
         memory: str | None = None,
         threads: int | None = None,
+        scans: bool = False,
     ) -> None:
+        """`scans` is as for `view_statements`."""
         self._spill = scratch_path()
         self.connection = bare_connection(self._spill)
         self.connection.execute("SET parquet_metadata_cache = true")
         self.notes: list[str] = []
         """What was assumed in reading the attached files."""
-        self.stores, files = _add_views(self.connection, store, attach or {}, encoding, self.notes)
+        self.stores, files = _add_views(
+            self.connection, store, attach or {}, encoding, self.notes, scans=scans
+        )
         self.has_user_files = any(name not in self.stores for name in attach or {})
         if memory:
             self.connection.execute(f"SET memory_limit = {literal(memory)}")
@@ -266,6 +270,8 @@ def _add_views(
     attach: Attachments,
     encoding: str | None,
     notes: list[str],
+    *,
+    scans: bool,
 ) -> tuple[dict[str, Store], list[Path]]:
     """Returns the databases by schema, and every file that the views read."""
     stores = {"main": store} if store else {}
@@ -284,7 +290,7 @@ def _add_views(
             connection.execute(f"CREATE SCHEMA {identifier(name)}")
     for schema, each in stores.items():
         try:
-            connection.execute(";".join(view_statements(each, schema)))
+            connection.execute(";".join(view_statements(each, schema, scans=scans)))
         except (duckdb.Error, UnicodeDecodeError) as error:
             each.check_hashes(each.manifest.parts)
             raise each.damaged(str(error).splitlines()[0].rstrip(".")) from None

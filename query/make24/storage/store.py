@@ -1,8 +1,10 @@
 """A database's folder and manifest, checked."""
 
+import re
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from make24_engine.errors import DatabaseError, DatabaseWarning, InputError
 from make24_engine.format.manifest import MANIFEST, Part, read_manifest
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.expression import parse, solves
+from make24_engine.spec import MAX_SIZE
 
 
 class Store:
@@ -21,6 +24,7 @@ class Store:
         self.name = folder.name
         self.manifest = read_manifest(folder)
         self.spec = self.manifest.spec
+        self.has_verdicts_alone = self.spec.solutions == "none"
         self._hashed: dict[Part, tuple[int, int] | None] = {}
         """The files that were found whole, each with its stamp at that time."""
         self._check_sizes()
@@ -49,34 +53,62 @@ class Store:
         for part in list(self._hashed):
             self._check(part, deep=True)
 
-    def lacks_solutions(self, what: str) -> str:
+    def lacks_solutions(self, what: str, depth: str = "all") -> str:
+        """What to say of something that needs a deeper database than this."""
+        need = f"{what} needs a database built with --solutions {depth}, and {self.name} stores"
+        if not self.has_verdicts_alone:
+            return f"{need} one solution a puzzle (in puzzles.solution)."
+        if self.spec.size > MAX_SIZE:
+            return (
+                f"{need} verdicts alone, as any must with over {MAX_SIZE} cards a hand. "
+                "In SQL, solve(cards, target) finds a solution."
+            )
         return (
-            f"{what} needs a database built with --solutions all, and {self.name} stores one "
-            "solution a puzzle (in puzzles.solution)."
+            f"{need} verdicts alone. Build one: make24 build {replace(self.spec, solutions=depth)}"
         )
+
+    def lacks_column_in(self, sql: str) -> str | None:
+        """What to say if SQL names a column that is NULL only because verdicts alone are stored."""
+        named = re.search(r"(?<!\bas )\b(solution|needs_fraction)\b", sql.lower())
+        if named and self.has_verdicts_alone:
+            return self.lacks_solutions(f"The column {named[0]} is NULL here. It", "one")
+        return None
 
     def is_replaced(self) -> bool:
         with suppress(DatabaseError):
             return read_manifest(self.folder) != self.manifest
         return False
 
-    def damaged(self, problem: str) -> DatabaseError:
+    def damaged(self, problem: str, *, full: bool = False) -> DatabaseError:
         if self.is_replaced():
             return DatabaseError(
                 f"{self.name} has been rebuilt since it was opened. Open it again."
             )
-        return DatabaseError(f"{self.name} is damaged: {problem}. {_mend(self.folder)}")
+        return DatabaseError(f"{self.name} is damaged: {problem}. {_mend(self.folder, full=full)}")
 
     def check_row(
         self, hand: Hand, *, solvable: bool, solution: str | None, stored_hand: str | None
     ) -> None:
-        """A row of `puzzles` must have a solution if and only if it is solvable.
+        """A row of `puzzles` must have a solution if and only if it is solvable, where any is kept.
 
         "Unsolvable" cannot be worked out again, so it must at least be said of the right hand.
         `stored_hand`, from `hands`, is needed only for that.
         """
-        if solvable != (solution is not None) or (not solvable and stored_hand != hand_text(hand)):
+        agrees = self.has_verdicts_alone or solvable == (solution is not None)
+        if not agrees or (not solvable and stored_hand != hand_text(hand)):
             raise self.damaged(f"the row for {hand_text(hand)} is garbled")
+
+    def check_closest(self, hand: Hand, target: int, closest: int | None) -> None:
+        """For a puzzle that is stored as unsolvable, and the nearest that a search has made."""
+        if closest == target:
+            raise self.wrong_verdict(hand, target, solvable=False)
+
+    def wrong_verdict(self, hand: Hand, target: int, *, solvable: bool) -> DatabaseError:
+        """For a stored verdict that a search has refuted. A mere sample might pass it over."""
+        said = (
+            "solvable, but it has no solution" if solvable else "unsolvable, but it has a solution"
+        )
+        return self.damaged(f"it calls {hand_text(hand)} to {target} {said}", full=True)
 
     def checked(self, solution: str, hand: Hand, target: int) -> str:
         """A stored solution, once it has been worked out again."""
@@ -130,5 +162,6 @@ def _stamp(path: Path) -> tuple[int, int] | None:
     return status.st_ino, status.st_mtime_ns
 
 
-def _mend(folder: Path) -> str:
-    return f'Run: make24 verify --repair --db "{folder}"'
+def _mend(folder: Path, *, full: bool = False) -> str:
+    flags = "--full --repair" if full else "--repair"
+    return f'Run: make24 verify {flags} --db "{folder}"'

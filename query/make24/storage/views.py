@@ -81,14 +81,23 @@ def parquet(paths: Iterable[Path]) -> str:
     return f"read_parquet([{files}], hive_partitioning = false)"
 
 
-def view_statements(store: Store, schema: str = "main") -> list[str]:
-    """The views that the database has rows for."""
+def view_statements(store: Store, schema: str = "main", *, scans: bool = False) -> list[str]:
+    """The views that the database has rows for.
+
+    `scans` suits queries that read every puzzle. With one target, puzzles and hands are then read
+    side by side, in order, which takes no memory however many they are, but can skip none.
+    """
     prefix = identifier(schema)
     statements = [to_hand_macro(schema, ordered=store.spec.ordered)]
     for view, stored in stored_columns(store.spec.solutions).items():
         source = f"{parquet(store.files(view))} AS own"
         if view == "hands":
             derived = {"cards": "string_split(own.hand, ' ')"}
+        elif view == "puzzles" and scans and len(store.spec.target_values) == 1:
+            # DuckDB would keep all of a view in memory, so this reads the files themselves.
+            source += f" POSITIONAL JOIN {parquet(store.files('hands'))} AS hands"
+            derived = {name: f"hands.{name}" for name in COLUMNS["hands"]}
+            derived["cards"] = "string_split(hands.hand, ' ')"
         else:
             source += f" JOIN {prefix}.hands AS hands ON own.hand_id = hands.hand_id"
             derived = {name: f"hands.{name}" for name in VIEWS["hands"]}
@@ -106,6 +115,12 @@ def refusing_solutions_view(store: Store, schema: str = "main") -> str:
     cells = dict.fromkeys(VIEWS["solutions"], f"if(range = 0, {refusal}, NULL)")
     query = f"SELECT {_select('solutions', cells)} FROM range(1) WHERE {refusal}"
     return f"CREATE VIEW {identifier(schema)}.solutions AS {query}"
+
+
+def puzzle_columns(store: Store, *names: str) -> str:
+    """SQL for some columns of the `puzzles` files themselves, with NULL for any that they lack."""
+    stored = stored_columns(store.spec.solutions)["puzzles"]
+    return ", ".join(name if name in stored else "NULL" for name in names)
 
 
 def _select(view: str, cells: dict[str, str]) -> str:

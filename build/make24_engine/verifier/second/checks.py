@@ -1,4 +1,4 @@
-"""The two checks of stored rows: that each solution is one, and that each "no" is true."""
+"""The checks of stored rows: that each solution is one, and each "no" or bare "yes" is true."""
 
 from make24_engine.native import (
     Array,
@@ -28,11 +28,14 @@ from make24_engine.verifier.second.steps import (
 )
 from make24_engine.verifier.second.values import Lists, is_solvable, start_afresh
 
-SOUND, SUSPECT, UNTRIED = range(3)
-"""What a check says of a puzzle. It is untried if its numbers could pass `LIMIT`."""
+SOUND, SUSPECT, UNTRIED, SOUGHT = range(4)
+"""What a check says of a puzzle. It is untried if its numbers could pass `LIMIT`, and sought while
+the search for a solution goes on."""
 
 # With so many targets to rule out, longer lists cost less than the searches that they save.
 _MANY_TARGETS, _MOST_LISTED = 8, 5
+_NEAR_TARGET = 1000
+_FOUR_OPS = (1 << POW) - 1
 
 
 @struct
@@ -76,6 +79,8 @@ class Check(Structure):
     """Where the chosen rows of the hand in play end."""
     marks: Array[Byte]
     """For each puzzle, what the check says."""
+    operators: int
+    """Those of the rules. A search may take fewer."""
     game: Game
     puzzles: StoredPuzzles
     solutions: StoredSolutions
@@ -139,16 +144,69 @@ def check_verdicts(check: Check) -> None:
     A solvable one is taken to be said to need a fraction. It leaves a mark for each, and halts if
     its steps run out or a hand's lists are full.
     """
-    chosen, width = check.chosen, check.puzzles.targets.used
-    while check.done < chosen.used:
-        check.game.hand, check.end_of_hand = chosen[check.done] // width, check.done
-        while check.end_of_hand < chosen.used:
-            if chosen[check.end_of_hand] // width != check.game.hand:
-                break
-            check.end_of_hand += 1
+    while check.done < check.chosen.used:
+        _take_up_hand(check)
         _rule_out(check, False)
         _rule_out(check, True)
         check.done = check.end_of_hand
+
+
+@kernel
+def check_bare_claims(check: Check) -> None:
+    """Find a way to each chosen puzzle, which is said to be solvable but comes with no solution.
+
+    The cheap searches go first, as they settle nearly all. It marks and halts as `check_verdicts`.
+    """
+    game, operators = check.game, check.operators
+    while check.done < check.chosen.used:
+        _take_up_hand(check)
+        left = check.end_of_hand - check.done
+        for i in range(check.done, check.end_of_hand):
+            check.marks[check.chosen[i]] = SOUGHT
+        game.operators, game.fractions = operators & _FOUR_OPS, False
+        left = _seek(check, left)
+        game.operators = operators
+        if left and operators >> POW:
+            left = _seek(check, left)
+        if left and not game.whole:
+            game.fractions = True
+            _seek(check, left)
+        for i in range(check.done, check.end_of_hand):
+            if check.marks[check.chosen[i]] == SOUGHT:
+                check.marks[check.chosen[i]] = SUSPECT if _is_within_limit(game) else UNTRIED
+        check.done = check.end_of_hand
+
+
+@inline
+def _take_up_hand(check: Check) -> None:
+    chosen, width = check.chosen, check.puzzles.targets.used
+    check.game.hand, check.end_of_hand = chosen[check.done] // width, check.done
+    while check.end_of_hand < chosen.used:
+        if chosen[check.end_of_hand] // width != check.game.hand:
+            break
+        check.end_of_hand += 1
+
+
+@routine
+def _seek(check: Check, sought: int) -> int:
+    """Search for the hand's puzzles that are still sought, and say how many that leaves."""
+    game, targets = check.game, check.puzzles.targets
+    spend(game, (1 << game.size) + sought)
+    check.lists.most_cards = _most_listed(game, sought)
+    if not game.operators >> POW:
+        # A search that succeeds ends early, so it repays only short lists.
+        first = targets[check.chosen[check.done] % targets.used]
+        is_soon_over = sought < _MANY_TARGETS and abs(first) < _NEAR_TARGET
+        longest = _MOST_LISTED - 1 if is_soon_over else _MOST_LISTED
+        check.lists.most_cards = min(check.lists.most_cards, longest)
+    start_afresh(game, check.lists)
+    for i in range(check.done, check.end_of_hand):
+        row = check.chosen[i]
+        target = targets[row % targets.used]
+        if check.marks[row] == SOUGHT and is_solvable(game, check.lists, target):
+            check.marks[row] = SOUND
+            sought -= 1
+    return sought
 
 
 @routine
