@@ -9,11 +9,15 @@ import shlex
 import shutil
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 from statistics import median
 
 from measure import measure, typical
 from workloads import LONG, USUAL
+
+import make24
+from make24_engine.builder.plan import make_plan
 
 MAKE24 = shutil.which("make24", path=Path(sys.executable).parent)
 BASELINE = [sys.executable, str(Path(__file__).resolve().with_name("baselines.py"))]
@@ -87,6 +91,34 @@ def self_check(options):
         show(f"self-check, {name}", typical(costs), f"checking: {share:.1%} of its CPU")
 
 
+def dry_run(options):
+    """What `--dry-run` says of each build, at each depth, over what the build then takes.
+
+    Both get one job, so that CPU time stands for the wall time of a quiet machine.
+    """
+    builds = [each for each, workload in USUAL.items() if workload.command.startswith("build")]
+    for name, depth in product(builds, ("all", "one", "none")):
+        command = [MAKE24, *shlex.split(USUAL[name].command), "--solutions", depth, "--jobs", "1"]
+        trial = measure([*command, "--dry-run", "--format", "json"])
+        said = json.loads(trial.output)
+        show(f"{name}, {depth}", trial, f"says {said['seconds']:,} s")
+        if said["refusal"] or said["seconds"] > options.patience:
+            print("  not built: it would be refused, or would outlast --patience")
+            continue
+        built = measure(command)
+        info = make24.open("./db").info
+        plan = make_plan(info.spec)
+        tables = plan.table_bytes if plan.shares_tables else 0
+        ratios = {
+            "its wall": said["seconds"] / built.wall,
+            "its CPU": said["seconds"] / built.cpu,
+            "its disk": (said["disk_bytes"] - tables) / info.bytes,
+            "its memory": said["memory_bytes"] / max(built.memory, 1),
+        }
+        shares = ", ".join(f"{share:.2f}x {of}" for of, share in ratios.items())
+        show("  built", built, f"{info.bytes / info.puzzles:.2f} bytes a puzzle; said {shares}")
+
+
 def seconds_checking(printed):
     return sum(map(float, re.findall(r"checked in ([-+.e\d]+)", printed)))
 
@@ -112,7 +144,7 @@ def compare(name, ours, theirs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    own = {"lookup": lookup, "api": api, "self-check": self_check}
+    own = {"lookup": lookup, "api": api, "self-check": self_check, "dry-run": dry_run}
     usual = [*USUAL, *own]
     parser.add_argument("workloads", nargs="*", help=f"{', '.join(usual)}; {', '.join(LONG)}")
     parser.add_argument("--repeat", type=int, default=3, help="runs of each; the median counts")

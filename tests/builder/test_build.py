@@ -1,6 +1,7 @@
 """`make24 build`: what it makes, where, and what it refuses."""
 
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -141,6 +142,18 @@ def test_dry_run(data_folder):
     huge = ["--size", 8, "--range", "1..40", "--targets", "1..100"]
     assert "would be refused" in run("build", *huge, "--dry-run").stderr
     assert not list(data_folder.iterdir())
+
+
+@pytest.mark.parametrize("depth", ["all", "one", "none"])
+@pytest.mark.slow
+def test_a_dry_run_gauges_the_disk_and_leaves_nothing(built, tmp_path, depth):
+    game = ["--size", 3, "--range", "1..80", "--targets", "1..30", "--solutions", depth]
+    planned = run_json("build", *game, "--dry-run", env=os.environ | {"TMPDIR": str(tmp_path)})
+    info = make24.open(built(size=3, range="1..80", targets="1..30", solutions=depth)).info
+    tables = make_plan(info.spec).table_bytes
+    assert info.bytes / 2 < planned["disk_bytes"] - tables < info.bytes * 2
+    assert (planned["solutions"] is None) == (depth != "all")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.slow

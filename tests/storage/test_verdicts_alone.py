@@ -52,7 +52,7 @@ def test_only_this_depth_takes_nine_and_ten_cards(built):
         make24.build(size=10, deck="1..2x200", solutions="none")
     # Of all decks, this has the most cards whose deals fit in 64 bits.
     with make24.open(built(size=10, deck="1x180,2x181", solutions="none")) as db:
-        assert db.sql("select sum(deals) from hands").fetchone() == (math.comb(361, 10),)
+        assert db.sql("select sum(deals) from hands").fetchall() == [(math.comb(361, 10),)]
         assert db.verify(full=True, progress=False).ok
 
 
@@ -112,13 +112,14 @@ def test_a_lookup_finds_its_solution_live(bare):
 
 
 @pytest.mark.slow
-def test_the_verdict_stands_if_time_runs_out_on_the_solution(built):
-    hand = "3 5 7 17 23 41 59 83"
-    target = 1 + 83 * 59 * 41 * 23 * 17 // 7
-    folder = built(size=8, deck=hand.replace(" ", ","), targets=target, solutions="none")
-    assert make24.solve(hand, db=folder).solution
+def test_the_verdict_stands_if_time_runs_out_on_the_solution(built, tmp_path):
+    hand, target = "3 5 7 17 23 41 59 83", 11_214_830
+    sound = built(size=8, deck=hand.replace(" ", ","), targets=target, solutions="none")
+    # No search is surer to take long than one that finds nothing.
+    folder = shutil.copytree(sound, tmp_path / "game")
+    plant(folder, "puzzles", 0, solvable=True)
     printed = run("solve", hand, "--db", folder, "--timeout", 1e-6, status=3).stdout
-    assert printed == f"{hand} makes {target}, says game, but no solution was found.\n"
+    assert printed == f"{hand} has a solution, says game, but none was found in time.\n"
 
 
 def test_files_are_solved_audited_and_graded(bare, tmp_path):
@@ -211,7 +212,7 @@ def test_pages_show_what_they_would_with_one_solution(built, tmp_path):
             page = db.page(tmp_path / f"page-{depth}.html").read_text(encoding="utf-8")
             sheet = db.worksheet(tmp_path / f"sheet-{depth}.html", count=1, where="deals = 6")
             texts[depth] = sheet.read_text(encoding="utf-8")
-            assert "8 ÷ (3 − 8 ÷ 3)" in page.encode().decode("unicode_escape") + page
+            assert json.dumps("8 ÷ (3 − 8 ÷ 3)") in page
     assert texts["none"] == texts["one"]
 
 

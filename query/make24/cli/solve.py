@@ -143,7 +143,7 @@ def _lines(result: Result, *, steps: bool, hint: bool, closest: bool) -> list[st
         others = ", and nor can any other reading" if result.reading else ""
         lines.append(f"{hand} is unsolvable: it cannot make {target}{others}.")
     elif result.solution is None:
-        lines.append(f"{hand} makes {target}, says {result.source}, but no solution was found.")
+        lines.append(f"{hand} has a solution, says {result.source}, but none was found in time.")
     if closest and result.closest is None and not result.timed_out:
         lines.append("It makes no whole number at all.")
     if hint and (result.solution or result.closest_solution):
