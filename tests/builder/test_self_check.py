@@ -65,7 +65,7 @@ def test_a_false_unsolvable_stops_a_build(with_faults, tmp_path, game):
 
 
 @pytest.mark.parametrize(
-    "game", [("--size", 5, "--range", "1..20"), ("countdown",), ("--size", 8, "--range", "1..2")]
+    "game", [("--size", 5, "--range", "1..20"), ("countdown",), ("--size", 9, "--range", "1..2", "--targets", "28..30")]
 )
 @pytest.mark.parametrize(("verdict", "said"), [(True, "solvable"), (False, "unsolvable")])
 @pytest.mark.slow
@@ -74,7 +74,7 @@ def test_a_false_verdict_alone_stops_a_build(with_faults, tmp_path, game, verdic
         "builder/shards.py",
         "            _require_decided(solved)\n",
         f"            same = pa.repeat({verdict}, len(solved.puzzles['solvable']))\n"
-        "            solved.puzzles['solvable'] = same\n",
+        "            solved = solved._replace(puzzles={'solvable': same})\n",
     )
     arguments = ("build", *game, "--solutions", "none", "--out", tmp_path / "db")
     assert f"is called {said}, but" in error_of(*arguments, env=with_faults(always_the_same))

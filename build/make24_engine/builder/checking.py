@@ -18,6 +18,7 @@ _SECONDS_A_BUILD = 0.04
 """On top of that share, so that a small build is checked closely too."""
 _WORTH_STARTING_SECONDS = 0.01
 _STEPS_A_SECOND = 40_000_000
+_SECOND_CHANCE = 3
 _MOST_SAMPLED = 2**12
 _GOLDEN_RATIO = 0.6180339887
 
@@ -45,11 +46,19 @@ class SelfCheck:
 
 
 def _problems(claims: Claims, seconds: float) -> Iterator[Problem]:
-    """A "no" takes far longer to prove than a "yes", so it gets most of the time."""
+    """A "no" takes far longer to prove than a solution to work out, so it gets most of the time.
+
+    A "yes" with no solution takes a search too, so it gets half.
+    """
     steps = int(seconds * _STEPS_A_SECOND)
-    solutions = screen_solutions(claims, _spread(claims.solvable_rows()), steps // 4)
-    steps += max(solutions.steps_left, 0) - steps // 4
-    verdicts = screen_verdicts(claims, _spread(claims.denied_rows()), steps)
+    for_yes = steps // 2 if claims.is_bare else steps // 4
+    solutions = screen_solutions(claims, _spread(claims.solvable_rows()), for_yes)
+    for_no = steps - for_yes + max(solutions.steps_left, 0)
+    verdicts = screen_verdicts(claims, _spread(claims.denied_rows()), for_no)
+    if solutions.sought:
+        # A false "yes" takes the longest search, so the one that was cut short is the likeliest.
+        finished = screen_solutions(claims, np.array(solutions.sought), _SECOND_CHANCE * steps)
+        solutions.suspect.extend(finished.suspect)
     referee = Referee(claims)
     for row in verdicts.suspect:
         yield from referee.verdict_problems(row)

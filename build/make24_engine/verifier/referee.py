@@ -37,6 +37,8 @@ class Referee:
             return
         cells, rows = self._claims.cells(row), self._claims.list_rows(row)
         if (text := cells["solution"]) is None:
+            if cells["solvable"]:
+                yield self._problem("puzzles", row, "is called solvable, but lacks its solution")
             return
         if not (solution := self._played(row, text)):
             yield self._problem("puzzles", row, f"{text} is not a solution")

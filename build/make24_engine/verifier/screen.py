@@ -12,6 +12,7 @@ from make24_engine.library import Memory, compiled, library
 from make24_engine.native import Array
 from make24_engine.verifier.claims import Claims
 from make24_engine.verifier.second.checks import (
+    SOUGHT,
     SUSPECT,
     UNTRIED,
     Check,
@@ -35,6 +36,8 @@ class Screened(NamedTuple):
     """These are beyond the second method, or else this install lacks it."""
     steps_left: int
     """Below 0 if the steps ran out before the end."""
+    sought: list[int]
+    """Those whose solution was being searched for when the steps ran out."""
 
 
 def screen_solutions(claims: Claims, rows: NumPyArray, steps: int = UNLIMITED) -> Screened:
@@ -54,7 +57,7 @@ def _screened(
     kernel: Callable[[Check], None], claims: Claims, rows: NumPyArray, steps: int
 ) -> Screened:
     if library() is None or not {*claims.rules.operators} <= {*SYMBOLS}:
-        return Screened([], rows.tolist(), steps)
+        return Screened([], rows.tolist(), steps, [])
     return _Screen(claims, rows, steps).run(kernel)
 
 
@@ -83,8 +86,10 @@ class _Screen:
                 check.done = check.end_of_hand
                 self._make_room(_FIRST_VALUES)
         marks = self._marks[self._chosen]
-        suspect, untried = (self._chosen[marks == mark].tolist() for mark in (SUSPECT, UNTRIED))
-        return Screened(suspect, untried, check.game.steps_left)
+        suspect, untried, sought = (
+            self._chosen[marks == mark].tolist() for mark in (SUSPECT, UNTRIED, SOUGHT)
+        )
+        return Screened(suspect, untried, check.game.steps_left, sought)
 
     def _set_game(self, steps: int) -> None:
         game, rules, cards = self._check.game, self._claims.rules, self._claims.cards
