@@ -47,6 +47,8 @@ def query(path, sql):
         ({"ops": "+-*/,fact"}, 1769, 1820),
         ({"range": "-5..5"}, 591, 1001),
         slow({"preset": "countdown", "size": 7, "targets": "101..999"}, 24_691_553, 24_742_278),
+        slow({"preset": "countdown", "solutions": "none"}, 10_871_986, 11_918_700),
+        slow({"size": 8, "solutions": "none"}, 125_969, 125_970),
         slow({"size": 6}, 18_554, 18_564),
         slow({"range": "1..100"}, 722_562, 4_421_275),
         slow({"size": 6, "targets": "1..1000", "solutions": "one"}, 15_122_101, 18_564_000),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pytest
 from distributed import Client
 
-from commands import error_of
+from commands import error_of, run
 from processes import LONG_BUILD, LONG_FLAGS, file_names, receipts, started, wait_until
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -55,6 +55,18 @@ def test_a_worker_killed_on_the_way_changes_no_row(built, tmp_path):
         _, messages = build.communicate(timeout=300)
     assert build.returncode == 0, messages
     assert "puzzles/s" in messages
+    assert file_names(out) == file_names(unbroken)
+
+
+@pytest.mark.slow
+def test_verdicts_alone_that_one_machine_began_are_finished_by_a_cluster(built, tmp_path):
+    unbroken, out = built("countdown", solutions="none"), tmp_path / "db"
+    arguments = ("build", "countdown", "--solutions", "none", "--out", out)
+    with started(*arguments, "--jobs", 1) as build:
+        wait_until(lambda: receipts(out))
+        build.kill()
+    with cluster(tmp_path) as dask:
+        assert "Resuming" in run(*arguments, "--scheduler", dask.address).stderr
     assert file_names(out) == file_names(unbroken)
 
 
