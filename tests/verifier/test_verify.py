@@ -126,7 +126,9 @@ def test_one_false_verdict_among_many_is_found_in_full(built, tmp_path, cells, p
 
 
 @pytest.mark.parametrize("hand", ["1 1 1 3", "1 1 2 1", "1 1 1 02", "1 1 1", "1 1 1 x", "1 1 1 5"])
-def test_a_wrong_hand_is_named(folder, hand):
+@pytest.mark.parametrize("at_once", [1, 1000])
+def test_a_wrong_hand_is_named(folder, hand, at_once, monkeypatch):
+    monkeypatch.setattr("make24_engine.verifier.shape._HANDS_AT_ONCE", at_once)
     plant(folder, "hands", 1, hand=hand)
     (shard,) = shards_of(folder, read_manifest(folder))
     (fault,) = shape_faults(shard)

@@ -14,6 +14,9 @@ from make24_engine.game.cards import hand_text
 from make24_engine.spec import deck_of
 from make24_engine.verifier.shard import Fault, Shard
 
+_HANDS_AT_ONCE = 2**16
+"""A shard can have millions, and their text takes many times its size to parse."""
+
 
 def shape_faults(shard: Shard) -> list[Fault]:
     faults, tables = [], {}
@@ -90,21 +93,30 @@ def _starts(counts: pa.Array) -> pa.Array:
 
 def cards_of(hands: pa.Table, size: int) -> NumPyArray:
     """A row for each hand. Raises `ValueError` if some text is not that of so many cards."""
-    texts = hands["hand"].combine_chunks()
-    lists = pc.split_pattern(texts, " ").cast(pa.list_(pa.int64(), size))
-    if not pc.binary_join(lists.cast(pa.list_(pa.string())), " ").equals(texts):
-        raise ValueError("a card is misspelled")
-    return numbers_of(lists.flatten(), np.int64).reshape(-1, size)
+    cards = np.empty((len(hands), size), np.int64)
+    for some in _slices(hands):
+        texts = hands["hand"][some].combine_chunks()
+        lists = pc.split_pattern(texts, " ").cast(pa.list_(pa.int64(), size))
+        if not pc.binary_join(lists.cast(pa.list_(pa.string())), " ").equals(texts):
+            raise ValueError("a card is misspelled")
+        cards[some] = numbers_of(lists.flatten(), np.int64).reshape(-1, size)
+    return cards
 
 
-def _hands_problem(shard: Shard, hands: pa.Table) -> str | None:
-    if _are_surely_right(shard, hands):
-        return None
+def _slices(hands: pa.Table) -> list[slice]:
+    return [slice(start, start + _HANDS_AT_ONCE) for start in range(0, len(hands), _HANDS_AT_ONCE)]
+
+
+def _hands_problem(shard: Shard, all_hands: pa.Table) -> str | None:
     deck = deck_of(shard.spec)
-    stored = zip(hands["hand"].to_pylist(), hands["deals"].to_pylist(), strict=True)
-    for hand, cells in zip(deck.hands(shard.hand_ids), stored, strict=True):
-        if cells != (hand_text(hand), deck.deals(hand)):
-            return f"has the wrong cards or deals for {hand_text(hand)}"
+    for some in _slices(all_hands):
+        hand_ids, hands = shard.hand_ids[some], all_hands[some]
+        if _are_surely_right(shard._replace(hand_ids=hand_ids), hands):
+            continue
+        stored = zip(hands["hand"].to_pylist(), hands["deals"].to_pylist(), strict=True)
+        for hand, cells in zip(deck.hands(hand_ids), stored, strict=True):
+            if cells != (hand_text(hand), deck.deals(hand)):
+                return f"has the wrong cards or deals for {hand_text(hand)}"
     return None
 
 
