@@ -114,7 +114,10 @@ RULE_FLAGS = {
     ],
 }
 SPEC_FLAGS = {
-    "size": Annotated[int | None, Option(metavar="N", help="Cards in a hand, 1 to 8; with --solutions none, to 10.")],
+    "size": Annotated[
+        int | None,
+        Option(metavar="N", help="Cards in a hand, 1 to 8; with --solutions none, to 10."),
+    ],
     "range": Annotated[
         str | None, Option(metavar="LIST", help="Cards that repeat freely, like 1..13.")
     ],
