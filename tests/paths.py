@@ -34,11 +34,15 @@ CHOICES = [
     ["tables of fractions", "no tables of fractions"],
     ["sweep alone", "sweep and search", "no sweep"],
     ["sifted", "not sifted"],
+    ["joined", "not joined"],
 ]
 
 _SIGNED_RULES = ["ordered", "minus without plus", "power", "unary", "join"]
 _NEED_WIDE = ["cards of both signs", "large numbers", *_SIGNED_RULES]
 _NEGATIVE_STEPS = ["negative steps in some hands", "negative steps in every hand"]
+_TABLES = ["shared tables", "own tables", "tables for all cards but one", "smaller tables"]
+_FRACTIONS = ["tables of fractions", "no tables of fractions"]
+_SEARCHES = ["sweep alone", "sweep and search", "no sweep", "sifted", "not sifted"]
 
 # No build takes a way from each list of a row.
 IMPOSSIBLE = {
@@ -54,6 +58,20 @@ IMPOSSIBLE = {
         ["sifted"],
         ["many targets", "subsets", "five cards or more"],
     ),
+    "A join is for four or five natural cards, all used, under the four operators": (
+        ["joined"],
+        [
+            *("up to three cards", "subsets", "fewer operators", "a negative target", "wide"),
+            *_NEED_WIDE,
+            *_NEGATIVE_STEPS,
+        ],
+    ),
+    "A join is for fewer targets than a sweep alone": (["joined"], ["sweep alone"]),
+    "A join leaves nothing to do at depth none": (
+        ["depth none"],
+        ["joined"],
+        [*_TABLES, *_FRACTIONS, *_SEARCHES, "negative steps in no hand"],
+    ),
     "A sweep finds one solution each for many targets": (
         ["sweep alone", "sweep and search"],
         ["depth all", "one target", "sifted"],
@@ -65,7 +83,7 @@ IMPOSSIBLE = {
     ),
     "Hands differ in their steps only at depth all, and only by their cards' signs": (
         ["negative steps in some hands"],
-        ["depth one", "natural cards", *_SIGNED_RULES],
+        ["depth one", "depth none", "natural cards", *_SIGNED_RULES],
     ),
     "At depth all, a negative target needs no negative steps, and all else that does is wide": (
         ["depth all"],
@@ -83,7 +101,7 @@ _PROBED_HANDS = 6
 
 
 def crossings(depth):
-    """Each pair of ways of two choices, with the depth, since each depth has its own kernel."""
+    """Each pair of ways of two choices, with the depth, since each depth has its own code."""
     return [
         {f"depth {depth}", *pair}
         for one, other in combinations(CHOICES, 2)
@@ -101,6 +119,8 @@ def path_of(spec):
     plan = make_plan(spec)
     if plan.method is None:
         return frozenset(["no kernels"])  # It must not count as a test of any pair.
+    if plan.method.joins and spec.solutions == "none":
+        return frozenset([*_asked(spec), "joined", "narrow", "small numbers"])
     return frozenset([*_asked(spec), *_planned(plan), *_observed(plan), _negative_steps(plan)])
 
 
@@ -145,6 +165,7 @@ def _planned(plan):
     farthest = max(map(abs, spec.target_values))
     by_size = kind_for(deck_of(spec).extremes[0], farthest, Rules(whole=spec.whole))
     yield "small numbers" if by_size is NumberKind.NARROW else "large numbers"
+    yield "joined" if method.joins else "not joined"
     yield "shared tables" if method.shared else "own tables"
     if min(method.whole_size, method.fraction_size) >= spec.size - 1:
         yield "tables for all cards but one"

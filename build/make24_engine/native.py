@@ -168,3 +168,7 @@ def add_shared(array: Array[int], index: int, amount: int) -> int:
     """Add to an item that other threads add to as well, and return what it was."""
     array[index] += amount
     return array[index] - amount
+
+
+def prefetch(array: Array[Any], index: int) -> None:
+    """Have the processor start to fetch an item from memory, and go on. Any index is harmless."""

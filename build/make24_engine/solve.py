@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from make24_engine.columns import Columns, NumPyArray, PuzzleColumns, Solved
+    from make24_engine.driver.joins import Verdicts
 
 _ValuesMade: TypeAlias = Callable[[bool], list[int]]
 """Gives all the integers that a hand makes, ascending; those below zero too, if it is told to."""
@@ -374,23 +375,16 @@ class GameSolver:
 
     The `method` is from `method_for`; with None, the Python solver serves.
     With no `tables` from `write_tables`, each hand fills its own.
-    A method can join only if it is told which `hand_ids` will come, in order and with all targets.
     """
 
-    def __init__(
-        self,
-        spec: Spec,
-        method: Method | None,
-        tables: Path | None = None,
-        hand_ids: range | None = None,
-    ) -> None:
+    def __init__(self, spec: Spec, method: Method | None, tables: Path | None = None) -> None:
         import numpy as np
 
         from make24_engine.driver.batches import GameKernels
-        from make24_engine.driver.joins import Verdicts
 
-        self._verdicts = Verdicts(spec, hand_ids) if method and method.joins and hand_ids else None
-        self._spec, self._kernels = spec, GameKernels(spec, method, tables) if method else None
+        self.spec, self._kernels = spec, GameKernels(spec, method, tables) if method else None
+        self._joins = method is not None and method.joins
+        self._verdicts: Verdicts | None = None
         self.values = np.array(deck_of(spec).values, np.int64)
         """The deck's values: `values[hands]` are the cards."""
 
@@ -398,6 +392,12 @@ class GameSolver:
     def for_draws(cls, spec: Spec) -> Self:
         """For hands that are drawn at random, with a target each."""
         return cls(spec, method_for_draws(spec))
+
+    def expect(self, hand_ids: range) -> None:
+        """Say which hands will come, in order and with all targets, so that they can be joined."""
+        from make24_engine.driver.joins import Verdicts
+
+        self._verdicts = Verdicts(self.spec, hand_ids) if self._joins else None
 
     def cards(self, hands: "NumPyArray") -> "NumPyArray":
         from make24_engine.columns import pooled
@@ -417,7 +417,7 @@ class GameSolver:
         from make24_engine.columns import Solved, column
 
         solvable = self._verdicts.of(hands) if self._verdicts else None
-        if solvable is not None and self._spec.solutions == "none":
+        if solvable is not None and self.spec.solutions == "none":
             yield Solved(len(hands), {"solvable": column(solvable.ravel())}, {})
             return
         cards = self.cards(hands)
@@ -426,7 +426,7 @@ class GameSolver:
             some = list(map(tuple, cards[start : start + count].tolist()))
             rows = targets[start : start + count] if len(targets) > 1 else [targets[0]] * len(some)
             wanted = [row.tolist() for row in rows]
-            return fallback.solve_hands(self._spec, some, wanted, timeout, watch)
+            return fallback.solve_hands(self.spec, some, wanted, timeout, watch)
 
         if self._kernels:
             yield from self._kernels.solve(

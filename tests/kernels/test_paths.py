@@ -101,6 +101,9 @@ FURTHER_GAMES = [
     ),
     ("all", "size=3 range=-1,2,3000000000..3000000001 targets=-1..2", {"no kernels"}),
     ("one", "size=3 range=-1,2,3000000000..3000000001 targets=-1..2", {"no kernels"}),
+    ("none", "size=3 range=-1,2,3000000000..3000000001 targets=-1..2", {"no kernels"}),
+    ("none", "size=4 range=1..13 targets=1..600", {"several shards", "sweep alone"}),
+    ("one", "size=4 range=0..60 targets=24", {"several shards", "joined", "sifted"}),
 ]
 
 PUZZLES_COMPARED = {1: 1000, 2: 1000, 3: 1000, 4: 500, 5: 100, 6: 30}
@@ -137,7 +140,7 @@ def random_game(chance):
     return make_spec(
         size=size,
         targets=targets,
-        solutions=chance.choice(["all", "one"]),
+        solutions=chance.choice(["all", "one", "none"]),
         ops=random_operators(chance, plain=plain),
         whole=chance.random() < 0.35,
         subsets=chance.random() < 0.35,
@@ -164,7 +167,7 @@ def random_operators(chance, *, plain):
 def is_modest(spec):
     """Whether the Python solver takes no more than seconds over a sample."""
     most_cards = 5 if {*spec.rules.operators} <= {*FOUR_OPS} else 3
-    if spec.solutions == "one":
+    if spec.solutions != "all":
         most_cards += 1
     return spec.size <= most_cards and spec.puzzles <= 200_000
 
@@ -192,13 +195,13 @@ def sampled_rows(puzzles, count, chance):
 
 
 def suspect_rows(spec, puzzles):
-    """Where the kernels say otherwise with no shared tables. A fault in those spoils few rows."""
+    """Where the kernels say otherwise with no shared tables or join, whose faults spoil few rows."""
     method = make_plan(spec).method
-    if not (method and method.shared):
+    if not (method and (method.shared or method.joins)):
         return []
     deck, every = deck_of(spec), spec.solutions == "all"
     hands = np.array([deck.indexes(hand) for hand in deck.hands(range(spec.hands))])
-    names = ["solvable", "needs_fraction"]
+    names = ["solvable"] if spec.solutions == "none" else ["solvable", "needs_fraction"]
     if every:
         names += ["solution", "n_solutions", "difficulty"]
     rows, start, solver = set(), 0, GameSolver.for_draws(spec)
@@ -231,6 +234,8 @@ def assert_rows_are_right(spec, tables, rows):
             assert listed[at] == [
                 key | {"rank": rank} | solution_cells(each) for rank, each in enumerate(found, 1)
             ], where
+        elif spec.solutions == "none":
+            assert puzzle == key | {"solvable": search.solution(hand, target) is not None}, where
         elif twin := search.solution(hand, target):
             verdict = {"solvable": True, "needs_fraction": twin.uses_fraction}
             assert puzzle == key | verdict | {"solution": puzzle["solution"]}, where
@@ -290,7 +295,7 @@ def test_further_builds_match_python(depth, text, ways, tmp_path):
     assert_build_is_right(spec, tmp_path)
 
 
-@pytest.mark.parametrize("depth", ["all", "one"])
+@pytest.mark.parametrize("depth", ["all", "one", "none"])
 def test_four_cards_of_minus_13_to_13(depth, built):
     with make24.open(built(size=4, range="-13..13", solutions=depth)) as db:
         solvable = {
@@ -301,7 +306,7 @@ def test_four_cards_of_minus_13_to_13(depth, built):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(90))
 def test_random_builds_match_python(seed, tmp_path):
     chance = random.Random(seed)
     spec = random_game(chance)
@@ -318,6 +323,11 @@ def test_random_builds_match_python(seed, tmp_path):
         ("one", "size=4 range=-13..13 targets=24"),
         ("all", "size=5 range=-6..9 targets=24"),
         ("one", "size=5 range=-6..9 targets=-50..50"),
+        ("none", "size=5 range=0..24 targets=0..1,24,360"),
+        ("one", "size=5 range=0..16 targets=0..1,24,360 whole"),
+        ("one", "size=5 range=1..13 targets=1..1000"),
+        ("none", "size=6 range=1..7 targets=-100..900"),
+        ("none", "size=6 deck=1..6x2,25,50,100 targets=100..999 whole subsets"),
         ("one", "size=6 range=-3..6 targets=24,500"),
         ("one", "size=6 deck=1..6x2,25,50,100 targets=100..999 whole subsets"),
     ],

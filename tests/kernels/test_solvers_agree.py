@@ -10,7 +10,7 @@ import pytest
 import brute_force
 import make24
 from make24_engine.builder.plan import Plan, make_plan
-from make24_engine.builder.shards import shard_rows
+from make24_engine.builder.shards import shard_rows, solver_for
 from make24_engine.format.schema import stored_columns
 from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import Rules
@@ -54,7 +54,7 @@ def rows_of(plan, folder):
         write_tables(plan.spec, plan.method, folder)
     stored = stored_columns(plan.spec.solutions)
     rows = {dataset: [] for dataset in stored}
-    for dataset, columns in shard_rows(plan, folder, range(plan.spec.hands)):
+    for dataset, columns in shard_rows(solver_for(plan, folder), range(plan.spec.hands)):
         rows[dataset] += pa.table({name: columns[name] for name in stored[dataset]}).to_pylist()
     return rows
 
@@ -69,6 +69,7 @@ def methods(spec):
             whole_size=size, fraction_size=size, sweeps=False, shared=size % 2 == 0
         )
     yield chosen._replace(shared=not chosen.shared)
+    yield chosen._replace(joins=False)
 
 
 def assert_kernels_agree(spec, folder):

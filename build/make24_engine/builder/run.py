@@ -87,7 +87,8 @@ def _build(request: BuildRequest, output: OutputFolder, jobs: int) -> None:
         progress.say(f"Resuming: {len(finished):,} of {shards:,} shards are finished.")
     with output.scratch(identity, chain.from_iterable(resumed.values())) as scratch:
         if wanted:
-            job = tasks.Job(plan, hands_per_shard, output.work, scratch, identity)
+            is_local = request.scheduler is None
+            job = tasks.Job(plan, hands_per_shard, output.work, scratch, identity, is_local)
             with _workers(jobs, request.scheduler, scratch) as workers:
                 finished |= _solve(job, wanted, workers, progress)
     parts = sorted(chain.from_iterable(finished.values()), key=lambda p: (p.dataset, p.shard))

@@ -28,10 +28,14 @@ class DatasetRows(NamedTuple):
     columns: dict[str, pa.Array]
 
 
-def shard_rows(plan: Plan, tables: Path, hand_ids: range) -> Iterator[DatasetRows]:
+def solver_for(plan: Plan, tables: Path) -> GameSolver:
+    return GameSolver(plan.spec, plan.method, tables if plan.shares_tables else None)
+
+
+def shard_rows(solver: GameSolver, hand_ids: range) -> Iterator[DatasetRows]:
     """The solver reuses its arrays, so write each batch before taking the next."""
-    spec, targets = plan.spec, np.array(plan.spec.target_values, np.int64)
-    solver = GameSolver(spec, plan.method, tables if plan.shares_tables else None, hand_ids)
+    spec, targets = solver.spec, np.array(solver.spec.target_values, np.int64)
+    solver.expect(hand_ids)
     self_check = SelfCheck(len(hand_ids), spec.hands)
     at_once = max(ROW_GROUP // len(targets), 1)
     for start in range(0, len(hand_ids), at_once):

@@ -1,6 +1,7 @@
 """What a worker is asked to do. The same tasks run in a local pool and on a Dask cluster."""
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from make24_engine.builder.plan import Plan
 from make24_engine.disk import write_atomically
 from make24_engine.errors import BuildError, MemoryLimitError
 from make24_engine.format.manifest import Part, shard_hands
-from make24_engine.solve import write_tables
+from make24_engine.solve import GameSolver, write_tables
 
 
 class Job(NamedTuple):
@@ -23,6 +24,8 @@ class Job(NamedTuple):
     """This run's own folder, for the tables."""
     identity: str
     """Marks the receipts of shards that may stand in one database."""
+    is_local: bool
+    """Whether each worker is a process that takes a task at a time, and ends with the build."""
 
     def hand_ids(self, shard: int) -> range:
         return shard_hands(self.plan.spec, self.hands_per_shard, shard)
@@ -56,11 +59,20 @@ def make_tables(job: Job, threads: int) -> None:
 
 def build_shard(job: Job, version: str, shard: int) -> list[Part]:
     """Solve a shard into the work folder, and leave a receipt that says it is complete."""
-    from make24_engine.builder.shards import shard_rows, write_shard
+    from make24_engine.builder.shards import shard_rows, solver_for, write_shard
 
     check_worker(version, str(job.scratch))
-    batches = shard_rows(job.plan, job.scratch, job.hand_ids(shard))
+    solver = (_kept_solver if job.is_local else solver_for)(job.plan, job.scratch)
+    batches = shard_rows(solver, job.hand_ids(shard))
     parts = write_shard(batches, job.plan.spec.solutions, shard, job.work)
     receipt = json.dumps({"identity": job.identity, "parts": parts})
     write_atomically(job.work / "receipts" / f"{shard}.json", receipt)
     return parts
+
+
+@cache
+def _kept_solver(plan: Plan, tables: Path) -> GameSolver:
+    """A new one would have to fetch its tables and arrays from the system again."""
+    from make24_engine.builder.shards import solver_for
+
+    return solver_for(plan, tables)

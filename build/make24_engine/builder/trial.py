@@ -15,7 +15,7 @@ from typing import NamedTuple
 from make24_engine.builder.plan import Plan, make_plan
 from make24_engine.format.schema import stored_columns
 from make24_engine.ranges import numbers_text
-from make24_engine.solve import write_tables
+from make24_engine.solve import GameSolver, write_tables
 from make24_engine.spec import deck_of
 from make24_engine.workers import local_pool
 
@@ -102,6 +102,7 @@ class _Runs:
         self._plan, self._folder = plan, folder
         self._tried, self._share_of_tables = _with_cheap_tables(plan)
         self._filling_seconds = 0.0
+        self._solver: GameSolver | None = None
         self._start = Cost()
         """What a shard costs however few hands it has."""
         self._runs: list[tuple[int, Cost]] = []
@@ -151,11 +152,12 @@ class _Runs:
 
     def _run(self, place: float, length: int) -> tuple[int, Cost]:
         """`place` is a share of the way through the game."""
-        from make24_engine.builder.shards import shard_rows, write_shard
+        from make24_engine.builder.shards import shard_rows, solver_for, write_shard
 
         spec, started = self._tried.spec, process_time()
         first = int(place * (spec.hands - length + 1))
-        rows = shard_rows(self._tried, self._folder, range(first, first + length))
+        self._solver = self._solver or solver_for(self._tried, self._folder)
+        rows = shard_rows(self._solver, range(first, first + length))
         parts = write_shard(rows, spec.solutions, 0, self._folder)
         seconds = process_time() - started
         solutions = sum(part.rows for part in parts if part.dataset == "solutions")

@@ -24,7 +24,7 @@ from make24_engine.kernels.exact import (
 )
 from make24_engine.kernels.forms import allows, has, has_simpler_twin, may_follow, may_lead, step
 from make24_engine.kernels.hands import is_beyond, layer_of, list_joined, may_stand, splits_of
-from make24_engine.kernels.index import may_hold, next_match
+from make24_engine.kernels.index import may_hold, next_match, prefetch_match
 from make24_engine.kernels.nodes import add_number, value_of
 from make24_engine.kernels.powers import undo
 from make24_engine.kernels.ranking import offer
@@ -101,6 +101,11 @@ def _follow(work: Work, at: int) -> bool:
             return True
         else:
             _add_unary_goals(work, at)
+        if work.arithmetic.every:
+            # No solution ends the search, so goals can wait, and be fetched from memory together.
+            if turn + 1 < splits_end:
+                continue
+            _prefetch_goals(work, first_child)
         for child in range(first_child, goals.used):
             tabled = is_tabled(work, goals[child].mask)
             if _look_up(work, child) if tabled else _follow(work, child):
@@ -108,6 +113,15 @@ def _follow(work: Work, at: int) -> bool:
         goals.used = first_child
     _note_failure(work, at)
     return False
+
+
+@inline
+def _prefetch_goals(work: Work, first: int) -> None:
+    goals = work.search.goals
+    for at in range(first, goals.used):
+        if is_tabled(work, goals[at].mask):
+            table = indexed_table(work, goals[at].mask)
+            prefetch_match(work, table, (goals[at].num, goals[at].den))
 
 
 @routine

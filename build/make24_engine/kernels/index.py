@@ -3,7 +3,7 @@
 from make24_engine.kernels.exact import Pair, compare, hashed, is_anything
 from make24_engine.kernels.nodes import value_of
 from make24_engine.kernels.work import WORDS_TAKEN, Table, Tables, Work
-from make24_engine.native import NONE, HaltError, add_shared, float_bits, inline, routine
+from make24_engine.native import NONE, HaltError, add_shared, float_bits, inline, prefetch, routine
 
 BUCKETS_PER_WORD = 4
 _NODES_PER_WORD = 4
@@ -55,6 +55,16 @@ def next_match(work: Work, table: Table, value: Pair, after: int) -> int:
     while node != NONE and compare(value_of(work.nodes, node), value) != 0:
         node = tables.links[node]
     return node
+
+
+@inline
+def prefetch_match(work: Work, table: Table, value: Pair) -> None:
+    node = work.tables.heads[_bucket(table, hashed(value))]
+    prefetch(work.nodes.nums, node)
+    prefetch(work.nodes.dens, node)
+    prefetch(work.nodes.steps, node)
+    prefetch(work.tables.links, node)
+    prefetch(work.cores.remembered, node)
 
 
 @inline

@@ -60,7 +60,7 @@ def promising_moves(work: Work, goal: int, known: int) -> int:
     # Sifting goes by sizes, so where steps may be negative it cannot tell a sum from a difference.
     if goal > 0 or known & (known - 1) or work.puzzles.size == 3 or work.arithmetic.negatives:
         return ALL_MOVES
-    return promising >> _CARD_MOVES + MOVES * lowest_bit(known) & ALL_MOVES
+    return (promising >> (_CARD_MOVES + MOVES * lowest_bit(known))) & ALL_MOVES
 
 
 @inline
@@ -77,13 +77,9 @@ def _gather(work: Work) -> None:
     row, at = work.row, 0
     while row < puzzles.rows and at < ROWS_AT_ONCE:
         if may_be_solvable(work, row):
-            bound = 1.0
+            bound, target = 1.0, puzzles.targets[row * puzzles.stride]
             for i in range(size + 1):
-                leaf = (
-                    puzzles.nums[row * size + i]
-                    if i < size
-                    else puzzles.targets[row * puzzles.stride]
-                )
+                leaf = puzzles.nums[row * size + i] if i < size else target
                 sieve.leaves[i * ROWS_AT_ONCE + at], bound = abs(leaf), bound * (abs(leaf) + 1)
             sieve.rows[at], sieve.splits[at] = row, 0 if bound < EXACT_BELOW else ALL_SPLITS
             at += 1
@@ -143,7 +139,7 @@ def _try_trees(work: Work, pairs: tuple[int, int, int, int], middle: int, bits: 
             | _meets((a, b), leaf, wanted) << KNOWN_OVER
             | _meets((b, a), leaf, wanted) << TIMES_KNOWN
         )
-        work.sieve.splits[at] |= bits | moves << place_of_moves if moves else 0
+        work.sieve.splits[at] |= (bits | moves << place_of_moves) if moves else 0
 
 
 @inline

@@ -27,7 +27,7 @@ ANY_NUMBER = 255
 MOVES = 6
 PLUS_KNOWN, KNOWN_MINUS, MINUS_KNOWN, TIMES_KNOWN, OVER_KNOWN, KNOWN_OVER = range(MOVES)
 """The last steps that can take a known operand to a goal."""
-ALL_MOVES = 2**MOVES - 1
+ALL_MOVES = (1 << MOVES) - 1
 
 
 @struct
@@ -246,7 +246,7 @@ class Backtracking(Structure):
 
 @struct
 class Sieve(Structure):
-    """For those rows before `end` that it has not yet come past, and that may be solvable."""
+    """The next rows that may be solvable, up to `end`. The one in hand is `rows[at]`."""
 
     end: int
     rows: Array[int]

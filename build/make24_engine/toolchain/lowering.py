@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core.typing.templates import AttributeTemplate
 
-from make24_engine.native import SCATTER, Array, c_type
+from make24_engine.native import SCATTER, Array, c_type, prefetch
 
 _BYTE, _INDEX, _WORD, _DOUBLE = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
 _ADDRESS = _BYTE.as_pointer()
@@ -149,6 +149,21 @@ extending.type_callable(operator.getitem)(lambda context: _item_type)
 extending.type_callable(operator.setitem)(lambda context: _item_setting_type)
 extending.lower_builtin(operator.getitem, Reference, types.int64)(_get_item)
 extending.lower_builtin(operator.setitem, Reference, types.int64, types.Any)(_set_item)
+
+
+@extending.type_callable(prefetch)  # type: ignore[untyped-decorator]
+def _prefetch_type(context: Any) -> Any:
+    return lambda array, index: types.none(array, types.int64)
+
+
+@extending.lower_builtin(prefetch, Reference, types.int64)  # type: ignore[untyped-decorator]
+def _prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    address = _item(builder, signature.args[0], *values).address
+    kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+    function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+    for_reading, into_all_caches, as_data = _INDEX(0), _INDEX(3), _INDEX(1)
+    builder.call(function, [address, for_reading, into_all_caches, as_data])
+    return context.get_dummy_value()
 
 
 def _dot(builder: Any, width: int, a: Any, b: Any, c: Any, d: Any) -> Any:
