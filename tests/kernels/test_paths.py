@@ -47,6 +47,8 @@ PAIRWISE_GAMES = {
         "size=5 range=5..6 targets=0..59 ops=+*,join subsets ordered",
         "size=5 deck=-7x4,-6x2,0,6x4,8x4 targets=0 ops=+*,sqrt",
         "size=5 range=3 targets=21 ops=+*^ whole subsets",
+        "size=4 deck=0,3x2,5x4 targets=24",
+        "size=4 range=1..13 targets=0..3",
     ],
     "one": [
         "size=3 range=0,6..7,330280..330281 targets=23..222 ordered",
@@ -73,8 +75,17 @@ PAIRWISE_GAMES = {
         "size=5 deck=-13,-5,-4x4,5,7..8,10x2,13 targets=30 ordered",
         "size=5 deck=2x4,4..5,7x4,9,10x4,630..631 targets=-21..38 ops=+-*,sqrt,join subsets",
         "size=5 deck=-10x4,8..9x4,12x2 targets=4..7 ops=+- subsets ordered",
+        "size=5 range=0..9 targets=2..9",
     ],
 }
+# A search for verdicts alone takes nearly the paths of a search for one solution.
+PAIRWISE_GAMES["none"] = [
+    *PAIRWISE_GAMES["one"],
+    "size=5 deck=0,3x2,5x4 targets=24 whole",
+    "size=4 range=1..13 targets=0..3",
+    "size=4 deck=7,9..10x2 targets=26 ops=+-",
+    "size=4 range=0..1,3..4,6,8,10,12..13 targets=-5 whole",
+]
 
 # Tables of three cards are built on those of two, which are also searched for their own sake.
 BOTH_SIGNS = {
@@ -195,7 +206,7 @@ def sampled_rows(puzzles, count, chance):
 
 
 def suspect_rows(spec, puzzles):
-    """Where the kernels say otherwise with no shared tables or join, whose faults spoil few rows."""
+    """Where the kernels differ with no shared tables or join, whose faults spoil few rows."""
     method = make_plan(spec).method
     if not (method and (method.shared or method.joins)):
         return []
