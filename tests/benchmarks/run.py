@@ -32,7 +32,7 @@ def timed(name, workload, options):
     command, peer = shlex.split(workload.command), options.peer.get(name)
     others = {"peer": ["sh", "-c", peer]} if peer else {}
     if options.release and workload.in_release:
-        others["release"] = [options.release, *command]
+        others["release"] = [options.release, *shlex.split(workload.stand_in or workload.command)]
     if name in ("seven", "trainers"):
         others["one worker"] = [MAKE24, *command, "--jobs", "1"]
     others |= {label: [MAKE24, *shlex.split(other)] for label, other in workload.against}
@@ -46,10 +46,16 @@ def timed(name, workload, options):
         if command[0] == "build":
             costs["floor"].append(measure([*BASELINE, "floor", "db", "."]))
     ours = typical(costs.pop("ours"))
-    show(name, ours)
+    show(name, ours, about_build(ours) if command[0] == "build" else "")
     for each, theirs in costs.items():
         if theirs:
             compare(each, ours, typical(theirs))
+
+
+def about_build(cost):
+    manifest = json.loads(Path("db/manifest.json").read_text())
+    size = sum(file["size"] for file in manifest["files"]) / manifest["rows"]["puzzles"]
+    return f"wall: {cost.wall / cost.cpu:.2f} of its CPU; {size:.2f} bytes a puzzle"
 
 
 def lookup(options):

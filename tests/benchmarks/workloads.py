@@ -27,6 +27,8 @@ class Workload(NamedTuple):
     """Functions below, or commands, that make its input."""
     against: tuple[tuple[str, str], ...] = ()
     """Other commands to compare it with, each after its label."""
+    stand_in: str | None = None
+    """What an earlier release runs in its place."""
 
 
 def build(flags, solvable, solutions=None):
@@ -114,14 +116,15 @@ def has_the_known_rescues(printed):
     return words == {"fact": 407, "sqrt": 311, "subsets": 202, "join": 100, "pow": 54}
 
 
-ONE = "--solutions one"
+ONE, NONE = "--solutions one", "--solutions none"
+FORTY_WITH_ONE = f"build --size 5 --range 1..40 {ONE} --out db --force"
 COUNTDOWN = "build countdown --out db --force"
 HUNDRED_TARGETS = "build classic --targets 1..100 --out db --force"
 POWERS = "--targets 1..100 --ops +-*/^"
 DRAWN = "--range 1..100 --targets 10..100 --force --count"
 SPLIT = "{split}.parquet --split train=0.98,test=0.02"
 
-# The counts of solvable puzzles in the first five are from independent programs. The other counts
+# The counts of solvable puzzles before `powers4` are from independent programs. The other counts
 # are make24's own, which `verify` bears out.
 USUAL = {
     "six": build("--size 6", 18_554, 2_796_672),
@@ -129,6 +132,15 @@ USUAL = {
     "countdown": build("countdown", 10_871_986),
     "thousand": build(f"--size 6 --targets 1..1000 {ONE}", 15_122_101),
     "seven": build("countdown --size 7 --targets 101..999", 24_691_553),
+    "forty": build(f"--size 5 --range 1..40 {ONE}", 1_018_796),
+    "forty-none": build(f"--size 5 --range 1..40 {NONE}", 1_018_796)._replace(
+        stand_in=FORTY_WITH_ONE
+    ),
+    "hundred-none": build(f"--size 5 --range 1..100 {NONE}", 58_105_917)._replace(
+        stand_in=FORTY_WITH_ONE
+    ),
+    "countdown-none": build(f"countdown {NONE}", 10_871_986)._replace(stand_in=COUNTDOWN),
+    "nine-none": build(f"--size 9 {NONE}", 293_930)._replace(in_release=False),
     "powers4": build(POWERS, 104_803),
     "powers5": build(f"--size 5 {POWERS}", 588_043),
     "hard": answer(f"solve {HARD} --target 72361 --rules countdown", solvable=False),
