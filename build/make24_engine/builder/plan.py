@@ -9,7 +9,7 @@ from make24_engine.solve import Method, method_for
 from make24_engine.spec import Spec, python_seconds
 
 _SHARD_PUZZLES, _SHARD_VERDICTS = 2**20, 2**22
-_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.02, 1.0
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.05, 1.0
 _FEWEST_SHARDS, _MOST_SHARDS = 16, 100_000
 """Shards differ in their work, so it takes several for each core to keep all busy to the end."""
 _VERDICT_SECONDS = 2e-7
