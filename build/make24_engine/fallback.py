@@ -1,14 +1,16 @@
 """The Python solver, doing the driver's jobs where the kernels cannot."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from make24_engine.answers import Cells, Listing, puzzle_cells, solution_cells
 from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.format.schema import COLUMNS
 from make24_engine.game.cards import LISTABLE_CARDS, Hand
-from make24_engine.game.clock import Clock, Watch, carry_on
+from make24_engine.game.clock import Clock, OutOfStepsError, StepClock, Watch, carry_on
 from make24_engine.game.expression import Expression
+from make24_engine.game.peeling import Peeler, can_peel
 from make24_engine.game.rules import Rules
 from make24_engine.game.search import Search
 from make24_engine.game.solver import Solver
@@ -19,11 +21,17 @@ if TYPE_CHECKING:
     from make24_engine.columns import Columns, Solved
 
 _MANY_TARGETS = 20
+_BRIEF_STEPS = 20_000
+_NARROW_PEELS, _WIDE_PEELS = (2, 8), (32, 128)
 
 
-@slow_without_kernels()
 def one_solution(hand: Hand, target: int, rules: Rules, clock: Clock) -> str | None:
-    found = Search(rules, clock=clock).solution(hand, target)
+    return next(HandInPython(hand, rules, clock).solutions([target]))
+
+
+def quick_solution(hand: Hand, target: int, rules: Rules, clock: Clock) -> str | None:
+    """For a hand of many cards, before the kernels search it in full. None proves nothing."""
+    found = _Shortcuts(hand, rules, clock).solution(target, _NARROW_PEELS)
     return str(found) if found else None
 
 
@@ -37,11 +45,33 @@ def all_forms(hand: Hand, target: int, rules: Rules, clock: Clock) -> list[str]:
     return list(map(str, Solver(rules, clock=clock).forms(hand, target)))
 
 
+class _Shortcuts:
+    """What is tried on a hand of many cards before a full search."""
+
+    def __init__(self, hand: Hand, rules: Rules, clock: Clock) -> None:
+        self._hand, self._rules = hand, rules
+        self._peeler = Peeler(hand, rules, clock) if can_peel(hand, rules) else None
+        self._steps = StepClock(clock, _BRIEF_STEPS)
+        self._brief_search = Search(rules, clock=self._steps)
+
+    def solution(self, target: int, widths: Sequence[int]) -> Expression | None:
+        if self._peeler is None:
+            return None
+        if self._rules.subsets:
+            # Peeling may take more cards than it must, so an easy target is searched for.
+            self._steps.restart()
+            with suppress(OutOfStepsError):
+                return self._brief_search.solution(self._hand, target)
+        attempts = (self._peeler.solution(target, width=width) for width in widths)
+        return next(filter(None, attempts), None)
+
+
 class HandInPython:
     """As `driver.reaching.HandKernels`."""
 
     def __init__(self, hand: Hand, rules: Rules, clock: Clock) -> None:
         self._hand, self._search = hand, Search(rules, clock=clock)
+        self._shortcuts = _Shortcuts(hand, rules, clock)
         self.tick: Watch = carry_on
         self.entries = 0
 
@@ -49,8 +79,12 @@ class HandInPython:
         for target in targets:
             self.tick()
             with slow_without_kernels():
-                found = self._search.solution(self._hand, target)
+                found = self._solution(target)
             yield str(found) if found else None
+
+    def _solution(self, target: int) -> Expression | None:
+        quick = self._shortcuts.solution(target, _NARROW_PEELS + _WIDE_PEELS)
+        return quick or self._search.solution(self._hand, target)
 
     @slow_without_kernels()
     def made(self) -> set[int]:
@@ -64,7 +98,7 @@ class HandInPython:
     @slow_without_kernels()
     def least_missing(self, lowest: int, show: Callable[[int], None]) -> int:
         target = lowest
-        while self._search.solution(self._hand, target):
+        while self._solution(target):
             show(target)
             target += 1
         return target

@@ -31,6 +31,7 @@ from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.fallback import all_forms as all_forms
 from make24_engine.game.cards import LISTABLE_CARDS, Hand, hand_text
 from make24_engine.game.clock import Clock, Watch, WatchedClock, carry_on
+from make24_engine.game.peeling import PEELED_FROM
 from make24_engine.game.rules import Rules
 from make24_engine.library import library
 from make24_engine.machine import core_count
@@ -63,10 +64,13 @@ def has_kernels() -> bool:
 
 
 def one_solution(hand: Hand, target: int, rules: Rules, clock: Clock) -> str | None:
-    """A solution of the simplest kind: see `game.search.Search`."""
-    if kind := kind_for(hand, abs(target), rules):
-        return compiled_puzzles.one_solution(hand, target, rules, kind, clock)
-    return fallback.one_solution(hand, target, rules, clock)
+    """A solution of the simplest kind: see `game.search.Search`, and for many cards `peeling`."""
+    kind = kind_for(hand, abs(target), rules, large=True)
+    if kind is None:
+        return fallback.one_solution(hand, target, rules, clock)
+    if len(hand) >= PEELED_FROM and (found := fallback.quick_solution(hand, target, rules, clock)):
+        return found
+    return compiled_puzzles.one_solution(hand, target, rules, kind, clock)
 
 
 def distinct_solutions(hand: Hand, target: int, rules: Rules, clock: Clock) -> Listing:
@@ -171,7 +175,7 @@ def _hand_solver(
     hand: Hand, farthest: int | None, rules: Rules, clock: Clock, *, below_zero: bool
 ) -> HandKernels | fallback.HandInPython:
     """`farthest` is the largest size of a target, or None for all that the hand makes."""
-    if kind := kind_for(hand, farthest or 0, rules, every=farthest is None):
+    if kind := kind_for(hand, farthest or 0, rules, every=farthest is None, large=True):
         return HandKernels(hand, rules, kind, clock, below_zero=below_zero)
     return fallback.HandInPython(hand, rules, clock)
 
@@ -207,7 +211,7 @@ def first_solutions(
             batch = [puzzles[row] for row in rows]
             return compiled_puzzles.first_solutions(batch, rules, kind, timeout, watch)
         try:
-            found = fallback.one_solution(*puzzles[rows[0]], rules, clock or Clock(timeout))
+            found = one_solution(*puzzles[rows[0]], rules, clock or Clock(timeout))
         except TimeLimitError:
             return [UNDECIDED]
         return [(found is not None, found)]
@@ -281,7 +285,10 @@ def solution_column(
             solver, texts = fallback.HandInPython(hand, rules, clock), list[str | None]()
             for target in puzzles.targets[own_rows].tolist():
                 with _timed_afresh(clock, hand, target):
-                    texts += solver.solutions([target])
+                    if len(hand) >= PEELED_FROM:  # Or its earlier rows could change the answer.
+                        texts.append(one_solution(hand, target, rules, clock))
+                    else:
+                        texts += solver.solutions([target])
             parts.append((own_rows, pa.array(texts, pa.string())))
     return in_row_order(parts, len(puzzles.targets), pa.string())
 

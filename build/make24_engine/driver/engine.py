@@ -1,7 +1,9 @@
 """Runs a kernel to its end: it grows the arrays that fill up, and stops it when time is up."""
 
 import ctypes
+import math
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
@@ -10,12 +12,20 @@ from typing import Any, NamedTuple
 
 from make24_engine.driver.workspace import MOST_ITEMS, Workspace
 from make24_engine.errors import MemoryLimitError, TimeLimitError
+from make24_engine.game.cards import Hand
 from make24_engine.game.clock import Clock, Watch, carry_on
 from make24_engine.game.rules import Rules
 from make24_engine.kernels.every import solve_every
 from make24_engine.kernels.index import BUCKETS_PER_WORD
 from make24_engine.kernels.one import solve_one
-from make24_engine.kernels.work import LAYERS, WITH_FRACTIONS, WITH_NEGATIVES, Table, Work
+from make24_engine.kernels.work import (
+    LAYERS,
+    MOST_CARDS,
+    WITH_FRACTIONS,
+    WITH_NEGATIVES,
+    Table,
+    Work,
+)
 from make24_engine.library import Memory, compiled
 from make24_engine.machine import machine_memory
 from make24_engine.native import Array
@@ -49,6 +59,16 @@ class Taken(NamedTuple):
     nodes: int
     words: int
     octaves: int
+
+
+def sub_hand_count(hand: Hand) -> int:
+    """How many different ones a hand in no order has, with the empty one."""
+    return math.prod(copies + 1 for copies in Counter(hand).values())
+
+
+def last_number(hand: Hand) -> int:
+    """That of the sub-hand which holds all the cards: see `kernels.hands.number_of`."""
+    return (1 << len(hand) if len(hand) <= MOST_CARDS else sub_hand_count(hand)) - 1
 
 
 def usual_table_size(cards: int) -> int:
@@ -96,7 +116,7 @@ class Engine:
         for thread, work in enumerate(self.works):
             work.thread, work.threads = thread, threads
             work.ample = int(min(most_bytes / 1024, 2**24))
-        self.renew_shared(lambda work: work.tables.directory, LAYERS * 2**size)
+        self.renew_shared(lambda work: work.tables.directory, LAYERS * self.work.tables.places)
         self.renew_shared(lambda work: work.tables.taken, len(Taken._fields))
         self.make_table_room(_FIRST_NODES)
         self.set_table_sizes(usual_table_size(size))
@@ -105,12 +125,12 @@ class Engine:
     def taken(self) -> Taken:
         return Taken(*self.memory.view(self.work.tables.taken, len(Taken._fields)).cast("q"))
 
-    def table(self, mask: int, *, fractions: bool) -> Table:
+    def table(self, number: int, *, fractions: bool) -> Table:
         """A sub-hand's table with all the operators, for a hand from no deck. It may be empty."""
         layer = WITH_FRACTIONS if fractions else 0
         if self.work.arithmetic.negatives:
             layer |= WITH_NEGATIVES
-        place, directory = layer * self.work.tables.places + mask, self.work.tables.directory
+        place, directory = layer * self.work.tables.places + number, self.work.tables.directory
         entries = self.memory.view(directory, place + 1)
         return Table.from_buffer_copy(entries, place * directory.item_size)
 

@@ -4,11 +4,18 @@ Counts decide, not clocks, so the choice is the same on any machine.
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from make24_engine.driver.engine import NODE_BYTES, Engine, NumberKind, usual_table_size
+from make24_engine.driver.engine import (
+    NODE_BYTES,
+    Engine,
+    NumberKind,
+    last_number,
+    usual_table_size,
+)
 from make24_engine.driver.workspace import WIDEST_SWEEP
 from make24_engine.errors import MemoryLimitError
 from make24_engine.game.arithmetic import has_fractions, is_unsigned, size_bound
@@ -17,7 +24,7 @@ from make24_engine.game.deck import Deck
 from make24_engine.game.rules import Rules
 from make24_engine.kernels.exact import EXACT_BELOW, LARGEST, LIMIT, SYMBOLS
 from make24_engine.kernels.tables import fill
-from make24_engine.kernels.work import MOST_CARDS
+from make24_engine.kernels.work import MOST_CARDS, MOST_CARDS_WITH_REPEATS
 from make24_engine.library import library
 from make24_engine.spec import Spec, deck_of
 
@@ -66,10 +73,15 @@ class Method(NamedTuple):
 
 
 def kind_for(
-    hand: Hand, farthest_target: int, rules: Rules, *, every: bool = False
+    hand: Hand, farthest_target: int, rules: Rules, *, every: bool = False, large: bool = False
 ) -> NumberKind | None:
-    """None where only the Python solver is exact. `every` is for all solutions, or all values."""
-    if library() is None or len(hand) > MOST_CARDS or not _knows_operators(rules):
+    """None where only the Python solver is exact. `every` is for all solutions, or all values.
+
+    A `large` hand, of more than `MOST_CARDS`, may be taken by itself if enough of them are equal.
+    """
+    if library() is None or not _knows_operators(rules):
+        return None
+    if len(hand) > MOST_CARDS and not (large and _has_enough_repeats(hand, rules)):
         return None
     size, largest = size_bound(hand, rules), LIMIT if rules.wider_operators else LARGEST
     unsigned = is_unsigned(hand, rules)
@@ -83,6 +95,18 @@ def kind_for(
         return None
     bound = 2 * max(size, farthest_target) if rules.whole else size * (farthest_target + 1)
     return NumberKind.NARROW if unsigned and bound < EXACT_BELOW else NumberKind.WIDE
+
+
+def _has_enough_repeats(hand: Hand, rules: Rules) -> bool:
+    """Whether a larger hand has no more expressions than the most different cards have.
+
+    Those go by the orders of the cards, and by a choice of four operators for each card more.
+    """
+    if rules.ordered or len(hand) > MOST_CARDS_WITH_REPEATS:
+        return False
+    orders = math.factorial(len(hand)) // math.prod(map(math.factorial, Counter(hand).values()))
+    has_few = orders * math.pow(4, len(hand) - MOST_CARDS) <= math.factorial(MOST_CARDS)
+    return has_few and last_number(hand) < 1 << MOST_CARDS
 
 
 @cache
@@ -226,12 +250,13 @@ class TableSizing:
         engine.work.arithmetic.below_zero = self._below_zero
         lengths = []
         for hand in self._sample:
-            engine.space.load_hand(tuple(hand[i * len(hand) // cards] for i in range(cards)))
+            some = tuple(hand[i * len(hand) // cards] for i in range(cards))
+            engine.space.load_hand(some)
             try:
                 engine.run(fill)
             except MemoryLimitError:
                 return _TOO_LONG
-            table = engine.table(2**cards - 1, fractions=fractions)
+            table = engine.table(last_number(some), fractions=fractions)
             lengths.append(table.end - table.start)
         return max(sum(lengths) / len(lengths), 1)
 

@@ -8,6 +8,7 @@ from make24_engine.driver.engine import (
     SHARE_OF_MEMORY,
     Engine,
     NumberKind,
+    last_number,
     usual_table_size,
 )
 from make24_engine.driver.method import TableSizing
@@ -91,10 +92,10 @@ class HandKernels:
             raise self._refusal() from None
         nums = engine.memory.view(engine.work.nodes.nums, engine.taken.nodes)
         values = nums.cast("q") if engine.kind is NumberKind.WIDE else nums.cast("d")
-        everything = 2**cards - 1
+        everything = last_number(self._hand)
         for fractions in self._tables.layers:
-            for mask in range(1 if self._rules.subsets else everything, everything + 1):
-                table = engine.table(mask, fractions=fractions)
+            for number in range(1 if self._rules.subsets else everything, everything + 1):
+                table = engine.table(number, fractions=fractions)
                 made.update(map(int, values[table.start : table.middle]))
         return made
 

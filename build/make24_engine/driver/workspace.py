@@ -11,7 +11,7 @@ from make24_engine.kernels.backward import KNOWNS_AT_ONCE
 from make24_engine.kernels.exact import SYMBOLS
 from make24_engine.kernels.forward import LANDINGS
 from make24_engine.kernels.sifting import LEAVES, ROWS_AT_ONCE
-from make24_engine.kernels.work import EPOCH_STEP, Answers, Solutions, Work
+from make24_engine.kernels.work import EPOCH_STEP, MOST_CARDS, Answers, Solutions, Work
 from make24_engine.library import Memory
 from make24_engine.native import NONE, Array
 
@@ -33,7 +33,7 @@ class Workspace:
         arithmetic.whole, arithmetic.subsets = rules.whole, rules.subsets
         arithmetic.ordered, arithmetic.signed = rules.ordered, rules.signed
         arithmetic.every = every
-        work.puzzles.size, work.tables.places = size, 2**size
+        work.puzzles.size, work.tables.places = size, 2 ** min(size, MOST_CARDS)
         # New arrays hold zeros, which must not pass for entries that are up to date.
         work.tables.stamp = work.cores.epoch = 1
         self._make_fixed_room(size)
@@ -101,11 +101,13 @@ class Workspace:
     def grow(self, most_bytes: float) -> bool:
         """Enlarge the arrays that a kernel has filled. False if that would take too much memory."""
         work = self.work
+        finds: list[Array[Any]] = [work.finds]
+        slots: list[Array[Any]] = [work.slots]
         # The first array of a group says when all of them are full.
         groups: list[list[Array[Any]]] = [
             [work.search.goals],
-            [work.finds],
-            [work.slots],
+            finds,
+            slots,
             [work.hand.joined],
             [work.hand.splits],
             [work.answers.text],
@@ -117,8 +119,11 @@ class Workspace:
         for group in filter(_is_full, groups):
             if not _may_grow(group, most_bytes):
                 return False
+            # A table that was cut short is filled afresh, so to copy its finds would waste memory.
+            is_spent = group is finds or group is slots
             for items in group:
-                self._memory.renew(items, _GROWTH * items.room, keeping=items.room)
+                kept = 0 if is_spent else items.room
+                self._memory.renew(items, _GROWTH * items.room, keeping=kept)
             work.hand.everything = 0  # So the hand's splits are listed afresh.
         nodes = work.cores.nodes
         cores: list[Array[Any]] = [nodes.steps, nodes.nums, nodes.dens, work.cores.slots]
@@ -131,9 +136,9 @@ class Workspace:
 
     def _make_fixed_room(self, size: int) -> None:
         work, renew = self.work, self._memory.renew
-        renew(work.hand.spans, 2**size)
-        renew(work.hand.places, 2**size)
-        renew(work.cores.choices, 2**size)
+        renew(work.hand.spans, work.tables.places)
+        renew(work.hand.places, work.tables.places)
+        renew(work.cores.choices, work.tables.places)
         renew(work.members, 2**10)
         renew(work.search.proposals, KNOWNS_AT_ONCE)
         renew(work.search.failures, min(4 ** (size - 1), _MOST_FAILURES))

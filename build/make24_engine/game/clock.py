@@ -57,6 +57,28 @@ class Clock:
             yield item
 
 
+class OutOfStepsError(Exception):
+    """A search has had its share of steps, though there may be time left."""
+
+
+class StepClock(Clock):
+    """Counts a search's steps, so that it gives up at the same place on any machine."""
+
+    def __init__(self, clock: Clock, steps: int) -> None:
+        self._clock, self._steps = clock, steps
+        super().__init__()
+
+    def restart(self) -> None:
+        super().restart()
+        self._steps_left = self._steps
+
+    def check(self) -> None:
+        self._clock.check()
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            raise OutOfStepsError
+
+
 class WatchedClock(Clock):
     """For a search that something other than the time may have to stop."""
 

@@ -22,7 +22,14 @@ from make24_engine.kernels.exact import (
     reduced,
 )
 from make24_engine.kernels.forms import allows, has, may_follow, may_lead, step
-from make24_engine.kernels.hands import is_beyond, layer_of, list_joined, may_stand, splits_of
+from make24_engine.kernels.hands import (
+    is_beyond,
+    layer_of,
+    list_joined,
+    may_stand,
+    number_of,
+    splits_of,
+)
 from make24_engine.kernels.index import may_hold, next_match
 from make24_engine.kernels.nodes import add_number, value_of
 from make24_engine.kernels.powers import undo
@@ -334,4 +341,5 @@ def _failure(work: Work, goal: Goal) -> Failure:
 
 @inline
 def _tag(work: Work, goal: Goal) -> int:
-    return work.hand.serial << 24 | layer_of(work) << 20 | work.search.most_known << 16 | goal.mask
+    number = number_of(work, goal.mask)
+    return work.hand.serial << 24 | layer_of(work) << 20 | work.search.most_known << 16 | number

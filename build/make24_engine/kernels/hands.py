@@ -8,6 +8,7 @@ from make24_engine.kernels.forms import has
 from make24_engine.kernels.work import (
     EPOCH_STEP,
     FOUR_ALONE,
+    MOST_CARDS,
     NODES_TAKEN,
     OCTAVES_TAKEN,
     WITH_FRACTIONS,
@@ -48,8 +49,8 @@ def pick_up(work: Work) -> None:
         natural, whole = natural and card[0] >= 0 and card[1] == 1, whole and card[1] == 1
     if repeats != hand.repeats or hand.everything != (1 << size) - 1:
         hand.repeats, hand.everything, hand.splits.used = repeats, (1 << size) - 1, 0
-        for mask in range(1 << size):
-            hand.spans[mask].end = 0
+        for number in range(number_of(work, hand.everything) + 1):
+            hand.spans[number].end = 0
     divides = has(arithmetic, DIV) or has(arithmetic, POW) or not whole
     hand.has_fractions = divides and not arithmetic.whole
     arithmetic.unsigned = natural and not arithmetic.signed
@@ -113,17 +114,51 @@ def fewest_cards(work: Work) -> int:
 def next_sub_hand(work: Work, cards: int, after: int) -> int:
     """The next sub-hand of so many cards, or 0 when there are no more. Start after 0."""
     runs_only = work.arithmetic.ordered and not work.arithmetic.subsets
-    for mask in range(max(after + 1, (1 << cards) - 1), work.hand.everything + 1):
+    hand = work.hand
+    mask = _next_part(hand, hand.everything, after) if after else (1 << cards) - 1
+    while 0 < mask <= hand.everything:
         has_gap = (mask + (mask & -mask)) & mask
-        if bit_count(mask) == cards and not (_movable(work.hand, mask) or (runs_only and has_gap)):
+        if bit_count(mask) == cards and not (runs_only and has_gap):
             return mask
+        mask = _next_part(hand, hand.everything, mask)
     return 0
+
+
+@inline
+def _next_part(hand: HandInPlay, mask: int, part: int) -> int:
+    """The sub-hand of `mask` that comes after `part`, or 0 after the last.
+
+    It counts as an odometer does, with a wheel for each different card.
+    """
+    left_out = mask & ~part
+    added = first_equal = left_out & -left_out
+    while first_equal & hand.repeats:
+        first_equal >>= 1
+    return (part | added) & -first_equal
+
+
+@inline
+def number_of(work: Work, mask: int) -> int:
+    """A sub-hand's mask, or in a hand too large for that, the reading of its odometer."""
+    return mask if work.puzzles.size <= MOST_CARDS else _reading(work, mask)
+
+
+@routine
+def _reading(work: Work, mask: int) -> int:
+    reading, worth, highest = 0, 1, 0
+    for i in range(work.puzzles.size):
+        if not (work.hand.repeats >> i) & 1:
+            worth = highest + 1
+        highest += worth
+        if (mask >> i) & 1:
+            reading += worth
+    return reading
 
 
 @inline
 def splits_of(work: Work, mask: int) -> tuple[int, int]:
     """Where a sub-hand's splits begin and end. Those with small known sides come first."""
-    span = work.hand.spans[mask]
+    span = work.hand.spans[number_of(work, mask)]
     if span.end == 0 and mask & (mask - 1):
         _list_splits(work, mask)
     return span.start if span.end else 0, span.end
@@ -155,7 +190,7 @@ def _list_splits(work: Work, mask: int) -> None:
     for cards in range(1, size // 2 + 1):
         known = mask & -mask
         while known != mask:
-            if bit_count(known) == cards and _movable(hand, known) == 0:
+            if bit_count(known) == cards:
                 other = _leftmost(hand, mask ^ known)
                 first, second = known != other, True
                 if work.arithmetic.ordered:
@@ -164,8 +199,9 @@ def _list_splits(work: Work, mask: int) -> None:
                     split = hand.splits[reserve(hand.splits, 1)]
                     split.known, split.other = known, other
                     split.known_first, split.known_second = first, second
-            known = (known - mask) & mask
-    hand.spans[mask].start, hand.spans[mask].end = start, hand.splits.used
+            known = _next_part(hand, mask, known)
+    span = hand.spans[number_of(work, mask)]
+    span.start, span.end = start, hand.splits.used
 
 
 @inline

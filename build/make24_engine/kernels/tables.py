@@ -9,11 +9,13 @@ from make24_engine.kernels.exact import (
     JOIN,
     MUL,
     NEG,
+    NOTHING,
     POW,
     SQRT,
     SUB,
     Integer,
     Pair,
+    calculate,
     compare,
     hashed,
     is_unary,
@@ -30,6 +32,7 @@ from make24_engine.kernels.hands import (
     list_joined,
     may_stand,
     next_sub_hand,
+    number_of,
     pick_up,
     splits_of,
 )
@@ -112,7 +115,7 @@ def indexed_table(work: Work, mask: int) -> Table:
 
 @inline
 def _entry(work: Work, mask: int) -> Table:
-    place = work.hand.places[mask] if work.puzzles.indexes.used else mask
+    place = work.hand.places[mask] if work.puzzles.indexes.used else number_of(work, mask)
     return work.tables.directory[layer_of(work) * work.tables.places + place]
 
 
@@ -166,6 +169,7 @@ def _find_numbers(work: Work, mask: int) -> None:
 def _find_steps(work: Work, mask: int) -> None:
     start, end = splits_of(work, mask)
     whole_only = work.tables.whole_at_top and mask == work.hand.everything
+    last_card = _last_card(work, mask)
     for op in OP_ORDER:
         if not has(work.arithmetic, op):
             continue
@@ -177,11 +181,33 @@ def _find_steps(work: Work, mask: int) -> None:
             if may_stand(work, split, known_first, op in (ADD, MUL)):
                 known, other = _entry(work, split.known), _entry(work, split.other)
                 lefts, rights = (known, other) if known_first else (other, known)
-                _try_steps(work, op, lefts, rights, whole_only)
+                _try_steps(work, op, lefts, rights, whole_only, last_card)
 
 
 @inline
-def _try_steps(work: Work, op: int, lefts: Table, rights: Table, whole_only: bool) -> None:
+def _last_card(work: Work, mask: int) -> Pair:
+    """The one whole card that is left for a last step by + - * or /, or else `NOTHING`."""
+    left_out, wider = work.hand.everything ^ mask, work.arithmetic.rule_ops >> POW
+    if work.tables.whole_at_top and bit_count(left_out) == 1 and wider in (0, 1 << JOIN - POW):
+        card = card_at(work, lowest_bit(left_out))
+        if card[1] == 1:
+            return card
+    return NOTHING
+
+
+@inline
+def _may_end_whole(value: Pair, last_card: Pair) -> bool:
+    """A fraction and a whole card give a whole number only as `card*x` or as `card/x`."""
+    if last_card[1] == 0:
+        return True
+    product, quotient = calculate(MUL, last_card, value), calculate(DIV, last_card, value)
+    return is_whole(product) or is_whole(quotient)
+
+
+@inline
+def _try_steps(
+    work: Work, op: int, lefts: Table, rights: Table, whole_only: bool, last_card: Pair
+) -> None:
     for right in range(rights.start, rights.end):
         heed(work)
         operand = value_of(work.nodes, right)
@@ -190,7 +216,9 @@ def _try_steps(work: Work, op: int, lefts: Table, rights: Table, whole_only: boo
             start, end = (start, lefts.middle) if operand[1] == 1 else (lefts.middle, end)
         for left in range(start, end):
             value = apply(op, value_of(work.nodes, left), operand)
-            if may_take(work, op, left, right, value) and (not whole_only or is_whole(value)):
+            if may_take(work, op, left, right, value) and (
+                is_whole(value) if whole_only else _may_end_whole(value, last_card)
+            ):
                 _note(work, value, op, left, right, _wider_count(work, op, left, right))
 
 

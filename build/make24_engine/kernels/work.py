@@ -14,6 +14,8 @@ from make24_engine.native import (
 )
 
 MOST_CARDS = 12
+"""In a hand of different cards. No hand has more sub-hands than that one, or a larger known side."""
+MOST_CARDS_WITH_REPEATS = 2 * MOST_CARDS
 LAYERS = 8
 """There are tables with and without fractions, negative values, and operators beyond the four."""
 WITH_FRACTIONS, WITH_NEGATIVES, FOUR_ALONE = 1, 2, 4
@@ -107,8 +109,8 @@ class Puzzles(Structure):
 class MaskSplit(Structure):
     """A sub-hand cut in two. The smaller side is the known one, whose values are listed."""
 
-    known: Short
-    other: Short
+    known: Index
+    other: Index
     known_first: bool
     known_second: bool
 
@@ -136,7 +138,7 @@ class HandInPlay(Structure):
     """At [mask], where its table stands in a layer."""
     splits: Array[MaskSplit]
     spans: Array[Span]
-    """At [mask], its splits, once they are listed."""
+    """At [number of a sub-hand], its splits, once they are listed."""
     joined: Array[int]
 
 
@@ -165,7 +167,7 @@ class Tables(Structure):
     lasting: bool
     """Whether the tables serve every row, or are made afresh for each."""
     whole_at_top: bool
-    """Whether the table of all the cards leaves its fractions out, as nothing is built on it."""
+    """Whether tables leave out the fractions that cannot lead to a whole number from all cards."""
     whole_size: int
     fraction_size: int
     size: int
@@ -203,7 +205,7 @@ class Goal(Structure):
     den: Integer
     parent: Index
     known: Index
-    mask: Short
+    mask: Index
     op: Byte
     known_first: bool
     budget: Short
