@@ -241,6 +241,15 @@ def first_solutions(
     return answers
 
 
+def verdicts(hands: Sequence[Hand], target: int, rules: Rules, clock: Clock) -> list[bool | None]:
+    """Whether each of a few hands makes the target. None where time or memory ran out."""
+    if quick := compiled_puzzles.quick_verdicts(hands, target, rules):
+        return list(quick)
+    puzzles = [(hand, target) for hand in hands]
+    answers = first_solutions(puzzles, rules, timeout=None, progress=Progress(False), clock=clock)
+    return [solvable for solvable, _ in answers]
+
+
 def _batches(puzzles: Sequence[Puzzle], rules: Rules) -> Iterator[_Alike]:
     groups: dict[tuple[NumberKind | None, int, bool], list[int]] = defaultdict(list)
     for row, (hand, target) in enumerate(puzzles):

@@ -4,9 +4,11 @@ import threading
 from array import array
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 from make24_engine.answers import UNDECIDED, Answer, Listing, Puzzle
 from make24_engine.driver.engine import QUICK_CARDS, Engine, NumberKind
+from make24_engine.driver.method import kind_for
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import Clock, Watch
 from make24_engine.game.difficulty import SCORED_SIZE
@@ -52,6 +54,26 @@ def first_solutions(
     for row in undecided:
         answers[row] = UNDECIDED
     return answers
+
+
+def quick_verdicts(hands: Sequence[Hand], target: int, rules: Rules) -> list[bool] | None:
+    """For a few small hands of one size, under + - * /, and else None.
+
+    To choose a kind of number for each would take longer than to solve it, so all are wide.
+    """
+    sizes = set(map(len, hands))
+    if len(sizes) != 1 or (size := sizes.pop()) > QUICK_CARDS or rules.wider_operators:
+        return None
+    cards = list(chain.from_iterable(hands))
+    nums, dens = [card.numerator for card in cards], [card.denominator for card in cards]
+    largest = max(max(nums), -min(nums)) + max(dens)
+    if kind_for((largest,) * size, abs(target), rules, every=True) is None:
+        return None
+    engine = engine_for(rules, NumberKind.WIDE, size, every=False)
+    engine.space.load(array("q", nums), array("q", [target]), 1, dens=array("q", dens))
+    engine.run(solve_one)
+    counts = engine.memory.view(engine.work.answers.counts, len(hands)).cast("i")
+    return list(map(bool, counts))
 
 
 def engine_for(rules: Rules, kind: NumberKind, size: int, *, every: bool) -> Engine:

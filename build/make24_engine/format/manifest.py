@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import zlib
 from collections.abc import Mapping
@@ -118,6 +119,8 @@ def sha256(path: Path) -> str:
 
 def holds_database(folder: Path) -> bool:
     """Whether a folder is one of ours, even if it is unfinished or damaged."""
+    if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on a long name.)
+        return False
     with suppress(OSError, ValueError):
         if (folder / WORK_FOLDER / PLAN).is_file():
             return True

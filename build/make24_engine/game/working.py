@@ -1,10 +1,9 @@
-"""A solution worked out as a person would do it, and the steps that a player could take next."""
+"""A solution worked out as a person would do it."""
 
 from collections.abc import Iterator
 from itertools import chain, combinations
 
 from make24_engine.game.cards import Hand, Number, hand_text
-from make24_engine.game.clock import Clock
 from make24_engine.game.expression import (
     Expression,
     as_played,
@@ -18,8 +17,6 @@ from make24_engine.game.operators import OPERATORS, calculate, magnitude
 from make24_engine.game.rules import Rules
 
 _LONGEST_REARRANGED = 5
-# So the steps of a small hand are listed even when a search has used up the time.
-_CHOICES_BETWEEN_CHECKS = 2000
 
 
 def as_written(text: str, hand: Hand, rules: Rules) -> Expression:
@@ -80,59 +77,6 @@ def first_move(solution: Expression, rules: Rules) -> Expression | None:
     on_cards = [move for move in moves_in(solution) if not any(each.op for each in move.operands)]
     unpadded = (move for move in on_cards if not _padded(move))
     return next(chain(real, unpadded, on_cards), None)
-
-
-def next_steps(
-    hand: Hand, rules: Rules, clock: Clock
-) -> Iterator[tuple[str, Hand, Number, int, Hand]]:
-    """Each legal step: its operator, operands and value, and its place among the cards not used.
-
-    Where order counts, cards between those that a step takes are lost, if `subsets` lets them be.
-    """
-    choices = ((op, places) for op in rules.operators for places in _choices(op, hand, rules))
-    for tried, (op, places) in enumerate(choices, 1):
-        if tried % _CHOICES_BETWEEN_CHECKS == 0:
-            clock.check()
-        operands = tuple([hand[place] for place in places])
-        if OPERATORS[op].commutes and not rules.ordered and operands[0] < operands[1]:
-            continue
-        value = calculate(op, *operands)
-        if value is None or (value,) == operands or (rules.whole and not is_natural(value)):
-            continue
-        if rules.ordered:
-            rest = hand[: places[0]] + hand[places[-1] + 1 :]
-        else:
-            rest = tuple([card for place, card in enumerate(hand) if place not in places])
-        yield op, operands, value, min(places[0], len(rest)), rest
-
-
-def _choices(op: str, hand: Hand, rules: Rules) -> Iterator[tuple[int, ...]]:
-    """The places of the cards that an operator could take."""
-    arity = OPERATORS[op].arity
-    usable = [place for place, card in enumerate(hand) if arity or is_natural(card)]
-    for count in [arity] if arity else range(2, len(usable) + 1):
-        if not rules.ordered:
-            yield from _different_orders(hand, usable, count)
-        elif rules.subsets:
-            yield from combinations(usable, count)
-        else:
-            for first, last in zip(usable, usable[count - 1 :], strict=False):
-                if last - first < count:
-                    yield tuple(range(first, last + 1))
-
-
-def _different_orders(hand: Hand, places: list[int], count: int) -> Iterator[tuple[int, ...]]:
-    """Like `permutations`, but one of several equal cards stands for them all."""
-    tried = set()
-    for place in places:
-        if hand[place] in tried:
-            continue
-        tried.add(hand[place])
-        if count == 1:
-            yield (place,)
-        else:
-            others = [other for other in places if other != place]
-            yield from ((place, *rest) for rest in _different_orders(hand, others, count - 1))
 
 
 def _arranged(expression: Expression, rules: Rules) -> Expression:

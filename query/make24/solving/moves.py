@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
+from make24_engine import solve
 from make24_engine.errors import MemoryLimitError, TimeLimitError
 from make24_engine.game.cards import Hand, Number
+from make24_engine.game.choices import next_steps
 from make24_engine.game.clock import Clock
 from make24_engine.game.rules import Rules
-from make24_engine.game.working import next_steps, step_line
-from make24_engine.progress import Progress
 
 # The clock is read between batches, so one must take little time to set up.
 _HANDS_AT_ONCE = 256
@@ -36,25 +37,30 @@ def moves_of(
     hand: Hand, target: int, rules: Rules, clock: Clock, *, solvable: bool | None
 ) -> tuple[Move, ...]:
     """Raises `TimeLimitError` if they cannot even be listed."""
-    dealt = {card: (card, True) for card in hand}
-    # In order, one step may fit in several places, which leave different cards free to be joined.
-    found: dict[tuple[str, Hand], list[Position]] = defaultdict(list)
-    for op, operands, value, at, rest in next_steps(hand, rules, clock):
-        cards = [dealt[card] for card in rest]
-        left = rules.hand((*rest[:at], value, *rest[at:]))
-        position = (*cards[:at], (value, False), *cards[at:])
-        places = found[step_line(op, operands, value), left]
-        if not places or (rules.ordered and position not in places):
-            places.append(position)
-        if len(found) * len(hand) > _MOST_CARDS_LISTED:
-            raise MemoryLimitError(f"There are too many moves to list: over {len(found) - 1:,}.")
+    most = _MOST_CARDS_LISTED // len(hand)
+    steps = list(islice(next_steps(hand, rules, clock), most + 1))
+    if len(steps) > most:
+        raise MemoryLimitError(f"There are too many moves to list: over {most:,}.")
     if solvable is False:
-        return tuple(Move(step, left, False) for step, left in found)
-    positions = [position for each in found.values() for position in each]
-    wins = iter(can_win(positions, target, rules, clock))
-    return tuple(
-        Move(*move, _best_of(list(islice(wins, len(each))))) for move, each in found.items()
-    )
+        wins: list[bool | None] = [False] * len(steps)
+    elif "join" in rules.operators:
+        wins = can_win([_position(left, at) for _, left, at in steps], target, rules, clock)
+    else:
+        wins = _decided([left for _, left, _ in steps], target, rules, clock)
+    moves = [Move(step, left, win) for (step, left, _), win in zip(steps, wins, strict=True)]
+    return tuple(_merged(moves) if rules.ordered else moves)
+
+
+def _position(left: Hand, result_at: int) -> Position:
+    return tuple((number, place != result_at) for place, number in enumerate(left))
+
+
+def _merged(moves: list[Move]) -> Iterator[Move]:
+    """In order, one step may fit in several places, which leave different cards to be joined."""
+    found: dict[tuple[str, Hand], list[bool | None]] = defaultdict(list)
+    for step, left, win in moves:
+        found[step, left].append(win)
+    return (Move(*move, _best_of(wins)) for move, wins in found.items())
 
 
 def _best_of(wins: list[bool | None]) -> bool | None:
@@ -67,19 +73,25 @@ def can_win(
     positions: Sequence[Position], target: int, rules: Rules, clock: Clock
 ) -> list[bool | None]:
     """For each position, whether the target can be made from it. None if time ran out."""
-    wins: list[bool | None] = [None] * len(positions)
-    joins = "join" in rules.operators
+    # Most positions that win need no join, and the ways to join can be countless.
+    wins = _decided([hand_of(position, rules) for position in positions], target, rules, clock)
+    if "join" not in rules.operators:
+        return wins
+    wins = [win or None for win in wins]
+    undecided = [at for at, win in enumerate(wins) if win is None]
     with suppress(TimeLimitError):
-        # Most positions that win need no join, and the ways to join can be countless.
-        hands = (hand_of(position, rules) for position in positions)
-        for at, win in enumerate(_win_without_joins(hands, target, rules, clock)):
-            if win or not joins:
-                wins[at] = win
-        if joins:
-            undecided = [at for at, win in enumerate(wins) if win is None]
-            for at in sorted(undecided, key=lambda at: len(positions[at])):
-                wins[at] = _wins_with_joins(positions[at], target, rules, clock)
+        for at in sorted(undecided, key=lambda at: len(positions[at])):
+            wins[at] = _wins_with_joins(positions[at], target, rules, clock)
     return wins
+
+
+def _decided(hands: list[Hand], target: int, rules: Rules, clock: Clock) -> list[bool | None]:
+    """For each hand, whether it wins with no join. None if time ran out."""
+    wins: list[bool | None] = []
+    with suppress(TimeLimitError):
+        for batch in _win_without_joins(iter(hands), target, rules, clock):
+            wins += batch
+    return wins + [None] * (len(hands) - len(wins))
 
 
 def hand_of(position: Position, rules: Rules) -> Hand:
@@ -89,34 +101,32 @@ def hand_of(position: Position, rules: Rules) -> Hand:
 def _wins_with_joins(position: Position, target: int, rules: Rules, clock: Clock) -> bool | None:
     hands = (hand_of(each, rules) for each in _joinings(position, rules, clock, set()))
     all_decided = True
-    for win in _win_without_joins(hands, target, rules, clock):
-        if win:
+    for wins in _win_without_joins(hands, target, rules, clock):
+        if True in wins:
             return True
-        if win is None:
+        if None in wins:
             all_decided = False
     return False if all_decided else None
 
 
 def _win_without_joins(
     hands: Iterator[Hand], target: int, rules: Rules, clock: Clock
-) -> Iterator[bool | None]:
-    """An answer for each hand, until `TimeLimitError`."""
-    from make24_engine.solve import first_solutions
-
-    others = ",".join(op for op in rules.operators if op != "join")
+) -> Iterator[list[bool | None]]:
+    """An answer for each hand, a batch at a time, until `TimeLimitError`."""
+    others = _without_join(rules)
     while batch := list(islice(hands, _HANDS_AT_ONCE)):
         clock.check()
-        if not others:
-            yield from (target in hand and (rules.subsets or len(hand) == 1) for hand in batch)
-            continue
-        answers = first_solutions(
-            [(hand, target) for hand in batch],
-            rules.changed(ops=others),
-            timeout=None,
-            progress=Progress(False),
-            clock=clock,
-        )
-        yield from (solvable for solvable, _ in answers)
+        if others:
+            yield solve.verdicts(batch, target, others, clock)
+        else:
+            yield [target in hand and (rules.subsets or len(hand) == 1) for hand in batch]
+
+
+@cache
+def _without_join(rules: Rules) -> Rules | None:
+    """None if there is no other operator."""
+    others = ",".join(op for op in rules.operators if op != "join")
+    return rules.changed(ops=others) if others else None
 
 
 def _joinings(
@@ -135,6 +145,8 @@ def _joinings(
         for place, (number, dealt) in enumerate(position)
     )
     marked = dict(zip(marks, position, strict=True))
-    for _, _, value, at, rest in next_steps(marks, rules.changed(ops="join"), clock):
-        after = [marked[mark] for mark in rest]
-        yield from _joinings((*after[:at], (value, False), *after[at:]), rules, clock, seen)
+    for _, left, at in next_steps(rules.hand(marks), rules.changed(ops="join"), clock):
+        after = tuple(
+            (mark, False) if place == at else marked[mark] for place, mark in enumerate(left)
+        )
+        yield from _joinings(after, rules, clock, seen)

@@ -1,7 +1,6 @@
 """Which database answers a puzzle."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
@@ -72,13 +71,10 @@ class Sources:
         """Those of the puzzles that this database may answer."""
         if store.spec.rules != self._setup.rules:
             return {}
-        hand_id = cache(deck_of(store.spec).hand_id)
-        held = {
-            (hand, target): number
-            for hand, target in puzzles
-            if target_index(store.spec, target) is not None
-            and (number := hand_id(hand)) is not None
-        }
+        spec, deck = store.spec, deck_of(store.spec)
+        asked = [puzzle for puzzle in puzzles if target_index(spec, puzzle[1]) is not None]
+        hand_ids = {hand: deck.hand_id(hand) for hand in {hand for hand, _ in asked}}
+        held = {puzzle: number for puzzle in asked if (number := hand_ids[puzzle[0]]) is not None}
         if held and store.manifest.may_be_wrong:
             self._pass_over(store.folder, doubt_about(store.folder))
             return {}

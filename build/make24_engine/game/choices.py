@@ -1,0 +1,88 @@
+"""The steps that a player could take next."""
+
+import math
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations
+from typing import TypeAlias
+
+from make24_engine.game.cards import Hand, Number
+from make24_engine.game.clock import Clock
+from make24_engine.game.expression import is_natural
+from make24_engine.game.operators import OPERATORS, calculate
+from make24_engine.game.rules import Rules
+from make24_engine.game.working import step_line
+
+_Choice: TypeAlias = tuple[Hand, Hand, int]
+"""The cards that a step takes, those that it leaves, and the place among them of what it took."""
+
+# So the steps of a small hand are listed even when a search has used up the time.
+_CHOICES_BETWEEN_CHECKS = 2000
+
+
+def next_steps(hand: Hand, rules: Rules, clock: Clock) -> Iterator[tuple[str, Hand, int]]:
+    """Each legal step, with the hand that it leaves, and the place there of its result.
+
+    Where order counts, cards between those that a step takes are lost, if `subsets` lets them be.
+
+    >>> list(next_steps((2, 3, 4), Rules(ops="-", whole=True), Clock()))
+    [('3 - 2 = 1', (1, 4), 0), ('4 - 2 = 2', (2, 3), 0), ('4 - 3 = 1', (1, 2), 0)]
+    """
+    whole, ordered, tried = rules.whole, rules.ordered, 0
+    pairs = list(_choices(hand, 2, rules))
+    # Fractions are slow to compare. Among whole cards, a value stands where its floor does.
+    by_floor = all(type(card) is int for card in hand)
+    for op in rules.operators:
+        arity = OPERATORS[op].arity
+        for operands, rest, at in pairs if arity == 2 else _choices(hand, arity, rules):
+            tried += 1
+            if tried % _CHOICES_BETWEEN_CHECKS == 0:
+                clock.check()
+            if step := _step(op, operands, whole, ordered):
+                line, value, floor = step
+                place = at if ordered else bisect(rest, floor if by_floor else value)
+                left = list(rest)
+                left.insert(place, value)
+                yield line, tuple(left), place
+
+
+@lru_cache(maxsize=2**16)
+def _step(op: str, operands: Hand, whole: bool, ordered: bool) -> tuple[str, Number, int] | None:
+    """Its line, its value and the floor of that, if it is legal. Many hands have the same steps."""
+    if OPERATORS[op].commutes and not ordered and operands[0] < operands[1]:
+        return None
+    value = calculate(op, *operands)
+    if value is None or (value,) == operands or (whole and not is_natural(value)):
+        return None
+    return step_line(op, operands, value), value, math.floor(value)
+
+
+def _choices(hand: Hand, arity: int, rules: Rules) -> Iterator[_Choice]:
+    """The cards that an operator could take. For `join`, the arity is 0."""
+    usable = [place for place, card in enumerate(hand) if arity or is_natural(card)]
+    for count in [arity] if arity else range(2, len(usable) + 1):
+        if rules.ordered:
+            for places in _places_in_order(usable, count, rules):
+                rest = hand[: places[0]] + hand[places[-1] + 1 :]
+                yield tuple(hand[place] for place in places), rest, places[0]
+        else:
+            yield from _different_orders((), hand, count, naturals=not arity)
+
+
+def _places_in_order(usable: list[int], count: int, rules: Rules) -> Iterable[Sequence[int]]:
+    if rules.subsets:
+        return combinations(usable, count)
+    spans = zip(usable, usable[count - 1 :], strict=False)
+    return (range(first, last + 1) for first, last in spans if last - first < count)
+
+
+def _different_orders(taken: Hand, hand: Hand, count: int, *, naturals: bool) -> Iterator[_Choice]:
+    """Each way to take so many more cards in turn. One of several equal cards stands for all."""
+    for place, card in enumerate(hand):
+        if hand.index(card) == place and (not naturals or is_natural(card)):
+            more, rest = (*taken, card), hand[:place] + hand[place + 1 :]
+            if count == 1:
+                yield more, rest, 0
+            else:
+                yield from _different_orders(more, rest, count - 1, naturals=naturals)
