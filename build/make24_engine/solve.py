@@ -26,7 +26,7 @@ from make24_engine.driver.engine import QUICK_CARDS, NumberKind
 from make24_engine.driver.method import Method as Method
 from make24_engine.driver.method import kind_for, method_for_draws
 from make24_engine.driver.method import method_for as method_for
-from make24_engine.driver.reaching import MARKED_AT_ONCE, HandKernels
+from make24_engine.driver.reaching import MARKED_AT_ONCE, HandKernels, is_quick_to_list
 from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.fallback import all_forms as all_forms
 from make24_engine.game.cards import LISTABLE_CARDS, Hand, hand_text
@@ -93,7 +93,12 @@ def _closest(
     # The nearest few are tried first: the more cards, the dearer it is to list all that they make.
     distances = 4 ** max(len(hand) - LISTABLE_CARDS - 1, 1)
     nearby: Iterator[int] = islice(_outward(target), missed, None)
-    for value in islice(nearby, 2 * distances - 1 - missed):
+    for tried in range(missed, 2 * distances - 1):
+        if tried == _NEAREST_FEW:
+            kind = kind_for(hand, 0, rules, every=True, large=True)
+            if kind and is_quick_to_list(hand, rules, kind):
+                break
+        value = next(nearby)
         if found := one_solution(hand, value, rules, clock):
             return value, found
     with suppress(InputError):  # If there are too many to list, the search goes on outward.

@@ -1,6 +1,6 @@
 """A second opinion on a least missing number, with none of make24's code. It needs gmpy2.
 
-make24 reach CARDS --targets 1..N --format csv | python confirm.py CARDS [--subsets] [--powers]
+make24 reach CARDS --targets 1..N --format csv | python confirm.py CARDS [FLAGS]
 
 Each solution given is evaluated. The first target that has none is then searched for in full.
 """
@@ -10,15 +10,14 @@ import ast
 import csv
 import re
 import sys
+from collections import Counter
 from functools import cache
-from itertools import combinations
+from itertools import product
 from operator import add, mul, sub, truediv
 
 from gmpy2 import iroot, mpq
 
 BOUND = 10**18
-LISTED = 6
-"""The most cards for which all values are listed. More are searched backwards from the target."""
 
 
 def root(value, degree):
@@ -43,19 +42,33 @@ def is_small(value):
     return value is not None and max(abs(value.numerator), value.denominator) <= BOUND
 
 
+def is_allowed(value):
+    if value is None or (options.powers and not is_small(value)):
+        return False
+    return not options.whole or (value.denominator == 1 and value >= 0)
+
+
 def results(a, b):
     found = [a + b, a - b, b - a, a * b, a / b if b else None, b / a if a else None]
     if options.powers:
-        return filter(is_small, [*found, power(a, b), power(b, a)])
-    return (each for each in found if each is not None)
+        found += [power(a, b), power(b, a)]
+    return filter(is_allowed, found)
 
 
+def parts(cards):
+    """Each different way to take some of the cards, with those that it leaves."""
+    held = Counter(cards)
+    for counts in product(*(range(copies + 1) for copies in held.values())):
+        taken = Counter(dict(zip(held, counts, strict=True)))
+        yield tuple(sorted(taken.elements())), tuple(sorted((held - taken).elements()))
+
+
+@cache
 def splits(cards):
     """Each way to part the cards in two, the fewer first."""
-    for size in range(1, len(cards) // 2 + 1):
-        for few in combinations(cards, size):
-            if 2 * size < len(cards) or few[0] == cards[0]:
-                yield few, tuple(card for card in cards if card not in few)
+    return [
+        (few, rest) for few, rest in parts(cards) if few and (len(few), few) <= (len(rest), rest)
+    ]
 
 
 @cache
@@ -86,11 +99,11 @@ def partners(a, target):
                 found.add(power(base, degree / a))
             if abs(a) != 1:
                 found |= {mpq(degree, own) for same, own in as_power(a) if same == base}
-    return (each for each in found if each is not None and (not options.powers or is_small(each)))
+    return filter(is_allowed, found)
 
 
 def makes(cards, target):
-    if len(cards) <= LISTED:
+    if len(cards) <= options.listed:
         return target in values(cards)
     # One side of these can be anything, so no search goes backwards from them. To take them as
     # made can only spoil a proof, never supply one.
@@ -108,27 +121,33 @@ def value_of(node):
     if isinstance(node, ast.Constant):
         return mpq(node.value)
     operations = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.Div: truediv, ast.Pow: power}
-    return operations[type(node.op)](value_of(node.left), value_of(node.right))
+    value = operations[type(node.op)](value_of(node.left), value_of(node.right))
+    if not is_allowed(value):
+        sys.exit(f"Not confirmed: {ast.unparse(node)} breaks the rules.")
+    return value
 
 
 def is_solution(text, target):
     used = [int(card) for card in re.findall(r"\d+", text)]
-    if not used or len({*used}) < len(used) or not {*used} <= {*options.cards}:
+    if not used or not Counter(used) <= Counter(options.cards):
         return False
     tree = ast.parse(text.replace("^", "**"), mode="eval").body
     return (options.subsets or len(used) == len(options.cards)) and value_of(tree) == target
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("cards", nargs="+", type=int, help="no two alike")
+parser.add_argument("cards", nargs="+", type=int)
 parser.add_argument("--subsets", action="store_true")
+parser.add_argument("--whole", action="store_true")
 parser.add_argument("--powers", action="store_true")
+parser.add_argument(
+    "--listed", type=int, default=6, help="list all that so many cards make, and search for more"
+)
 options = parser.parse_args()
 for number, row in enumerate(csv.DictReader(sys.stdin), 1):
     if not is_solution(row["solution"], number):
         break
-sizes = range(1 if options.subsets else len(options.cards), len(options.cards) + 1)
-hands = (hand for size in sizes for hand in combinations(options.cards, size))
+hands = (hand for hand, unused in parts(options.cards) if hand and (options.subsets or not unused))
 if any(makes(hand, mpq(number)) for hand in hands):
     sys.exit(f"Not confirmed: {number} may have a solution.")
 print(f"Confirmed: every number below {number} is made, and {number} is not.")

@@ -98,15 +98,19 @@ def kind_for(
 
 
 def _has_enough_repeats(hand: Hand, rules: Rules) -> bool:
-    """Whether a larger hand has no more expressions than the most different cards have.
-
-    Those go by the orders of the cards, and by a choice of four operators for each card more.
-    """
     if rules.ordered or len(hand) > MOST_CARDS_WITH_REPEATS:
         return False
+    return _like_different_cards(hand) <= MOST_CARDS and last_number(hand) < 1 << MOST_CARDS
+
+
+def _like_different_cards(hand: Hand) -> int:
+    """How many different cards have as many expressions as this hand.
+
+    Those go by the orders of the cards, and by a choice of four operators for each card.
+    """
     orders = math.factorial(len(hand)) // math.prod(map(math.factorial, Counter(hand).values()))
-    has_few = orders * math.pow(4, len(hand) - MOST_CARDS) <= math.factorial(MOST_CARDS)
-    return has_few and last_number(hand) < 1 << MOST_CARDS
+    expressions = orders * 4 ** len(hand)
+    return next(n for n in range(len(hand) + 1) if math.factorial(n) * 4**n >= expressions)
 
 
 @cache
@@ -203,6 +207,8 @@ class TableSizing:
         """For each layer, the largest size that these puzzles repay and that memory allows."""
         # Larger tables spare each puzzle a search, which takes about as long as so many nodes do.
         extra_cards = self._cards - 4
+        if self._cards > MOST_CARDS:
+            extra_cards = _like_different_cards(self._sample[0]) - 4
         search_nodes = 10 * 8.0**extra_cards if self._every else 4 * 2.0**extra_cards
         largest = min(self._cards - 1, _LARGEST_SHARED) if deck else self._cards - 1
         sizes = [self.smallest] * len(self.layers)

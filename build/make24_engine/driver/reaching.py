@@ -18,6 +18,7 @@ from make24_engine.game.clock import Clock, Watch, carry_on
 from make24_engine.game.rules import Rules
 from make24_engine.kernels.one import find_missing, mark, solve_one
 from make24_engine.kernels.tables import fill
+from make24_engine.kernels.work import MOST_CARDS
 from make24_engine.machine import core_count, machine_memory
 from make24_engine.sizes import bytes_text
 
@@ -26,11 +27,18 @@ MARKED_AT_ONCE = 2**24
 _TABLES_SHARE = 0.7
 """Of the engine's memory, for the tables that are planned."""
 _LARGEST_BATCH = 2**16
+_QUICK_NODES = 2_000_000
 _WORTH_THREADS_CARDS, _WORTH_THREADS_SECONDS = 6, 0.2
 
 
 class _ImpatientError(Exception):
     """Larger tables would now be quicker than more searching."""
+
+
+def is_quick_to_list(hand: Hand, rules: Rules, kind: NumberKind) -> bool:
+    """Whether all that it makes takes about a second, as it may for many ones or equal cards."""
+    tables = TableSizing([hand], rules, kind, every=False, below_zero=False)
+    return tables.nodes([len(hand) - 1] * len(tables.layers)) < _QUICK_NODES
 
 
 class HandKernels:
@@ -65,6 +73,9 @@ class HandKernels:
             sizes = [max(size, usual_table_size(len(self._hand))) for size in worthwhile]
             self._set_sizes(sizes)
         can_share = sizes == self._filled or self._tables.nodes(sizes) <= self._most_nodes
+        if len(self._hand) > MOST_CARDS and self._tables.layers[-1]:
+            # To share is to fill the tables of fractions too, which so many cards seldom need.
+            can_share = False
         # The batches are the same on any number of cores, and so the solutions are.
         width = min(max(len(targets) // 8, 1), _LARGEST_BATCH)
         batches = [targets[at : at + width] for at in range(0, len(targets), width)]

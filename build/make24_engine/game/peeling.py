@@ -35,7 +35,10 @@ class _Operand(NamedTuple):
 
 
 class _Peel(NamedTuple):
-    """How `rest` becomes a goal: by one step, or by a product and then a sum or difference."""
+    """How `rest` becomes a goal: by one step, or by a product and then a sum or difference.
+
+    The larger operand of a step stands first.
+    """
 
     rest: int
     steps: tuple[tuple[str, _Operand], ...]
@@ -117,7 +120,8 @@ class Peeler:
             return None
         for peel in reversed(peels):
             for op, other in peel.steps:
-                found = combine(op, found, other.way)
+                smaller, larger = sorted((found, other.way))
+                found = combine(op, larger, smaller)
         if self._rules.subsets or not spare:
             return found
         zero = self._zero(spare)
@@ -155,8 +159,9 @@ def _after_peels(
 
 def _peels(goal: int, operands: dict[int, _Operand]) -> Iterator[_Peel]:
     for value, operand in operands.items():
-        if 0 < value < goal:
-            yield _Peel(goal - value, (("+", operand),), operand.cards)
+        if value not in (0, goal):
+            op = "+" if value < goal else "-"
+            yield _Peel(abs(goal - value), ((op, operand),), operand.cards)
         if value > 0:
             yield _Peel(goal + value, (("-", operand),), operand.cards)
         if value < 2:
