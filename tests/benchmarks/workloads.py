@@ -6,6 +6,7 @@ import random
 import shlex
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow.parquet as pq
@@ -75,6 +76,35 @@ def _write_puzzles(name, count, sizes, ending):
             file.write(f"{' '.join(map(str, cards))},{chance.randint(10, 100)}{ending}\n")
 
 
+def many_cards():
+    """Fifty hands of 16 to 100 cards, each with a target near 10^9."""
+    lines = (f"{' '.join(map(str, cards))} = {target}\n" for cards, target in _many_cards())
+    Path("many.txt").write_text("".join(lines))
+
+
+def _many_cards():
+    chance = random.Random(0)
+    for size in (16, 16, 16, 17, 20, 25, 30, 50, 75, 100) * 5:
+        yield chance.choices(range(1, 101), k=size), 10**9 + chance.randint(-(10**6), 10**6)
+
+
+def solved_many(**flags):
+    def is_right(printed):
+        answers = zip(_many_cards(), column(printed, "solution"), strict=True)
+        return all(
+            make24.check(cards, solution, target=target, strict=True, **flags).correct
+            for (cards, target), solution in answers
+        )
+
+    options = " ".join(f"--{flag}" for flag in flags)
+    command = f"solve --file many.txt {options} --format csv"
+    return Workload(command, is_right, in_release=False, needs=(many_cards,))
+
+
+def equal_cards(n, expected):
+    return least_missing([n] * n, expected, "--subsets --whole")._replace(in_release=False)
+
+
 def _unsolvable_claims():
     return sum(not row.solvable for row in make24.solve_file("claims.csv").rows)
 
@@ -135,6 +165,9 @@ USUAL = {
     "all": answer("solve 1 2 3 4 5 6 7 --all", n_solutions=11_663),
     "closest": answer("solve 17 23 41 59 83 97 --target 987654 --closest", closest=987_690),
     "missing9": least_missing(range(1, 10), 38_103, "--subsets --whole"),
+    "many": solved_many(),
+    "many-subsets": solved_many(subsets=True, whole=True),
+    "equal16": equal_cards(16, 20_870),
     "euler": Workload(
         f"reach {TO_NINE} --ordered --ops +-*/,join --format csv",
         lambda printed: sum(map(int, column(printed, "target"))) == 20_101_196_798,
@@ -213,6 +246,7 @@ LONG = {
         f"generate {SPLIT} --size 4 --layout verl {DRAWN} 4900000",
         lambda _: rows_in("train", "test") == [4_802_000, 98_000],
     ),
+    "equal18": equal_cards(18, 161_629),
     "missing10": least_missing(range(1, 11), 231_051, "--subsets"),
     "missing11": least_missing(range(1, 12), 1_765_186, "--subsets --whole"),
 }

@@ -48,6 +48,25 @@ def test_moves_agree_with_the_brute_force(cards, flags):
         assert move.solvable == (24 in brute_force.made(move.left, rules)), move
 
 
+@pytest.mark.parametrize(
+    ("cards", "target"),
+    [("-7 0 2 9", -5), ("-1/2 1/3 1/2 5", 2), ("3 3 7 1000000000000000000", 1), ("0 0 1 1", 0)],
+)
+def test_moves_leave_ascending_hands_and_hold_at_the_edges(cards, target):
+    for move in make24.solve(cards, target=target, moves=True).moves:
+        assert list(move.left) == sorted(move.left)
+        assert move.solvable == (target in brute_force.made(move.left, make24.Rules())), move
+
+
+def test_remembered_steps_keep_to_their_own_rules():
+    def steps(**flags):
+        return [move.step for move in make24.solve("2 3", moves=True, ops="+-", **flags).moves]
+
+    assert steps() == ["3 + 2 = 5", "2 - 3 = -1", "3 - 2 = 1"]
+    assert steps(whole=True) == ["3 + 2 = 5", "3 - 2 = 1"]
+    assert steps(ordered=True) == ["2 + 3 = 5", "2 - 3 = -1"]
+
+
 def test_moves_on_the_command_line_and_results_that_cannot_be_joined():
     moves = run_json("solve", "3 8", "--moves")["moves"]
     assert len(moves) == 6 and {"step": "8 / 3 = 8/3", "left": ["8/3"], "solvable": False} in moves
@@ -93,14 +112,14 @@ def test_moves_that_time_leaves_undecided(cards, flags, monkeypatch):
     assert {move.solvable for move in in_time.moves} == {True, False}
     assert not in_time.timed_out
 
-    clock, can_win = Countdown(10**9), moves.can_win
+    clock, decided = Countdown(10**9), moves._decided
 
     def too_late(*arguments):
         clock.readings = 0
-        return can_win(*arguments)
+        return decided(*arguments)
 
     monkeypatch.setattr(hand, "Clock", lambda _timeout: clock)
-    monkeypatch.setattr(moves, "can_win", too_late)
+    monkeypatch.setattr(moves, "_decided", too_late)
     late = make24.solve(cards, moves=True, **flags)
     assert late.moves == tuple(move._replace(solvable=None) for move in in_time.moves)
     assert (late.solution, late.timed_out) == (in_time.solution, True)

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import pytest
 
+import brute_force
 import make24
 from commands import error_of, run, run_json
 from make24_engine import solve
@@ -30,6 +31,24 @@ def test_rows_and_the_least_missing():
     ]
     assert run_json("reach", "1 2 3 4", "--subsets", "--least-missing")["least_missing"] == 29
     assert "make24 reach 1 2 3 --targets 1..20" in error_of("solve", "1 2 3", "-t", "1..20")
+
+
+@pytest.mark.parametrize(
+    ("cards", "flags"),
+    [
+        ((1, 3, 4, 6), {}),
+        ((0, 3, 7, 8), {}),
+        ((-6, 1, 5, 7), {}),
+        ((Fraction(1, 3), 2, 5, 7), {}),
+        ((6, 1, 3, 4), {"ordered": True, "ops": "+-*/,join"}),
+        ((3, 3, 8, 8), {"subsets": True}),
+        ((1, 2, 3, 8), {"ops": "-/^"}),
+    ],
+)
+def test_a_fraction_that_the_last_card_makes_whole_is_kept(cards, flags):
+    made = brute_force.made(cards, make24.Rules(**flags))
+    listed = [row.target for row in make24.reach(cards, **flags).rows]
+    assert listed == sorted(value for value in made if value > 0 and value.denominator == 1)
 
 
 @pytest.mark.slow

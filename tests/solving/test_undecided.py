@@ -49,10 +49,7 @@ def test_memory_runs_out(no_memory):
 
 
 def test_memory_runs_out_on_a_move(monkeypatch):
-    def undecided(puzzles, *_, **__):
-        return [(None, None)] * len(puzzles)
-
-    monkeypatch.setattr(solve, "first_solutions", undecided)
+    monkeypatch.setattr(solve, "verdicts", lambda hands, *_: [None] * len(hands))
     assert make24.solve("1 2 3 4", moves=True).ran_out_of == "memory"
 
 

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
 from typing import TypeAlias
@@ -16,6 +16,8 @@ from make24_engine.game.working import step_line
 
 _Choice: TypeAlias = tuple[Hand, Hand, int]
 """The cards that a step takes, those that it leaves, and the place among them of what it took."""
+_StepsByOperator: TypeAlias = dict[str, tuple[str, Number, int]]
+"""Each legal step on some operands: its line, its value, and the floor of that."""
 
 # So the steps of a small hand are listed even when a search has used up the time.
 _CHOICES_BETWEEN_CHECKS = 2000
@@ -29,33 +31,49 @@ def next_steps(hand: Hand, rules: Rules, clock: Clock) -> Iterator[tuple[str, Ha
     >>> list(next_steps((2, 3, 4), Rules(ops="-", whole=True), Clock()))
     [('3 - 2 = 1', (1, 4), 0), ('4 - 2 = 2', (2, 3), 0), ('4 - 3 = 1', (1, 2), 0)]
     """
-    whole, ordered, tried = rules.whole, rules.ordered, 0
-    pairs = list(_choices(hand, 2, rules))
+    pairs, ordered = list(_offers(hand, 2, rules, clock)), rules.ordered
     # Fractions are slow to compare. Among whole cards, a value stands where its floor does.
     by_floor = all(type(card) is int for card in hand)
     for op in rules.operators:
         arity = OPERATORS[op].arity
-        for operands, rest, at in pairs if arity == 2 else _choices(hand, arity, rules):
-            tried += 1
-            if tried % _CHOICES_BETWEEN_CHECKS == 0:
-                clock.check()
-            if step := _step(op, operands, whole, ordered):
-                line, value, floor = step
+        for steps, rest, at in pairs if arity == 2 else _offers(hand, arity, rules, clock):
+            if op in steps:
+                line, value, floor = steps[op]
                 place = at if ordered else bisect(rest, floor if by_floor else value)
-                left = list(rest)
+                left = [*rest]
                 left.insert(place, value)
                 yield line, tuple(left), place
 
 
-@lru_cache(maxsize=2**16)
-def _step(op: str, operands: Hand, whole: bool, ordered: bool) -> tuple[str, Number, int] | None:
-    """Its line, its value and the floor of that, if it is legal. Many hands have the same steps."""
-    if OPERATORS[op].commutes and not ordered and operands[0] < operands[1]:
-        return None
-    value = calculate(op, *operands)
-    if value is None or (value,) == operands or (whole and not is_natural(value)):
-        return None
-    return step_line(op, operands, value), value, math.floor(value)
+def _offers(
+    hand: Hand, arity: int, rules: Rules, clock: Clock
+) -> Iterator[tuple[_StepsByOperator, Hand, int]]:
+    """Each choice of cards, with the steps that can be taken on them."""
+    steps_on = _remembered_steps(rules, arity)
+    for tried, (operands, rest, at) in enumerate(_choices(hand, arity, rules), 1):
+        if tried % _CHOICES_BETWEEN_CHECKS == 0:
+            clock.check()
+        yield steps_on(operands), rest, at
+
+
+@lru_cache(maxsize=8)
+def _remembered_steps(rules: Rules, arity: int) -> Callable[[Hand], _StepsByOperator]:
+    """The positions of a game have the same few operands over and over."""
+    ops = [op for op in rules.operators if OPERATORS[op].arity == arity]
+
+    @lru_cache(maxsize=2**14)
+    def steps_on(operands: Hand) -> _StepsByOperator:
+        steps = {}
+        for op in ops:
+            if OPERATORS[op].commutes and not rules.ordered and operands[0] < operands[1]:
+                continue
+            value = calculate(op, *operands)
+            if value is None or (value,) == operands or (rules.whole and not is_natural(value)):
+                continue
+            steps[op] = step_line(op, operands, value), value, math.floor(value)
+        return steps
+
+    return steps_on
 
 
 def _choices(hand: Hand, arity: int, rules: Rules) -> Iterator[_Choice]:

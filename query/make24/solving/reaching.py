@@ -1,6 +1,7 @@
 """What one hand can make."""
 
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Literal, NamedTuple, Unpack
 
 from make24.arguments import checked
@@ -107,6 +108,9 @@ def _rows(
     progress: Progress,
 ) -> tuple[ReachRow, ...]:
     """A target is made if any reading makes it."""
+    first = next(iter(hands))
+    if hands == {first: None}:  # With no joker or face card, there is nothing to merge.
+        return tuple(starmap(ReachRow, solve.reach(first, targets, rules, clock, progress)))
     rows: dict[int, ReachRow] = {}
     left = None if targets is None else list(targets)
     for hand, reading in hands.items():
