@@ -78,8 +78,17 @@ def moves():
 
     chance = random.Random(0)
     hands = [chance.choices(range(-20, 60), k=4) for _ in range(10_000)]
-    results = (solve(hand, moves=True) for hand in hands)
-    _timed(lambda: all(r.solvable == any(move.solvable for move in r.moves) for r in results), True)
+
+    def counts():
+        """Of solvable positions, moves and winning moves. Every release must give the same."""
+        solvable, wins = 0, []
+        for hand in hands:
+            result = solve(hand, moves=True)
+            solvable += result.solvable
+            wins += [move.solvable for move in result.moves]
+        return solvable, len(wins), sum(wins)
+
+    _timed(counts, (3297, 348_257, 17140))
 
 
 def self_check(*arguments):

@@ -66,14 +66,29 @@ def lookup(options):
 
 def api(options):
     """Calls from Python, each beside what a user would otherwise do."""
-    for ours, theirs in (("api_lookups", "point_queries"), ("strict", "by_eval"), ("moves", None)):
-        for name in filter(None, (ours, theirs)):
+    for ours, theirs in (("api_lookups", "point_queries"), ("strict", "by_eval")):
+        for name in (ours, theirs):
             seconds = sorted(
                 float(measure([*BASELINE, name]).output) for _ in range(options.repeat)
             )
             print(
                 f"{'' if name == ours else '  '}{name:<18}{seconds[len(seconds) // 2]:9.3f} s CPU"
             )
+
+
+def moves(options):
+    """The calls alone are timed. An earlier release makes them in the Python beside it."""
+    pythons = [sys.executable]
+    if options.release:
+        pythons.append(shutil.which("python", path=Path(options.release).parent))
+    runs = [
+        [float(measure([python, BASELINE[1], "moves"]).output) for python in pythons]
+        for _ in range(options.repeat)
+    ]
+    ours, *theirs = map(median, zip(*runs, strict=True))
+    print(f"{'moves':<18}{ours:9.3f} s CPU")
+    for seconds in theirs:
+        print(f"  {'release':<16}{seconds:9.3f} s CPU  ours: {ratio(ours, seconds)} its CPU")
 
 
 def self_check(options):
@@ -112,7 +127,7 @@ def compare(name, ours, theirs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    own = {"lookup": lookup, "api": api, "self-check": self_check}
+    own = {"lookup": lookup, "api": api, "moves": moves, "self-check": self_check}
     usual = [*USUAL, *own]
     parser.add_argument("workloads", nargs="*", help=f"{', '.join(usual)}; {', '.join(LONG)}")
     parser.add_argument("--repeat", type=int, default=3, help="runs of each; the median counts")

@@ -198,7 +198,7 @@ def _last_card(work: Work, mask: int) -> Pair:
 @inline
 def _may_end_whole(value: Pair, last_card: Pair) -> bool:
     """A fraction and a whole card give a whole number only as `card*x` or as `card/x`."""
-    if last_card[1] == 0:
+    if last_card[1] == 0 or value[1] == 1:
         return True
     product, quotient = calculate(MUL, last_card, value), calculate(DIV, last_card, value)
     return is_whole(product) or is_whole(quotient)

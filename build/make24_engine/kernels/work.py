@@ -14,7 +14,7 @@ from make24_engine.native import (
 )
 
 MOST_CARDS = 12
-"""In a hand of different cards. No hand has more sub-hands than that one, or a larger known side."""
+"""If they all differ. No hand may have more sub-hands than those, or a larger known side."""
 MOST_CARDS_WITH_REPEATS = 2 * MOST_CARDS
 LAYERS = 8
 """There are tables with and without fractions, negative values, and operators beyond the four."""

@@ -7,7 +7,6 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from make24_engine import solve
 from make24_engine.errors import MemoryLimitError, TimeLimitError
 from make24_engine.game.cards import Hand, Number
 from make24_engine.game.choices import next_steps
@@ -113,11 +112,13 @@ def _win_without_joins(
     hands: Iterator[Hand], target: int, rules: Rules, clock: Clock
 ) -> Iterator[list[bool | None]]:
     """An answer for each hand, a batch at a time, until `TimeLimitError`."""
+    from make24_engine.solve import verdicts
+
     others = _without_join(rules)
     while batch := list(islice(hands, _HANDS_AT_ONCE)):
         clock.check()
         if others:
-            yield solve.verdicts(batch, target, others, clock)
+            yield verdicts(batch, target, others, clock)
         else:
             yield [target in hand and (rules.subsets or len(hand) == 1) for hand in batch]
 
