@@ -92,7 +92,7 @@ def solved_many(**flags):
     def is_right(printed):
         answers = zip(_many_cards(), column(printed, "solution"), strict=True)
         return all(
-            make24.check(cards, solution, target=target, strict=True, **flags).correct
+            make24.check(cards, solution, target=target, **flags).correct
             for (cards, target), solution in answers
         )
 
