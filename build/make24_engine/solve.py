@@ -362,11 +362,11 @@ def deal(spec: Spec, hand_ids: range) -> tuple["NumPyArray", "Columns"]:
     return np.array([deck.indexes(hand) for hand in hands]), columns
 
 
-def write_tables(spec: Spec, method: Method, folder: Path) -> None:
+def write_tables(spec: Spec, method: Method, folder: Path, threads: int = 1) -> None:
     """Write the tables of a method that shares them, for each `GameSolver` to read."""
     from make24_engine.driver import decks
 
-    decks.write_tables(spec, method, folder)
+    decks.write_tables(spec, method, folder, threads)
 
 
 class GameSolver:
@@ -374,13 +374,22 @@ class GameSolver:
 
     The `method` is from `method_for`; with None, the Python solver serves.
     With no `tables` from `write_tables`, each hand fills its own.
+    A method can join only if it is told which `hand_ids` will come, in order and with all targets.
     """
 
-    def __init__(self, spec: Spec, method: Method | None, tables: Path | None = None) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        method: Method | None,
+        tables: Path | None = None,
+        hand_ids: range | None = None,
+    ) -> None:
         import numpy as np
 
         from make24_engine.driver.batches import GameKernels
+        from make24_engine.driver.joins import Verdicts
 
+        self._verdicts = Verdicts(spec, hand_ids) if method and method.joins and hand_ids else None
         self._spec, self._kernels = spec, GameKernels(spec, method, tables) if method else None
         self.values = np.array(deck_of(spec).values, np.int64)
         """The deck's values: `values[hands]` are the cards."""
@@ -389,6 +398,12 @@ class GameSolver:
     def for_draws(cls, spec: Spec) -> Self:
         """For hands that are drawn at random, with a target each."""
         return cls(spec, method_for_draws(spec))
+
+    def cards(self, hands: "NumPyArray") -> "NumPyArray":
+        from make24_engine.columns import pooled
+
+        # NumPy would check the indexes in a copy of its own, unless it is told what to do instead.
+        return self.values.take(hands, out=pooled(hands.shape), mode="clip")
 
     def solve(
         self,
@@ -399,7 +414,13 @@ class GameSolver:
         watch: Watch = carry_on,
     ) -> Iterator["Solved"]:
         """`targets` has an ascending row for each hand, or one row for all."""
-        cards = self.values[hands]
+        from make24_engine.columns import Solved, column
+
+        solvable = self._verdicts.of(hands) if self._verdicts else None
+        if solvable is not None and self._spec.solutions == "none":
+            yield Solved(len(hands), {"solvable": column(solvable.ravel())}, {})
+            return
+        cards = self.cards(hands)
 
         def in_python(start: int, count: int = 1) -> "Solved":
             some = list(map(tuple, cards[start : start + count].tolist()))
@@ -408,7 +429,9 @@ class GameSolver:
             return fallback.solve_hands(self._spec, some, wanted, timeout, watch)
 
         if self._kernels:
-            yield from self._kernels.solve(cards, hands, targets, timeout, watch, in_python)
+            yield from self._kernels.solve(
+                cards, hands, targets, solvable, timeout, watch, in_python
+            )
         else:
             for start in range(0, len(cards), _PYTHON_HANDS_AT_ONCE):
                 yield in_python(start, _PYTHON_HANDS_AT_ONCE)

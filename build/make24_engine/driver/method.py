@@ -26,6 +26,10 @@ _LARGEST_SHARED = 5
 _NODES_PER_PLACE = 2
 """An entry in the directory of tables takes as much memory as so many nodes."""
 _MANY_TARGETS = 50
+_MOST_JOINED_TARGETS = {4: 8, 5: _MANY_TARGETS - 1}
+"""By the size of a hand. Each target takes a join of its own, so more are better swept."""
+_MOST_JOINED_VALUES = 500
+"""Each shard indexes every two values, and past this, sifting its hands is quicker."""
 _SAMPLE_HANDS = 6
 _LONGEST_MEASURED = 20_000
 _TOO_LONG = 2e9
@@ -46,6 +50,8 @@ class Method(NamedTuple):
     """Whether every hand takes negative steps, so that all can use the same tables."""
     sweeps: bool
     """Whether all targets are reached by working forward, so that tables need no index."""
+    joins: bool
+    """Whether a join first decides the puzzles, so that only the solvable ones are searched."""
     shared: bool
     """Whether one set of tables serves the whole deck."""
     nodes: float
@@ -104,6 +110,10 @@ def method_for_draws(spec: Spec) -> Method | None:
     """For hands of a game that are drawn at random, with a target each."""
     if (kind := _kind_for_game(spec)) is None:
         return None
+    return _with_own_tables(spec, kind)
+
+
+def _with_own_tables(spec: Spec, kind: NumberKind) -> Method:
     size = usual_table_size(spec.size)
     return Method(
         kind,
@@ -112,6 +122,7 @@ def method_for_draws(spec: Spec) -> Method | None:
         fractions=not spec.whole,
         below_zero=spec.solutions != "all" and spec.target_values[0] < 0,
         sweeps=False,
+        joins=False,
         shared=False,
         nodes=0,
     )
@@ -121,6 +132,9 @@ def method_for(spec: Spec) -> Method | None:
     """For all the puzzles of a game. None where the Python solver must do the work."""
     if (kind := _kind_for_game(spec)) is None:
         return None
+    joins = _is_worth_joining(spec)
+    if joins and spec.solutions == "none":
+        return _with_own_tables(spec, kind)._replace(joins=True)
     deck, targets, every = deck_of(spec), spec.target_values, spec.solutions == "all"
     below_zero = not every and min(targets[0], deck.values[0]) < 0
     tables = TableSizing(
@@ -143,8 +157,20 @@ def method_for(spec: Spec) -> Method | None:
         fractions=tables.layers[-1],
         below_zero=below_zero,
         sweeps=dense and min(sizes) >= spec.size - 1 and not every and kind is NumberKind.NARROW,
+        joins=joins,
         shared=shared,
         nodes=tables.nodes(sizes, deck if shared else None),
+    )
+
+
+def _is_worth_joining(spec: Spec) -> bool:
+    deck, targets, rules = deck_of(spec), spec.target_values, spec.rules
+    return (
+        len(targets) <= _MOST_JOINED_TARGETS.get(spec.size, 0)
+        and len(deck.values) <= _MOST_JOINED_VALUES
+        and rules == Rules(whole=rules.whole)
+        and min(deck.values[0], targets[0]) >= 0
+        and kind_for(deck.extremes[0], targets[-1], Rules(), every=True) is NumberKind.NARROW
     )
 
 
