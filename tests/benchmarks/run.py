@@ -96,9 +96,13 @@ def dry_run(options):
 
     Both get one job, so that CPU time stands for the wall time of a quiet machine.
     """
-    builds = [each for each, workload in USUAL.items() if workload.command.startswith("build")]
-    for name, depth in product(builds, ("all", "one", "none")):
-        command = [MAKE24, *shlex.split(USUAL[name].command), "--solutions", depth, "--jobs", "1"]
+    builds = {
+        re.sub(r" --solutions \w+", "", workload.command): name
+        for name, workload in (USUAL | LONG).items()
+        if workload.command.startswith("build")
+    }
+    for (build, name), depth in product(builds.items(), ("all", "one", "none")):
+        command = [MAKE24, *shlex.split(build), "--solutions", depth, "--jobs", "1"]
         trial = measure([*command, "--dry-run", "--format", "json"])
         said = json.loads(trial.output)
         show(f"{name}, {depth}", trial, f"says {said['seconds']:,} s")

@@ -65,7 +65,12 @@ def test_a_false_unsolvable_stops_a_build(with_faults, tmp_path, game):
 
 
 @pytest.mark.parametrize(
-    "game", [("--size", 5, "--range", "1..20"), ("countdown",), ("--size", 9, "--range", "1..2", "--targets", "28..30")]
+    "game",
+    [
+        ("--size", 5, "--range", "1..20"),
+        ("countdown",),
+        ("--size", 9, "--range", "1..2", "--targets", "28..30"),
+    ],
 )
 @pytest.mark.parametrize(("verdict", "said"), [(True, "solvable"), (False, "unsolvable")])
 @pytest.mark.slow

@@ -14,8 +14,9 @@ from make24_engine.verifier.referee import Problem, Referee
 from make24_engine.verifier.screen import screen_solutions, screen_verdicts
 
 _SHARE_OF_TIME = 0.015
-_SECONDS_A_BUILD = 0.04
-"""On top of that share, so that a small build is checked closely too."""
+_SECONDS_A_BUILD, _SECONDS_A_BARE_BUILD = 0.04, 0.015
+"""On top of that share, so that a small build is checked closely too. Less for verdicts alone,
+where even a large build is soon over."""
 _WORTH_STARTING_SECONDS = 0.01
 _STEPS_A_SECOND = 40_000_000
 _SECOND_CHANCE = 3
@@ -34,7 +35,8 @@ class SelfCheck:
         """Raise if a sampled row of the next batch is wrong."""
         self._hands_left -= len(claims.cards)
         self._earned += _SHARE_OF_TIME * (process_time() - self._since)
-        self._earned += _SECONDS_A_BUILD * len(claims.cards) / self._hands_in_build
+        extra = _SECONDS_A_BARE_BUILD if claims.is_bare else _SECONDS_A_BUILD
+        self._earned += extra * len(claims.cards) / self._hands_in_build
         if self._earned >= _WORTH_STARTING_SECONDS or self._hands_left == 0:
             if problem := next(_problems(claims, self._earned), None):
                 raise SelfCheckError(

@@ -56,7 +56,7 @@ def estimate(plan: Plan, jobs: int, folder: Path, *, local: bool) -> Estimate:
         solutions=round(shards.solutions) if spec.solutions == "all" else None,
         disk_bytes=round(disk),
         memory_bytes=round(_memory_bytes(plan, jobs)),
-        seconds=round(_START_SECONDS + filling_seconds + shards.seconds / cores, 1),
+        seconds=round(_START_SECONDS + (filling_seconds + shards.seconds) / cores, 1),
         jobs=jobs,
         refusal=_memory_refusal(plan, jobs if local else 0) or _disk_refusal(spec, disk, folder),
     )

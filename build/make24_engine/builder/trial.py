@@ -23,7 +23,7 @@ GROWTH_PER_CARD = 20
 """Of the number of solutions, where the cards all differ."""
 
 # These are seconds of processor time, so a busy machine makes no trial poorer.
-_FILLING_SECONDS, _RUN_SECONDS, _ENOUGH_SECONDS, _MOST_SECONDS = 0.4, 0.03, 1.2, 2.5
+_FILLING_SECONDS, _RUN_SECONDS, _ENOUGH_SECONDS, _MOST_SECONDS = 0.4, 0.03, 1.2, 3.0
 _HAND_SECONDS = 0.3
 _FEWEST_RUNS, _MOST_RUNS = 4, 34
 _MOST_GROWTH = 8
@@ -169,16 +169,17 @@ def _with_cheap_tables(plan: Plan) -> tuple[Plan, float]:
     hands, pooled. Its hands are like the game's, and are solved in the same way.
     """
     spec, method = plan.spec, plan.method
-    if not (method and plan.shares_tables and plan.filling_seconds > _FILLING_SECONDS):
+    if not (method and plan.shares_tables and plan.filling_seconds > 2 * _FILLING_SECONDS):
         return plan, 1
     deck, size = deck_of(spec), max(method.whole_size, method.fraction_size)
+    limits = Counter(dict(zip(deck.values, deck.limits, strict=True)))
     pool: Counter[int] = Counter()
     for hand in deck.sample(_MOST_POOLED_HANDS):
-        pool |= Counter(map(int, hand))
+        pool = (pool + Counter(map(int, hand))) & limits
         values = tuple(sorted(pool))
         copies = tuple(pool[value] for value in values)
         pooled = replace(spec, range=None, deck=numbers_text(values, copies))
         share = deck_of(pooled).count_of_size(size) / deck.count_of_size(size)
-        if share * plan.filling_seconds > _FILLING_SECONDS / 2:
+        if share * plan.filling_seconds > _FILLING_SECONDS:
             break
     return plan._replace(spec=pooled, method=method._replace(nodes=method.nodes * share)), share
