@@ -17,7 +17,7 @@ from make24_engine.kernels.hands import may_stand, splits_of
 from make24_engine.kernels.index import OCTAVES, octave
 from make24_engine.kernels.nodes import op_of, value_of
 from make24_engine.kernels.powers import apply
-from make24_engine.kernels.tables import OP_ORDER, is_tabled, table_of
+from make24_engine.kernels.tables import OP_ORDER, is_tabled, regroups_products, table_of
 from make24_engine.kernels.work import MaskSplit, Table, Work, heed
 from make24_engine.native import NONE, WIDE, floor, inline, routine, small_int
 
@@ -82,6 +82,8 @@ def _was_tried(work: Work, op: int, known: int, known_first: bool) -> bool:
     """x+(a-b) is (x+a)-b, which has a smaller known side, and so has been swept already."""
     run, last = run_of(op), op_of(work.nodes, known)
     if not work.sweep.always or run_of(last) != run or not has(work.arithmetic, run):
+        return False
+    if run == MUL and work.nodes.steps[known].cards == 2 and regroups_products(work):
         return False
     # Neither a/x nor b/x need be whole where a*b/x is.
     return work.arithmetic.fractions or not (known_first and op == DIV and last == MUL)

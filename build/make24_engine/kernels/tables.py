@@ -147,7 +147,7 @@ def _fill(work: Work, mask: int) -> None:
         _note_whole_table(work, mask)
     first = work.finds.used
     _find_numbers(work, mask)
-    _find_steps(work, mask)
+    _find_steps(work, mask, is_last and regroups_products(work))
     if WIDE:
         _find_unary_steps(work, first)
     if is_last:
@@ -188,13 +188,25 @@ def _find_numbers(work: Work, mask: int) -> None:
 
 
 @inline
-def _find_steps(work: Work, mask: int) -> None:
+def regroups_products(work: Work) -> bool:
+    """Whether the last tables leave out each fraction that is a product or a quotient.
+
+    The last card could only multiply or divide it, and a sweep makes c*(a*b) as (c*a)*b.
+    """
+    arithmetic = work.arithmetic
+    may_regroup = has(arithmetic, MUL) and has(arithmetic, DIV) and not arithmetic.ordered
+    return work.tables.last_size > 0 and arithmetic.fractions and may_regroup
+
+
+@inline
+def _find_steps(work: Work, mask: int, whole_products_only: bool) -> None:
     start, end = splits_of(work, mask)
-    whole_only = work.tables.whole_at_top and mask == work.hand.everything
+    is_top = work.tables.whole_at_top and mask == work.hand.everything
     last_card = _last_card(work, mask)
     for op in OP_ORDER:
         if not has(work.arithmetic, op):
             continue
+        whole_only = is_top or (whole_products_only and op in (MUL, DIV))
         # Small right operands come first (see OP_ORDER). So go through the splits with the known
         # side on the right, and then through them backward with it on the left.
         for turn in range(2 * (end - start)):
