@@ -7,7 +7,8 @@ and a target are two pairs. Equal fractions give equal doubles, so no solution i
 
 from typing import TypeAlias
 
-from make24_engine.kernels.exact import EXACT_BELOW
+from make24_engine.kernels.exact import ADD, EXACT_BELOW, MUL
+from make24_engine.kernels.forms import has
 from make24_engine.kernels.hands import may_be_solvable
 from make24_engine.kernels.work import (
     ALL_MOVES,
@@ -25,6 +26,7 @@ from make24_engine.native import WIDE, inline, lowest_bit, routine
 ROWS_AT_ONCE = 256
 LEAVES = 5
 ALL_SPLITS = -1
+_NO_SIZE = -1.0
 _INNER, _CARD_MOVES = 16, 32
 """What is promising is a set of bits. Bit m is set if the last step may have the sub-hand of mask m
 for its known side, and bit `_INNER` + m says the same of the step before that. From `_CARD_MOVES`
@@ -113,7 +115,7 @@ def _sift(work: Work) -> None:
 def _try_pairs(work: Work, pairs: tuple[int, int, int, int], bits: int) -> None:
     for at in range(work.sieve.rows.used):
         wanted = _quotients(_leaf(work, pairs[2], at), _leaf(work, pairs[3], at))
-        meets = _meets(_leaf(work, pairs[0], at), _leaf(work, pairs[1], at), wanted)
+        meets = _meets(_leaf(work, pairs[0], at), _leaf(work, pairs[1], at), wanted, wanted)
         work.sieve.splits[at] |= bits if meets else 0
 
 
@@ -123,21 +125,27 @@ def _try_trees(work: Work, pairs: tuple[int, int, int, int], middle: int, bits: 
     # Where the target is not in the first pair, its moves go in the spare place of a fifth card.
     card = pairs[0] if pairs[1] == work.puzzles.size else work.puzzles.size
     place_of_moves = _CARD_MOVES + MOVES * card
+    # Standard order never has a sum of two sums, nor a product of two products.
+    arithmetic = work.arithmetic
+    in_order = arithmetic.every and has(arithmetic, ADD) and has(arithmetic, MUL)
+    spares_runs = in_order and middle == work.puzzles.size
     for at in range(work.sieve.rows.used):
         wanted = _quotients(_leaf(work, pairs[2], at), _leaf(work, pairs[3], at))
+        terms = (_NO_SIZE, _NO_SIZE, wanted[2], wanted[3], wanted[4]) if spares_runs else wanted
+        factors = (wanted[0], wanted[1], _NO_SIZE, _NO_SIZE, _NO_SIZE) if spares_runs else wanted
         a, b, leaf = (
             _leaf(work, pairs[0], at)[0],
             _leaf(work, pairs[1], at)[0],
             _leaf(work, middle, at),
         )
-        gap = _meets((abs(a - b), 1.0), leaf, wanted)
+        gap = _meets((abs(a - b), 1.0), leaf, terms, wanted)
         moves = (
-            _meets((a + b, 1.0), leaf, wanted) << MINUS_KNOWN
+            _meets((a + b, 1.0), leaf, terms, wanted) << MINUS_KNOWN
             | gap << PLUS_KNOWN
             | gap << KNOWN_MINUS
-            | _meets((a * b, 1.0), leaf, wanted) << OVER_KNOWN
-            | _meets((a, b), leaf, wanted) << KNOWN_OVER
-            | _meets((b, a), leaf, wanted) << TIMES_KNOWN
+            | _meets((a * b, 1.0), leaf, wanted, factors) << OVER_KNOWN
+            | _meets((a, b), leaf, wanted, factors) << KNOWN_OVER
+            | _meets((b, a), leaf, wanted, factors) << TIMES_KNOWN
         )
         work.sieve.splits[at] |= (bits | moves << place_of_moves) if moves else 0
 
@@ -160,12 +168,15 @@ def _quotients(a: Quotient, b: Quotient) -> Five:
 
 
 @inline
-def _meets(a: Quotient, b: Quotient, wanted: Five) -> bool:
-    """0/0 stands for any value, as `0*any = 0`. It is the one double unequal to itself."""
+def _meets(a: Quotient, b: Quotient, terms: Five, factors: Five) -> bool:
+    """Whether a and b make one of the terms by + or -, or one of the factors by * or /.
+
+    0/0 stands for any value, as `0*any = 0`. It is the one double unequal to itself.
+    """
     made = _quotients(a, b)
-    found = _is_among(made[0], wanted) | _is_among(made[1], wanted) | _is_among(made[2], wanted)
-    found |= _is_among(made[3], wanted) | _is_among(made[4], wanted)
-    return found | (made[3] != made[3]) | (wanted[3] != wanted[3])
+    found = _is_among(made[0], terms) | _is_among(made[1], terms) | _is_among(made[2], factors)
+    found |= _is_among(made[3], factors) | _is_among(made[4], factors)
+    return found | (made[3] != made[3]) | (terms[3] != terms[3])
 
 
 @inline
