@@ -4,7 +4,7 @@ import math
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import TypeAlias
 
 from make24_engine.game.cards import Hand, Number
@@ -84,8 +84,14 @@ def _choices(hand: Hand, arity: int, rules: Rules) -> Iterator[_Choice]:
             for places in _places_in_order(usable, count, rules):
                 rest = hand[: places[0]] + hand[places[-1] + 1 :]
                 yield tuple(hand[place] for place in places), rest, places[0]
+        elif arity:
+            for taken in dict.fromkeys(permutations(hand, arity)):
+                left = list(hand)
+                for card in taken:
+                    left.remove(card)
+                yield taken, tuple(left), 0
         else:
-            yield from _different_orders((), hand, count, naturals=not arity)
+            yield from _ways_to_join((), hand, count)
 
 
 def _places_in_order(usable: list[int], count: int, rules: Rules) -> Iterable[Sequence[int]]:
@@ -95,12 +101,12 @@ def _places_in_order(usable: list[int], count: int, rules: Rules) -> Iterable[Se
     return (range(first, last + 1) for first, last in spans if last - first < count)
 
 
-def _different_orders(taken: Hand, hand: Hand, count: int, *, naturals: bool) -> Iterator[_Choice]:
+def _ways_to_join(taken: Hand, hand: Hand, count: int) -> Iterator[_Choice]:
     """Each way to take so many more cards in turn. One of several equal cards stands for all."""
     for place, card in enumerate(hand):
-        if hand.index(card) == place and (not naturals or is_natural(card)):
+        if hand.index(card) == place and is_natural(card):
             more, rest = (*taken, card), hand[:place] + hand[place + 1 :]
             if count == 1:
                 yield more, rest, 0
             else:
-                yield from _different_orders(more, rest, count - 1, naturals=naturals)
+                yield from _ways_to_join(more, rest, count - 1)

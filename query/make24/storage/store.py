@@ -99,8 +99,11 @@ class Store:
             raise self.damaged(f"the row for {hand_text(hand)} is garbled")
 
     def check_closest(self, hand: Hand, target: int, closest: int | None) -> None:
-        """For a puzzle that is stored as unsolvable, and the nearest that a search has made."""
-        if closest == target:
+        """For a puzzle that is stored as unsolvable, and the nearest that a search has made.
+
+        A database that is known to have wrong rows has had its warning, and is still read whole.
+        """
+        if closest == target and not self.manifest.may_be_wrong:
             raise self.wrong_verdict(hand, target, solvable=False)
 
     def wrong_verdict(self, hand: Hand, target: int, *, solvable: bool) -> DatabaseError:
