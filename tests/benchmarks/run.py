@@ -123,6 +123,8 @@ def dry_run(options):
         if workload.command.startswith("build")
     }
     for (build, name), depth in product(builds.items(), ("all", "one", "none")):
+        if name == "nine-none" and depth != "none":
+            continue  # No other depth takes so many cards.
         command = [MAKE24, *shlex.split(build), "--solutions", depth, "--jobs", "1"]
         trial = measure([*command, "--dry-run", "--format", "json"])
         said = json.loads(trial.output)
