@@ -1,5 +1,7 @@
 """Grades answers exactly.
 
-A reply passes through these in order: replies, notation, prose, statements, final, judge. The judge
-uses parser and playing. `strict` takes the place of all before the judge.
+`replies` finds the model's own text. `notation` undoes its typesetting, and `tokens` cuts it up,
+once. `prose` tells the words from the mathematics, by the table in `language`, and `statements`
+gathers the formulas. `final` chooses the answer, and `judge` grades it: `working` has the game's
+parser read it, and `playing` ties its numbers to the cards.
 """

@@ -4,44 +4,28 @@ The last tag or box wins; else the last label; else the last attempt. Nothing is
 choosing, so a list of guesses earns no more than one of them.
 """
 
-import json
-import re
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from make24.grading.latex import BOX, END_BOX
-from make24.grading.notation import plain_notation
-from make24.grading.parser import numbers_in
+from make24.grading import prose
 from make24.grading.playing import is_whole_list
-from make24.grading.prose import CLAIM
-from make24.grading.replies import last_turn, thought_and_said
-from make24.grading.statements import Formula, statements
+from make24.grading.replies import last_turn, marked_texts, thought_and_said, with_json_tagged
+from make24.grading.statements import (
+    Formula,
+    Statement,
+    figures,
+    formula_of,
+    is_target,
+    plays,
+    statements,
+)
+from make24.grading.tokens import Kind, tokens_of
 from make24.grading.verdict import Question
-from make24_engine.game.rules import Rules
+from make24.grading.working import is_notation
 
-_TAG, _END_TAG = (re.compile(rf"<{slash} ?answer ?>", re.IGNORECASE) for slash in ("", "/"))
-# In JSON or a tool call, the text under one of these keys counts as a tagged answer.
-_KEYED = re.compile(
-    r"""(["'])(?:final_?)?(?:answer|formula|expression|equation|solution)\\?\1\s*+:\s*+\\?\1"""
-    r"""(?!-?[0-9.]+\\?\1)((?:(?!\\?\1).){1,10000}+)\\?\1""",
-    re.IGNORECASE,
-)
-_END_OF_JSON_TEXT = re.compile(r'(?<=\S)\\?"[\s\]}"]*+(?:,|\Z|(?=[<`]))')
-# A prompt's "If there is none, write <answer>No solution</answer>" is not an answer.
-_INSTRUCTION = re.compile(
-    r"\b(?:if|example|format)\b[^.\n<]{0,120}\b(?:write|answer|reply|respond|say|put|return"
-    r"|output)\b"
-    r"""[^.\n<]{0,60}(?:<answer> ?no solution\.? ?</answer>|["'“]no solution)""",
-    re.IGNORECASE,
-)
-_LABEL = re.compile(
-    r"(?<!verify the )(?<!check the )(?<!confirm the )(?<!explain the )"
-    r"\banswer(?: is\b(?! [a-z]{2}(?!\w* solution|ne\b|possible|solvable)) ?:?| ?[:=]| - | ?(?=\n))"
-    r"|\bsolution - |答案(?!不)[是为為]?:?|答:",
-    re.IGNORECASE,
-)
+Said: TypeAlias = Sequence[Statement]
+
+_LONGEST_STRICT = 10_000
 _MOST_LABELS, _MOST_STATEMENTS = 20, 300
 
 
@@ -55,104 +39,138 @@ class Attempt(NamedTuple):
 NO_SOLUTION = Attempt(None)
 
 
-def final_answer(reply: str, question: Question) -> Attempt | None:
-    if len(reply) < 100 and _is_only_a_claim(reply, question.rules):
+def strict_answer(reply: str, question: Question) -> Attempt | None:
+    """What the last tag or box holds, if that is an answer and nothing more."""
+    only_target = None
+    for text, is_box in marked_texts(thought_and_said(reply)[1]):
+        answer = _alone(text, question) if len(text) <= _LONGEST_STRICT else None
+        if not (is_box and answer and _is_only_target(answer.formula, question)):
+            return answer
+        only_target = answer
+    return only_target
+
+
+def _alone(text: str, question: Question) -> Attempt | None:
+    tokens = prose.read(tokens_of(" ".join(text.split()), question), question.rules)
+    while tokens and tokens[-1].kind in ("stop", "pause", "end box") and tokens[-1].text != "?":
+        tokens.pop()
+    if tokens and tokens[0].kind == "box":
+        del tokens[0]
+    if len(tokens) == 1 and tokens[0].kind == "claim":
         return NO_SOLUTION
-    return _final_answer(reply, question)
+    formula = formula_of(tokens, question)
+    if not formula or formula.denied or not is_notation(formula.expression):
+        return None
+    others = [side for side in formula.sides if side is not formula.expression]
+    signs = [each.text for each in tokens].count("=")
+    if signs and not (signs == len(others) == 1 and is_target(others[0], question)):
+        return None
+    return Attempt(Formula((formula.expression,), formula.expression))
 
 
-@lru_cache(maxsize=256)
-def _is_only_a_claim(reply: str, rules: Rules) -> bool:
-    """A reply with no number reads the same for every hand. Files repeat them, hence the cache."""
-    has_number = any(map(str.isnumeric, reply)) or numbers_in(reply.replace(".", " "))
-    return not has_number and _final_answer(reply, Question((), 0, rules)) == NO_SOLUTION
-
-
-def _final_answer(reply: str, question: Question) -> Attempt | None:
-    thought, said = thought_and_said(last_turn(reply))
-    if (answer := _answer_in(said, question)) or not thought or _TAG.search(said):
+def final_answer(reply: str, question: Question) -> Attempt | None:
+    thought, said = map(with_json_tagged, thought_and_said(last_turn(reply)))
+    stated = statements(said, question)
+    if (answer := _answer_in(stated, question)) or not thought or "tag" in stated:
         return answer
     # If nothing follows the reasoning, an expression in it counts, but "no solution" does not.
-    answer = _answer_in(thought, question)
+    answer = _answer_in(statements(thought, question), question)
     return None if answer == NO_SOLUTION else answer
 
 
 def equations(reply: str, question: Question) -> list[Formula]:
     """The formulas outside the reasoning that state a result."""
-    text = plain_notation(thought_and_said(last_turn(reply))[1])
-    formulas = (each for each in statements(text, question) if isinstance(each, Formula))
+    said = statements(thought_and_said(last_turn(reply))[1], question)
     return [
         step
-        for each in formulas
-        if each.calculates(question)
+        for each in said
+        if isinstance(each, Formula) and each.calculates(question)
         for step in each.chain(question)
         if len(step.sides) > 1
     ]
 
 
-def _answer_in(text: str, question: Question) -> Attempt | None:
-    text = _INSTRUCTION.sub("", text) if "no solution" in text.lower() else text
-    if '":' in text or "':" in text:
-        text = _END_OF_JSON_TEXT.sub(";", _KEYED.sub(_tagged, text))
-    *before, rest = _TAG.split(text)
-    inside, *after = _END_TAG.split(rest, maxsplit=1) if before else (rest,)
-    if after and "\\boxed" in after[0]:
-        inside = after[0]
-    answer = _marked(plain_notation(inside), question, is_marked=bool(before))
-    if answer or after or not before:
-        return answer
-    # A tag that is never closed, and holds nothing, was only mentioned.
-    if len(before) == 1:
-        return _answer_in(before[0] + "\n", question)
-    if _END_TAG.search(before[-1]):
-        return _answer_in("<answer>".join(before[-2:]), question)
-    return None
+def _split(said: Said, mark: Kind) -> list[list[Statement]]:
+    parts: list[list[Statement]] = [[]]
+    for each in said:
+        if each == mark:
+            parts.append([])
+        else:
+            parts[-1].append(each)
+    return parts
 
 
-def _tagged(keyed: re.Match[str]) -> str:
-    text = keyed[2]
-    with suppress(ValueError):
-        # JSON would read the start of LaTeX's \boxed, \frac or \times as an escape.
-        if not re.search(r"(?<!\\)\\[bft][a-z]", text):
-            text = json.loads(f'"{text}"')
-    return f"<answer>{text}</answer>"
+def _is_only_target(formula: Statement | None, question: Question) -> bool:
+    """ "8/(3-8/3), so the answer is 24" gives no second answer, unless 24 alone is a play."""
+    return (
+        isinstance(formula, Formula)
+        and len(formula.sides) == 1
+        and is_target(formula.expression, question)
+        and not plays(formula.expression, question)
+    )
 
 
-def _marked(text: str, question: Question, *, is_marked: bool) -> Attempt | None:
-    if BOX in text:
-        said = list(statements(text, question, marked=True))
-        end = max((at for at, each in enumerate(said) if each == END_BOX), default=len(said))
-        start = max((at for at in range(end) if said[at] in (BOX, END_BOX)), default=0)
-        if said and said[start] == BOX:
-            return _last_attempt(said[start + 1 : end], question)
-        # A box that is only a part of a formula marks the whole of it.
-        return _last_attempt(said[:end], question)
-    labelled = _LABEL.split(text)[1:][-_MOST_LABELS:]
-    target = None
-    for part in reversed(labelled):
-        answer = _labelled(list(statements(part, question, marked=True)), question)
-        formula = answer and answer.formula
-        if (
-            formula
-            and formula.text == str(question.target)
-            and question.target not in question.hand
-        ):
-            target = answer  # "8/(3-8/3), so the answer is 24" gives no second answer.
-        elif answer and (not formula or formula.is_offered(question)):
+def _answer_in(said: Said, question: Question) -> Attempt | None:
+    untagged, *tagged = _split(said, "tag")
+    for part in reversed(tagged):
+        inside, *after = _split(part, "end tag")
+        later = [each for rest in after for each in rest]
+        if "end box" in _without_boxed_targets(later, question)[0]:
+            inside = later
+        answer = _marked(inside, question, is_tagged=True)
+        # A tag that is never closed, and holds nothing, was only mentioned.
+        if answer or after:
             return answer
-    said = list(statements(_LABEL.sub("; ", text), question, marked=is_marked))
-    return _last_attempt(said, question) or target
+    return _marked(untagged, question, is_tagged=False)
 
 
-def _labelled(said: Sequence[Formula | str], question: Question) -> Attempt | None:
+def _without_boxed_targets(said: Said, question: Question) -> tuple[Said, Attempt | None]:
+    """What is said outside the boxes that hold only the target, and the last of those."""
+    kept: list[Statement] = []
+    boxed = None
+    for each in said:
+        kept.append(each)
+        match kept[-3:]:
+            case ["box", Formula() as held, "end box"] if _is_only_target(held, question):
+                boxed = Attempt(held)
+                del kept[-3:]
+    return kept, boxed
+
+
+def _marked(said: Said, question: Question, *, is_tagged: bool) -> Attempt | None:
+    said, boxed_target = _without_boxed_targets(said, question)
+    if "box" in said or "end box" in said:
+        end = max((at for at, each in enumerate(said) if each == "end box"), default=len(said))
+        start = max((at for at in range(end) if said[at] in ("box", "end box")), default=0)
+        # A box that is only a part of a formula marks the whole of it.
+        return _last_attempt(said[start + 1 if said[start] == "box" else 0 : end], question)
+    only_target = boxed_target
+    for part in reversed(_split(said, "label")[1:][-_MOST_LABELS:]):
+        answer = _labelled(part, question)
+        if answer and _is_only_target(answer.formula, question):
+            only_target = answer
+        elif answer and (not answer.formula or answer.formula.is_offered(question)):
+            return answer
+    if not is_tagged:
+        # A claim is no conclusion if the search goes on after it.
+        *searched, last = _split(said, "searching")
+        said = [each for part in searched for each in (*part, "word") if each != "claim"] + last
+    answer = _last_attempt([each for each in said if each != "label"], question)
+    if not (answer and answer.formula):
+        return only_target or answer
+    # Beside a box, an expression with no mark is an answer only if it says that it makes the target.
+    says_so = len(answer.formula.sides) > 1 and answer.formula.is_offered(question)
+    return boxed_target if boxed_target and not (says_so or is_tagged) else answer
+
+
+def _labelled(said: Said, question: Question) -> Attempt | None:
     """A label marks what comes first after it. That may be a whole list of steps."""
     for at, each in enumerate(said):
         if not isinstance(each, Formula):
-            if each == CLAIM:
+            if each == "claim":
                 return NO_SOLUTION
         elif each.calculates(question):
-            whole = each.is_offered(question) and question.is_played_by(each.expression(question))
-            if whole and len(each.chain(question)) == 1:
+            if _is_whole(each, question) and len(each.chain(question)) == 1:
                 return Attempt(each)
             return _last_attempt(said, question)
         elif at == 0 and not each.in_sentence:
@@ -160,52 +178,49 @@ def _labelled(said: Sequence[Formula | str], question: Question) -> Attempt | No
     return None
 
 
-def _last_attempt(said: Sequence[Formula | str], question: Question) -> Attempt | None:
-    first = said[0] if said else ""
+def _is_whole(formula: Formula, question: Question) -> bool:
+    return formula.is_offered(question) and plays(formula.expression, question)
+
+
+def _last_attempt(said: Said, question: Question) -> Attempt | None:
+    first = said[0] if said else None
     answer = Attempt(first) if isinstance(first, Formula) and not first.in_sentence else None
     steps: list[Formula] = []
     # The last expression that was offered with all its cards, and the equations since.
-    whole, working = "", list[Formula]()
+    whole: Formula | None = None
+    working: list[Formula] = []
     candidates = [
         each
         for each in said
-        if each == CLAIM or (isinstance(each, Formula) and each.calculates(question))
+        if each == "claim" or (isinstance(each, Formula) and each.calculates(question))
     ]
     for each in candidates[-_MOST_STATEMENTS:]:
         if not isinstance(each, Formula):
-            answer = NO_SOLUTION
-            whole = ""
+            answer, whole = NO_SOLUTION, None
             continue
         *earlier, last = each.chain(question)
         steps += earlier
         if whole and not earlier and not _is_rival(last, whole, working, question):
             working.append(last)
         elif answer != NO_SOLUTION or last.is_offered(question):
-            answer = Attempt(last, tuple(steps))
-            working = []
-            expression = last.expression(question)
-            if not earlier and last.is_offered(question) and question.is_played_by(expression):
-                whole = expression
-            else:
-                whole = ""
+            answer, working = Attempt(last, tuple(steps)), []
+            whole = last if not earlier and _is_whole(last, question) else None
         if len(last.sides) > 1:
             steps.append(last)
     return answer
 
 
-def _is_rival(formula: Formula, whole: str, working: list[Formula], question: Question) -> bool:
+def _is_rival(formula: Formula, whole: Formula, working: list[Formula], question: Question) -> bool:
     """True for another attempt, and false for working that explains the expression before it."""
-    expression, offered = formula.expression(question), formula.is_offered(question)
-    if question.is_played_by(expression) and (offered or not question.rules.subsets):
+    offered = formula.is_offered(question)
+    may_be_whole = offered or not question.rules.subsets
+    if may_be_whole and plays(formula.expression, question):
         return True
-    if "." in expression or any("." in step.text for step in working):
+    sides = [formula.expression, *(side for step in working for side in step.sides)]
+    if any("." in token.text for side in sides for token in side):
         return False
-    numbers = numbers_in(expression)
-    only_cards = not working and {*numbers} <= {*question.hand}
-    if offered and (only_cards or len(numbers) >= len(numbers_in(whole))):
+    numbers = figures(formula.expression)
+    only_cards = not working and {*numbers} <= {*map(str, question.hand)}
+    if offered and (only_cards or len(numbers) >= len(figures(whole.expression))):
         return True
-    return (
-        bool(working)
-        and (offered or not question.rules.subsets)
-        and is_whole_list([*working, formula], question)
-    )
+    return bool(working) and may_be_whole and is_whole_list([*working, formula], question)

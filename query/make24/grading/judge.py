@@ -7,10 +7,11 @@ from typing import TypeAlias, Unpack
 
 from make24.arguments import checked
 from make24.files.paths import PathText
-from make24.grading.final import NO_SOLUTION, Attempt, final_answer
+from make24.grading.final import NO_SOLUTION, Attempt, final_answer, strict_answer
 from make24.grading.playing import value_of
 from make24.grading.replies import text_of
-from make24.grading.strict import strict_answer
+from make24.grading.statements import plays
+from make24.grading.tokens import text_in
 from make24.grading.verdict import Question, Reason, Rejection, Verdict, shortened
 from make24.options import Setup, require_timeout, setup_of
 from make24_engine.game.cards import Cards, Hand, Number, hand_text
@@ -108,7 +109,7 @@ def _negating(rules: Rules) -> Rules:
 
 
 def answer_in(reply: str, question: Question, *, strict: bool) -> Attempt | None:
-    return strict_answer(reply, question.target) if strict else final_answer(reply, question)
+    return strict_answer(reply, question) if strict else final_answer(reply, question)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -129,11 +130,11 @@ def on_claim(question: Question, *, solvable: bool) -> Verdict:
 def on_attempt(attempt: Attempt | None, question: Question) -> Verdict:
     if attempt is None or attempt.formula is None:
         return _verdict("no_answer", 'Found neither an expression nor "no solution".', None)
-    shown = attempt.formula.expression(question)
+    shown = text_in(attempt.formula.expression)
     try:
         value, steps = value_of([*attempt.steps, attempt.formula], question)
     except Rejection as rejection:
-        if attempt.steps and not question.is_played_by(shown):
+        if attempt.steps and not plays(attempt.formula.expression, question):
             # It is a list of steps. To use n cards takes the last one, and n - 2 before it.
             earlier = attempt.steps[2 - len(question.hand) :]
             shown = "; ".join(step.text for step in (*earlier, attempt.formula))

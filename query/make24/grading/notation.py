@@ -1,153 +1,176 @@
-"""Unicode, LaTeX, HTML and Markdown as plain notation.
+"""Unicode, LaTeX and HTML as plain notation.
 
-Whatever may be mathematics is kept, for an answer must never pass by losing a part of itself.
-Every pattern here and in `prose` takes time linear in the text.
+What is not known stays as it is, for an answer must never pass by losing a part of itself.
 """
 
 import re
 import unicodedata
+from fractions import Fraction
 from functools import lru_cache
 
-from make24.grading.latex import ORNAMENT, without_latex
-
-CUT = "\x0f"
-"""Stands where a part of something far too long for an answer was left out."""
+from make24.grading.verdict import Question
 
 _SPELLINGS = {
-    "*": "×✕✖⨉⨯∗·⋅∙•・",
-    " / ": "÷➗",
-    "/": "∕⁄",
-    "-": "−–‐‑‒﹣➖",
-    "+": "➕﹢",
-    "=": "≈",
-    "!": "❗❕‼",
-    "[": "【〔",
-    "]": "】〕",
+    "*": r"× ✕ ✖ ⨉ ⨯ ∗ · ⋅ ∙ • ・ \times \cdot \ast \*",
+    " / ": r"÷ ➗ \div",
+    "/": r"∕ ⁄ \slash",
+    "-": "− – ‐ ‑ ‒ ﹣ ➖",
+    "—": "― ─ ｰ",
+    "+": "➕ ﹢",
+    "=": r"≈ \approx &=",
+    "≠": r"\ne \neq",
+    "!": "❗ ❕ ‼",
+    "(": r"\lparen",
+    ")": r"\rparen",
+    "[": r"【 〔 \{ \lbrack \lbrace",
+    "]": r"】 〕 \} \rbrack \rbrace",
     "'": "’",
-    " ": "“”‘«»「」♠♥♦♣♤♡♢♧",
-    ", ": "，、",
+    ",": "{,} ٬",
+    "，": "，",
     ": ": "：",
-    "; ": "。…∴¿¡",
-    "->": "→⇒⟹⟶➡",
-    "\n": "\r\v\f\x85\u2028\u2029",
-    "x": "х",
-    "°": "°",
-    "": "\ufe0e\ufe0f",
+    "; ": "。 … ∴ ¿ ¡ " + " ".join(map(chr, range(ord("①"), ord("⑳") + 1))),
+    "->": r"→ ⇒ ⟹ ⟶ ➡ \to \rightarrow \Rightarrow \implies \therefore",
+    "✓": r"\checkmark",
+    "^(": "<sup>",
+    "_(": "<sub>",
+    ") ": "</sup> </sub>",
+    "<answer>": "<answer>",
+    "</answer>": "</answer>",
+    "; no solution; ": "<no_solution> <no_solution/>",
+    "\n": r"\\ \newline \begin \end",
+    " ": r"“ ” ‘ « » 「 」 ♠ ♥ ♦ ♣ ♤ ♡ ♢ ♧ \( \) \[ \] \, \; \: \! \quad \qquad \hspace \thinspace"
+    r" \left \right \middle \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl"
+    r" \Biggr \displaystyle \textstyle \scriptstyle \scriptscriptstyle \bf \rm \it \tt \sf \color"
+    r" \tiny \small \normalsize \large \Large \LARGE \huge \Huge",
+    "": "\ufe0e \ufe0f",
 }
-_CHARACTERS = {char: plain for plain, chars in _SPELLINGS.items() for char in chars}
-_UNUSUAL = re.compile(r"[^\n -~]")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
-_SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁻]+")
-_QUOTES = re.compile(r"""```[a-z]*+(?=\n)|[`$"]|(?<![A-Za-z])'|'(?![a-z])|(?<![^\n])>""")
-_HTML = re.compile(r"<(/?) ?([A-Za-z_]{1,20}) ?/?>|<\|[^<>\n]{1,40}\|>")
-_TAGS = {"sup": ("^(", ")"), "sub": ("_(", ")"), "no_solution": ("; no solution; ", "")}
-_STARS = re.compile(r"\*+|\n")
-_UNDERSCORES = re.compile(r"(?<![\w)\]}])__?(?=[\w(\[])|(?<=[\w)\].])__?(?![\w(\[{])")
-_OPENING_STARS = re.compile(r"(?<![-+/^(\d)\]}）AJQKT])(?<![(\d)\]}）AJQKT] )\*++[^\s)}]")
-_CLOSING_STARS = re.compile(r"(?<=\S)\*++(?![-+/^\d(\[{（AJQKT])")
-_HEADING = re.compile(
-    r"^ ?(?:[-*_=]{3,} ?$|#+ |(?:[0-9]{1,2}[.)]|[a-z]\)) (?![-+*/^=)x]))"
-    r"|\b(?:step|solution|option|attempt|method) ?[0-9]{1,2}(?::|[.)] | - )",
-    re.MULTILINE | re.IGNORECASE,
+_PLAIN = {each: plain for plain, written in _SPELLINGS.items() for each in written.split()}
+_PLAIN |= dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n") | {"\\ ": " "}
+
+# What a command's opening and closing braces become.
+_END_OF_NUMERATOR = ")/"
+_ARGUMENTS = {
+    (" ", " "): "text textbf textit textrm texttt textsf textnormal textcolor emph mbox mathrm"
+    " mathbf mathit mathtt mathsf mathbin boldsymbol bm underline",
+    ("<box>", "</box>"): "boxed fbox",
+    ("((", _END_OF_NUMERATOR): "frac dfrac tfrac cfrac",
+    (" sqrt(", ")"): "sqrt",
+}
+_BRACES = {f"\\{name}": braces for braces, names in _ARGUMENTS.items() for name in names.split()}
+
+_MARKUP = re.compile(
+    r"""(?=[^\n -%'-;=-\[\]-z])(?:
+        (?: \\ (?= \\[a-z]{3} | \\[()\]] | \\\[(?![0-9]+[a-z]) ) )?  # JSON doubles a backslash.
+        (?P<command> \\(?:[A-Za-z]++|.) )
+        (?: (?<=color|space) \{[^{}]{1,20}\} | \{(?:align|equation|gather|split)[a-z*]{0,3}\} )?
+        (?P<argument> \ *+\{ )?
+      | (?P<tag> </?\ ?[A-Za-z_]{1,20}\ ?/?> | <\|[^<>\n]{1,40}\|> )
+      | \{,\} | \{ | (?P<closer> \} (?:\ *+\{)? )
+      | &= | \x1b\[[0-9;]*+m | [⁰¹²³⁴-⁹⁻]++ | [^\n -~]
+    )""",
+    re.VERBOSE,
 )
-_BULLET = re.compile(r"^ ?[-*+] (?=[^\n=a-z]*+[=a-z])", re.MULTILINE)
-_FIRST_BULLET = re.compile(r"(?:(?<=:\n)|(?<=: \n)|(?<=:\n\n)) ?[-*] |\A ?\* ")
-_SPACES = re.compile("  +")
-_UNBROKEN = re.compile(r"[-+*/^()\[\]{}0-9]+")
-# About four times the length of an expression for the largest hand.
-_LONGEST_UNBROKEN = 10_000
-_LONGEST_READ = 100_000
-_TO_LAST_DIGIT = re.compile(r".*\d", re.DOTALL)
+_SHORT_FRACTION = re.compile(
+    r"(?P<mixed>(?<=[0-9]) *+)?\\\\?[dtc]?frac *+([0-9]|\{[0-9]++\}) *+([0-9]|\{[0-9]++\})"
+)
+_NUMBER = re.compile(
+    r"""(?<![0-9.])(?P<first>[0-9]{1,19}+)
+    (?: (?P<thousands> (?P<mark>[,，.'_ ]) [0-9]{3} (?:(?P=mark)[0-9]{3}){0,5} (?![0-9]) )
+      | [ 又] (?P<top>[0-9]{1,9}) / (?P<bottom>[1-9][0-9]{0,8}) (?![0-9]) )?""",
+    re.VERBOSE,
+)
+_NUMBER_IN_PARTS = re.compile(r"[0-9][,，.'_ 又][0-9]")
 
 
-def plain_notation(text: str) -> str:
+def plain_notation(text: str, question: Question) -> str:
     r"""
-    >>> plain_notation("**８ ÷ (3 − 8/3)**"), plain_notation("(4×6)²")
-    (' 8 / (3 - 8/3) ', '(4*6)^(2)')
+    >>> from make24_engine.game.rules import Rules
+    >>> plain_notation(r"\frac{８}{3−\frac83}×2² = 1{,}000", Question((), 24, Rules()))
+    '((8)/(3-((8)/(3))))*2^(2) = 1000'
     """
-    # Only the last answer counts, so of a huge text only the parts that can hold it are read: round
-    # its last digit, and at its end. A formula that is cut holds a mark, and fails.
-    text = text.strip()
-    if len(text) <= _LONGEST_READ:
-        return _plain(text)
-    figures = _TO_LAST_DIGIT.match(text)
-    split = figures.end() if figures else 0
-    start, stop = max(split - _LONGEST_READ, 0), split + _LONGEST_READ // 2
-    resume = len(text) - _LONGEST_READ // 2
-    parts = [text[start:]] if resume <= stop else [text[start:stop], text[resume:]]
-    if start > 0:
-        parts.insert(0, "")  # The text's start is cut too, so a mark goes before the first part.
-    # The signs join the mark to what is left of a formula, over any line breaks.
-    return f"+{CUT}+".join(map(_plain, parts))
+    if "frac" in text:
+        text = _SHORT_FRACTION.sub(_braced, text)
+    closers: list[str] = []
+    text = _MARKUP.sub(lambda markup: _plain(markup, closers), text)
+    return _with_numbers_joined(text, question) if _NUMBER_IN_PARTS.search(text) else text
 
 
-def _plain(text: str) -> str:
-    text = _without_emphasis(_COLOUR.sub("", text).replace("\r\n", "\n"))
-    if not text.isascii():
-        text = _SUPERSCRIPT.sub(lambda raised: f"^({_compatible(raised[0])})", text)
-    text = _UNUSUAL.sub(lambda char: _plain_character(char[0]), text)
-    if len(text) > _LONGEST_UNBROKEN:
-        text = _UNBROKEN.sub(_cut_short, text)
-    if "\\" in text:
-        text = without_latex(text)
-    text = _HTML.sub(_plain_tag, _QUOTES.sub(" ", text))
-    text = _SPACES.sub(" ", _UNDERSCORES.sub(" ", text))
-    return _SPACES.sub(" ", _without_lists(text))
+def _braced(fraction: re.Match[str]) -> str:
+    """A fraction of two numbers, which may lack braces. After a number, it makes a mixed one."""
+    top, bottom = fraction[2].strip("{}"), fraction[3].strip("{}")
+    return rf"\frac{{{top}}}{{{bottom}}}" if fraction["mixed"] is None else f" {top}/{bottom}"
 
 
-def _compatible(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
+def _plain(markup: re.Match[str], closers: list[str]) -> str:
+    """`closers` holds what the closing brace of each open group will become."""
+
+    def opened(opener: str = "{", closer: str = "}") -> str:
+        closers.append(closer)
+        return opener
+
+    if command := markup["command"]:
+        if markup["argument"] and command in _BRACES:
+            return opened(*_BRACES[command])
+        is_unknown = command in (r"\begin", r"\end") and "}" not in markup[0]
+        plain = command if is_unknown else _PLAIN.get(command, command)
+        return plain + opened() if markup["argument"] else plain
+    if markup["closer"]:
+        plain = closers.pop() if closers else "}"
+        if markup[0] == "}":
+            return plain
+        return plain + (opened("(", "))") if plain == _END_OF_NUMERATOR else opened())
+    if markup["tag"]:
+        return _PLAIN.get(markup[0].lower().replace(" ", ""), "\n")
+    return opened() if markup[0] == "{" else _plain_symbol(markup[0])
 
 
 @lru_cache(maxsize=4096)
-def _plain_character(char: str) -> str:
+def _plain_symbol(symbol: str) -> str:
     """NFKC alone would not do: it turns ² into a digit, and ½ into two."""
-    if char in _CHARACTERS:
-        return _CHARACTERS[char]
-    category = unicodedata.category(char)
+    if symbol in _PLAIN:
+        return _PLAIN[symbol]
+    compatible, category = unicodedata.normalize("NFKC", symbol), unicodedata.category(symbol[0])
+    if symbol[0] in "⁰¹²³⁴⁵⁶⁷⁸⁹⁻":
+        return f"^({compatible.replace('−', '-')})"
+    if symbol[0] == "\x1b":
+        return ""  # A terminal's colour.
     if category == "Nd":
-        return str(unicodedata.decimal(char))
-    if "！" <= char <= "～" or category in ("Lu", "Ll"):
-        return _compatible(char)
-    if "①" <= char <= "⑳":
-        return "; "
-    return {"Cf": "", "Cc": " ", "Zs": " ", "So": ORNAMENT, "Cs": "\ufffd"}.get(category, char)
+        return str(unicodedata.decimal(symbol))
+    if "！" <= symbol <= "～" or category in ("Lu", "Ll"):
+        return compatible
+    return {"Cf": "", "Cc": " ", "Zs": " ", "Cs": "\ufffd"}.get(category, symbol)
 
 
-def _cut_short(run: re.Match[str]) -> str:
-    """Keep only the ends of an overlong run. They are enough to show its other faults."""
-    text, kept = run[0], _LONGEST_UNBROKEN // 4
-    return text if len(text) <= _LONGEST_UNBROKEN else text[:kept] + CUT + text[-kept:]
+def _with_numbers_joined(text: str, question: Question) -> str:
+    """2,500 and 4 4/5 may each be two numbers. What else the reply and the puzzle hold decides."""
+    known = {str(abs(number)) for number in (*question.hand, question.target)}
+    dots_part_thousands = False
+    for number in _NUMBER.finditer(text):
+        before = text[max(number.start() - 80, 0) : number.start()].rpartition("\n")[2]
+        if before.rstrip(" -*").endswith("="):
+            after = text[number.end() : number.end() + 3].lstrip(" ")
+            goes_on = after.startswith(tuple("+-*/=x")) and not after.startswith("**")
+            if number["mark"] != ".":
+                known.add(number["first"] if goes_on else _joined(number))
+            elif not any(sign in before for sign in "/^") and "." not in before.replace(". ", ""):
+                dots_part_thousands |= number["first"] != "0"  # No fraction can have come of it.
+        dots_part_thousands |= number["mark"] == "." and _joined(number) in known
+
+    def read(number: re.Match[str]) -> str:
+        joined, mark = _joined(number), number["mark"]
+        if mark == ".":
+            is_one = dots_part_thousands
+        else:
+            is_one = joined in known or (bool(mark) and not known >= {*number[0].split(mark)})
+        return joined if is_one else number[0]
+
+    return _NUMBER.sub(read, text)
 
 
-def _plain_tag(tag: re.Match[str]) -> str:
-    slash, name = tag.groups("")
-    opening, closing = _TAGS.get(name.lower(), ("\n", "\n"))
-    return closing if slash else opening
-
-
-def _without_emphasis(text: str) -> str:
-    """Blank out stars that pair up on a line and cannot be operators."""
-    if "*" not in text:
-        return text
-    chars = list(text)
-    opened: dict[str, int] = {}
-    for run in _STARS.finditer(text):
-        stars, start = run[0], run.start()
-        if stars == "\n":
-            opened.clear()
-        elif stars in opened and _CLOSING_STARS.match(text, start):
-            first = opened.pop(stars)
-            # Emphasis does not end inside a bracket that it opened: the star of (7*) is a slip.
-            if text.count("(", first, start) <= text.count(")", first, start):
-                for at in (first, start):
-                    chars[at : at + len(stars)] = " " * len(stars)
-        elif _OPENING_STARS.match(text, start):
-            opened.setdefault(stars, start)
-    return "".join(chars)
-
-
-def _without_lists(text: str) -> str:
-    """A dash that opens a line is a minus, unless it is plainly one of a list's bullets."""
-    unlisted, bullets = _BULLET.subn("; ", text)
-    return _HEADING.sub("; ", unlisted if bullets > 1 else _FIRST_BULLET.sub("; ", text))
+def _joined(number: re.Match[str]) -> str:
+    first = number["first"]
+    if number["thousands"] and len(first) <= 3 and first[0] != "0":
+        return number[0].replace(number["mark"], "")
+    if number["top"] and (part := Fraction(int(number["top"]), int(number["bottom"]))) < 1:
+        return f"({int(first) + part})"
+    return number[0]

@@ -1,26 +1,26 @@
 """Plays a list of steps against the cards. An expression alone is a list of one."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
-from make24.grading.parser import Postfix, evaluate, exact, not_allowed, parse
-from make24.grading.statements import Formula, is_number
+from make24.grading.statements import Formula, Side, is_number, is_result
+from make24.grading.tokens import text_in
 from make24.grading.verdict import Question, Rejection, shortened
+from make24.grading.working import Postfix, evaluate, exact, not_allowed, postfix_of
 from make24_engine.game.cards import Hand, Number
 from make24_engine.game.expression import is_natural, without
 from make24_engine.game.rules import Rules
 
 # How a negative number or a fraction is written, with # for a whole number.
 _WRITTEN = (("#", "neg", "#", "/"), ("#", "#", "/", "neg"), ("#", "#", "/"), ("#", "neg"), ("#",))
-_TIGHT_FRACTION = re.compile(r"(?<![0-9./^])[0-9]++/[0-9]++(?![./^])")
-_SPACED_OPERATOR = re.compile(r" [-+*/] ")
 _IN_WORKING = (*"+-*/^", "neg")
 _MOST_READINGS = 3000
+_STEPS_A_CARD = 4
+"""How far back a result may have been stated."""
 
 
 class Played(NamedTuple):
@@ -35,8 +35,8 @@ class Played(NamedTuple):
 def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list[Formula]]:
     """What the last of some formulas makes, and the steps that it rests on, itself included."""
     hand, _, rules = question
-    last = steps[-1].expression(question)
-    postfix = parse(last)
+    last = steps[-1]
+    postfix = postfix_of(last.expression)
     numbers = [item for item in postfix if type(item) is not str]
     in_order = numbers if rules.ordered else sorted(numbers)
     if in_order == list(hand) and Decimal not in map(type, numbers):
@@ -45,18 +45,15 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
         played = next(whole_lists(steps, question), None) or _why_not(steps, question)
     require_operators(played.postfix, rules)
     for at, written in played.used:
-        value = check_sides(steps[at], question, is_step=True)
+        value = check_sides(steps[at], rules, _fractions(steps[:at], hand), is_step=True)
         if value != written:
-            raise _misstated(steps[at].expression(question), value, written, is_step=True)
+            raise _misstated(steps[at].expression, value, written, is_step=True)
     value = evaluate(played.postfix, whole=rules.whole)
-    if len(steps[-1].sides) > 1:
-        check_sides(
-            steps[-1],
-            question,
-            is_step=False,
-            may_end_wrong=not played.used or value != question.target,
-        )
-    return value, [*(steps[at] for at, _ in sorted(played.used)), steps[-1]]
+    if len(last.sides) > 1:
+        may_end_wrong = not played.used or value != question.target
+        fractions = _fractions(steps[:-1], hand) if played.used or len(numbers) != len(hand) else ()
+        check_sides(last, rules, fractions, is_step=False, may_end_wrong=may_end_wrong)
+    return value, [*(steps[at] for at, _ in sorted(played.used)), last]
 
 
 def is_whole_list(steps: Sequence[Formula], question: Question) -> bool:
@@ -74,42 +71,38 @@ def require_operators(postfix: Postfix, rules: Rules) -> None:
 
 
 def check_sides(
-    step: Formula, question: Question, *, is_step: bool, may_end_wrong: bool = False
+    step: Formula,
+    rules: Rules,
+    fractions: Collection[Number],
+    *,
+    is_step: bool,
+    may_end_wrong: bool = False,
 ) -> Number:
     """The value of an equation, all of whose sides must agree. A decimal may be rounded."""
-    expression = step.expression(question)
-    value = evaluate(_parsed(expression))
-    before = step.sides[: step.sides.index(expression)]
-    for side in dict.fromkeys(step.sides):
-        rounded = "." in side and (side not in before or is_number(side))
-        if (
-            side != expression
-            and not side.isalpha()
-            and not (side in step.results and may_end_wrong)
-        ):
-            require_operators(
-                [item for item in _parsed(side) if item not in _IN_WORKING], question.rules
-            )
-            stated = evaluate(_parsed(side))
-            near_enough = rounded and (not is_number(side) or -0.1 < stated - value < 0.1)
-            if stated != value and not near_enough:
-                raise _misstated(expression, value, side, is_step=is_step or side in step.results)
+    value = evaluate(postfix_of(step.expression, fractions))
+    place = step.sides.index(step.expression)
+    for at, side in enumerate(step.sides):
+        text = text_in(side)
+        if at == place or text.isalpha() or (may_end_wrong and is_result(side)):
+            continue
+        postfix = postfix_of(side, fractions)
+        require_operators([item for item in postfix if item not in _IN_WORKING], rules)
+        stated = evaluate(postfix)
+        is_rounded = "." in text and (abs(stated - value) < 0.1 if is_number(side) else at > place)
+        if stated != value and not is_rounded:
+            raise _misstated(step.expression, value, text, is_step=is_step or is_result(side))
     return value
 
 
-def readings(
-    steps: Sequence[Formula], question: Question, cards: Hand, rules: Rules
-) -> Iterator[Played]:
+def readings(steps: Sequence[Formula], cards: Hand, rules: Rules) -> Iterator[Played]:
     """Each way to take the last formula's numbers for cards, or for what earlier steps state."""
+    fractions = {card for card in cards if card.denominator > 1}
     earlier = {}
-    for at in range(len(steps) - 2, max(len(steps) - 2 - 4 * len(cards), -1), -1):
+    for at in range(max(len(steps) - 1 - _STEPS_A_CARD * len(cards), 0), len(steps) - 1):
         with suppress(Rejection):
-            earlier[at] = _parsed(steps[at].expression(question)), _stated(steps[at], question)
-    last = (
-        _parsed(steps[-1].expression(question))
-        if earlier or not all(map(is_natural, cards))
-        else parse(steps[-1].expression(question))
-    )
+            earlier[at] = postfix_of(steps[at].expression, fractions), _stated(steps[at])
+            fractions |= {result for result in earlier[at][1] if result.denominator > 1}
+    last = postfix_of(steps[-1].expression, fractions)
     # Each item to come has the place of its step, as it may use only the steps before that.
     stack = [([(item, len(steps)) for item in last], Played([], (), cards))]
     for _ in range(_MOST_READINGS):
@@ -123,7 +116,7 @@ def readings(
             continue
         for length, number in _numbers_at([item for item, _ in coming[:4]]):
             rest, limit = coming[length:], coming[0][1]
-            for at, (postfix, results) in reversed(earlier.items()):
+            for at, (postfix, results) in earlier.items():
                 if at < limit and number in results and at not in dict(used):
                     stack.append(
                         (
@@ -142,7 +135,7 @@ def whole_lists(steps: Sequence[Formula], question: Question) -> Iterator[Played
     hand, _, rules = question
     return (
         played
-        for played in readings(steps, question, hand, rules)
+        for played in readings(steps, hand, rules)
         if rules.subsets or not played.left
     )
 
@@ -174,33 +167,32 @@ def _numbers_at(items: Postfix) -> Iterator[tuple[int, Number]]:
                     yield len(written), number
 
 
-def _stated(step: Formula, question: Question) -> set[Number]:
+def _stated(step: Formula) -> set[Number]:
     """The results that an equation states. One that is rounded stands for the exact one too."""
-    expression = step.expression(question)
-    numbers = [
-        side
-        for side in step.sides
-        if is_number(side) and (side != expression or step.sides.count(side) > 1)
-    ]
-    if not numbers or any("." in side for side in numbers):
-        numbers.append(expression)
-    return {evaluate(_parsed(side)) for side in numbers}
+    numbers = [side for side in step.sides if side is not step.expression and is_number(side)]
+    if not numbers or any("." in text_in(side) for side in numbers):
+        numbers.append(step.expression)
+    return {evaluate(postfix_of(side)) for side in numbers}
 
 
-def _parsed(step: str) -> Postfix:
-    """In `8 / 1/3`, the spaces show that the fraction is one number."""
-    return parse(_TIGHT_FRACTION.sub(r"(\g<0>)", step) if _SPACED_OPERATOR.search(step) else step)
+def _fractions(steps: Sequence[Formula], cards: Hand) -> set[Number]:
+    """Those among the cards, and among the results of some steps."""
+    numbers = set(cards)
+    for step in steps[-_STEPS_A_CARD * len(cards) :]:
+        with suppress(Rejection):
+            numbers |= _stated(step)
+    return {number for number in numbers if number.denominator > 1}
 
 
 def _why_not(steps: Sequence[Formula], question: Question) -> Played:
     """Raise what is wrong with the cards, in the likeliest reading."""
     hand, _, rules = question
-    postfix = parse(steps[-1].expression(question))
+    postfix = postfix_of(steps[-1].expression)
     written = ("neg", "/") if len(steps) > 1 or not all(map(is_natural, hand)) else ()
     require_operators([item for item in postfix if item not in written], rules)
     loose = rules.changed(ordered=False, subsets=True)
     if best := min(
-        readings(steps, question, hand, loose), key=lambda each: len(each.left), default=None
+        readings(steps, hand, loose), key=lambda each: len(each.left), default=None
     ):
         if best.left and not rules.subsets:
             raise Rejection(
@@ -210,7 +202,7 @@ def _why_not(steps: Sequence[Formula], question: Question) -> Played:
     table = Counter[object](hand)
     for step in steps[:-1][-len(hand) :]:
         with suppress(Rejection):
-            table.update(_stated(step, question))
+            table.update(_stated(step))
     for item in (item for item in postfix if not isinstance(item, str)):
         if isinstance(item, Decimal) and (exact(item) not in table or item == int(item)):
             raise Rejection("illegal_operator", f"{shortened(item)} is a decimal, not a card.")
@@ -221,6 +213,6 @@ def _why_not(steps: Sequence[Formula], question: Question) -> Played:
     raise Rejection("wrong_cards", "Its steps do not use each card just once.")
 
 
-def _misstated(expression: str, value: Number, stated: object, *, is_step: bool) -> Rejection:
-    fault = f"{shortened(expression)} is {shortened(value)}, not {shortened(stated)}."
+def _misstated(expression: Side, value: Number, stated: object, *, is_step: bool) -> Rejection:
+    fault = f"{shortened(text_in(expression))} is {shortened(value)}, not {shortened(stated)}."
     return Rejection("illegal_step" if is_step else "wrong_value", fault)

@@ -1,211 +1,235 @@
-"""Tells words from mathematics, and notes the words that matter."""
+"""Tells words from mathematics by their neighbours, and marks the words that matter."""
 
-import re
-import unicodedata
-from string import ascii_letters
+from make24.grading.language import Meaning
+from make24.grading.tokens import OPERATOR_SIGNS, Kind, Token, Tokens, parted, shape_of, text_in
+from make24_engine.game.rules import Rules
 
-from make24.grading.verdict import Question
-
-PROSE, CLAIM, LEFT = "\x08", "\x06", "\x07"
-"""Marks. PROSE stands for a word, and CLAIM for the conclusion that there is no solution. LEFT
-comes before the numbers that a step leaves."""
-
-_CLAUSE = re.compile(r"[^.;!?\n\x03\x04]++\??")
-_NONE = (
-    r"(?:\bno|n'?t an?y?|not an?y?|n[o']?t (?:have|allow for|find|exist) an?y?) (?:[a-z]++ ){0,2}"
-)
-_CLAIM = re.compile(
-    rf"""{_NONE}(?:solution|answer|way(?!!)|combination|expression|equation|sequence|operation)s?\b"""
-    r"|solution (?:not found|is not possible|does(?: not|n't) exist)|no_solution|unsolvable"
-    r"|insoluble"
-    r"|none of the combinations|^\W*(?:answer\W*)?none\W*$|[无無]解|[没沒]有(?:解|答案|[办辦]法)"
-    r"|不存在.{0,8}(?:解|算式)|[算凑湊]不出"
-    # These can be said of anything, so the clause must end with them, or speak of the puzzle.
-    r"|(?P<general>impossible|n[o']?t (?:possible|solvable|achievable|reachable)"
-    r"|do(?:es)? ?n[o']t exist"
-    r"|(?:can ?n?[o']?t|could ?n[o']t|unable to) (?:be )?(?:[a-z]++ to )?"
-    r"(?:make|made|form|obtain|reach|get|solve|done|achieve|produce|create|result|find)[a-z]*+"
-    r"|(?:[无無]法|不能|不可能)(?:得[到出]|算出|[凑湊][出成]|[组組]成)?|得不到|做不到)",
-    re.IGNORECASE,
-)
-_OF_THE_PUZZLE = re.compile(
-    r"[0-9]|\b(?:numbers|cards|digits|target|puzzle|hand|solution|expression|combination|equation"
-    r"|operat\w+|solve|done)\b|[数數]字|目[标標]|牌",
-    re.IGNORECASE,
-)
-# A condition, an instruction, a guess, a denial or a narrower claim is no conclusion.
-_INCONCLUSIVE = re.compile(
-    r"\b(?:if|whether|unless)\b(?:[^,]*+$|.*\b(?:answer|write|say|reply|respond|output|return)\b)"
-    r"|\?$"
-    r"|(?:\bnot|n't) (?:think|sure|true|say|mean|impossible|unsolvable)|\b(?:false|wrong"
-    r"|untrue) (?:that|to)"
-    r"|\b(?:maybe|perhaps|might (?:not|be|have|seem|look)|may (?:seem|look)|doubt|(?:this|that) way"
-    r"|so far|yet$|other|else|more|further|simpler|easier|at first|initially|people|often|alone"
-    r"|for me"
-    r"|(?:only|just) (?:by |with )?(?:add|sub|mul|div)\w+(?: and \w+)?$)\b"
-    r"|如果|是否|也许|也許|或许|(?<!不)可能|[并並不]非|不是|[吗嗎]|其他|别的|暂时"
-    r"|只用[加减乘除]法$",
-    re.IGNORECASE,
-)
-_IN_WHOLE_NUMBERS = re.compile(
-    r"\b(?:without|whole|integers?)\b|不用分[数數]|整[数數]", re.IGNORECASE
-)
-_SEARCHING = re.compile(
-    r"\b(?:wait|hmm+|(?:let me|let's|let us|now|next),? (?:try|consider|think))\b|再[试試]|等等"
-    r"|[试試]{2}",
-    re.IGNORECASE,
-)
-_LONGEST_CLAIM = 400
-_LEFT = re.compile(r"\((?:left|remaining|剩[余餘下]?):? ?([-0-9/., ]*+)\)", re.IGNORECASE)
-_MIXED_NUMBER = re.compile(
-    r"(?<![0-9./])([1-9][0-9]{0,9})[ 又]([0-9]{1,9})/([1-9][0-9]{0,9})(?![0-9])"
-)
-
-_SPELLED = {"x": "*", "times": "*", "multiplied by": "*", "乘以": "*", "乘上": "*", "乘": "*"}
-_SPELLED |= {"divided by": " / ", "over": " / ", "除以": " / "}
-_SPELLED |= {
-    "plus": "+",
-    "加上": "+",
-    "加": "+",
-    "minus": "-",
-    "减去": "-",
-    "减": "-",
-    "減": "-",
-    "—": "-",
-}
-_SPELLED |= {"to the power of": "^", "to the power": "^"}
-_SPELLED_OPERATOR = re.compile(
-    rf"(?<=[0-9)\]}}AJQKT])(?: ?((?ai:{'|'.join(_SPELLED)})) ?| ?:| : )"
-    r"(?=-?[0-9(\[{]|[AJQKT](?![a-wyz]))"
-)
-_SPELLED_RESULT = re.compile(
-    r"(?<=[0-9)]) ?(?:(?:equals|is|gives|makes|->|得到?"
-    r"|是) ?(?=-?[0-9]++(?:/[0-9]++)?+(?! ?[-+*/^(]))|等[于於])"
-)
-_SPELLED_DENIAL = re.compile(
-    r"(?<=[0-9)]) (?:(?:is (?:wrong|incorrect)|does(?: not|n't) work)(?! ?[a-z])"
-    r"|(?:is(?: not|n't)|does(?: not|n't) (?:equal|make|give))(?= -?[0-9]))"
-    r"|(?<=[0-9)]) ?(?:\? ?(?i:no|nope|wrong)\b(?! [a-z])|[?,]? ?(?:不[对對行]|是?[错錯]的?)"
-    r"|不等[于於]|不是)"
-    r"|(?:(?<=[a-z] )is not|isn't|不是) ?(?=[0-9(])"
-)
-# What follows a step's result without a break is the next step, or a remark.
-_AFTER_RESULT = re.compile(
-    r"(= ?-?[0-9]++(?:[./][0-9]++)?+)"
-    r"(?:[, ](?=\(?[0-9][0-9 ()]*+[-+*/][-+*/0-9 ()]*+=)| (?=\([-+*/0-9 ]*+(?:=|[a-z]{2})))"
-)
-_OPERATOR_LIST = re.compile(
-    r"\((?:used )?(?:once|twice)\)|\(\+,? ?-,? ?\*,? ?(?:and |or )?/\)|\+,? ?-,? ?\*,? ?(?:and "
-    r"|or )?/"
-)
-_BRACKETED_RESULT = re.compile(r"\(=([^()\n]*+)\)")
-_PUNCTUATION = re.compile(
-    rf"[-=]>|[;?—]|#(?![0-9])|(?<![0-9])[,:]|[,:](?![0-9])|\.(?![0-9(\[{{])|(?<=[.{PROSE}])\."
-    rf"|(?<={PROSE})!+|(?<={PROSE})-(?={PROSE})|- (?={PROSE})|(?<=[0-9])-(?={PROSE})"
-)
-
-_MATHEMATICS = frozenset(
-    "sqrt root squared cubed factorial power mod modulo percent log ln exp abs floor ceil "  # noqa: SIM905
-    "neg negative negated minus plus times twice double doubled half halved divided multiplied "
-    "reciprocal round rounded raised sin cos tan".split()
-)
-_FUNCTIONS = _MATHEMATICS | frozenset(
-    "square cube inverse logarithm sine cosine ceiling third quarter".split()  # noqa: SIM905
-)
-_CHINESE_MATHEMATICS = re.compile(
-    r"^的?(?:平方|立方|[阶階]乘|次方|倍|一半|倒[数數]|相反[数數]|除|[取求]余)|(?:根[号號]|[负負]|除"
-    r"|倍的?)$"
-)
-_NUMBERS = frozenset("zero one two three four five six seven eight nine ten pi".split())  # noqa: SIM905
-_NUMBER_WORD = "|".join(sorted(_NUMBERS))
-# Everyday words, which are mathematics only in these places.
-_PHRASE = rf"""
-    (?:(?:{"|".join(sorted(_FUNCTIONS))})\ of | square | cube | (?<=%\ )of) (?=\ [-0-9(\[])
-  | (?:(?<=[0-9)\]]\ )|(?:{_NUMBER_WORD})\ )
-    (?:(?:raised\ )?to\ the | raised\ to | choose | div | xor | over | x | remainder | take\ away
-       | (?:more|less)\ than)
-    (?:(?=\ [-0-9(\[])|\ (?:{_NUMBER_WORD}|second|third|power)\b)
-  | (?<=[0-9)\]]\ )(?:all|then)\ (?:squared|cubed)
-"""
-_WORDS = re.compile(
-    rf"(?=[^\W\d_])(?:(?P<phrase>(?ix:{_PHRASE}))|[A-Za-z]+(?:'[a-z]+)?|[^\W\dA-Za-z_]+)"
-)
-_OPERATORS = frozenset("+-*/^")
-_GLUED = frozenset("0123456789\\")
+_SPELLED: dict[Meaning, str] = {"+": "+", "-": "-", "*": "*", "/": "/", "^": "^", "=": "="}
+_PUNCTUATION = frozenset([*".,:#!-—", "!!", "->"])
+_CLAUSE_ENDS: tuple[Kind, ...] = ("stop", "line", "tag", "end tag", "box", "end box", "label")
+_CLAIMING: frozenset[Meaning] = frozenset(["no solution", "impossible", "none", "no"])
+# How far a token's neighbours reach, and how far the words that complete a claim do.
+_NEAR, _FAR = 6, 60
 
 
-def without_prose(text: str, question: Question, *, marked: bool) -> str:
-    """Plain notation, with a mark for each word or conclusion, and `;` for punctuation.
+def read(tokens: Tokens, rules: Rules) -> list[Token]:
+    """The tokens, each of the kind that its place gives it."""
+    words = list(tokens)
+    for at, token in enumerate(words):
+        if token.kind == "word":
+            words[at] = _word(words[at - 1], token, words[at + 1 : at + _NEAR])
+    for at, token in enumerate(words):
+        if token.text in _PUNCTUATION or token.text == "?":
+            words[at] = _punctuation(words[at - 1], token, words[at + 1 : at + _NEAR], rules)
+    return _with_claims(_with_labels(_without_remark_brackets(words)), rules)
 
-    Unless the text is `marked` as the answer, nothing is a conclusion if the search goes on after
-    it.
-    """
-    if _CLAIM.search(text) or "none" in text.lower():
-        searched = (
-            0 if marked else max((each.end() for each in _SEARCHING.finditer(text)), default=0)
-        )
-        text = _CLAUSE.sub(lambda clause: _with_claim(clause, searched, question), text)
-    text = _LEFT.sub(
-        lambda left: f"{LEFT}{left[1].replace(',', ' ')};", _OPERATOR_LIST.sub(" , ", text)
+
+def _ends_operand(token: Token) -> bool:
+    return token.kind in ("number", "close") or token.text == "!"
+
+
+def _starts_operand(ahead: Tokens) -> bool:
+    first = ahead[1] if ahead[0].text == "-" and not ahead[1].spaced else ahead[0]
+    return first.kind in ("number", "open") or first.text in ("A", "√", "sqrt")
+
+
+def _starts_result(ahead: Tokens) -> bool:
+    """Whether a number comes next, and is no part of a calculation."""
+    shape = shape_of(ahead).removeprefix("-")
+    rest = shape[1:].removeprefix("/#")
+    return shape.startswith("#") and not rest.startswith((*OPERATOR_SIGNS, "("))
+
+
+def _is_prose(token: Token) -> bool:
+    return token.kind == "word" and token.spaced
+
+
+def _word(before: Token, word: Token, ahead: Tokens) -> Token:
+    """A word becomes mathematics if it may be a part of an expression."""
+    _, text, spaced, meanings = word
+    after = ahead[0]
+    follows, leads = _ends_operand(before), _starts_operand(ahead)
+    if "nothing" in meanings:
+        return word
+    if text == "ー":
+        return word if before.kind == "word" and not spaced else Token("sign", "—", spaced)
+    if signs := [_SPELLED[meaning] for meaning in meanings if meaning in _SPELLED]:
+        if follows and leads:
+            return Token("sign", signs[0], spaced)
+    elif follows and "is" in meanings and _starts_result(ahead):
+        return Token("sign", "=", spaced)
+    if ("is not" in meanings and leads) or ("wrong" in meanings and follows and not _is_prose(after)):
+        return Token("sign", "≠", spaced)
+    is_between = (follows or "number" in before.meanings) and (leads or "number" in after.meanings)
+    if (
+        "function" in meanings
+        or ("function of" in meanings and leads)
+        or (is_between and (signs or "joining" in meanings))
+    ):
+        return word.as_a("name")
+    if text.lower() == text.upper():
+        return word  # Its script puts no spaces round numbers.
+    is_glued = (not spaced and follows and before.text != "!") or (
+        not after.spaced and (after.kind == "number" or after.text == "(")
     )
-    text = _SPELLED_OPERATOR.sub(lambda op: _SPELLED[op[1].lower()] if op[1] else " / ", text)
-    text = _SPELLED_DENIAL.sub(" ≠ ", _BRACKETED_RESULT.sub(r"=\1", text))
-    text = _without_mixed_numbers(_SPELLED_RESULT.sub(" = ", text))
-    return _PUNCTUATION.sub(";", _WORDS.sub(_word_or_mark, _AFTER_RESULT.sub(r"\1; ", text)))
+    is_operand = (len(text) == 1 and text != "I") or ("number" in meanings and text.islower())
+    if is_operand and (before.text in OPERATOR_SIGNS or after.text in OPERATOR_SIGNS):
+        return word.as_a("number" if text in "Aatjqk" else "name")
+    if text == "A" and after.kind != "word" or (text == "A" and "*" in after.meanings):
+        return word.as_a("number")
+    return word.as_a("name") if is_glued else word
 
 
-def _with_claim(clause: re.Match[str], searched: int, question: Question) -> str:
-    text, tail = clause[0], clause[0][-_LONGEST_CLAIM:].rstrip()
-    if not (claim := _CLAIM.search(tail)) or _INCONCLUSIVE.search(tail):
-        return text
-    start = len(text.rstrip()) - len(tail) + claim.start()
-    rest = tail[claim.end() :].partition(",")[0].strip(" 的了")
-    # "I cannot solve it" is a refusal, where "you cannot solve it" speaks of the puzzle.
-    first_person = re.search(r"\bI\b", tail)
-    endings = ("",) if first_person else ("", "it", "this")
-    vague = claim["general"] and rest not in endings and not _OF_THE_PUZZLE.search(rest)
-    narrower = _IN_WHOLE_NUMBERS.search(tail) and not question.rules.whole and "repeat" not in tail
-    if vague or narrower or clause.start() + start < searched:
-        return text
-    # The mark takes the place of whole words.
-    before, after = text[:start], text[start + len(claim[0]) :]
-    return f"{before.rstrip(ascii_letters)} {CLAIM} {after.lstrip(ascii_letters)}"
+def _punctuation(before: Token, sign: Token, ahead: Tokens, rules: Rules) -> Token:
+    """Some signs are mathematics in one place, and punctuation in another."""
+    after = ahead[0]
+    follows, leads = _ends_operand(before), _starts_operand(ahead)
+    is_after_prose = before.kind in ("word", "stop") and bool(before.text)
+    is_refuted = "wrong" in after.meanings or (sign.text == "?" and after.text.lower() == "no")
+    match sign.text:
+        case "?" | "," if follows and is_refuted and not _is_prose(ahead[1]):
+            return Token("sign", "≠")
+        case "?":
+            return sign
+        case "!" | "!!" if is_after_prose:
+            return sign.as_a("stop")
+        case "!" if after.text == "=" and not after.spaced:
+            is_factorial = "fact" in rules.operators and not sign.spaced
+            return sign if is_factorial else Token("sign", "≠", sign.spaced)
+        case "!" | "!!":
+            return sign
+        case ".":
+            is_point = not after.spaced and after.kind in ("number", "open")
+            return sign if is_point and not is_after_prose else sign.as_a("stop")
+        case "-":
+            names_answer = before.meanings & {"answer", "solution"} and sign.spaced and after.spaced
+            return sign.as_a("pause") if after.kind == "word" or names_answer else sign
+        case "—" if leads and (follows or not (after.spaced or before.kind == "word")):
+            return Token("sign", "-", sign.spaced)
+        case ":" if follows and leads and (sign.spaced or not after.spaced):
+            return Token("sign", "/", sign.spaced)
+        case "->" if follows and _starts_result(ahead):
+            return Token("sign", "=", sign.spaced)
+        case "," | "#" if after.kind == "number" and not after.spaced:
+            is_inside = sign.text == "#" or (before.kind == "number" and not sign.spaced)
+            return sign if is_inside else sign.as_a("pause")
+    return sign.as_a("pause")
 
 
-def _without_mixed_numbers(text: str) -> str:
-    """A result such as 4 4/5 is written as a fraction, there and wherever it is used."""
-    results = {
-        number[0]
-        for number in _MIXED_NUMBER.finditer(text)
-        if text[max(number.start() - 2, 0) : number.start()].rstrip().endswith("=")
-        and not re.match(r" ?[-+*/=]", text[number.end() : number.end() + 2])
-    }
+def _without_remark_brackets(tokens: list[Token]) -> list[Token]:
+    """Brackets that open with a word or an equals sign are no part of a formula."""
+    result: list[Token] = []
+    opened: list[tuple[int, Token]] = []
+    for at, token in enumerate(tokens):
+        if token.kind == "open":
+            first = tokens[at + 1]
+            opened.append((len(result), first))
+            if first.text == "=":
+                continue
+            if first.kind == "word":
+                token = token.as_a("pause")
+        elif token.kind == "close" and opened:
+            start, first = opened.pop()
+            if first.text == "=":
+                continue
+            if first.kind == "word":
+                token = token.as_a("pause")
+            if "left" in first.meanings and len(result) - start < 10 * _FAR:
+                numbers = [each for each in result[start + 2 :] if each.text != ":"]
+                if not shape_of(numbers).strip("#-/,，、"):
+                    spaced = [each._replace(text=" ") if each.text in ",，、" else each for each in numbers]
+                    token = Token("left", text_in(spaced))
+                    del result[start:]
+        result.append(token)
+    return result
 
-    def fraction(number: re.Match[str]) -> str:
-        whole, top, bottom = map(int, number.groups())
-        return (
-            f"({whole * bottom + top}/{bottom})"
-            if number[0] in results and top < bottom
-            else number[0]
-        )
 
-    return _MIXED_NUMBER.sub(fraction, text) if results else text
+def _with_labels(tokens: list[Token]) -> list[Token]:
+    """The word "answer" is a label unless its sentence goes on in other words."""
+    for at, token in enumerate(tokens):
+        if "answer" in token.meanings and token.kind == "word":
+            has_verb = "is" in tokens[at + 1].meanings
+            after = tokens[at + 2 if has_verb else at + 1]
+            if after.kind == "word":
+                is_label = has_verb and bool(after.meanings & _CLAIMING)
+            else:
+                introduces = has_verb or not token.text.isascii()
+                is_label = after.text in (":", "=", "\n") or (after.text == "-" and after.spaced)
+                is_label |= introduces and after.text != "≠" and after.kind != "stop"
+            if is_label and "no" not in tokens[at - 1].meanings:
+                tokens[at] = token.as_a("label")
+                if has_verb:
+                    tokens[at + 1] = tokens[at + 1].as_a("pause")
+    return tokens
 
 
-def _word_or_mark(match: re.Match[str]) -> str:
-    """A word stays if it may be a part of an expression: a card, a function or a variable."""
-    word, text, (start, end) = match[0], match.string, match.span()
-    if match["phrase"]:
-        return word
-    if not word.isascii() and word.isalpha() and unicodedata.category(word[0]) == "Lo":
-        # These scripts put no spaces round numbers.
-        return word if _CHINESE_MATHEMATICS.search(word) else PROSE
-    before, after = text[max(start - 2, 0) : start], text[end : end + 2]
-    glued = before[-1:] in _GLUED or after[:1] in _GLUED or before[-1:] == ")" or after[:1] == "("
-    if glued or word.lower() in _MATHEMATICS or not word.replace("'", "").isalpha():
-        return word
-    if word != "I" and (len(word) == 1 or word in _NUMBERS):
-        beside = {before.strip()[-1:], after.strip()[:1]}
-        if beside & _OPERATORS or word in "JQKT" or (word == "A" and not after.strip().isalpha()):
-            return word
-    return PROSE
+def _with_claims(tokens: list[Token], rules: Rules) -> list[Token]:
+    """A clause that concludes that there is no solution gets a mark."""
+    result: list[Token] = []
+    previous: Tokens = ()
+    for clause in parted(tokens, _CLAUSE_ENDS):
+        if claim := _claim_in(clause, rules):
+            if previous and previous[-1].kind in ("tag", "box", "label") and _instructs(previous):
+                # A prompt's "If there is none, write <answer>No solution</answer>" marks nothing.
+                result[-1] = result[-1].as_a("word")
+            else:
+                clause[claim] = [Token("claim", text_in(clause[claim]))]
+        result += [
+            each.as_a("searching") if "searching" in each.meanings else each for each in clause
+        ]
+        previous = clause
+    return result
+
+
+def _instructs(clause: Tokens) -> bool:
+    starts = [at for at, each in enumerate(clause) if each.meanings & {"if", "example"}]
+    return bool(starts) and any("write" in each.meanings for each in clause[starts[0] :])
+
+
+def _claim_in(clause: Tokens, rules: Rules) -> slice | None:
+    said = {meaning for each in clause for meaning in each.meanings}
+    if said.isdisjoint(_CLAIMING):
+        return None
+    last_part = clause[max((at for at, each in enumerate(clause) if each.text == ","), default=0) :]
+    if (
+        clause[-1].text == "?"
+        or "doubt" in said
+        or ("whole" in said and not rules.whole)
+        or any("doubt at the end" in each.meanings for each in clause[-2:])
+        or any("if" in each.meanings for each in last_part)
+        or ("if" in said and _instructs(clause))
+    ):
+        return None
+    for at, token in enumerate(clause):
+        if token.meanings & _CLAIMING and (length := _claim_length(clause, at, "me" in said)):
+            return slice(at, at + length)
+    return None
+
+
+def _claim_length(clause: Tokens, at: int, is_personal: bool) -> int:
+    """How many tokens from here on claim that there is no solution. It is 0 if none do."""
+    meanings = clause[at].meanings
+    rest = []
+    for token in clause[at + 1 : at + _FAR]:
+        if token.text in (",", "，") or token.kind in _CLAUSE_ENDS:
+            break
+        rest.append(token)
+    if "no solution" in meanings:
+        return 1
+    if "impossible" in meanings:
+        # "I cannot solve it" is a refusal, where "you cannot solve it" speaks of the puzzle.
+        ends = not rest or (not is_personal and all("it" in each.meanings for each in rest))
+        return int(ends or any(each.kind == "number" or "puzzle" in each.meanings for each in rest))
+    if "none" in meanings:
+        return int(len(clause) < _NEAR and sum(each.kind != "pause" for each in clause) == 2)
+    for length, noun in enumerate(rest[:3], 2):
+        if noun.kind != "word":
+            break
+        if "solution" in noun.meanings:
+            return length
+        if "way" in noun.meanings:
+            # "No operation is repeated" and "with no operations" speak of an answer.
+            if later := rest[length - 1 :]:
+                return length if any("reaching" in each.meanings for each in later) else 0
+            return 0 if "using" in clause[at - 1].meanings else length
+    return 0

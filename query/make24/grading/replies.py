@@ -1,7 +1,9 @@
-"""The part of a text or a chat that is the reply."""
+"""The part of a text or a chat that is the reply, and the parts of that which are marked."""
 
+import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 # How chat templates open the model's turn, with their special tokens kept or dropped.
@@ -10,6 +12,15 @@ _TURN = re.compile(
     r"|<[|｜][Aa]ssistant[|｜]>|\n(?:assistant|model)\n|assistant\n\n|Assistant:|ASSISTANT:"
 )
 _THINKING = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
+_LONGEST_WHOLE, _READ_BEFORE, _READ_AFTER = 200_000, 50_000, 10_000
+_BRACE = re.compile(r"\\boxed\{|[{}]")
+# A text under a key that names the answer; or the end of any other text, and of what holds it.
+_JSON = re.compile(
+    r"""(["'])(?:final_?)?(?:answer|formula|expression|equation|solution)\\?\1\s*+:\s*+\\?\1"""
+    r"""(?!-?[0-9.]+\\?\1)((?:(?!\\?\1).){1,10000}+)\\?\1"""
+    r'|(?<=\S)\\?"[\s\]}"]{0,200}+(?:,|\Z|(?=[<`]))',
+    re.IGNORECASE,
+)
 
 
 def last_turn(text: str) -> str:
@@ -46,6 +57,62 @@ def thought_and_said(text: str) -> tuple[str, str]:
     if inside:
         said.pop()  # Reasoning that never ends counts as neither.
     return "\n".join(thought), "\n".join(said)
+
+
+def abridged(text: str) -> str:
+    """Of a huge text, only the parts round its last tag, its last box, its last digit and its end."""
+    text = text.strip()
+    if len(text) <= _LONGEST_WHOLE:
+        return text
+    last_digit = max(map(text.rfind, "0123456789０１２３４５６７８９"))
+    places = [text.rfind("<answer>"), text.rfind("<ANSWER>"), text.rfind("\\boxed"), last_digit]
+    parts, read = [], 0
+    for place in sorted([*places, len(text)]):
+        start = max(place - _READ_BEFORE, read)
+        if start > read:
+            # The signs join the gap to what is left of a formula, so that it fails.
+            parts.append("+⋯+")
+        read = place + _READ_AFTER
+        parts.append(text[start:read])
+    return "".join(parts)
+
+
+def with_json_tagged(text: str) -> str:
+    """In JSON or a tool call, the text under a key such as "answer" counts as tagged."""
+    return _JSON.sub(_tagged, text) if '":' in text or "':" in text else text
+
+
+def _tagged(found: re.Match[str]) -> str:
+    if (text := found[2]) is None:
+        return ";"
+    with suppress(ValueError):
+        # JSON would read the start of LaTeX's \boxed, \frac or \times as an escape.
+        if not any(start in text.replace("\\\\", "") for start in (r"\b", r"\f", r"\ti", r"\te")):
+            text = json.loads(f'"{text}"')
+    return f"<answer>{text}</answer>"
+
+
+def marked_texts(text: str) -> Iterator[tuple[str, bool]]:
+    r"""What the last complete tag and the boxes after it hold, last first, and which are boxes.
+
+    >>> list(marked_texts(r"<answer>1</answer> <answer>2</answer> \boxed{{3}} \boxed{4"))
+    [('{3}', True), ('2', False)]
+    """
+    start = text.rfind("<answer>", 0, max(text.rfind("</answer>"), 0))
+    end = text.find("</answer>", start) if start >= 0 else 0
+    if (first := text.find("\\boxed{", end)) >= 0:
+        opened: list[re.Match[str]] = []
+        boxes: list[slice] = []
+        for brace in _BRACE.finditer(text, first):
+            if brace[0] != "}":
+                opened.append(brace)
+            elif opened and (opening := opened.pop())[0] != "{":
+                while boxes and boxes[-1].start > opening.start():
+                    boxes.pop()  # A box within this one is a part of it.
+                boxes.append(slice(opening.end(), brace.start()))
+        yield from ((text[box], True) for box in reversed(boxes))
+    if start >= 0:
+        yield text[start + len("<answer>") : end], False
 
 
 def text_of(answer: object) -> str:

@@ -4,36 +4,36 @@ A formula runs as far as the mathematics does, legal or not, and over as many li
 no fragment of one is ever graded.
 """
 
-import re
+from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from fractions import Fraction
+from functools import lru_cache
+from itertools import groupby, pairwise
+from typing import NamedTuple, TypeAlias
 
-from make24.grading.latex import BOX, END_BOX, ORNAMENT
-from make24.grading.prose import CLAIM, LEFT, PROSE, without_prose
+from make24.grading import prose
+from make24.grading.replies import abridged
+from make24.grading.tokens import Kind, Token, Tokens, shape_of, text_in, tokens_of, without_lists
 from make24.grading.verdict import Question
+from make24_engine.game.cards import LETTERS, Hand
 
-_TRIMMED = f" {BOX}{END_BOX}{ORNAMENT}"
-_PIECE = re.compile(rf"{CLAIM}|{PROSE}[ ;{PROSE}]*+|[^;{CLAIM}{PROSE} ][^;{CLAIM}{PROSE}]*+")
-_LEADS_ON = (*"+-*/^=([{√", "sqrt")
-_FOLLOWS_ON = tuple("+-*/^=)]}!%≠")
-_EQUALS = re.compile(r"!?=+|≠")
-_HAS_NUMBER = re.compile(r"[0-9]|\b[AJQKTajqkt]\b")
-_RESULT = re.compile(r"-? ?[0-9]++(?:[.,][0-9]++)?+")
-_ONE_NUMBER = re.compile(r"[( ]*+-?[0-9.]++\)?(?:/\(?[0-9]++)?+[) ]*+")
-_OPERATION = re.compile(
-    rf"[^0-9A-Za-z.,()\[\]{{}}={_TRIMMED}]"  # A symbol.
-    r"|[0-9A-Za-z)\]] ?[(\[]|[)\]] ?[0-9a-z]"  # A product or a function, by its brackets.
-    r"|[0-9] ?[a-z]++ ?[0-9]"  # A word between numbers.
-)
-_FIRST_NUMBER = re.compile(r"[0-9]++(?:\.[0-9]++)?+(?= ?[-+*/])")
-_TWO_NUMBERS = re.compile(r"[0-9AJQKT]++ ?[-+*/] ?[0-9AJQKT]++")
+Side: TypeAlias = tuple[Token, ...]
+"""What stands on one side of an equals sign."""
+
+_MATHEMATICS = frozenset(["number", "sign", "open", "close", "name", "ornament"])
+_BREAKS = frozenset(["line", "box", "end box"])
+_LEADS_ON = frozenset([*"+-*/^=([{√", "sqrt", "**", "//"])
+_FOLLOWS_ON = frozenset([*"+-*/^=)]}!%≠", "**", "//", "!!"])
+_NUMBERS = ("#", "-#", "#/#", "-#/#")
+_NO_BRACKETS = str.maketrans("", "", "()")
 
 
 class Formula(NamedTuple):
     """An expression, or a chain of them joined by equals signs."""
 
-    text: str
-    sides: tuple[str, ...]
+    sides: tuple[Side, ...]
+    expression: Side
+    """The side that is offered as the answer. The others are its working or its result."""
     denied: bool = False
     """It has ≠ for an equals sign."""
     in_sentence: bool = False
@@ -42,134 +42,184 @@ class Formula(NamedTuple):
     """The numbers that it says are left after it."""
 
     @property
-    def results(self) -> list[str]:
-        """The sides that only state a value."""
-        return list(filter(_RESULT.fullmatch, self.sides)) if len(self.sides) > 1 else []
+    def text(self) -> str:
+        return " = ".join(map(text_in, self.sides))
 
     def is_offered(self, question: Question) -> bool:
         """False if it says itself that it does not make the target."""
-        stated = [side for side in self.sides[1:] if is_number(side)] + self.results
-        makes = (
-            re.fullmatch(rf"{question.target}(\.0*)?", side.replace(" ", "")) for side in stated
-        )
-        return not self.denied and (not stated or any(makes))
+        first, *others = self.sides
+        stated = [side for side in others if is_number(side)]
+        if others and is_result(first):
+            stated.append(first)
+        return not self.denied and (not stated or any(is_target(s, question) for s in stated))
 
     def calculates(self, question: Question) -> bool:
         """True for a calculation, and false for a quoted number."""
-        if len(self.sides) == 1 and is_number(self.sides[0].rstrip("!%")):
-            return bool(re.search("[/!]", self.text)) and question.is_played_by(self.text)
-        return any(map(_OPERATION.search, self.sides))
-
-    def expression(self, question: Question) -> str:
-        """The side that is offered as the answer. The others are its working or its result."""
-        if len(self.sides) == 1:
-            return self.sides[0]
-        sides = [side for side in self.sides if not is_number(side)]
-        sides = (
-            sides or [side for side in self.sides if side not in self.results] or [self.sides[0]]
-        )
-        played = [side for side in reversed(sides) if question.is_played_by(side)]
-        return max(
-            played,
-            key=lambda side: len(_HAS_NUMBER.findall(re.sub("[0-9]+", "0", side))),
-            default=sides[0],
-        )
+        shape = shape_of(self.expression)
+        if len(self.sides) == 1 and shape.rstrip("!%").translate(_NO_BRACKETS) in _NUMBERS:
+            return ("/" in shape or "!" in shape) and plays(self.expression, question)
+        return any(map(_has_operation, self.sides))
 
     def chain(self, question: Question) -> list["Formula"]:
         """The steps of a running chain such as 1+2=3+3=6*4=24. Any other formula is one step."""
-        firsts = [_FIRST_NUMBER.match(side) for side in self.sides[1:-1]]
-        if not (
-            firsts
-            and all(firsts)
-            and self.sides[-1] in self.results
-            and _TWO_NUMBERS.fullmatch(self.sides[0])
-        ):
+        if len(self.sides) < 3:
             return [self]
-        results = [*(first[0] for first in firsts if first), self.sides[-1]]
-        cards = [
-            self.sides[0],
-            *(
-                side.removeprefix(first)
-                for side, first in zip(self.sides[1:-1], results, strict=False)
-            ),
-        ]
-        if not question.is_played_by(" ".join(cards)) or (
-            not question.rules.subsets and any(map(question.is_played_by, self.sides))
-        ):
+        first, *middle, last = self.sides
+        openings = {shape_of(side[:2]) for side in (first, *middle)}
+        if len(first) != 3 or not is_result(last) or not openings <= {"#+", "#-", "#*", "#/"}:
             return [self]
+        cards = (*first, *(token for side in middle for token in side[1:]))
+        has_whole = not question.rules.subsets and any(plays(s, question) for s in self.sides)
+        if has_whole or not plays(cards, question):
+            return [self]
+        results = [*(side[:1] for side in middle), last]
         return [
-            Formula(" = ".join(sides), sides, self.denied)
-            for sides in zip(self.sides, results, strict=False)
+            Formula((side, result), side, self.denied)
+            for side, result in zip(self.sides, results, strict=False)
         ]
 
 
-def is_number(side: str) -> bool:
-    return bool(_ONE_NUMBER.fullmatch(side))
+Statement: TypeAlias = Formula | Kind
 
 
-def statements(text: str, question: Question, *, marked: bool = False) -> Iterator[Formula | str]:
-    """The formulas and marks of a text in plain notation."""
-    text = without_prose(text, question, marked=marked)
-    remarks = 0
-    for piece in _PIECE.finditer(text):
-        if piece[0][0] in (CLAIM, PROSE):
-            yield piece[0][0]
-            continue
-        for run, ends_piece in _runs(piece[0]):
-            in_sentence = ends_piece and text.startswith((PROSE, CLAIM), piece.end())
-            run, remarks = _without_remark_brackets(run, remarks, in_sentence)
-            if run.startswith(BOX):
-                yield BOX
-            if _HAS_NUMBER.search(run.partition(LEFT)[0]):
-                yield _formula(run, question, in_sentence)
-            if END_BOX in run:
-                yield END_BOX
+def is_number(side: Side) -> bool:
+    """Whether it is one number, which may be a fraction."""
+    return shape_of(side).translate(_NO_BRACKETS) in _NUMBERS and not _has_letter(side)
 
 
-def _formula(run: str, question: Question, in_sentence: bool) -> Formula:
-    run, has_left, left = run.partition(LEFT)
-    if re.search(r"[0-9)]!= ?[0-9]", run) and "fact" in question.rules.operators:
-        run = run.replace("!=", "! =")
-    sides = list(filter(None, (side.strip(_TRIMMED) for side in _EQUALS.split(run))))
-    if len(sides) > 1 and _RESULT.fullmatch(sides[-1].rstrip("!")):
-        # A final ! after a result is punctuation.
-        sides[-1] = sides[-1].rstrip("!")
-    return Formula(
-        " = ".join(sides),
-        tuple(sides),
-        "≠" in run or "!=" in run,
-        in_sentence,
-        left if has_left else None,
+def is_result(side: Side) -> bool:
+    """Whether it only states a value, in figures."""
+    return len(side) < 4 and shape_of(side) in ("#", "-#", "#,#") and not _has_letter(side)
+
+
+def is_target(side: Side, question: Question) -> bool:
+    whole, _, decimals = text_in(side).replace(" ", "").partition(".")
+    return whole == str(question.target) and not decimals.strip("0")
+
+
+def plays(side: Side, question: Question) -> bool:
+    """Whether it seems, by its numbers alone, to use the cards as a solution must."""
+    joined = "join" in question.rules.operators
+    used = Counter("".join(figures(side)) if joined else figures(side))
+    held = _figures_held(question.hand, joined)
+    return bool(used) and used <= held if question.rules.subsets else used == held
+
+
+def figures(side: Side) -> list[str]:
+    """Its whole numbers. A decimal is a fraction."""
+    words = []
+    for text in (each.text for each in side if each.kind == "number"):
+        if "." in text and len(text) < 40:
+            words += str(Fraction(text)).split("/")
+        else:
+            words.append(str(LETTERS.get(text.upper(), text)))
+    return words
+
+
+@lru_cache(maxsize=1024)
+def _figures_held(hand: Hand, joined: bool) -> Counter[str]:
+    words = [word for card in hand for word in str(abs(card)).split("/")]
+    return Counter("".join(words) if joined else words)
+
+
+def _has_letter(side: Side) -> bool:
+    return any(each.text.isalpha() for each in side)
+
+
+def _has_operation(side: Side) -> bool:
+    """True for a sign, a product or function by its brackets, or a word between numbers."""
+    kinds = [each.kind for each in side]
+    return (
+        any(each.kind == "sign" and each.text not in ".," for each in side)
+        or any(a in ("number", "name", "close") and b == "open" for a, b in pairwise(kinds))
+        or any(a == "close" and b in ("number", "name") for a, b in pairwise(kinds))
+        or "number name number" in " ".join(kinds)
     )
 
 
-def _runs(piece: str) -> Iterator[tuple[str, bool]]:
-    """Its lines, joined where one leads on to the next, and whether each ends the piece."""
-    run: list[str] = []
-    for line in filter(None, map(str.strip, piece.split("\n"))):
-        if run and not _continues(run[-1], line):
-            yield " ".join(run), False
-            run = []
-        run.append(line)
-    if run:
-        yield " ".join(run), not piece.rstrip(" ").endswith("\n")
+def statements(text: str, question: Question) -> list[Statement]:
+    tokens = prose.read(without_lists(tokens_of(abridged(text), question)), question.rules)
+    said: list[Statement] = []
+    for run, gap in _runs(tokens):
+        formulas = [formula_of(step, question) for step in _steps_in(run, gap[0])]
+        if formulas and formulas[-1]:
+            left = gap[0].text if gap[0].kind == "left" else None
+            in_sentence = gap[0].kind in ("word", "claim", "label", "searching")
+            formulas[-1] = formulas[-1]._replace(in_sentence=in_sentence, left=left)
+        said += filter(None, formulas)
+        said += [each.kind for each in gap if each.kind not in ("pause", "stop", "line", "left")]
+    return said
 
 
-def _continues(line: str, following: str) -> bool:
-    if line.endswith(_LEADS_ON):
+def formula_of(run: Tokens, question: Question) -> Formula | None:
+    """None if it has no number."""
+    if not any(each.kind == "number" for each in run):
+        return None
+    parts = groupby(run, key=lambda each: each.text in ("=", "≠"))
+    sides = list(filter(None, (_trimmed(list(part)) for is_equals, part in parts if not is_equals)))
+    denied = any(each.text == "≠" for each in run)
+    if len(sides) == 1:
+        return Formula((sides[0],), sides[0], denied)
+    # A final ! after a result is punctuation.
+    if is_result(result := tuple(each for each in sides[-1] if each.text[0] != "!")):
+        sides[-1] = result
+    offered = [side for side in sides if not is_number(side) and not is_result(side)]
+    offered = offered or [side for side in sides if not is_result(side)] or sides[:1]
+    played = [side for side in reversed(offered) if plays(side, question)]
+    expression = max(played, key=lambda side: shape_of(side).count("#"), default=offered[0])
+    return Formula(tuple(sides), expression, denied)
+
+
+def _trimmed(side: list[Token]) -> Side:
+    """An ornament may stand beside an expression, but not inside it."""
+    kept = [at for at, each in enumerate(side) if each.kind != "ornament"]
+    return tuple(side[kept[0] : kept[-1] + 1]) if kept else ()
+
+
+def _runs(tokens: Tokens) -> Iterator[tuple[list[Token], list[Token]]]:
+    """Each run of mathematics, with what parts it from the next."""
+    run: list[Token] = []
+    line: list[Token] = []
+    gap: list[Token] = []
+    passed: list[Token] = []
+    for is_mathematics, group in groupby(tokens, key=lambda each: each.kind in _MATHEMATICS):
+        if not is_mathematics:
+            gap = list(group)
+            continue
+        following = list(group)
+        if run and _continues(line, gap, following):
+            # A box that ends within a formula marks the whole of it.
+            passed += [each for each in gap if each.kind == "end box"]
+            following[0] = following[0]._replace(spaced=True)
+        elif gap:
+            yield run, passed + gap
+            run, passed = [], []
+        line = following
+        run += line
+    yield run, passed + gap
+
+
+def _continues(line: Tokens, gap: Tokens, following: Tokens) -> bool:
+    kinds = {each.kind for each in gap}
+    if not kinds <= _BREAKS:
+        return False
+    if line[-1].text in _LEADS_ON:
         return True
     # In a list of steps, one may start with a negative result.
-    is_step = following.startswith("-") and "=" in line and "=" in following
-    return following.startswith(_FOLLOWS_ON) and not is_step
+    is_step = following[0].text == "-" and "=" in shape_of(line) and "=" in shape_of(following)
+    return following[0].text in _FOLLOWS_ON and "box" not in kinds and not is_step
 
 
-def _without_remark_brackets(run: str, remarks: int, before_words: bool) -> tuple[str, int]:
-    """Brackets round words are no part of a formula. `remarks` counts those that are open."""
-    if remarks and run.startswith((")", "]", "}")):
-        run, remarks = run[1:].lstrip(), remarks - 1
-    excess = sum(map(run.count, ")]}")) - sum(map(run.count, "([{"))
-    if excess > 0 and remarks and run.endswith((")", "]", "}")):
-        return run[:-1], remarks - 1
-    if excess < 0 and before_words and (run.endswith((" (", " [")) or len(run) == 1):
-        return run[:-1], remarks + 1
-    return run, remarks
+def _steps_in(run: Tokens, after: Token) -> Iterator[Tokens]:
+    """What follows a result with no operator between is the next step, or a remark."""
+    last_equals = max((at for at, each in enumerate(run) if each.text == "="), default=0)
+    has_words = after.kind == "word" or any(each.kind == "name" for each in run[last_equals:])
+    start = 0
+    for at, token in enumerate(run):
+        is_apart = token.text == "," or (token.spaced and token.kind in ("number", "open"))
+        if is_apart and (at < last_equals or (token.kind == "open" and has_words)):
+            _, has_equals, result = shape_of(run[max(at - 5, start) : at]).rpartition("=")
+            if has_equals and result in _NUMBERS:
+                yield run[start:at]
+                start = at + 1 if token.text == "," else at
+    yield run[start:]

@@ -11,10 +11,11 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from make24.grading.final import Attempt, equations
-from make24.grading.parser import Postfix, evaluate, exact, parse
 from make24.grading.playing import check_sides, readings, require_operators, whole_lists
-from make24.grading.statements import Formula
+from make24.grading.statements import Formula, formula_of, plays
+from make24.grading.tokens import tokens_of
 from make24.grading.verdict import Question, Rejection, StepVerdict, shortened
+from make24.grading.working import Postfix, evaluate, exact, postfix_of
 from make24.solving.moves import Position, can_win, hand_of
 from make24_engine.game.cards import MAX_CARDS, Number, hand_text
 from make24_engine.game.clock import Clock
@@ -62,13 +63,14 @@ def _steps(reply: str, final: Attempt | None, question: Question) -> list[Formul
     if question.rules.subsets:
         has_working = len(steps) > 1
     else:
-        has_working = not all(question.is_played_by(step.expression(question)) for step in steps)
+        has_working = not all(plays(step.expression, question) for step in steps)
     if has_working or not (final and final.formula):
         return steps
     worked = _worked_out(final.formula, question)
     if question.rules.subsets and steps and len(worked) < 2:
         return steps
-    return [Formula(" = ".join(sides), sides) for sides in worked[:MAX_CARDS]]
+    sides = [[tuple(tokens_of(text, question)[:-1]) for text in step] for step in worked[:MAX_CARDS]]
+    return [Formula((step, result), step) for step, result in sides]
 
 
 def _worked_out(formula: Formula, question: Question) -> list[tuple[str, ...]]:
@@ -79,7 +81,7 @@ def _worked_out(formula: Formula, question: Question) -> list[tuple[str, ...]]:
             with suppress(Rejection):
                 evaluate(played.postfix, steps=worked)
             return worked
-        evaluate(parse(formula.expression(question)), steps=worked)
+        evaluate(postfix_of(formula.expression), steps=worked)
     cards = {str(card) for card in question.hand}
     return [
         (text, value)
@@ -90,7 +92,7 @@ def _worked_out(formula: Formula, question: Question) -> list[tuple[str, ...]]:
 
 def _sums_up(step: Formula, table: Position, question: Question) -> bool:
     """Whether it is a whole solution. After 1/2, the step 4/(1/2) only looks like one."""
-    if question.rules.subsets or not question.is_played_by(step.expression(question)):
+    if question.rules.subsets or not plays(step.expression, question):
         return False
     with suppress(Rejection):
         return all(_operator_count(way) != 1 for way in _readings(step, table, question))
@@ -104,7 +106,7 @@ def _continued(lines: list[_Line], step: Formula, question: Question) -> list[_L
     for turns, table in lines:
         try:
             for after in _tables_after(step, table, question):
-                turn = _Turn(step, after, _misstatement(step, after, question))
+                turn = _Turn(step, after, _misstatement(step, table, after, question))
                 taken.append(_Line((*turns, turn), after))
         except Rejection as rejection:
             refused.append(_Line((*turns, _Turn(step, table, rejection.message)), table))
@@ -136,7 +138,7 @@ def _readings(step: Formula, table: Position, question: Question) -> list[Postfi
     """The ways to read a step in the numbers on the table, in any order."""
     numbers = tuple(number for number, _ in table)
     loose = question.rules.changed(subsets=True, ordered=False)
-    played = islice(readings([step], question, numbers, loose), _MOST_WAYS)
+    played = islice(readings([step], numbers, loose), _MOST_WAYS)
     if not (ways := _first_different((each.postfix for each in played), key=tuple)):
         left = shortened(hand_text(numbers))
         raise Rejection("wrong_cards", f"Its numbers are not among those left: {left}.")
@@ -215,13 +217,15 @@ def _after(table: Position, used: tuple[int, ...], value: Number, rules: Rules) 
     return (*(each for place, each in enumerate(table) if place not in used), (value, False))
 
 
-def _misstatement(step: Formula, after: Position, question: Question) -> str | None:
+def _misstatement(step: Formula, table: Position, after: Position, question: Question) -> str | None:
     """What is untrue in a step that may be taken."""
     left = [number for number, _ in after]
     try:
-        check_sides(step, question, is_step=True)
+        fractions = [number for number, _ in table if number.denominator > 1]
+        check_sides(step, question.rules, fractions, is_step=True)
         if step.left is not None:
-            stated = Counter(evaluate(parse(word)) for word in step.left.split())
+            numbers = (tokens_of(word, question)[:-1] for word in step.left.split())
+            stated = Counter(evaluate(postfix_of(number)) for number in numbers)
             if stated != Counter(left):
                 return f"What is left is {shortened(hand_text(left))}."
     except Rejection as rejection:

@@ -1,13 +1,9 @@
 """What grading is asked, and what it says."""
 
-import re
-from collections import Counter
 from dataclasses import dataclass, field
-from fractions import Fraction
-from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from make24_engine.game.cards import LETTERS, Hand, Number, hand_text
+from make24_engine.game.cards import Hand, Number
 from make24_engine.game.rules import Rules
 
 Reason: TypeAlias = Literal[
@@ -58,27 +54,6 @@ class Question(NamedTuple):
     hand: Hand
     target: int
     rules: Rules
-
-    def is_played_by(self, expression: str) -> bool:
-        """Whether it seems, by its numbers alone, to use the cards as a solution must."""
-        joined = "join" in self.rules.operators
-        used = _figures(expression, joined)
-        held = _figures(hand_text(self.hand), joined)
-        if self.rules.subsets:
-            return bool(used) and used <= held
-        return used == held
-
-
-@lru_cache(maxsize=1024)
-def _figures(text: str, joined: bool) -> Counter[str]:
-    """Its whole numbers, or if cards may be joined, its digits. A decimal is a fraction."""
-    words = []
-    for word in re.findall(r"[0-9]*\.[0-9]{1,19}|[0-9]+|\b[AJQKTajqkt]\b", text):
-        if "." in word and len(word) < 40:
-            words += str(Fraction(word)).split("/")
-        else:
-            words.append(str(LETTERS.get(word.upper(), word)))
-    return Counter("".join(words) if joined else words)
 
 
 class Rejection(Exception):

@@ -1,0 +1,219 @@
+"""Kinds of reply that are easily misread."""
+
+import random
+import sys
+from fractions import Fraction
+
+import pytest
+
+import make24
+from answers import expression, reason, value
+
+HAND, RIGHT, WRONG = "4 9 10 13", "(10-4)*(13-9)", "4+9+10+13"
+either_way = pytest.mark.parametrize("strict", [True, False])
+
+
+@either_way
+@pytest.mark.parametrize(
+    ("cards", "answer", "target", "made"),
+    [
+        ("-1 2 4 48", "48 / 4/2 + -1", 23, 5),
+        ("-1 2 5 48", "48 / 5/2 * -1", 23, Fraction(-24, 5)),
+        ("1/2 1 3 8", "8 / 1/3 * (1/2)", 12, Fraction(4, 3)),
+        ("1/3 8", "8 / 1/3", 24, 24),
+        ("-1/3 -8", "-8 / -1/3", 24, 24),
+        ("8/3 9", "9 * 8/3", 24, 24),
+        ("-2 3 8", "8/-2*3", -12, -12),
+    ],
+)
+def test_a_fraction_is_one_number_only_if_it_is_a_card(cards, answer, target, made, strict):
+    verdict = make24.check(cards, f"<answer>{answer}</answer>", target=target, strict=strict)
+    assert (verdict.value, verdict.correct) == (made, made == target)
+
+
+def test_a_fraction_is_one_number_if_it_is_an_earlier_result():
+    assert reason("1/3 = 1/3\n8 / 1/3 = 24\n24 * 1 = 24", "1 1 3 8") == "correct"
+    assert reason("1 * 1 = 1\n48 / 4/2 * 1 = 24", "1 1 2 4 48") == "wrong_value"
+
+
+@either_way
+def test_spaces_never_change_a_value(strict):
+    chance = random.Random(1)
+    for _ in range(300):
+        cards = [-1, *chance.choices(range(1, 14), k=4)]
+        text = f"{expression(chance, cards[1:])}+(-1)"
+        spaced = "".join(
+            chance.choice([c, f" {c} ", f"{c} "]) if c in "+*/" else c for c in text
+        )
+        verdict = make24.check(cards, f"<answer>{spaced}</answer>", strict=strict)
+        assert verdict.value == value(text.replace("(-1)", "(0-1)")), spaced
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        ". No operation is repeated.",
+        ", with no extra operations.",
+        ", with no operations.",
+        ". No operation is used 2 times in this expression.",
+        ". No combination is repeated.",
+        ". No expression is shorter.",
+        ". No solution uses fewer steps.",
+        ". There is no way that I am mistaken.",
+        ". It needs no equation.",
+        ". Aucune autre solution.",
+        "。他に解はありません。",
+        " ไม่มีคำตอบอื่น",
+    ],
+)
+def test_a_remark_on_an_answer_is_no_claim(remark):
+    assert reason(f"{RIGHT} = 24{remark}", HAND) == "correct"
+    assert reason(f"(1+1)*(1+1) = 24{remark}", "1 1 1 1") == "wrong_value"
+
+
+@either_way
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        (rf"<answer>{RIGHT}</answer> So the result is \boxed{{24}}", "correct"),
+        (rf"<answer>{WRONG}</answer> So the result is \boxed{{24}}", "wrong_value"),
+        (rf"\boxed{{{RIGHT}}} makes \boxed{{\textbf{{24}}}}, yes, \boxed{{ 24 }}", "correct"),
+        (rf"<answer>{RIGHT}</answer> So the result is \boxed{{25}}", "wrong_cards"),
+        (r"\boxed{24}", "wrong_cards"),
+    ],
+)
+def test_a_box_with_only_the_target_gives_way(reply, expected, strict):
+    assert reason(reply, HAND, strict=strict) == expected
+
+
+@either_way
+def test_a_box_with_only_the_target_may_be_the_answer(strict):
+    assert reason(r"\boxed{3+24} \boxed{24}", "3 24", subsets=True, strict=strict) == "correct"
+    assert reason(r"It is impossible. \boxed{24}", "1 1 1 1", strict=strict) == "wrong_cards"
+
+
+@either_way
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"{RIGHT} = 24.",
+        f"{RIGHT}。",
+        f"24 = {RIGHT}",
+        f"**{RIGHT}** = 24!",
+        f"`{RIGHT}`",
+        "(10—4)*(13—9) = 24.",
+        "(10–4) x (13–9)",
+        "（１０－４）＊（１３－９）＝２４",
+        "(10ー4)×(13ー9)",
+        "(10ｰ4)×(13―9)",
+        "(T-4)*(K-9)",
+        r"$\textstyle (10-4)\times(13-9)$",
+        r"\Large\color{red} \mathsf{(10-4)}\hspace{2pt}\times\textcolor{blue}{(13-9)}",
+    ],
+)
+def test_typesetting_does_not_matter(answer, strict):
+    assert reason(f"<answer>{answer}</answer>", HAND, strict=strict) == "correct"
+
+
+@either_way
+@pytest.mark.parametrize("answer", ["ー@", "—@", "@ー1", r"\textcolor{red}{10-4}*(13-9)", "@ ≠ 24"])
+def test_typesetting_hides_nothing(answer, strict):
+    assert not make24.check(HAND, f"<answer>{answer.replace('@', RIGHT)}</answer>", strict=strict)
+
+
+@pytest.mark.parametrize(
+    "answer", ["It is @", "@ or 4*6", "4*6; @", "@ = 6*4 = 24", "@?", "Maybe no solution"]
+)
+def test_strict_grading_reads_no_prose(answer):
+    reply = f"<answer>{answer.replace('@', RIGHT)}</answer>"
+    assert reason(reply, HAND, strict=True) == "no_answer"
+
+
+@either_way
+@pytest.mark.parametrize(
+    "claim", ["No solution.", "**No solution!**", "解なし", "Aucune solution", "ไม่มีคำตอบ", "无解。"]
+)
+def test_no_solution_in_each_language(claim, strict):
+    replies = [f"<answer>{claim}</answer>"] if strict else [claim, f"<answer>{claim}</answer>"]
+    for reply in replies:
+        assert reason(reply, "1 1 1 1", strict=strict) == "correct"
+        assert reason(reply, HAND, strict=strict) == "false_unsolvable"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Il n'y a pas de solution.", "correct"),
+        ("24は作れません。", "correct"),
+        ("ข้อนี้ไม่มีคำตอบครับ", "correct"),
+        ("Il n'y a peut-être aucune solution.", "no_answer"),
+        ("Ce n'est pas impossible.", "no_answer"),
+        ("解なしかもしれません", "no_answer"),
+        ("解なしではありません", "no_answer"),
+        ("อาจไม่มีคำตอบ", "no_answer"),
+    ],
+)
+def test_each_language_has_its_doubts(reply, expected):
+    assert reason(reply, "1 1 1 1") == expected
+
+
+@pytest.mark.parametrize("mark", [",", " ", ".", "'", "’", "_", "\u202f", "，", "{,}", r"\,"])
+def test_thousands_however_parted(mark):
+    steps = f"100 x 25 = 2{mark}500\n2{mark}500 / 5 = 500\n500 + 3 = 503"
+    assert reason(steps, "100 25 5 3", target=503) == "correct"
+    assert reason(steps.replace("2" + mark, "3" + mark), "100 25 5 3", target=503) != "correct"
+    answer = f"<answer>1{mark}000 * 3 = 3{mark}000</answer>"
+    assert reason(answer, "1000 3", target=3000, strict=True) == "correct"
+
+
+@pytest.mark.parametrize(
+    ("cards", "reply", "target"),
+    [
+        ("100 25 5 3", "100*25/5+3 = 2,500/5+3 = 503", 503),
+        ("100 25 5", "25-5=20,100+20=120", 120),
+        ("100 25 5", "25-5=20 100+20=120", 120),
+        ("9 8 16", "9/8 = 1.125, 1.125*16 = 18", 18),
+    ],
+)
+def test_what_only_looks_like_thousands(cards, reply, target):
+    assert reason(reply, cards, target=target) == "correct"
+
+
+@pytest.mark.parametrize("between", ["\n", "; "])
+@pytest.mark.parametrize("mark", ["({}) ", "（{}）", "[{}] ", "{}) ", "{}. ", "{}、", "Step {}: "])
+def test_steps_however_numbered(mark, between):
+    steps = [mark.format(n) + step for n, step in enumerate(["10-4=6", "13-9=4", "6*4=24"], 1)]
+    assert reason(between.join(steps), HAND) == "correct"
+
+
+def test_a_factor_in_brackets_numbers_no_list():
+    assert reason(f"(2) {RIGHT}", HAND) == "wrong_cards"
+    assert reason("(2) (3+9)", "2 3 9") == "correct"
+    assert reason("(1)(4)(6)", "1 4 6") == "correct"
+
+
+def lines_run(reply):
+    """A measure of work that does not depend on the machine."""
+    count = 0
+
+    def trace(frame, event, argument):
+        nonlocal count
+        count += 1
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        make24.check("4 6", reply)
+    finally:
+        sys.settrace(before)
+    return count
+
+
+@pytest.mark.parametrize(
+    "loop",
+    ["24 = ", "4*6 = ", "(", "\\", "\\boxed{", "\\boxed{24}", "<answer>", "9", "4+6=10\n", "no "],
+)
+def test_work_grows_no_faster_than_a_looping_reply(loop):
+    lines_run(loop)
+    assert lines_run(loop * 400) < 5 * lines_run(loop * 100)
