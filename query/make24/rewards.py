@@ -1,13 +1,16 @@
 """Reward functions for verl and TRL: 1.0 for a correct answer, and else 0.0.
 
 No answer makes them raise. A row with no puzzle in it does, as that is a mistake in the set-up.
-Each takes `strict`, `allow_negation`, and `format_score` for a well-formed answer that is wrong.
+Each takes `strict`, `allow_negation`, and `format_score` for a legal expression that misses.
 """
 
 import json
 import re
-from collections.abc import Mapping, Sequence, Sized
+import warnings
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from contextlib import suppress
+from difflib import get_close_matches
+from functools import cache
 from typing import Any
 
 # These are absolute because verl may load this file by its path.
@@ -23,12 +26,13 @@ from make24_engine.game.cards import Hand, float_option
 from make24_engine.game.rules import RULE_NAMES, Rules
 from make24_engine.spec import DEFAULT_TARGET
 
-__all__ = ["compute_score", "reward", "strict_reward"]
+__all__ = ["compute_score", "compute_score_and_acc", "reward", "strict_reward"]
 
 # Only "no solution" takes a search. Eight cards need a small part of this.
 _TIMEOUT = 5.0
 _NOT_PUZZLES = ("prompt", "prompts", "completion", "completion_ids")
 _SETTINGS = ("strict", "format_score", "allow_negation")
+_KEYWORDS = ("target", *RULE_NAMES, *_SETTINGS)
 _ONE_NUMBER = re.compile(r"\s*-?[0-9]+(,[0-9]{3})*([./][0-9]+)?\s*")
 _DEFAULT_RULES = Rules()
 
@@ -45,7 +49,29 @@ def compute_score(
     >>> compute_score("make24", "<answer>6*4</answer>", {"numbers": [4, 6], "target": 24})
     1.0
     """
-    truth = ground_truth
+    _warn_of_misspellings(settings)
+    return _verl_scores(solution_str, ground_truth, extra_info, settings)["score"]
+
+
+def compute_score_and_acc(
+    data_source: object,
+    solution_str: str,
+    ground_truth: Any,
+    extra_info: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> dict[str, float]:
+    """`compute_score`, with the accuracy apart. verl would take a lone score for the accuracy.
+
+    >>> compute_score_and_acc("make24", "6+4", {"numbers": [4, 6], "target": 24}, format_score=0.1)
+    {'score': 0.1, 'acc': 0.0}
+    """
+    _warn_of_misspellings(settings)
+    return _verl_scores(solution_str, ground_truth, extra_info, settings)
+
+
+def _verl_scores(
+    reply: str, truth: Any, extra_info: Mapping[str, Any] | None, settings: Mapping[str, Any]
+) -> dict[str, float]:
     if isinstance(truth, str) and truth.lstrip().startswith("{"):
         with suppress(ValueError):
             truth = json.loads(truth)
@@ -56,7 +82,8 @@ def compute_score(
     is_one_number = not is_record and (len(cards) < 2 or _ONE_NUMBER.fullmatch(str(truth)))
     if not cards or is_one_number:
         raise _no_puzzle(record, f"The ground truth {str(truth)[:40]!r} is no puzzle.")
-    return _score(solution_str, cards, target, {**(extra_info or {}), **record, **settings})
+    row = {**(extra_info or {}), **record, **settings}
+    return _scores(reply, cards, target, row, _stated_verdict(record, settings))
 
 
 def reward(completions: Sequence[Any], **columns: Any) -> list[float | None]:
@@ -74,19 +101,22 @@ def reward(completions: Sequence[Any], **columns: Any) -> list[float | None]:
         if name not in _NOT_PUZZLES and _is_column(column)
     }
     for name, column in cells.items():
-        if name in ("target", *RULE_NAMES, *_SETTINGS) and len(column) != len(completions):
+        if name in _KEYWORDS and len(column) != len(completions):
             raise InputError(f"The column {name} must have a value for each completion.")
     cells = {name: column for name, column in cells.items() if len(column) == len(completions)}
     shared = {
         name: value for name, value in columns.items() if isinstance(value, str | int | float)
     }
+    _warn_of_misspellings(shared)
     scores: list[float | None] = []
     for row, completion in enumerate(completions):
         record = shared | {name: column[row] for name, column in cells.items()}
         cards, target = _puzzle(record)
+        solvable = _stated_verdict(record, shared)
         if isinstance(extra := record.get("extra_info"), Mapping):
             record = {**extra, **record}
-        scores.append(_score(completion, cards, target, record) if cards else None)
+        score = _scores(completion, cards, target, record, solvable)["score"] if cards else None
+        scores.append(score)
     return scores
 
 
@@ -97,6 +127,20 @@ def strict_reward(completions: Sequence[Any], **columns: Any) -> list[float | No
     [1.0, 0.0]
     """
     return reward(completions, **columns | {"strict": True})
+
+
+def _warn_of_misspellings(keywords: Iterable[str]) -> None:
+    """Trainers pass keywords of their own, so an unknown one is no error."""
+    for keyword in keywords:
+        if keyword not in _KEYWORDS:
+            _warn_once(keyword)
+
+
+@cache
+def _warn_once(keyword: str) -> None:
+    for meant in get_close_matches(keyword.lower(), _KEYWORDS, n=1, cutoff=0.8):
+        message = f"make24's rewards ignore the keyword {keyword}. Did you mean {meant}?"
+        warnings.warn(message, stacklevel=4)
 
 
 def _is_column(value: Any) -> bool:
@@ -131,20 +175,32 @@ def _no_puzzle(record: Mapping[str, object], fault: str) -> InputError:
     )
 
 
-def _score(answer: object, cards: Hand, target: int, record: Mapping[str, Any]) -> float:
-    rules = _DEFAULT_RULES if record.keys().isdisjoint(RULE_NAMES) else carried_rules(record)
-    rules = judge.with_negation(rules, record.get("allow_negation"))
+def _stated_verdict(record: Mapping[str, Any], settings: Mapping[str, Any]) -> bool | None:
+    """Whether the row says that it is solvable. That holds only under the row's own rules."""
+    model = record.get("reward_model")
+    truth = model.get("ground_truth") if isinstance(model, Mapping) else record
+    solvable = truth.get("solvable") if isinstance(truth, Mapping) else None
+    if solvable is None or not settings.keys().isdisjoint(RULE_NAMES):
+        return None
+    return {"True": True, "False": False}.get(str(solvable))  # It may be one of NumPy's.
+
+
+def _scores(
+    reply: object, cards: Hand, target: int, row: Mapping[str, Any], solvable: bool | None
+) -> dict[str, float]:
+    carried = _DEFAULT_RULES if row.keys().isdisjoint(RULE_NAMES) else carried_rules(row)
+    rules = judge.with_negation(carried, row.get("allow_negation"))
     question = Question(rules.hand(cards), target, rules)
-    final = judge.answer_in(text_of(answer), question, strict=bool(record.get("strict")))
+    final = judge.answer_in(text_of(reply), question, strict=bool(row.get("strict")))
     if final is NO_SOLUTION:
         try:
-            reason = "false_unsolvable" if judge.is_solvable(question, _TIMEOUT) else "correct"
+            if solvable is None or rules != carried:
+                solvable = judge.is_solvable(question, _TIMEOUT)
         except TimeLimitError:
-            return 0.0
-    else:
-        reason = judge.on_attempt(final, question).reason
-    if reason == "correct":
-        return 1.0
-    if reason == "no_answer":
-        return 0.0
-    return float_option(record.get("format_score") or 0, "format_score")
+            return {"score": 0.0, "acc": 0.0}
+        return {"score": float(not solvable), "acc": float(not solvable)}
+    verdict = judge.on_attempt(final, question)
+    # A false equation is a wrong value too, but it has none.
+    if verdict.reason == "wrong_value" and verdict.value is not None:
+        return {"score": float_option(row.get("format_score") or 0, "format_score"), "acc": 0.0}
+    return {"score": float(verdict.correct), "acc": float(verdict.correct)}

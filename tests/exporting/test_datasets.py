@@ -214,9 +214,11 @@ def test_verl_has_the_published_layout_and_the_rules(many_targets, reference):
     records = rows(many_targets, layout="verl")
     ours, theirs = map(pq.read_schema, ("out.parquet", reference / "verl_test.parquet"))
     assert ours.names == theirs.names
-    assert ours.types[:-1] == theirs.types[:-1]
+    assert ours.types[:-2] == theirs.types[:-2]
+    (our_truth, our_style), (their_truth, their_style) = ours.types[-2], theirs.types[-2]
+    assert (our_truth.type.fields[:2], our_style) == (their_truth.type.fields, their_style)
     assert ours.types[-1].fields[:2] == theirs.types[-1].fields
-    truth = {"numbers": [1, 1, 1], "target": 3}
+    truth = {"numbers": [1, 1, 1], "target": 3, "solvable": True}
     assert records[2]["reward_model"] == {"ground_truth": truth, "style": "rule"}
 
 

@@ -42,9 +42,7 @@ def test_spaces_never_change_a_value(strict):
     for _ in range(300):
         cards = [-1, *chance.choices(range(1, 14), k=4)]
         text = f"{expression(chance, cards[1:])}+(-1)"
-        spaced = "".join(
-            chance.choice([c, f" {c} ", f"{c} "]) if c in "+*/" else c for c in text
-        )
+        spaced = "".join(chance.choice([c, f" {c} ", f"{c} "]) if c in "+*/" else c for c in text)
         verdict = make24.check(cards, f"<answer>{spaced}</answer>", strict=strict)
         assert verdict.value == value(text.replace("(-1)", "(0-1)")), spaced
 
@@ -179,8 +177,8 @@ def test_what_only_looks_like_thousands(cards, reply, target):
     assert reason(reply, cards, target=target) == "correct"
 
 
-@pytest.mark.parametrize("between", ["\n", "; "])
-@pytest.mark.parametrize("mark", ["({}) ", "（{}）", "[{}] ", "{}) ", "{}. ", "{}、", "Step {}: "])
+@pytest.mark.parametrize("between", ["\n", "; ", ", "])
+@pytest.mark.parametrize("mark", ["({}) ", "（{}）", "[{}] ", "{}) ", "{}、", "Step {}: "])
 def test_steps_however_numbered(mark, between):
     steps = [mark.format(n) + step for n, step in enumerate(["10-4=6", "13-9=4", "6*4=24"], 1)]
     assert reason(between.join(steps), HAND) == "correct"

@@ -161,7 +161,7 @@ def test_no_reply_earns_a_point_for_two_different_answers(seed, strict):
         (f"<answer> {RIGHT} = 24 </answer>", 1.0),
         (r"<answer>$\boxed{(10-4) \times (13-9)}$</answer>", 1.0),
         (f"<answer>{WRONG}</answer>", 0.1),
-        ("<answer>No Solution</answer>", 0.1),
+        ("<answer>No Solution</answer>", 0.0),
         (f"<answer>{RIGHT} = 25</answer>", 0.0),
         (f"<answer>It is {RIGHT}</answer>", 0.0),
         (f"<answer>{RIGHT}", 0.0),

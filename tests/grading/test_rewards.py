@@ -140,3 +140,77 @@ def test_grading_loads_no_heavy_library():
 )
 def test_oddly_packed_completions(answer, score):
     assert reward([answer], cards=["3 3 8 8"]) == [score]
+
+
+@pytest.mark.parametrize("strict", [True, False])
+@pytest.mark.parametrize(
+    ("answer", "score", "acc"),
+    [
+        ("8/(3-8/3)", 1.0, 1.0),
+        ("3+3+8+8", 0.1, 0.0),
+        ("No solution", 0.0, 0.0),
+        ("1", 0.0, 0.0),
+        ("8*3", 0.0, 0.0),
+        ("3^3+8+8", 0.0, 0.0),
+        ("8/(3-3)+8", 0.0, 0.0),
+        ("8/(3-8/3) ≠ 24", 0.0, 0.0),
+    ],
+)
+def test_only_a_legal_miss_earns_the_format_score(answer, score, acc, strict):
+    arguments = "make24", f"<answer>{answer}</answer>", TRUTH
+    settings = {"strict": strict, "format_score": 0.1}
+    assert compute_score(*arguments, **settings) == score
+    assert rewards.compute_score_and_acc(*arguments, **settings) == {"score": score, "acc": acc}
+    assert reward([arguments[1]], numbers=[TRUTH["numbers"]], **settings) == [score]
+
+
+def test_a_format_score_of_one_is_no_accuracy():
+    scored = rewards.compute_score_and_acc("make24", "3+3+8+8", TRUTH, format_score=1)
+    assert scored == {"score": 1.0, "acc": 0.0}
+
+
+def test_a_misspelt_keyword_is_warned_of_once(recwarn):
+    for _ in range(2):
+        compute_score("make24", RIGHT, TRUTH, stirct=True, reward_router_address=None)
+        reward([RIGHT], numbers=[[3, 3, 8, 8]], formatScore=0.1, subset=["train"], trainer_state=1)
+    assert [(str(each.message), each.filename) for each in recwarn] == [
+        ("make24's rewards ignore the keyword stirct. Did you mean strict?", __file__),
+        ("make24's rewards ignore the keyword formatScore. Did you mean format_score?", __file__),
+    ]
+
+
+def test_a_stated_verdict_saves_the_search(monkeypatch):
+    monkeypatch.setattr(rewards, "_TIMEOUT", 0.01)
+    hard = {"numbers": [101, 203, 307, 409, 503, 601, 701, 809, 907], "target": 10**17 + 3}
+    for solvable, score in [(False, 1.0), (np.False_, 1.0), (True, 0.0), (None, 0.0), ("", 0.0)]:
+        truth = hard | {"solvable": solvable}
+        assert compute_score("make24", "No solution", truth) == score
+        assert reward(["No solution"], **{name: [cell] for name, cell in truth.items()}) == [score]
+        assert reward(["No solution"], reward_model=[{"ground_truth": truth}]) == [score]
+
+
+@pytest.mark.parametrize("wider", [{"allow_negation": True}, {"ops": "*,neg"}])
+def test_a_stated_verdict_does_not_hold_under_other_rules(wider):
+    truth = {"numbers": [4, 6], "target": -24, "solvable": False}
+    assert compute_score("make24", "No solution", truth) == 1.0
+    assert compute_score("make24", "No solution", truth, **wider) == 0.0
+    columns = {name: [cell] for name, cell in truth.items()}
+    assert reward(["No solution"], **columns, **wider) == [0.0]
+
+
+def test_exports_state_the_verdict(exports):
+    plain, chat, verl = (
+        columns_of(exports / f"{each}.parquet") for each in ("plain", "chat", "verl")
+    )
+    assert {*plain["solvable"]} == {True, False}
+    assert chat["solvable"] == plain["solvable"]
+    assert [each["ground_truth"]["solvable"] for each in verl["reward_model"]] == plain["solvable"]
+
+
+@pytest.mark.parametrize(("columns", "stated"), [(", solution", [False, True]), ("", [None, None])])
+def test_a_query_states_the_verdict_only_if_it_knows_it(tmp_path, columns, stated):
+    query = f"select cards, target{columns} from puzzles where hand in ('1 1 1 1', '3 3 8 8')"
+    with make24.open("classic") as db:
+        db.export(tmp_path / "rows.parquet", layout="verl", sql=query + " order by cards")
+    models = columns_of(tmp_path / "rows.parquet")["reward_model"]
+    assert [each["ground_truth"]["solvable"] for each in models] == stated

@@ -1,18 +1,19 @@
 """Expressions as trees, their text, and whether one is a fair use of some cards."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, Number
-from make24_engine.game.operators import ATOM, OPERATORS, POWER, calculate, magnitude
+from make24_engine.game.operators import ATOM, OPERATORS, POSTFIX, POWER, calculate, magnitude
 from make24_engine.game.rules import Rules
 
 _TOKEN = re.compile(r"[0-9]{1,2000}|[a-z]+\(|.", re.DOTALL)
-_BY_PATTERN = {row.pattern: row for row in OPERATORS.values()}
 _ANY_OPS = ",".join(OPERATORS)
+
+_Parsed = TypeVar("_Parsed")
 
 
 class Notation(NamedTuple):
@@ -119,6 +120,16 @@ def loosest_operands(op: str) -> tuple[int, ...]:
     return row.precedence, row.precedence + 1
 
 
+# For the parser: the operators by their tokens, and how far the last operand of each reaches.
+_BEFORE = {
+    row.pattern.partition("{}")[0]: row
+    for row in OPERATORS.values()
+    if row.pattern[:2] not in ("", "{}")
+}
+_AFTER = {row.pattern.split("{}")[1]: row for row in OPERATORS.values() if row.pattern[:2] == "{}"}
+_LOOSEST = {op: loosest_operands(op)[-1] for op in OPERATORS}
+
+
 def card_text(value: Number) -> str:
     """A number as an operand: a negative one or a fraction stands in brackets."""
     return str(value) if value >= 0 and value.denominator == 1 else f"({value})"
@@ -158,40 +169,43 @@ def parse(text: str, hand: Hand = ()) -> Expression:
 
 def parse_with(step: Callable[..., Expression], text: str) -> Expression:
     """The tree of a text, with each step made by `step` from its operator and its operands."""
-    tokens = ["", *reversed(_TOKEN.findall(text))]
+    try:
+        return parse_tokens(_TOKEN.findall(text), lambda digits: Expression(int(digits)), step)
+    except SyntaxError:
+        raise InputError(f"{text!r} is not an expression.") from None
 
-    def bracketed() -> Expression:
-        inner = above(0)
-        if tokens.pop() != ")":
-            raise InputError(f"{text!r} is not an expression.")
-        return inner
 
-    def operand() -> Expression:
-        token = tokens.pop()
-        if token.isascii() and token.isdigit():
-            return Expression(int(token))
-        if token == "(":
-            return bracketed()
-        if row := _BY_PATTERN.get(token + "{})"):
-            return step(row.symbol, bracketed())
-        if token and (row := _BY_PATTERN.get(token + "{}")):
-            return step(row.symbol, above(row.precedence))
-        raise InputError(f"{text!r} is not an expression.")
+def parse_tokens(
+    tokens: Sequence[str], number: Callable[[str], _Parsed], step: Callable[..., _Parsed]
+) -> _Parsed:
+    """Call `number` and `step` in the order in which a reader works, or raise `SyntaxError`."""
+    coming = ["", *reversed(tokens)]
 
-    def above(level: int) -> Expression:
-        left = operand()
-        while row := _BY_PATTERN.get(f"{{}}{tokens[-1]}{{}}") or _BY_PATTERN.get("{}" + tokens[-1]):
-            if row.precedence <= level:
-                break
-            tokens.pop()
-            rest = [above(least - 1) for least in loosest_operands(row.symbol)[1:]]
-            left = step(row.symbol, left, *rest)
+    def reaching(loosest: int) -> _Parsed:
+        """As much as holds no operator looser than this."""
+        token = coming.pop()
+        if token.isdigit() and token.isascii():
+            left = number(token)
+        elif token == "(":
+            left = reaching(0)
+        elif row := _BEFORE.get(token):
+            left = step(row.symbol, reaching(_LOOSEST[row.symbol]))
+        else:
+            raise SyntaxError
+        if token[-1] == "(" and coming.pop() != ")":
+            raise SyntaxError
+        while (row := _AFTER.get(coming[-1])) and row.precedence >= loosest:
+            coming.pop()
+            if row.precedence == POSTFIX:
+                left = step(row.symbol, left)
+            else:
+                left = step(row.symbol, left, reaching(_LOOSEST[row.symbol]))
         return left
 
-    expression = above(0)
-    if tokens != [""]:
-        raise InputError(f"{text!r} is not an expression.")
-    return expression
+    parsed = reaching(0)
+    if coming != [""]:
+        raise SyntaxError
+    return parsed
 
 
 def solves(expression: Expression, hand: Hand, target: int, rules: Rules) -> bool:

@@ -28,6 +28,7 @@ def columns_needed(source: Source, request: Request) -> dict[str, str]:
         return {name: identifier(name) for name in _chosen(source, request.columns)}
     option = f"--layout {request.layout}"
     columns = {"cards": source.cards(option), "target": source.target(option)}
+    columns["solvable"] = source.solvable()
     if request.layout == "chat":
         columns["solution"] = f"{source.require(option, 'expression', 'solution')}::VARCHAR"
     return columns
@@ -56,15 +57,21 @@ class Layout:
             return table
         cards = table["cards"].combine_chunks()
         target = table["target"].combine_chunks()
+        solvable = table["solvable"].combine_chunks()
         template = self.request.prompt or DEFAULT_PROMPT
         rules = _rules_text(self.rules, unsolvable=self.has_unsolvable)
         prompt = _messages("user", _prompts(template, rules, cards, target))
         if self.request.layout == "verl":
-            return self._verl(prompt, first_row, cards, target)
-        return self._chat(prompt, cards, target, table["solution"].combine_chunks())
+            return self._verl(prompt, first_row, cards, target, solvable)
+        return self._chat(prompt, cards, target, solvable, table["solution"].combine_chunks())
 
     def _verl(
-        self, prompt: pa.Array, first_row: int, cards: pa.Array, target: pa.Array
+        self,
+        prompt: pa.Array,
+        first_row: int,
+        cards: pa.Array,
+        target: pa.Array,
+        solvable: pa.Array,
     ) -> pa.Table:
         rows = len(prompt)
         return pa.table(
@@ -75,7 +82,7 @@ class Layout:
                 "prompt": prompt,
                 "ability": pa.repeat("math", rows),
                 "reward_model": _struct(
-                    ground_truth=_struct(numbers=cards, target=target),
+                    ground_truth=_struct(numbers=cards, target=target, solvable=solvable),
                     style=pa.repeat("rule", rows),
                 ),
                 "extra_info": _struct(
@@ -87,7 +94,12 @@ class Layout:
         )
 
     def _chat(
-        self, prompt: pa.Array, cards: pa.Array, target: pa.Array, solution: pa.Array
+        self,
+        prompt: pa.Array,
+        cards: pa.Array,
+        target: pa.Array,
+        solvable: pa.Array,
+        solution: pa.Array,
     ) -> pa.Table:
         puzzles = zip(cards.to_pylist(), target.to_pylist(), solution.to_pylist(), strict=True)
         worked = pa.array([_completion(*puzzle, self.rules) for puzzle in puzzles], pa.string())
@@ -98,6 +110,7 @@ class Layout:
                 "numbers": cards,
                 "target": target,
                 **self._rule_columns(len(prompt)),
+                "solvable": solvable,
             }
         )
 

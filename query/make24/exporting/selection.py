@@ -58,7 +58,7 @@ class Selection:
             # Rows that must share a split are added up first, as its draw is slow.
             counted = (
                 f"SELECT {', '.join(keys)}, count(*) AS __rows, "
-                f"count(*) FILTER {_unsolvable(self._source)} AS __unsolvable "
+                f"count(*) FILTER ({self._source.solvable()} IS NOT TRUE) AS __unsolvable "
                 f"FROM {self._marked(part)} GROUP BY ALL"
             )
             rows = self._source.rows(
@@ -267,14 +267,6 @@ def _require_difficulty(source: Source) -> None:
             "databases built with --solutions all have it."
         )
     source.require("--balance level", "difficulty")
-
-
-def _unsolvable(source: Source) -> str:
-    """SQL for whether a row may be unsolvable."""
-    if source.types.get("solvable") == "BOOLEAN":
-        return "(solvable IS NOT TRUE)"
-    solution = source.first_of("expression", "solution")
-    return f"({solution} IS NULL)" if solution else "(true)"
 
 
 def _named(expressions: Mapping[str, str]) -> str:

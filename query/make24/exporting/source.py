@@ -97,6 +97,13 @@ class Source(ABC):
         """SQL for a row's target."""
         return f"coalesce({self.require(option, 'target')}::BIGINT, error('A row has no target.'))"
 
+    def solvable(self) -> str:
+        """SQL for whether a row is solvable. It is NULL if the row does not tell."""
+        if self.types.get("solvable") == "BOOLEAN":
+            return "solvable"
+        solution = self.first_of("expression", "solution")
+        return f"({solution} IS NOT NULL)" if solution else "NULL::BOOLEAN"
+
     def first_of(self, *columns: str) -> str | None:
         return next((name for name in columns if name in self.types), None)
 

@@ -12,20 +12,21 @@ from make24.grading.playing import is_whole_list
 from make24.grading.replies import last_turn, marked_texts, thought_and_said, with_json_tagged
 from make24.grading.statements import (
     Formula,
+    Side,
     Statement,
     figures,
-    formula_of,
     is_target,
     plays,
     statements,
 )
-from make24.grading.tokens import Kind, tokens_of
+from make24.grading.tokens import Kind, Tokens, tokens_of
 from make24.grading.verdict import Question
 from make24.grading.working import is_notation
 
 Said: TypeAlias = Sequence[Statement]
 
 _LONGEST_STRICT = 10_000
+_AFTER_AN_ANSWER = ("stop", "pause", "ornament", "end box")
 _MOST_LABELS, _MOST_STATEMENTS = 20, 300
 
 
@@ -51,21 +52,31 @@ def strict_answer(reply: str, question: Question) -> Attempt | None:
 
 
 def _alone(text: str, question: Question) -> Attempt | None:
-    tokens = prose.read(tokens_of(" ".join(text.split()), question), question.rules)
-    while tokens and tokens[-1].kind in ("stop", "pause", "end box") and tokens[-1].text != "?":
-        tokens.pop()
-    if tokens and tokens[0].kind == "box":
-        del tokens[0]
-    if len(tokens) == 1 and tokens[0].kind == "claim":
-        return NO_SOLUTION
-    formula = formula_of(tokens, question)
-    if not formula or formula.denied or not is_notation(formula.expression):
-        return None
-    others = [side for side in formula.sides if side is not formula.expression]
-    signs = [each.text for each in tokens].count("=")
-    if signs and not (signs == len(others) == 1 and is_target(others[0], question)):
-        return None
-    return Attempt(Formula((formula.expression,), formula.expression))
+    """An expression with or without the target for its result, or a claim with no other word."""
+    tokens = tokens_of(" ".join(text.split()), question)
+    expression = _strict_expression(tokens[:-1], question)
+    if not expression:
+        tokens = prose.read(tokens, question.rules)
+        while tokens and tokens[-1].kind in _AFTER_AN_ANSWER and tokens[-1].text != "?":
+            tokens.pop()
+        tokens = tokens[1:] if tokens and tokens[0].kind == "box" else tokens
+        if [each.kind for each in tokens] == ["claim"]:
+            return NO_SOLUTION
+        expression = _strict_expression(tokens, question)
+    return Attempt(Formula((expression,), expression)) if expression else None
+
+
+def _strict_expression(tokens: Tokens, question: Question) -> Side:
+    """It is empty if there is more to the tokens than that, and the target."""
+    expression = tuple(tokens)
+    if "=" in (texts := [each.text for each in tokens]):
+        at = texts.index("=")
+        expression, result = expression[:at], expression[at + 1 :]
+        if not is_target(result[:-1] if texts[-1] == "!" else result, question):
+            expression, result = result, expression
+            if not is_target(result, question):
+                return ()
+    return expression if is_notation(expression) else ()
 
 
 def final_answer(reply: str, question: Question) -> Attempt | None:
@@ -158,7 +169,7 @@ def _marked(said: Said, question: Question, *, is_tagged: bool) -> Attempt | Non
     answer = _last_attempt([each for each in said if each != "label"], question)
     if not (answer and answer.formula):
         return only_target or answer
-    # Beside a box, an expression with no mark is an answer only if it says that it makes the target.
+    # Beside a box, an unmarked expression is an answer only if it says that it makes the target.
     says_so = len(answer.formula.sides) > 1 and answer.formula.is_offered(question)
     return boxed_target if boxed_target and not (says_so or is_tagged) else answer
 

@@ -75,7 +75,8 @@ PHRASES: dict[Meaning, str] = {
     "reaching": "make; makes; making; reach; reaches; get; gets; give; gives; equal; equals;"
     "obtain; achieve; achieves; produce; produces; {result|results} in; yield; yields; form; forms;"
     "create; {evaluate|evaluates|lead|leads} to; arrive; solve; solves; do {it|this|so|that}; work;"
-    "works; exist; exists; possible; found; satisfies; for {this|these|the given}",
+    "works; total; totals; {come|comes|sum|sums|add up|adds up} to;"
+    "exist; exists; possible; found; satisfies; for {this|these|the given}",
     "using": "with; use; uses; used; using; need; needs; require; requires",
     "puzzle": "numbers; cards; digits; target; puzzle; hand; solution; expression; combination;"
     "equation; operation; operations; operator; operators; solve; done; 数字; 數字; 目{标|標}; 牌;"
@@ -87,7 +88,8 @@ PHRASES: dict[Meaning, str] = {
     "{think|sure|true|say|mean|impossible|unsolvable}; {false|wrong|untrue} {that|to}; maybe;"
     "perhaps; might {not|be|have|seem|look}; may {seem|look}; doubt; {this|that} way; so far;"
     "other; else; more {|than}; further; extra; additional; simpler; easier; shorter; better;"
-    "fewer; unique; at first; initially; people; often; alone; for me;"
+    "fewer; unique; nothing is; nobody; not that; is {needed|required};"
+    "at first; initially; people; often; alone; for me;"
     "如果; 是否; 也{许|許}; 或许; 可能; {并|並|不}非; 不是; 吗; 嗎; 其他; 别的; 暂时;"
     "かも; たぶん; 多分; おそらく; もし; 他{に|の}; 別{に|の}; ですか; ませんか; とは; まだ;"
     "ではない; ではありません; わけでは; なら; 場合;"

@@ -28,7 +28,7 @@ _SPELLINGS = {
     ",": "{,} ٬",
     "，": "，",
     ": ": "：",
-    "; ": "。 … ∴ ¿ ¡ " + " ".join(map(chr, range(ord("①"), ord("⑳") + 1))),
+    "; ": "。 … ∴ ¿ ¡ " + " ".join(map(chr, range(ord("①"), ord("⒛") + 1))),
     "->": r"→ ⇒ ⟹ ⟶ ➡ \to \rightarrow \Rightarrow \implies \therefore",
     "✓": r"\checkmark",
     "^(": "<sup>",
@@ -40,8 +40,8 @@ _SPELLINGS = {
     "\n": r"\\ \newline \begin \end",
     " ": r"“ ” ‘ « » 「 」 ♠ ♥ ♦ ♣ ♤ ♡ ♢ ♧ \( \) \[ \] \, \; \: \! \quad \qquad \hspace \thinspace"
     r" \left \right \middle \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl"
-    r" \Biggr \displaystyle \textstyle \scriptstyle \scriptscriptstyle \bf \rm \it \tt \sf \color"
-    r" \tiny \small \normalsize \large \Large \LARGE \huge \Huge",
+    r" \Biggr \displaystyle \textstyle \scriptstyle \scriptscriptstyle \bf \rm \it \tt \sf"
+    r" \color \tag \tiny \small \normalsize \large \Large \LARGE \huge \Huge",
     "": "\ufe0e \ufe0f",
 }
 _PLAIN = {each: plain for plain, written in _SPELLINGS.items() for each in written.split()}
@@ -62,7 +62,8 @@ _MARKUP = re.compile(
     r"""(?=[^\n -%'-;=-\[\]-z])(?:
         (?: \\ (?= \\[a-z]{3} | \\[()\]] | \\\[(?![0-9]+[a-z]) ) )?  # JSON doubles a backslash.
         (?P<command> \\(?:[A-Za-z]++|.) )
-        (?: (?<=color|space) \{[^{}]{1,20}\} | \{(?:align|equation|gather|split)[a-z*]{0,3}\} )?
+        (?: (?<=color|space) \{[^{}]{1,20}\} | (?<=tag) \{[0-9]\}
+          | \{(?:align|equation|gather|split)[a-z*]{0,3}\} )?
         (?P<argument> \ *+\{ )?
       | (?P<tag> </?\ ?[A-Za-z_]{1,20}\ ?/?> | <\|[^<>\n]{1,40}\|> )
       | \{,\} | \{ | (?P<closer> \} (?:\ *+\{)? )

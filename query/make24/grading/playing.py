@@ -88,7 +88,9 @@ def check_sides(
         postfix = postfix_of(side, fractions)
         require_operators([item for item in postfix if item not in _IN_WORKING], rules)
         stated = evaluate(postfix)
-        is_rounded = "." in text and (abs(stated - value) < 0.1 if is_number(side) else at > place)
+        is_rounded = "." in text and (
+            -0.1 < stated - value < 0.1 if is_number(side) else at > place
+        )
         if stated != value and not is_rounded:
             raise _misstated(step.expression, value, text, is_step=is_step or is_result(side))
     return value
@@ -133,11 +135,7 @@ def readings(steps: Sequence[Formula], cards: Hand, rules: Rules) -> Iterator[Pl
 
 def whole_lists(steps: Sequence[Formula], question: Question) -> Iterator[Played]:
     hand, _, rules = question
-    return (
-        played
-        for played in readings(steps, hand, rules)
-        if rules.subsets or not played.left
-    )
+    return (played for played in readings(steps, hand, rules) if rules.subsets or not played.left)
 
 
 def _left_by_joining(digits: str, cards: Hand, rules: Rules) -> Iterator[Hand]:
@@ -191,9 +189,7 @@ def _why_not(steps: Sequence[Formula], question: Question) -> Played:
     written = ("neg", "/") if len(steps) > 1 or not all(map(is_natural, hand)) else ()
     require_operators([item for item in postfix if item not in written], rules)
     loose = rules.changed(ordered=False, subsets=True)
-    if best := min(
-        readings(steps, hand, loose), key=lambda each: len(each.left), default=None
-    ):
+    if best := min(readings(steps, hand, loose), key=lambda each: len(each.left), default=None):
         if best.left and not rules.subsets:
             raise Rejection(
                 "wrong_cards", f"It leaves {shortened(' '.join(map(str, best.left)))} unused."

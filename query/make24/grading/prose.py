@@ -1,15 +1,21 @@
 """Tells words from mathematics by their neighbours, and marks the words that matter."""
 
+from itertools import pairwise
+
 from make24.grading.language import Meaning
 from make24.grading.tokens import OPERATOR_SIGNS, Kind, Token, Tokens, parted, shape_of, text_in
+from make24_engine.game.cards import MAX_CARDS
 from make24_engine.game.rules import Rules
 
 _SPELLED: dict[Meaning, str] = {"+": "+", "-": "-", "*": "*", "/": "/", "^": "^", "=": "="}
-_PUNCTUATION = frozenset([*".,:#!-—", "!!", "->"])
+_JOINING: frozenset[Meaning] = frozenset([*_SPELLED, "joining"])
+_PUNCTUATION = frozenset([*".,，:#!?-—", "!!", "->"])
 _CLAUSE_ENDS: tuple[Kind, ...] = ("stop", "line", "tag", "end tag", "box", "end box", "label")
 _CLAIMING: frozenset[Meaning] = frozenset(["no solution", "impossible", "none", "no"])
 # How far a token's neighbours reach, and how far the words that complete a claim do.
 _NEAR, _FAR = 6, 60
+_LONGEST_LEFT = 5 * MAX_CARDS
+_SPACE = Token("pause", " ")
 
 
 def read(tokens: Tokens, rules: Rules) -> list[Token]:
@@ -19,7 +25,7 @@ def read(tokens: Tokens, rules: Rules) -> list[Token]:
         if token.kind == "word":
             words[at] = _word(words[at - 1], token, words[at + 1 : at + _NEAR])
     for at, token in enumerate(words):
-        if token.text in _PUNCTUATION or token.text == "?":
+        if token.text in _PUNCTUATION:
             words[at] = _punctuation(words[at - 1], token, words[at + 1 : at + _NEAR], rules)
     return _with_claims(_with_labels(_without_remark_brackets(words)), rules)
 
@@ -35,9 +41,11 @@ def _starts_operand(ahead: Tokens) -> bool:
 
 def _starts_result(ahead: Tokens) -> bool:
     """Whether a number comes next, and is no part of a calculation."""
-    shape = shape_of(ahead).removeprefix("-")
-    rest = shape[1:].removeprefix("/#")
-    return shape.startswith("#") and not rest.startswith((*OPERATOR_SIGNS, "("))
+    shape = shape_of(ahead)
+    if not (number := next(filter(shape.startswith, ("-#/#", "#/#", "-#", "#")), "")):
+        return False
+    after = ahead[len(number)]
+    return after.text not in (*OPERATOR_SIGNS, "(") and after.meanings.isdisjoint(_JOINING)
 
 
 def _is_prose(token: Token) -> bool:
@@ -58,13 +66,15 @@ def _word(before: Token, word: Token, ahead: Tokens) -> Token:
             return Token("sign", signs[0], spaced)
     elif follows and "is" in meanings and _starts_result(ahead):
         return Token("sign", "=", spaced)
-    if ("is not" in meanings and leads) or ("wrong" in meanings and follows and not _is_prose(after)):
+    if ("is not" in meanings and leads) or (
+        "wrong" in meanings and follows and not _is_prose(after)
+    ):
         return Token("sign", "≠", spaced)
     is_between = (follows or "number" in before.meanings) and (leads or "number" in after.meanings)
     if (
         "function" in meanings
         or ("function of" in meanings and leads)
-        or (is_between and (signs or "joining" in meanings))
+        or (is_between and meanings & _JOINING)
     ):
         return word.as_a("name")
     if text.lower() == text.upper():
@@ -75,7 +85,7 @@ def _word(before: Token, word: Token, ahead: Tokens) -> Token:
     is_operand = (len(text) == 1 and text != "I") or ("number" in meanings and text.islower())
     if is_operand and (before.text in OPERATOR_SIGNS or after.text in OPERATOR_SIGNS):
         return word.as_a("number" if text in "Aatjqk" else "name")
-    if text == "A" and after.kind != "word" or (text == "A" and "*" in after.meanings):
+    if text == "A" and (after.kind != "word" or "*" in after.meanings):
         return word.as_a("number")
     return word.as_a("name") if is_glued else word
 
@@ -87,11 +97,11 @@ def _punctuation(before: Token, sign: Token, ahead: Tokens, rules: Rules) -> Tok
     is_after_prose = before.kind in ("word", "stop") and bool(before.text)
     is_refuted = "wrong" in after.meanings or (sign.text == "?" and after.text.lower() == "no")
     match sign.text:
-        case "?" | "," if follows and is_refuted and not _is_prose(ahead[1]):
+        case "?" | "," | "，" if follows and is_refuted and not _is_prose(ahead[1]):
             return Token("sign", "≠")
         case "?":
             return sign
-        case "!" | "!!" if is_after_prose:
+        case "!" | "!!" if is_after_prose and not (sign.spaced and leads):
             return sign.as_a("stop")
         case "!" if after.text == "=" and not after.spaced:
             is_factorial = "fact" in rules.operators and not sign.spaced
@@ -120,27 +130,24 @@ def _without_remark_brackets(tokens: list[Token]) -> list[Token]:
     """Brackets that open with a word or an equals sign are no part of a formula."""
     result: list[Token] = []
     opened: list[tuple[int, Token]] = []
-    for at, token in enumerate(tokens):
+    for token, after in pairwise([*tokens, tokens[-1]]):
         if token.kind == "open":
-            first = tokens[at + 1]
-            opened.append((len(result), first))
-            if first.text == "=":
-                continue
-            if first.kind == "word":
-                token = token.as_a("pause")
-        elif token.kind == "close" and opened:
-            start, first = opened.pop()
-            if first.text == "=":
-                continue
-            if first.kind == "word":
-                token = token.as_a("pause")
-            if "left" in first.meanings and len(result) - start < 10 * _FAR:
-                numbers = [each for each in result[start + 2 :] if each.text != ":"]
-                if not shape_of(numbers).strip("#-/,，、"):
-                    spaced = [each._replace(text=" ") if each.text in ",，、" else each for each in numbers]
-                    token = Token("left", text_in(spaced))
-                    del result[start:]
-        result.append(token)
+            opened.append((len(result), after))
+        result.append(
+            token.as_a("pause") if token.kind == "open" and after.kind == "word" else token
+        )
+        if token.kind != "close" or not opened:
+            continue
+        start, first = opened.pop()
+        if first.text == "=":
+            result[start] = first
+            result.pop()
+        elif first.kind == "word":
+            result[-1] = token.as_a("pause")
+            listed = result[start + 2 : start + _LONGEST_LEFT] if "left" in first.meanings else []
+            if listed and not shape_of(listed).strip("#-/:,，、)"):
+                spaced = [_SPACE if each.text in ":,，、)" else each for each in listed]
+                result[start:] = [Token("left", text_in(spaced))]
     return result
 
 

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+GAP = "⋯"
+"""Stands for what is left out of a huge reply."""
+
 # How chat templates open the model's turn, with their special tokens kept or dropped.
 _TURN = re.compile(
     r"<\|im_start\|>assistant|<\|start_header_id\|>assistant|<start_of_turn>model|\[/INST\]"
@@ -60,7 +63,7 @@ def thought_and_said(text: str) -> tuple[str, str]:
 
 
 def abridged(text: str) -> str:
-    """Of a huge text, only the parts round its last tag, its last box, its last digit and its end."""
+    """Of a huge text, only what is near its last tag, last box, last digit and end."""
     text = text.strip()
     if len(text) <= _LONGEST_WHOLE:
         return text
@@ -71,7 +74,7 @@ def abridged(text: str) -> str:
         start = max(place - _READ_BEFORE, read)
         if start > read:
             # The signs join the gap to what is left of a formula, so that it fails.
-            parts.append("+⋯+")
+            parts.append(f"+{GAP}+")
         read = place + _READ_AFTER
         parts.append(text[start:read])
     return "".join(parts)

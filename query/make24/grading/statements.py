@@ -21,9 +21,12 @@ Side: TypeAlias = tuple[Token, ...]
 """What stands on one side of an equals sign."""
 
 _MATHEMATICS = frozenset(["number", "sign", "open", "close", "name", "ornament"])
+_WORDS = frozenset(["word", "claim", "label", "searching"])
 _BREAKS = frozenset(["line", "box", "end box"])
 _LEADS_ON = frozenset([*"+-*/^=([{√", "sqrt", "**", "//"])
 _FOLLOWS_ON = frozenset([*"+-*/^=)]}!%≠", "**", "//", "!!"])
+# A box round a part of an expression may or may not group it, so it is refused.
+_EDGE_OF_BOX = Token("sign", "□", spaced=True)
 _NUMBERS = ("#", "-#", "#/#", "-#/#")
 _NO_BRACKETS = str.maketrans("", "", "()")
 
@@ -93,8 +96,8 @@ def is_result(side: Side) -> bool:
 
 
 def is_target(side: Side, question: Question) -> bool:
-    whole, _, decimals = text_in(side).replace(" ", "").partition(".")
-    return whole == str(question.target) and not decimals.strip("0")
+    whole, _, decimals = "".join([each.text for each in side]).partition(".")
+    return is_result(side) and whole == str(question.target) and not decimals.strip("0")
 
 
 def plays(side: Side, question: Question) -> bool:
@@ -144,7 +147,7 @@ def statements(text: str, question: Question) -> list[Statement]:
         formulas = [formula_of(step, question) for step in _steps_in(run, gap[0])]
         if formulas and formulas[-1]:
             left = gap[0].text if gap[0].kind == "left" else None
-            in_sentence = gap[0].kind in ("word", "claim", "label", "searching")
+            in_sentence = gap[0].kind in _WORDS or gap[0].text in ("(", "[")
             formulas[-1] = formulas[-1]._replace(in_sentence=in_sentence, left=left)
         said += filter(None, formulas)
         said += [each.kind for each in gap if each.kind not in ("pause", "stop", "line", "left")]
@@ -190,6 +193,9 @@ def _runs(tokens: Tokens) -> Iterator[tuple[list[Token], list[Token]]]:
         if run and _continues(line, gap, following):
             # A box that ends within a formula marks the whole of it.
             passed += [each for each in gap if each.kind == "end box"]
+            beside = {line[-1].text, following[0].text}
+            if {each.kind for each in gap} != {"line"} and beside.isdisjoint("=≠"):
+                run.append(_EDGE_OF_BOX)
             following[0] = following[0]._replace(spaced=True)
         elif gap:
             yield run, passed + gap

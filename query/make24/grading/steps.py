@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from make24.grading.final import Attempt, equations
 from make24.grading.playing import check_sides, readings, require_operators, whole_lists
-from make24.grading.statements import Formula, formula_of, plays
+from make24.grading.statements import Formula, plays
 from make24.grading.tokens import tokens_of
 from make24.grading.verdict import Question, Rejection, StepVerdict, shortened
 from make24.grading.working import Postfix, evaluate, exact, postfix_of
@@ -69,7 +69,9 @@ def _steps(reply: str, final: Attempt | None, question: Question) -> list[Formul
     worked = _worked_out(final.formula, question)
     if question.rules.subsets and steps and len(worked) < 2:
         return steps
-    sides = [[tuple(tokens_of(text, question)[:-1]) for text in step] for step in worked[:MAX_CARDS]]
+    sides = [
+        [tuple(tokens_of(text, question)[:-1]) for text in step] for step in worked[:MAX_CARDS]
+    ]
     return [Formula((step, result), step) for step, result in sides]
 
 
@@ -217,7 +219,9 @@ def _after(table: Position, used: tuple[int, ...], value: Number, rules: Rules) 
     return (*(each for place, each in enumerate(table) if place not in used), (value, False))
 
 
-def _misstatement(step: Formula, table: Position, after: Position, question: Question) -> str | None:
+def _misstatement(
+    step: Formula, table: Position, after: Position, question: Question
+) -> str | None:
     """What is untrue in a step that may be taken."""
     left = [number for number, _ in after]
     try:

@@ -39,7 +39,6 @@ OPERATOR_SIGNS = frozenset("+-*/^")
 
 _PAUSE = Token("pause", ";")
 _ENDS_OF_NUMBERING = frozenset(".)]:-")
-_BEFORE_AN_ITEM = ("line", "stop", "pause", "tag")
 _SPACES = " '\"`$"
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ԯḀ-ỿ"
 # The scripts that put no spaces between words are read a letter at a time.
@@ -104,7 +103,7 @@ def _token(written: str) -> Token:
     is_vowel_sign = category[0] == "M" and "COMBINING" not in unicodedata.name(text[0], "")
     if category[0] == "L" or is_vowel_sign:
         return Token("word", text, spaced)
-    return Token("ornament" if category == "So" and text != "°" else "sign", text, spaced)
+    return Token("ornament" if category == "So" and text not in "°\ufffd" else "sign", text, spaced)
 
 
 def _without_emphasis(tokens: list[Token]) -> list[Token]:
@@ -167,6 +166,8 @@ def _phrases() -> _Phrases:
 
 def _with_phrases(tokens: list[Token]) -> list[Token]:
     """Each phrase becomes one word, with its meanings."""
+    if "word" not in [each.kind for each in tokens]:
+        return tokens
     first_words = _phrases().following
     result = []
     end = 0
@@ -193,7 +194,9 @@ def without_lists(tokens: Tokens) -> list[Token]:
         for first, *rest in lines:
             # A dash that opens a line is a minus, unless it is plainly a bullet.
             opens_list = (previous, first.text) in (("", "*"), (":", "*"), (":", "-"))
-            is_bullet = opens_list and rest[0].spaced or has_bullets and _is_item([first, *rest])
+            is_bullet = (opens_list and rest[0].spaced) or (
+                has_bullets and _is_item([first, *rest])
+            )
             if first.text[:1] in "-*=" and _is_rule(shape_of([first, *rest[:-1]])):
                 result += [_PAUSE, *rest[-1:]]
             else:
@@ -225,20 +228,24 @@ def _without_numbering(tokens: list[Token]) -> list[Token]:
 
 def _start_of_numbering(tokens: Tokens, at: int, due: int) -> int | None:
     """Where "Step 2:", "2." or "(2)" starts, if this number is a part of one."""
-    earlier, before = tokens[at - 2], tokens[at - 1]
     number, end, after = tokens[at : at + 3]
-    if "heading" in before.meanings and number.kind == "number":
+    if "heading" in tokens[at - 1].meanings and number.kind == "number":
         is_heading = end.text == ":" or (after.spaced and end.spaced == (end.text == "-"))
         return at - 1 if is_heading else None
     if end.text in ":-" or after.kind in ("line", "close") or after.text in (*"+-*/^=x", ""):
         return None
-    if before.kind != "open":
-        is_placed = before.kind in _BEFORE_AN_ITEM or before.text == "#"
+    is_bracketed = tokens[at - 1].kind == "open"
+    start = at - 1 if is_bracketed else at
+    before = tokens[start - 1]
+    opens_line = before.kind in ("line", "stop", "pause", "tag") or before.text == "#"
+    opens_clause = opens_line or (before.text in ".,:" and tokens[start].spaced)
+    # Within a line, a number may be an operand, and so may one in brackets. It must be the one due.
+    follows_item = due > 1 and end.kind == "close" and before.kind in ("number", "word")
+    is_due = number.text == str(due) and (follows_item or (opens_clause and end.kind == "close"))
+    if not is_bracketed:
         is_numeral = number.kind == "number" or (end.text == ")" and len(number.text) == 1)
-        return at if is_placed and is_numeral and after.spaced else None
-    # A number in brackets may be a factor, so it must be the one that is due.
-    is_due = number.text == str(due) and due > 1 and earlier.kind not in ("sign", "open")
-    is_placed = is_due or (number.text == "1" and earlier.kind in _BEFORE_AN_ITEM)
+        return start if (opens_line or is_due) and is_numeral and after.spaced else None
     is_step = after.kind != "open" and any(each.text == "=" for each in tokens[at : at + 12])
     is_apart = after.spaced or after.kind == "word" or is_step
-    return at - 1 if is_placed and is_apart and end.kind == "close" else None
+    is_first = number.text == "1" and opens_clause and end.kind == "close"
+    return start if (is_due or is_first) and is_apart else None

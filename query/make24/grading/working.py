@@ -1,15 +1,15 @@
 """One expression, from its tokens to its value. The game's parser reads it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
+from make24.grading.replies import GAP
 from make24.grading.tokens import Token, Tokens, shape_of, text_in
 from make24.grading.verdict import Rejection, shortened
-from make24_engine.errors import InputError
 from make24_engine.game.cards import LETTERS, MAX_CARDS, MAX_NUMBER, Number
-from make24_engine.game.expression import Expression, parse_with, step_text
+from make24_engine.game.expression import parse_tokens, step_text
 from make24_engine.game.operators import OPERATORS, POWER, calculate
 from make24_engine.game.rules import Rules
 
@@ -21,8 +21,7 @@ _UNARY = [row for row in OPERATORS.values() if row.arity == 1]
 _AFTER = {row.pattern[2:] for row in _UNARY if row.pattern.startswith("{}")}
 # In the game's notation, these need brackets. Here a sign binds more tightly than a product, so
 # that -3*8 can use the card -3.
-_SIGN = "(-"
-_BEFORE = {"-": _SIGN} | {
+_BEFORE = {"-": "-"} | {
     word: row.pattern[:-3] for row in _UNARY if row.pattern[-1] == ")" for word in row.spellings
 }
 _TIGHT = _AFTER | {text for text, op in _INFIX.items() if OPERATORS[op].precedence == POWER}
@@ -34,7 +33,7 @@ _LONGEST_UNBROKEN = 10_000
 
 
 def is_notation(tokens: Tokens) -> bool:
-    return all(each.text in _KNOWN or each.kind == "number" for each in tokens)
+    return {each.text for each in tokens if each.kind != "number"} <= _KNOWN
 
 
 def postfix_of(tokens: Tokens, fractions: Collection[Number] = ()) -> Postfix:
@@ -42,19 +41,16 @@ def postfix_of(tokens: Tokens, fractions: Collection[Number] = ()) -> Postfix:
     if fractions:
         tokens = _with_fractions(tokens, fractions)
     numbers = iter(_numbers_in(tokens))
-    postfix: Postfix = []
-
-    def add(expression: Expression) -> None:
-        for operand in expression.operands:
-            add(operand)
-        postfix.append(expression.op or next(numbers))
-
-    if len(tokens) > _LONGEST_UNBROKEN < max(map(len, text_in(tokens).split())):
+    is_long = len(tokens) > _LONGEST_UNBROKEN
+    if is_long and max(map(len, text_in(tokens).split())) > _LONGEST_UNBROKEN:
         raise _malformed("it is far too long")
+    postfix: Postfix = []
     try:
-        add(parse_with(lambda op, *operands: Expression(0, op, operands), _own_notation(tokens)))
-    except InputError:
-        raise _malformed("its operators do not fit together") from None
+        parse_tokens(
+            _own_notation(tokens),
+            number=lambda _: postfix.append(next(numbers)),
+            step=lambda op, *_: postfix.append(op),
+        )
     except RecursionError:
         raise _malformed("it is nested too deeply") from None
     return postfix
@@ -87,7 +83,7 @@ def _numbers_in(tokens: Tokens) -> list[Number | Decimal]:
     for kind, text, _, _ in tokens:
         if kind != "number":
             if text not in _KNOWN:
-                raise not_allowed(text)
+                raise _malformed("it is far too long") if text == GAP else not_allowed(text)
         elif (digits := digits + len(text)) > _MOST_DIGITS:
             raise Rejection("wrong_cards", "It has more digits than any hand.")
         elif text.isdigit():
@@ -101,65 +97,61 @@ def _numbers_in(tokens: Tokens) -> list[Number | Decimal]:
     return numbers
 
 
-def _own_notation(tokens: Tokens) -> str:
-    """The game's notation for it, with each product and bracket written, and 0 for each number."""
+def _own_notation(tokens: Tokens) -> list[str]:
+    """The game's tokens for it, with each product and bracket written, and 0 for each number."""
     written: list[str] = []
-    # The places of the open brackets, each with what closes it: nothing, if a prefix opened it.
+    # What is open: the place of each bracket, sign or function, and its text.
     opened: list[tuple[int, str]] = []
-    last_closed, previous = -1, ""
+    last_closed, previous = 0, ""
     after_operand = False
-
-    def end_prefixes(at_sign: str) -> None:
-        while opened and not opened[-1][1]:
-            if at_sign in _TIGHT and written[opened[-1][0]] == _SIGN:
-                return
+    for kind, text, _, _ in tokens:
+        # A function ends with its operand, and a sign with the power or factorial of that.
+        while after_operand and opened and opened[-1][1] in _BEFORE:
+            if opened[-1][1] == "-" and text in _TIGHT:
+                break
             opened.pop()
             written.append(")")
-
-    for kind, text, _, _ in tokens:
-        if after_operand and opened:
-            end_prefixes(text)
-        if kind == "close":
-            start, closer = opened.pop() if opened else (0, "")
-            if closer != text or not after_operand:
-                raise _malformed("its brackets do not match" if after_operand else _missing(text))
-            # Brackets round brackets are left out, since the parser recurses.
-            if last_closed == start + 1 and previous == "close":
-                written[start] = ""
-            else:
-                written.append(")")
-            last_closed = start
-        elif after_operand and (text in _INFIX or text in _AFTER):
-            written.append(_INFIX.get(text, text))
-            after_operand = text in _AFTER
-        elif kind == "number" or kind == "open" or text in _BEFORE:
+        if kind == "number" or kind == "open" or (text in _BEFORE and text not in _INFIX):
             if after_operand:
                 if kind == "number" and previous != "close":
                     raise _malformed("two numbers have no operator between them")
                 written.append("*")
             after_operand = kind == "number"
-            if after_operand:
-                written.append("0")
-            elif text == "-" and written[-2:] == [_SIGN, _SIGN]:
-                del written[-1], opened[-1]
+            if not after_operand:
+                opened.append((len(written), text))
+            written.append("0" if after_operand else _BEFORE.get(text, "("))
+        elif not after_operand:
+            if text != "-":
+                raise _no_operand(text)
+            if written[-4:] == ["(", "-", "(", "-"] and opened[-2][1] == opened[-1][1] == "-":
+                del written[-2:], opened[-1]  # Three signs come to one.
             else:
-                opened.append((len(written), _CLOSERS.get(text, "")))
-                written.append(_BEFORE.get(text, "("))
-        elif text == "+":
-            raise Rejection("illegal_operator", "A + needs a number on each side.")
+                opened.append((len(written), text))
+                written += ["(", "-"]
+        elif kind == "close":
+            start, opener = opened.pop() if opened else (0, "")
+            if _CLOSERS.get(opener) != text:
+                raise _malformed("its brackets do not match")
+            if previous == "close" and last_closed == start + 1:
+                del written[start]  # The parser recurses, so brackets round brackets are left out.
+            else:
+                written.append(")")
+            last_closed = start
         else:
-            raise _malformed(_missing(text))
+            written.append(_INFIX.get(text, text))
+            after_operand = text in _AFTER
         previous = kind
     if not after_operand:
         raise _malformed("a number is missing at the end")
-    end_prefixes("")
-    if opened:
+    if any(text in _CLOSERS for _, text in opened):
         raise _malformed("its brackets do not match")
-    return "".join(written)
+    return written + [")"] * len(opened)
 
 
-def _missing(sign: str) -> str:
-    return f"a number is missing before {sign}"
+def _no_operand(sign: str) -> Rejection:
+    if sign == "+":
+        return Rejection("illegal_operator", "A + needs a number on each side.")
+    return _malformed(f"a number is missing before {sign}")
 
 
 def evaluate(
