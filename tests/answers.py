@@ -23,6 +23,12 @@ FRAMES = [
     "```\n@\n```",
     "First I tried 1+1 = 2.\nThen @ = #!",
 ]
+STRICT_FRAMES = [
+    "<answer>@ = #.</answer>",
+    "<answer> # = @ </answer>",
+    r"<answer>$@$</answer> So it is \boxed{#}",
+    r"<think>\boxed{1}</think> \boxed{\textstyle @}",
+]
 SPELLINGS = {
     "*": ["*", " * ", "×", " x ", r" \times ", r"\cdot ", "＊"],
     "/": ["/", " / ", "÷", r" \div ", "／"],
@@ -70,10 +76,10 @@ def puzzle(rng):
             return cards, int(made), text
 
 
-def dressed(rng, text, target):
+def dressed(rng, text, target, frames=FRAMES):
     spellings = {op: rng.choice(choices) for op, choices in SPELLINGS.items()}
     spellings["("], spellings[")"] = rng.choice(BRACKETS)
-    frame = rng.choice(FRAMES)
+    frame = rng.choice(frames)
     if "**" in frame:  # Emphasis does not run over lines.
         spellings = {op: spelling.strip("\n") for op, spelling in spellings.items()}
     written = re.sub(r"//|.", lambda char: spellings.get(char[0], char[0]), text)
@@ -98,13 +104,23 @@ def try_damaged(rng):
     assert not make24.check(cards, answer, target=target), (cards, target, answer)
 
 
+def try_strict(rng):
+    """Strict grading passes an expression in any dress, and never once it is damaged."""
+    cards, target, text = puzzle(rng)
+    at = rng.randint(0, len(text))
+    damage = rng.choice(["", rng.choice(DAMAGE)])
+    answer = dressed(rng, text[:at] + damage + text[at:], target, STRICT_FRAMES)
+    verdict = make24.check(cards, answer, target=target, strict=True)
+    assert verdict.correct == (not damage), (cards, target, answer, verdict)
+
+
 def try_mutated(rng):
     """A slip in a right answer passes only if Python, too, finds that it is still right."""
     cards, target, text = puzzle(rng)
     for _ in range(rng.randint(1, 3)):
         at = rng.randint(0, len(text))
         text = text[:at] + rng.choice(["", *"0123456789+-*/() "]) + text[at + rng.randint(0, 1) :]
-    if make24.check(cards, f"<answer>{text}</answer>", target=target):
+    if make24.check(cards, f"<answer>{text}</answer>", target=target, strict=rng.random() < 0.5):
         plain = re.sub(r"^(\*+)(.*)\1$", r"\2", text.strip())
         plain = re.sub(r"(?<=[\d)]) *(?=\()|(?<=\)) *(?=\d)", "*", plain)
         assert sorted(map(int, re.findall(r"\d+", text))) == sorted(cards), (cards, text)
@@ -115,13 +131,15 @@ def try_junk(rng):
     """Nothing crashes, and on an unsolvable hand nothing passes but saying so."""
     answer = "".join(rng.choices(JUNK, k=rng.randint(1, 30)))
     options = {"subsets": rng.random() < 0.5, "allow_negation": rng.random() < 0.5}
+    if rng.random() < 0.3:
+        answer, options["strict"] = f"<answer>{answer}</answer>", True
     verdict = make24.check([3, 3, 8, 8], answer, target=1009, **options)
     assert not verdict.correct or verdict.answer == "no solution", answer
     assert verdict.message.isprintable(), answer
     make24.check([3, 3, 8, 8], answer, ops="+-*/^", **options)
 
 
-TRIALS = [try_dressed, try_damaged, try_mutated, try_junk]
+TRIALS = [try_dressed, try_damaged, try_strict, try_mutated, try_junk]
 
 
 HAND = [3, 3, 8, 8]

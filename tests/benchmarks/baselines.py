@@ -7,6 +7,8 @@ import time
 from itertools import combinations_with_replacement
 from pathlib import Path
 
+REPLIES = 50_000
+
 
 def floor(database, out):
     """Merely read the finished files and write them again."""
@@ -45,9 +47,9 @@ def point_queries():
 
 
 def _replies():
-    """50,000 tagged replies that are right, each with a thousand characters of reasoning."""
+    """Tagged replies that are right, each with a thousand characters of reasoning."""
     chance = random.Random(0)
-    for _ in range(50_000):
+    for _ in range(REPLIES):
         a, b, c, d = numbers = chance.choices(range(1, 100), k=4)
         reply = f"<think>{'Let me try again. ' * 55}</think><answer>({a}+{b})*{c}-{d}</answer>"
         yield reply, {"numbers": numbers, "target": (a + b) * c - d}

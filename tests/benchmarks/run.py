@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from baselines import REPLIES
 from measure import measure, typical
 from workloads import LONG, USUAL
 
@@ -68,12 +69,10 @@ def api(options):
     """Calls from Python, each beside what a user would otherwise do."""
     for ours, theirs in (("api_lookups", "point_queries"), ("strict", "by_eval"), ("moves", None)):
         for name in filter(None, (ours, theirs)):
-            seconds = sorted(
-                float(measure([*BASELINE, name]).output) for _ in range(options.repeat)
-            )
-            print(
-                f"{'' if name == ours else '  '}{name:<18}{seconds[len(seconds) // 2]:9.3f} s CPU"
-            )
+            runs = (float(measure([*BASELINE, name]).output) for _ in range(options.repeat))
+            seconds = median(runs)
+            rate = f"{REPLIES / seconds:10,.0f} replies a second" if ours == "strict" else ""
+            print(f"{'' if name == ours else '  '}{name:<18}{seconds:9.3f} s CPU{rate}")
 
 
 def self_check(options):

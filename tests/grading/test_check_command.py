@@ -36,7 +36,9 @@ def test_one_answer():
         "reason": "wrong_value",
         "message": "It makes 10, not 24.",
         "answer": "4+6",
+        "value": 10,
     }
+    assert run_json("check", 4, 6, "--answer", "4/6", status=1)["value"] == "2/3"
 
 
 def test_flags_and_standard_input():

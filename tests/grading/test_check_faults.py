@@ -84,6 +84,22 @@ def test_a_box_with_only_the_target_gives_way(reply, expected, strict):
     assert reason(reply, HAND, strict=strict) == expected
 
 
+@pytest.mark.parametrize(
+    "answer", [f"Answer: {RIGHT}", f"{RIGHT} = 24", "10-4=6, 13-9=4, 6*4=24", f"<answer>{RIGHT}"]
+)
+def test_a_box_with_only_the_target_gives_way_in_prose(answer):
+    assert reason(answer + r". So the answer is \boxed{24}.", HAND) == "correct"
+
+
+def test_a_box_does_not_group_a_part_of_an_expression():
+    for target in (17, 24):
+        assert reason(r"\boxed{1+2}*8", "1 2 8", target=target) == "illegal_operator"
+
+
+def test_stars_after_a_factorial_are_no_emphasis():
+    assert reason("3!*2*√4", "2 3 4", ops="*,fact,sqrt") == "correct"
+
+
 @either_way
 def test_a_box_with_only_the_target_may_be_the_answer(strict):
     assert reason(r"\boxed{3+24} \boxed{24}", "3 24", subsets=True, strict=strict) == "correct"
@@ -105,6 +121,8 @@ def test_a_box_with_only_the_target_may_be_the_answer(strict):
         "(10ー4)×(13ー9)",
         "(10ｰ4)×(13―9)",
         "(T-4)*(K-9)",
+        rf"{RIGHT} = \boxed{{24}}",
+        f"<b>{RIGHT}</b> ✅",
         r"$\textstyle (10-4)\times(13-9)$",
         r"\Large\color{red} \mathsf{(10-4)}\hspace{2pt}\times\textcolor{blue}{(13-9)}",
     ],
@@ -143,6 +161,7 @@ def test_no_solution_in_each_language(claim, strict):
     [
         ("Il n'y a pas de solution.", "correct"),
         ("24は作れません。", "correct"),
+        ("この場合、24にならないので解なし。", "correct"),
         ("ข้อนี้ไม่มีคำตอบครับ", "correct"),
         ("Il n'y a peut-être aucune solution.", "no_answer"),
         ("Ce n'est pas impossible.", "no_answer"),

@@ -1,7 +1,7 @@
 """Expressions as trees, their text, and whether one is a fair use of some cards."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple, TypeVar
 
@@ -13,7 +13,7 @@ from make24_engine.game.rules import Rules
 _TOKEN = re.compile(r"[0-9]{1,2000}|[a-z]+\(|.", re.DOTALL)
 _ANY_OPS = ",".join(OPERATORS)
 
-_Parsed = TypeVar("_Parsed")
+_Operand = TypeVar("_Operand")
 
 
 class Notation(NamedTuple):
@@ -120,14 +120,18 @@ def loosest_operands(op: str) -> tuple[int, ...]:
     return row.precedence, row.precedence + 1
 
 
-# For the parser: the operators by their tokens, and how far the last operand of each reaches.
-_BEFORE = {
-    row.pattern.partition("{}")[0]: row
-    for row in OPERATORS.values()
-    if row.pattern[:2] not in ("", "{}")
+# For the parser: by its token, each operator, and the loosest precedence in the operand after it.
+_PREFIXES = {
+    row.pattern.partition("{}")[0]: (op, row.precedence + 1)
+    for op, row in OPERATORS.items()
+    if row.arity and not row.pattern.startswith("{}")
 }
-_AFTER = {row.pattern.split("{}")[1]: row for row in OPERATORS.values() if row.pattern[:2] == "{}"}
-_LOOSEST = {op: loosest_operands(op)[-1] for op in OPERATORS}
+_FOLLOWING = {
+    row.pattern.split("{}")[1]: (op, loosest_operands(op)[-1])
+    for op, row in OPERATORS.items()
+    if row.pattern.startswith("{}")
+}
+_BRACKET = ("(", 0)
 
 
 def card_text(value: Number) -> str:
@@ -169,43 +173,70 @@ def parse(text: str, hand: Hand = ()) -> Expression:
 
 def parse_with(step: Callable[..., Expression], text: str) -> Expression:
     """The tree of a text, with each step made by `step` from its operator and its operands."""
+    words = _TOKEN.findall(text)
+    tokens = (
+        Expression(int(word)) if word.isascii() and word.isdigit() else word for word in words
+    )
     try:
-        return parse_tokens(_TOKEN.findall(text), lambda digits: Expression(int(digits)), step)
+        postfix: list[Expression | str] = in_postfix(tokens)
     except SyntaxError:
         raise InputError(f"{text!r} is not an expression.") from None
-
-
-def parse_tokens(
-    tokens: Sequence[str], number: Callable[[str], _Parsed], step: Callable[..., _Parsed]
-) -> _Parsed:
-    """Call `number` and `step` in the order in which a reader works, or raise `SyntaxError`."""
-    coming = ["", *reversed(tokens)]
-
-    def reaching(loosest: int) -> _Parsed:
-        """As much as holds no operator looser than this."""
-        token = coming.pop()
-        if token.isdigit() and token.isascii():
-            left = number(token)
-        elif token == "(":
-            left = reaching(0)
-        elif row := _BEFORE.get(token):
-            left = step(row.symbol, reaching(_LOOSEST[row.symbol]))
+    made: list[Expression] = []
+    for item in postfix:
+        if isinstance(item, str):
+            count = OPERATORS[item].arity
+            made[-count:] = [step(item, *made[-count:])]
         else:
-            raise SyntaxError
-        if token[-1] == "(" and coming.pop() != ")":
-            raise SyntaxError
-        while (row := _AFTER.get(coming[-1])) and row.precedence >= loosest:
-            coming.pop()
-            if row.precedence == POSTFIX:
-                left = step(row.symbol, left)
-            else:
-                left = step(row.symbol, left, reaching(_LOOSEST[row.symbol]))
-        return left
+            made.append(item)
+    return made[0]
 
-    parsed = reaching(0)
-    if coming != [""]:
-        raise SyntaxError
-    return parsed
+
+def in_postfix(
+    tokens: Iterable[_Operand | str], prefixes: Mapping[str, tuple[str, int]] = _PREFIXES
+) -> list[_Operand | str]:
+    """Each operator after its operands, by Dijkstra's shunting yard. It may raise `SyntaxError`.
+
+    >>> in_postfix(["-", 2, "*", "(", 3, "+", 4, "!", ")"])
+    [2, 3, 4, 'fact', '+', '*', 'neg']
+    """
+    postfix: list[_Operand | str] = []
+    waiting = [_BRACKET]
+    after_operand = False
+    for token in tokens:
+        if not after_operand:
+            if not isinstance(token, str):
+                postfix.append(token)
+                after_operand = True
+                continue
+            if token in prefixes:
+                waiting.append(prefixes[token])
+            elif token != "(":
+                raise SyntaxError(f"a number is missing before {token}")
+            if token.endswith("("):
+                waiting.append(_BRACKET)
+        elif token == ")":
+            while waiting[-1] is not _BRACKET:
+                postfix.append(waiting.pop()[0])
+            waiting.pop()
+            if not waiting:
+                raise SyntaxError("its brackets do not match")
+        elif isinstance(token, str) and token in _FOLLOWING:
+            op, loosest = _FOLLOWING[token]
+            precedence = OPERATORS[op].precedence
+            while waiting[-1][1] > precedence:
+                postfix.append(waiting.pop()[0])
+            after_operand = precedence == POSTFIX
+            if after_operand:
+                postfix.append(op)
+            else:
+                waiting.append((op, loosest))
+        else:
+            raise SyntaxError("two numbers have no operator between them")
+    if not after_operand:
+        raise SyntaxError("a number is missing at the end")
+    if _BRACKET in waiting[1:]:
+        raise SyntaxError("its brackets do not match")
+    return postfix + [op for op, _ in reversed(waiting[1:])]
 
 
 def solves(expression: Expression, hand: Hand, target: int, rules: Rules) -> bool:

@@ -122,6 +122,7 @@ def _print_verdict(verdict: Verdict, format: options.Format) -> None:
         fields = {name: getattr(verdict, name) for name in names}
         if verdict.steps is not None:
             fields["steps"] = _steps(verdict)
+        fields["value"] = verdict.value
         print_object(fields, format, untrusted=_UNTRUSTED)
 
 

@@ -18,6 +18,7 @@ from make24.grading.statements import (
     is_target,
     plays,
     statements,
+    trimmed,
 )
 from make24.grading.tokens import Kind, Tokens, tokens_of
 from make24.grading.verdict import Question
@@ -26,7 +27,7 @@ from make24.grading.working import is_notation
 Said: TypeAlias = Sequence[Statement]
 
 _LONGEST_STRICT = 10_000
-_AFTER_AN_ANSWER = ("stop", "pause", "ornament", "end box")
+_AFTER_AN_ANSWER = ("stop", "pause", "line", "end box")
 _MOST_LABELS, _MOST_STATEMENTS = 20, 300
 
 
@@ -54,28 +55,27 @@ def strict_answer(reply: str, question: Question) -> Attempt | None:
 def _alone(text: str, question: Question) -> Attempt | None:
     """An expression with or without the target for its result, or a claim with no other word."""
     tokens = tokens_of(" ".join(text.split()), question)
-    expression = _strict_expression(tokens[:-1], question)
+    expression = _bare_expression(tokens[:-1], question)
     if not expression:
         tokens = prose.read(tokens, question.rules)
         while tokens and tokens[-1].kind in _AFTER_AN_ANSWER and tokens[-1].text != "?":
             tokens.pop()
-        tokens = tokens[1:] if tokens and tokens[0].kind == "box" else tokens
-        if [each.kind for each in tokens] == ["claim"]:
+        if [each.kind for each in trimmed(tokens)] == ["claim"]:
             return NO_SOLUTION
-        expression = _strict_expression(tokens, question)
+        expression = _bare_expression(tokens, question)
     return Attempt(Formula((expression,), expression)) if expression else None
 
 
-def _strict_expression(tokens: Tokens, question: Question) -> Side:
-    """It is empty if there is more to the tokens than that, and the target."""
-    expression = tuple(tokens)
+def _bare_expression(tokens: Tokens, question: Question) -> Side:
+    """It is empty if there is more to the tokens than an expression and the target."""
     if "=" in (texts := [each.text for each in tokens]):
         at = texts.index("=")
-        expression, result = expression[:at], expression[at + 1 :]
-        if not is_target(result[:-1] if texts[-1] == "!" else result, question):
-            expression, result = result, expression
-            if not is_target(result, question):
-                return ()
+        first, second = tokens[:at], tokens[at + 1 :]
+        if is_target(trimmed(second[:-1] if texts[-1] == "!" else second), question):
+            tokens = first
+        elif is_target(trimmed(first), question):
+            tokens = second
+    expression = trimmed(tokens)
     return expression if is_notation(expression) else ()
 
 

@@ -35,13 +35,14 @@ PHRASES: dict[Meaning, str] = {
     "function": "sqrt; root; {|all|then} {squared|cubed}; factorial; power; mod; modulo; percent;"
     "log; ln; exp; abs; floor; ceil; neg; negative; negated; minus; plus; times; twice; double;"
     "doubled; half; halved; divided {|by}; multiplied {|by}; reciprocal; round; rounded;"
-    "raised {|to|to the}; to the power {|of}; sin; cos; tan;"
+    "raised {|to|to the}; to the {second|third};"
+    "to the power {|of}; sin; cos; tan;"
     "{|的}{平方|立方|阶乘|階乘|次方|倍|一半|倒数|倒數|相反数|相反數|取余|求余}; 倍的; 根{号|號};"
     "负; 負; 除; 除以; の{二乗|階乗|平方根|半分}; ルート; マイナス; au {carré|cube}; ยกกำลัง",
     "function of": "square; cube; % of; racine {|carrée} de; {moitié|double} de; moins; ลบ;"
     "{sqrt|root|factorial|power|percent|log|ln|exp|abs|floor|ceil|ceiling|negative|double|half"
     "|reciprocal|square|cube|inverse|logarithm|sin|sine|cos|cosine|tan|third|quarter} of",
-    "number": "zero; one; two; three; four; five; six; seven; eight; nine; ten; pi; second; third;"
+    "number": "zero; one; two; three; four; five; six; seven; eight; nine; ten; pi;"
     "一; 二; 两; 三; 四; 五; 六; 七; 八; 九; 十; deux; trois; quatre; cinq; สอง; สาม",
     # What stands round a formula.
     "answer": "answer; 答案; 答; 答え; réponse; คำตอบ",
@@ -92,7 +93,7 @@ PHRASES: dict[Meaning, str] = {
     "at first; initially; people; often; alone; for me;"
     "如果; 是否; 也{许|許}; 或许; 可能; {并|並|不}非; 不是; 吗; 嗎; 其他; 别的; 暂时;"
     "かも; たぶん; 多分; おそらく; もし; 他{に|の}; 別{に|の}; ですか; ませんか; とは; まだ;"
-    "ではない; ではありません; わけでは; なら; 場合;"
+    "ではない; ではありません; わけでは; なら; の場合;"
     "peut-être; autre; d'autre; {|n'est} pas {impossible|insoluble|sûr|sans}; {pense|crois} pas;"
     "pour {moi|l'instant}; อาจ; ถ้า; หาก; ไหม; มั้ย; หรือ{ไม่|เปล่า}; อื่น; ไม่ใช่; ไม่แน่; ยัง",
     "doubt at the end": f"yet; {{only|just}} {{|by|with}} {_ONE_OPERATION};"
@@ -105,6 +106,7 @@ PHRASES: dict[Meaning, str] = {
     "再{试|試}; 等等; 试试; 試試; 待って; attends; essayons; เดี๋ยว",
     # These only keep their parts from meaning something.
     "nothing": "{verify|check|confirm|explain} the answer; no way !; even if; 回答;"
+    "この場合; ならな; ยังไง;"
     "without {repeating|repetition|repeats|reusing}; ( {|used} {once|twice} );"
     "+ {|,} - {|,} * {|,} {|and|or} /",
 }

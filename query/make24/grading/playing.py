@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import islice
-from typing import NamedTuple
+from itertools import islice, takewhile
+from typing import NamedTuple, NoReturn
 
 from make24.grading.statements import Formula, Side, is_number, is_result
 from make24.grading.tokens import text_in
 from make24.grading.verdict import Question, Rejection, shortened
 from make24.grading.working import Postfix, evaluate, exact, not_allowed, postfix_of
+from make24.solving.moves import Position
 from make24_engine.game.cards import Hand, Number
-from make24_engine.game.expression import is_natural, without
+from make24_engine.game.expression import is_natural
 from make24_engine.game.rules import Rules
 
 # How a negative number or a fraction is written, with # for a whole number.
@@ -29,7 +30,8 @@ class Played(NamedTuple):
     postfix: Postfix
     used: tuple[tuple[int, Number], ...]
     """Each earlier step that it rests on, with the number that its result was written as."""
-    left: Hand
+    places: tuple[int, ...]
+    """Where on the table its numbers come from."""
 
 
 def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list[Formula]]:
@@ -96,62 +98,78 @@ def check_sides(
     return value
 
 
-def readings(steps: Sequence[Formula], cards: Hand, rules: Rules) -> Iterator[Played]:
-    """Each way to take the last formula's numbers for cards, or for what earlier steps state."""
-    fractions = {card for card in cards if card.denominator > 1}
+def readings(steps: Sequence[Formula], table: Position, rules: Rules) -> Iterator[Played]:
+    """Each way to take the last formula's numbers from the table, or from earlier steps."""
+    fractions = {number for number, _ in table if number.denominator > 1}
     earlier = {}
-    for at in range(max(len(steps) - 1 - _STEPS_A_CARD * len(cards), 0), len(steps) - 1):
+    for at in range(max(len(steps) - 1 - _STEPS_A_CARD * len(table), 0), len(steps) - 1):
         with suppress(Rejection):
             earlier[at] = postfix_of(steps[at].expression, fractions), _stated(steps[at])
             fractions |= {result for result in earlier[at][1] if result.denominator > 1}
-    last = postfix_of(steps[-1].expression, fractions)
     # Each item to come has the place of its step, as it may use only the steps before that.
-    stack = [([(item, len(steps)) for item in last], Played([], (), cards))]
+    last = [(item, len(steps)) for item in postfix_of(steps[-1].expression, fractions)]
+    stack = [(last, Played([], (), ()))]
     for _ in range(_MOST_READINGS):
         if not stack:
             return
-        coming, (done, used, left) = stack.pop()
-        while coming and isinstance(coming[0][0], str):
-            coming, done = coming[1:], [*done, coming[0][0]]
+        coming, (done, used, places) = stack.pop()
+        operators = [item for item, _ in takewhile(lambda each: type(each[0]) is str, coming)]
+        coming, done = coming[len(operators) :], done + operators
         if not coming:
-            yield Played(done, used, left)
-            continue
+            yield Played(done, used, places)
         for length, number in _numbers_at([item for item, _ in coming[:4]]):
-            rest, limit = coming[length:], coming[0][1]
+            (first, limit), rest = coming[0], coming[length:]
             for at, (postfix, results) in earlier.items():
                 if at < limit and number in results and at not in dict(used):
-                    stack.append(
-                        (
-                            [(item, at) for item in postfix] + rest,
-                            Played(done, (*used, (at, number)), left),
-                        )
-                    )
-            if not (isinstance(coming[0][0], Decimal) and number.denominator == 1):
-                options = without(number, left, rules) if number in left else []
-                if "join" in rules.operators and is_natural(number):
-                    options += _left_by_joining(str(number), left, rules)
-                stack += [(rest, Played([*done, number], used, unused)) for unused in options]
+                    expanded = [(item, at) for item in postfix] + rest
+                    stack.append((expanded, Played(done, (*used, (at, number)), places)))
+            if not (isinstance(first, Decimal) and number.denominator == 1):
+                ways = reversed([*_taking(number, places, table, rules)])
+                stack += [(rest, Played([*done, number], used, way)) for way in ways]
 
 
 def whole_lists(steps: Sequence[Formula], question: Question) -> Iterator[Played]:
     hand, _, rules = question
-    return (played for played in readings(steps, hand, rules) if rules.subsets or not played.left)
+    ways = readings(steps, dealt(hand), rules)
+    return (played for played in ways if rules.subsets or len(played.places) == len(hand))
 
 
-def _left_by_joining(digits: str, cards: Hand, rules: Rules) -> Iterator[Hand]:
-    """What two or more cards that spell some digits can leave, each hand once."""
-    stack, seen = [(digits, cards)], set[tuple[str, Hand]]()
+def dealt(hand: Hand) -> Position:
+    return tuple((card, True) for card in hand)
+
+
+def _taking(
+    number: Number, used: tuple[int, ...], table: Position, rules: Rules
+) -> Iterator[tuple[int, ...]]:
+    """Each way to add a number's places to `used`: one place, or those of dealt cards, joined."""
+    yield from ((*used, at) for at in _next_places(used, table, rules) if table[at][0] == number)
+    may_join = "join" in rules.operators and is_natural(number)
+    stack, seen = [(str(number), used)] if may_join else [], set[frozenset[int]]()
     while stack and len(seen) < _MOST_READINGS:
-        if (state := stack.pop()) in seen:
+        missing, places = stack.pop()
+        if frozenset(places) in seen:
             continue
-        seen.add(state)
-        missing, left = state
-        if not missing:
-            yield left
-        for card in reversed(dict.fromkeys(left)):
-            if missing.startswith(str(card)) and str(card) != digits:
-                rest = missing.removeprefix(str(card))
-                stack += [(rest, unused) for unused in without(card, left, rules)]
+        seen.add(frozenset(places))
+        if not missing and len(places) > len(used) + 1:
+            yield places
+        for at in reversed(_next_places(places, table, rules)):
+            card, is_dealt = table[at]
+            if is_dealt and missing.startswith(str(card)):
+                stack.append((missing.removeprefix(str(card)), (*places, at)))
+
+
+def _next_places(used: tuple[int, ...], table: Position, rules: Rules) -> Sequence[int]:
+    """Where a step's next number can come from. Of those that are alike, the first serves."""
+    if not rules.ordered:
+        free = [place for place in range(len(table)) if place not in used]
+    elif not used:
+        return range(len(table))
+    else:
+        later = range(used[-1] + 1, len(table))
+        free = list(later if rules.subsets else later[:1])
+    firsts = {table[place]: place for place in reversed(free)}
+    # Results go first, since a card that is kept can still be joined.
+    return sorted(firsts.values(), key=lambda place: (table[place][1], place))
 
 
 def _numbers_at(items: Postfix) -> Iterator[tuple[int, Number]]:
@@ -182,18 +200,17 @@ def _fractions(steps: Sequence[Formula], cards: Hand) -> set[Number]:
     return {number for number in numbers if number.denominator > 1}
 
 
-def _why_not(steps: Sequence[Formula], question: Question) -> Played:
+def _why_not(steps: Sequence[Formula], question: Question) -> NoReturn:
     """Raise what is wrong with the cards, in the likeliest reading."""
     hand, _, rules = question
     postfix = postfix_of(steps[-1].expression)
     written = ("neg", "/") if len(steps) > 1 or not all(map(is_natural, hand)) else ()
     require_operators([item for item in postfix if item not in written], rules)
-    loose = rules.changed(ordered=False, subsets=True)
-    if best := min(readings(steps, hand, loose), key=lambda each: len(each.left), default=None):
-        if best.left and not rules.subsets:
-            raise Rejection(
-                "wrong_cards", f"It leaves {shortened(' '.join(map(str, best.left)))} unused."
-            )
+    in_any_order = readings(steps, dealt(hand), rules.changed(ordered=False))
+    if best := max(in_any_order, key=lambda each: len(each.places), default=None):
+        left = " ".join(str(card) for at, card in enumerate(hand) if at not in best.places)
+        if left and not rules.subsets:
+            raise Rejection("wrong_cards", f"It leaves {shortened(left)} unused.")
         raise Rejection("wrong_cards", "The cards must stay in the order given.")
     table = Counter[object](hand)
     for step in steps[:-1][-len(hand) :]:

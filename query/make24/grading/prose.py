@@ -66,9 +66,8 @@ def _word(before: Token, word: Token, ahead: Tokens) -> Token:
             return Token("sign", signs[0], spaced)
     elif follows and "is" in meanings and _starts_result(ahead):
         return Token("sign", "=", spaced)
-    if ("is not" in meanings and leads) or (
-        "wrong" in meanings and follows and not _is_prose(after)
-    ):
+    withdraws = "wrong" in meanings and follows and not _is_prose(after)
+    if withdraws or ("is not" in meanings and leads):
         return Token("sign", "≠", spaced)
     is_between = (follows or "number" in before.meanings) and (leads or "number" in after.meanings)
     if (
@@ -133,9 +132,8 @@ def _without_remark_brackets(tokens: list[Token]) -> list[Token]:
     for token, after in pairwise([*tokens, tokens[-1]]):
         if token.kind == "open":
             opened.append((len(result), after))
-        result.append(
-            token.as_a("pause") if token.kind == "open" and after.kind == "word" else token
-        )
+            token = token.as_a("pause") if after.kind == "word" else token
+        result.append(token)
         if token.kind != "close" or not opened:
             continue
         start, first = opened.pop()

@@ -12,8 +12,9 @@ from itertools import groupby, pairwise
 from typing import NamedTuple, TypeAlias
 
 from make24.grading import prose
+from make24.grading.lists import without_lists
 from make24.grading.replies import abridged
-from make24.grading.tokens import Kind, Token, Tokens, shape_of, text_in, tokens_of, without_lists
+from make24.grading.tokens import Kind, Token, Tokens, shape_of, text_in, tokens_of
 from make24.grading.verdict import Question
 from make24_engine.game.cards import LETTERS, Hand
 
@@ -23,6 +24,7 @@ Side: TypeAlias = tuple[Token, ...]
 _MATHEMATICS = frozenset(["number", "sign", "open", "close", "name", "ornament"])
 _WORDS = frozenset(["word", "claim", "label", "searching"])
 _BREAKS = frozenset(["line", "box", "end box"])
+_BESIDE = _BREAKS | {"ornament"}
 _LEADS_ON = frozenset([*"+-*/^=([{√", "sqrt", "**", "//"])
 _FOLLOWS_ON = frozenset([*"+-*/^=)]}!%≠", "**", "//", "!!"])
 # A box round a part of an expression may or may not group it, so it is refused.
@@ -59,7 +61,8 @@ class Formula(NamedTuple):
     def calculates(self, question: Question) -> bool:
         """True for a calculation, and false for a quoted number."""
         shape = shape_of(self.expression)
-        if len(self.sides) == 1 and shape.rstrip("!%").translate(_NO_BRACKETS) in _NUMBERS:
+        number = self.expression[:-1] if shape.endswith(("!", "%")) else self.expression
+        if len(self.sides) == 1 and is_number(number):
             return ("/" in shape or "!" in shape) and plays(self.expression, question)
         return any(map(_has_operation, self.sides))
 
@@ -86,8 +89,10 @@ Statement: TypeAlias = Formula | Kind
 
 
 def is_number(side: Side) -> bool:
-    """Whether it is one number, which may be a fraction."""
-    return shape_of(side).translate(_NO_BRACKETS) in _NUMBERS and not _has_letter(side)
+    """Whether it is one number, as 8/3 is and 8 / 3 is not."""
+    is_division = any(each.text == "/" and each.spaced for each in side)
+    shape = shape_of(side).translate(_NO_BRACKETS)
+    return shape in _NUMBERS and not is_division and not _has_letter(side)
 
 
 def is_result(side: Side) -> bool:
@@ -144,7 +149,7 @@ def statements(text: str, question: Question) -> list[Statement]:
     tokens = prose.read(without_lists(tokens_of(abridged(text), question)), question.rules)
     said: list[Statement] = []
     for run, gap in _runs(tokens):
-        formulas = [formula_of(step, question) for step in _steps_in(run, gap[0])]
+        formulas = [_formula(step, question) for step in _steps_in(run, gap[0])]
         if formulas and formulas[-1]:
             left = gap[0].text if gap[0].kind == "left" else None
             in_sentence = gap[0].kind in _WORDS or gap[0].text in ("(", "[")
@@ -154,12 +159,12 @@ def statements(text: str, question: Question) -> list[Statement]:
     return said
 
 
-def formula_of(run: Tokens, question: Question) -> Formula | None:
+def _formula(run: Tokens, question: Question) -> Formula | None:
     """None if it has no number."""
     if not any(each.kind == "number" for each in run):
         return None
     parts = groupby(run, key=lambda each: each.text in ("=", "≠"))
-    sides = list(filter(None, (_trimmed(list(part)) for is_equals, part in parts if not is_equals)))
+    sides = list(filter(None, (trimmed(list(part)) for is_equals, part in parts if not is_equals)))
     denied = any(each.text == "≠" for each in run)
     if len(sides) == 1:
         return Formula((sides[0],), sides[0], denied)
@@ -173,9 +178,9 @@ def formula_of(run: Tokens, question: Question) -> Formula | None:
     return Formula(tuple(sides), expression, denied)
 
 
-def _trimmed(side: list[Token]) -> Side:
-    """An ornament may stand beside an expression, but not inside it."""
-    kept = [at for at, each in enumerate(side) if each.kind != "ornament"]
+def trimmed(side: Tokens) -> Side:
+    """An ornament, or the edge of a box, may stand beside an expression but not inside it."""
+    kept = [at for at, each in enumerate(side) if each.kind not in _BESIDE]
     return tuple(side[kept[0] : kept[-1] + 1]) if kept else ()
 
 

@@ -5,27 +5,28 @@ order, or 8/(1/3) from 1 3 8 1/3. All are followed, and the one that fares best 
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from make24.grading.final import Attempt, equations
-from make24.grading.playing import check_sides, readings, require_operators, whole_lists
+from make24.grading.playing import (
+    Played,
+    check_sides,
+    dealt,
+    readings,
+    require_operators,
+    whole_lists,
+)
 from make24.grading.statements import Formula, plays
 from make24.grading.tokens import tokens_of
 from make24.grading.verdict import Question, Rejection, StepVerdict, shortened
-from make24.grading.working import Postfix, evaluate, exact, postfix_of
+from make24.grading.working import evaluate, postfix_of
 from make24.solving.moves import Position, can_win, hand_of
 from make24_engine.game.cards import MAX_CARDS, Number, hand_text
 from make24_engine.game.clock import Clock
-from make24_engine.game.expression import is_natural
 from make24_engine.game.rules import Rules
 
 _MOST_WAYS = 50
-_MOST_SPELLINGS = 3000
-
-_Way = TypeVar("_Way")
 
 
 class _Turn(NamedTuple):
@@ -45,7 +46,7 @@ def labelled_steps(
     reply: str, final: Attempt | None, question: Question, clock: Clock
 ) -> tuple[StepVerdict, ...]:
     """The reply's equations, or with none, the steps of its final expression, played in order."""
-    lines = [_Line((), tuple((card, True) for card in question.hand))]
+    lines = [_Line((), dealt(question.hand))]
     for step in _steps(reply, final, question):
         if not _sums_up(step, lines[0].table, question):
             lines = _continued(lines, step, question)
@@ -97,7 +98,8 @@ def _sums_up(step: Formula, table: Position, question: Question) -> bool:
     if question.rules.subsets or not plays(step.expression, question):
         return False
     with suppress(Rejection):
-        return all(_operator_count(way) != 1 for way in _readings(step, table, question))
+        ways = _readings(step, table, question.rules.changed(ordered=False))
+        return all(_operator_count(way) != 1 for way in ways)
     return True
 
 
@@ -115,7 +117,10 @@ def _continued(lines: list[_Line], step: Formula, question: Question) -> list[_L
         if len(taken) >= _MOST_WAYS:
             break
     faultless = [line for line in taken if line.turns[-1].fault is None]
-    return _first_different(faultless or taken or refused, key=lambda line: line.table)
+    different: dict[Position, _Line] = {}
+    for line in faultless or taken or refused:
+        different.setdefault(line.table, line)
+    return list(different.values())[:_MOST_WAYS]
 
 
 def _tables_after(step: Formula, table: Position, question: Question) -> list[Position]:
@@ -123,12 +128,10 @@ def _tables_after(step: Formula, table: Position, question: Question) -> list[Po
     rules = question.rules
     tables: list[Position] = []
     rejections: list[Rejection] = []
-    for postfix in _readings(step, table, question):
+    for postfix, _, places in _readings(step, table, rules):
         try:
             require_operators(postfix, rules)
-            value = evaluate(postfix, whole=rules.whole)
-            numbers = [exact(item) for item in postfix if not isinstance(item, str)]
-            tables += [_after(table, used, value, rules) for used in _places(numbers, table, rules)]
+            tables.append(_after(table, places, evaluate(postfix, whole=rules.whole), rules))
         except Rejection as rejection:
             rejections.append(rejection)
     if not tables:
@@ -136,80 +139,23 @@ def _tables_after(step: Formula, table: Position, question: Question) -> list[Po
     return tables
 
 
-def _readings(step: Formula, table: Position, question: Question) -> list[Postfix]:
-    """The ways to read a step in the numbers on the table, in any order."""
+def _readings(step: Formula, table: Position, rules: Rules) -> list[Played]:
+    """The ways to read a step in the numbers on the table. With none, the fault is raised."""
+    if ways := list(readings([step], table, rules)):
+        return [way for way in ways if _operator_count(way)] or ways
     numbers = tuple(number for number, _ in table)
-    loose = question.rules.changed(subsets=True, ordered=False)
-    played = islice(readings([step], numbers, loose), _MOST_WAYS)
-    if not (ways := _first_different((each.postfix for each in played), key=tuple)):
-        left = shortened(hand_text(numbers))
-        raise Rejection("wrong_cards", f"Its numbers are not among those left: {left}.")
-    return [way for way in ways if _operator_count(way)] or ways
-
-
-def _operator_count(postfix: Postfix) -> int:
-    return sum(isinstance(item, str) for item in postfix)
-
-
-def _places(numbers: list[Number], table: Position, rules: Rules) -> list[tuple[int, ...]]:
-    """The ways to take some numbers from the table."""
-    ways: list[tuple[int, ...]] = [()]
-    for number in numbers:
-        longer = (way for used in ways for way in _taking(number, used, table, rules))
-        if rules.ordered and not ways[0]:
-            ways = list(longer)  # Any of the starts may be the only one that leads on.
-        else:
-            ways = _first_different(longer, key=frozenset)
-        if not ways:
-            if not rules.ordered:
-                raise Rejection("wrong_cards", "Only cards as they were dealt may be joined.")
-            # This raises if the cards are wrong in any order, which is the fault to report.
-            _places(numbers, table, rules.changed(ordered=False))
-            raise Rejection("wrong_cards", "The cards must stay in the order given.")
-    return ways
-
-
-def _taking(
-    number: Number, used: tuple[int, ...], table: Position, rules: Rules
-) -> Iterator[tuple[int, ...]]:
-    """Each way to add a number's places to `used`: one place, or several cards joined."""
-    for place in _next_places(used, table, rules):
-        if table[place][0] == number:
-            yield (*used, place)
-    if "join" in rules.operators and is_natural(number):
-        yield from _spelling(str(number), used, table, rules)
-
-
-def _spelling(
-    digits: str, used: tuple[int, ...], table: Position, rules: Rules
-) -> Iterator[tuple[int, ...]]:
-    """Each way to add to `used` the places of dealt cards that spell these digits."""
-    stack, seen = [(digits, used)], set[frozenset[int]]()
-    while stack and len(seen) < _MOST_SPELLINGS:
-        missing, places = stack.pop()
-        if frozenset(places) in seen:
-            continue
-        seen.add(frozenset(places))
-        if not missing:
-            yield places
-        for place in reversed(_next_places(places, table, rules)):
-            card, dealt = table[place]
-            if dealt and missing.startswith(str(card)):
-                stack.append((missing.removeprefix(str(card)), (*places, place)))
-
-
-def _next_places(used: tuple[int, ...], table: Position, rules: Rules) -> Sequence[int]:
-    """Where a step's next number can come from. Of those that are alike, the first serves."""
-    if not rules.ordered:
-        free = [place for place in range(len(table)) if place not in used]
-    elif not used:
-        return range(len(table))
+    in_any_order = rules.changed(ordered=False)
+    if any(readings([step], table, in_any_order)):
+        fault = "The cards must stay in the order given."
+    elif any(readings([step], dealt(numbers), in_any_order)):
+        fault = "Only cards as they were dealt may be joined."
     else:
-        later = range(used[-1] + 1, len(table))
-        free = list(later if rules.subsets else later[:1])
-    firsts = {table[place]: place for place in reversed(free)}
-    # Results go first, since a card that is kept can still be joined.
-    return sorted(firsts.values(), key=lambda place: (table[place][1], place))
+        fault = f"Its numbers are not among those left: {shortened(hand_text(numbers))}."
+    raise Rejection("wrong_cards", fault)
+
+
+def _operator_count(way: Played) -> int:
+    return sum(isinstance(item, str) for item in way.postfix)
 
 
 def _after(table: Position, used: tuple[int, ...], value: Number, rules: Rules) -> Position:
@@ -235,13 +181,3 @@ def _misstatement(
     except Rejection as rejection:
         return rejection.message
     return None
-
-
-def _first_different(ways: Iterable[_Way], *, key: Callable[[_Way], Hashable]) -> list[_Way]:
-    """The first way for each key, and no more of them than can be followed at once."""
-    kept: dict[Hashable, _Way] = {}
-    for way in ways:
-        kept.setdefault(key(way), way)
-        if len(kept) == _MOST_WAYS:
-            break
-    return list(kept.values())

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import product
@@ -37,8 +36,6 @@ Tokens: TypeAlias = Sequence[Token]
 
 OPERATOR_SIGNS = frozenset("+-*/^")
 
-_PAUSE = Token("pause", ";")
-_ENDS_OF_NUMBERING = frozenset(".)]:-")
 _SPACES = " '\"`$"
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ԯḀ-ỿ"
 # The scripts that put no spaces between words are read a letter at a time.
@@ -116,7 +113,8 @@ def _without_emphasis(tokens: list[Token]) -> list[Token]:
         if token.kind != "sign" or token.text[0] not in "*_":
             continue
         before, after = tokens[at - 1], tokens[at + 1]
-        follows = before.kind in ("number", "open", "close") or before.text == "A"
+        is_joined = before.text == "A" or (before.text in tuple("!atjqk") and not token.spaced)
+        follows = before.kind in ("number", "open", "close") or is_joined
         leads = after.kind in ("number", "open") or after.text in ("A", *OPERATOR_SIGNS)
         if token.text[0] == "_":
             if token.spaced or after.spaced or not (leads and (follows or before.kind == "word")):
@@ -140,112 +138,37 @@ def _without_emphasis(tokens: list[Token]) -> list[Token]:
     ]
 
 
-class _Phrases(NamedTuple):
-    """A tree of phrases: what the words so far mean, and the words that may come next."""
-
-    meanings: set[Meaning]
-    following: "defaultdict[str, _Phrases]"
-
-
 @cache
-def _phrases() -> _Phrases:
-    def empty() -> _Phrases:
-        return _Phrases(set(), defaultdict(empty))
-
-    root = empty()
+def _phrases() -> dict[str, frozenset[Meaning]]:
+    """The meanings of each phrase, by its words. What only begins a phrase has none."""
+    phrases: dict[str, frozenset[Meaning]] = {}
     for meaning, patterns in PHRASES.items():
         for pattern in patterns.split(";"):
             choices = [part.split("|") for part in pattern.replace("}", "{").split("{")]
             for parts in product(*choices):
-                node = root
-                for word in filter(None, map(str.strip, _TOKEN.findall(" ".join(parts).lower()))):
-                    node = node.following[word]
-                node.meanings.add(meaning)
-    return root
+                key = ""
+                for word in _TOKEN.findall(" ".join(parts).lower().strip())[:-1]:
+                    key += f" {word.strip()}"
+                    phrases.setdefault(key, frozenset())
+                phrases[key] |= {meaning}
+    return phrases
 
 
 def _with_phrases(tokens: list[Token]) -> list[Token]:
     """Each phrase becomes one word, with its meanings."""
     if "word" not in [each.kind for each in tokens]:
         return tokens
-    first_words = _phrases().following
+    phrases = _phrases()
     result = []
     end = 0
     for start, token in enumerate(tokens):
         if start < end:
             continue
-        node, at = first_words.get(token.text.lower()), start + 1
-        while node:
-            if node.meanings:
-                text = text_in(tokens[start:at])
-                token, end = Token("word", text, token.spaced, frozenset(node.meanings)), at
-            node, at = node.following.get(tokens[at].text.lower()), at + 1
+        key, at = f" {token.text.lower()}", start + 1
+        while key in phrases:
+            if phrases[key]:
+                token = Token("word", text_in(tokens[start:at]), token.spaced, phrases[key])
+                end = at
+            key, at = f"{key} {tokens[at].text.lower()}", at + 1
         result.append(token)
     return result
-
-
-def without_lists(tokens: Tokens) -> list[Token]:
-    """A pause stands for each bullet and rule, and for the number of each item."""
-    result = []
-    for section in parted(tokens, ("tag", "end tag")):
-        lines = list(parted(section, ("line",)))
-        has_bullets = sum(map(_is_item, lines)) > 1
-        previous = ""
-        for first, *rest in lines:
-            # A dash that opens a line is a minus, unless it is plainly a bullet.
-            opens_list = (previous, first.text) in (("", "*"), (":", "*"), (":", "-"))
-            is_bullet = (opens_list and rest[0].spaced) or (
-                has_bullets and _is_item([first, *rest])
-            )
-            if first.text[:1] in "-*=" and _is_rule(shape_of([first, *rest[:-1]])):
-                result += [_PAUSE, *rest[-1:]]
-            else:
-                result += [_PAUSE if is_bullet or first.text == ">" else first, *rest]
-            previous = [first, *rest][-2].text if rest else previous
-    return _without_numbering(result)
-
-
-def _is_rule(shape: str) -> bool:
-    return len(shape) > 2 and not shape.strip("-*=")
-
-
-def _is_item(line: Tokens) -> bool:
-    has_bullet = line[0].text in ("-", "*", "+") and line[1].spaced
-    return has_bullet and any(each.kind == "word" or each.text == "=" for each in line)
-
-
-def _without_numbering(tokens: list[Token]) -> list[Token]:
-    count = 0
-    for at, number in enumerate(tokens):
-        is_ordinal = number.text.isdigit() or "a" <= number.text <= "h"
-        if is_ordinal and len(number.text) < 3 and tokens[at + 1].text in _ENDS_OF_NUMBERING:
-            start = _start_of_numbering(tokens, at, count + 1)
-            if start is not None:
-                tokens[start : at + 2] = [_PAUSE] * (at + 2 - start)
-                count = int(number.text) if number.kind == "number" else count
-    return tokens
-
-
-def _start_of_numbering(tokens: Tokens, at: int, due: int) -> int | None:
-    """Where "Step 2:", "2." or "(2)" starts, if this number is a part of one."""
-    number, end, after = tokens[at : at + 3]
-    if "heading" in tokens[at - 1].meanings and number.kind == "number":
-        is_heading = end.text == ":" or (after.spaced and end.spaced == (end.text == "-"))
-        return at - 1 if is_heading else None
-    if end.text in ":-" or after.kind in ("line", "close") or after.text in (*"+-*/^=x", ""):
-        return None
-    is_bracketed = tokens[at - 1].kind == "open"
-    start = at - 1 if is_bracketed else at
-    before = tokens[start - 1]
-    opens_line = before.kind in ("line", "stop", "pause", "tag") or before.text == "#"
-    opens_clause = opens_line or (before.text in ".,:" and tokens[start].spaced)
-    # Within a line, a number may be an operand, and so may one in brackets. It must be the one due.
-    follows_item = due > 1 and end.kind == "close" and before.kind in ("number", "word")
-    is_due = number.text == str(due) and (follows_item or (opens_clause and end.kind == "close"))
-    if not is_bracketed:
-        is_numeral = number.kind == "number" or (end.text == ")" and len(number.text) == 1)
-        return start if (opens_line or is_due) and is_numeral and after.spaced else None
-    is_step = after.kind != "open" and any(each.text == "=" for each in tokens[at : at + 12])
-    is_apart = after.spaced or after.kind == "word" or is_step
-    is_first = number.text == "1" and opens_clause and end.kind == "close"
-    return start if (is_due or is_first) and is_apart else None

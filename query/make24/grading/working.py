@@ -1,6 +1,6 @@
 """One expression, from its tokens to its value. The game's parser reads it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
@@ -9,24 +9,24 @@ from make24.grading.replies import GAP
 from make24.grading.tokens import Token, Tokens, shape_of, text_in
 from make24.grading.verdict import Rejection, shortened
 from make24_engine.game.cards import LETTERS, MAX_CARDS, MAX_NUMBER, Number
-from make24_engine.game.expression import parse_tokens, step_text
-from make24_engine.game.operators import OPERATORS, POWER, calculate
+from make24_engine.game.expression import in_postfix, step_text
+from make24_engine.game.operators import ATOM, OPERATORS, POSTFIX, POWER, calculate
 from make24_engine.game.rules import Rules
 
 Postfix: TypeAlias = list[Number | Decimal | str]
 """Numbers and the symbols of operators, each operator after its operands."""
 
-_INFIX = {op: op for op, row in OPERATORS.items() if row.arity == 2} | {"**": "^"}
-_UNARY = [row for row in OPERATORS.values() if row.arity == 1]
-_AFTER = {row.pattern[2:] for row in _UNARY if row.pattern.startswith("{}")}
-# In the game's notation, these need brackets. Here a sign binds more tightly than a product, so
-# that -3*8 can use the card -3.
-_BEFORE = {"-": "-"} | {
-    word: row.pattern[:-3] for row in _UNARY if row.pattern[-1] == ")" for word in row.spellings
+_INFIX = {op for op, row in OPERATORS.items() if row.arity == 2}
+_AFTER = {row.pattern[2:] for row in OPERATORS.values() if row.precedence == POSTFIX}
+# A function needs no brackets. A sign binds more tightly than a product, so -3*8 can use a card -3.
+_PREFIXES = {"-": ("neg", POWER)} | {
+    word: (op, ATOM)
+    for op, row in OPERATORS.items()
+    if row.pattern.endswith(")")
+    for word in row.spellings
 }
-_TIGHT = _AFTER | {text for text, op in _INFIX.items() if OPERATORS[op].precedence == POWER}
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_KNOWN = {*_INFIX, *_AFTER, *_BEFORE, *_CLOSERS, *_CLOSERS.values()}
+_AS_IN_THE_GAME = {"**": "^", "[": "(", "{": "(", "]": ")", "}": ")"}
+_KNOWN = {*_INFIX, *_AFTER, *_PREFIXES, *_AS_IN_THE_GAME, "(", ")"}
 # No hand has more digits. This keeps every value small enough to work out and print at once.
 _MOST_DIGITS = MAX_CARDS * len(str(MAX_NUMBER))
 _LONGEST_UNBROKEN = 10_000
@@ -38,22 +38,47 @@ def is_notation(tokens: Tokens) -> bool:
 
 def postfix_of(tokens: Tokens, fractions: Collection[Number] = ()) -> Postfix:
     """It takes every operator, whatever the rules are. `fractions` are those on the table."""
-    if fractions:
-        tokens = _with_fractions(tokens, fractions)
-    numbers = iter(_numbers_in(tokens))
+    numbers = [each.text for each in tokens if each.kind == "number"]
+    unknown = [each.text for each in tokens if each.text not in _KNOWN and each.kind != "number"]
+    if unknown:
+        raise _malformed("it is far too long") if GAP in unknown else not_allowed(unknown[0])
+    if len("".join(numbers)) > _MOST_DIGITS:
+        raise Rejection("wrong_cards", "It has more digits than any hand.")
     is_long = len(tokens) > _LONGEST_UNBROKEN
     if is_long and max(map(len, text_in(tokens).split())) > _LONGEST_UNBROKEN:
         raise _malformed("it is far too long")
-    postfix: Postfix = []
     try:
-        parse_tokens(
-            _own_notation(tokens),
-            number=lambda _: postfix.append(next(numbers)),
-            step=lambda op, *_: postfix.append(op),
+        return in_postfix(
+            _items(_with_fractions(tokens, fractions) if fractions else tokens), _PREFIXES
         )
-    except RecursionError:
-        raise _malformed("it is nested too deeply") from None
-    return postfix
+    except SyntaxError as error:
+        if error.msg.endswith("+"):
+            raise Rejection("illegal_operator", "A + needs a number on each side.") from None
+        raise _malformed(error.msg) from None
+
+
+def _items(tokens: Tokens) -> Iterator[Number | Decimal | str]:
+    """The numbers and the game's signs, with a * where a product is only implied."""
+    openers = []
+    before = ""
+    for kind, text, _, _ in tokens:
+        opens = kind == "open" or (text in _PREFIXES and text != "-")
+        if (before and opens) or (before == "close" and kind == "number"):
+            yield "*"
+        if kind == "open":
+            openers.append(text)
+        elif kind == "close" and openers and openers.pop() + text not in ("()", "[]", "{}"):
+            raise SyntaxError("its brackets do not match")
+        yield _number(text) if kind == "number" else _AS_IN_THE_GAME.get(text, text)
+        before = kind if kind in ("number", "close") or text in _AFTER else ""
+
+
+def _number(text: str) -> Number | Decimal:
+    if not text.isdigit():
+        return Decimal(text) if "." in text else LETTERS.get(text.upper()) or Fraction(text)
+    if text[0] == "0" and text != "0":
+        raise Rejection("wrong_cards", f"{shortened(text)} is not a card.")
+    return int(text)
 
 
 def _with_fractions(tokens: Tokens, fractions: Collection[Number]) -> list[Token]:
@@ -68,90 +93,13 @@ def _with_fractions(tokens: Tokens, fractions: Collection[Number]) -> list[Token
         start = len(result) - (4 if is_signed else 3)
         before = result[start - 1].text if start else ""
         after = tokens[at + 1].text if at + 1 < len(tokens) else ""
-        if before not in ("*", "/") or not result[start].spaced or after in _TIGHT:
+        if before not in ("*", "/") or not result[start].spaced or after in ("^", "**", *_AFTER):
             continue
         if any(str(abs(fraction)) == text for fraction in fractions):
             # After a product it may be two cards all the same, as that has the same value.
             fraction = [Token("number", text)] if before == "/" else result[-3:]
             result[-3:] = [Token("open", "("), *fraction, Token("close", ")")]
     return result
-
-
-def _numbers_in(tokens: Tokens) -> list[Number | Decimal]:
-    numbers: list[Number | Decimal] = []
-    digits = 0
-    for kind, text, _, _ in tokens:
-        if kind != "number":
-            if text not in _KNOWN:
-                raise _malformed("it is far too long") if text == GAP else not_allowed(text)
-        elif (digits := digits + len(text)) > _MOST_DIGITS:
-            raise Rejection("wrong_cards", "It has more digits than any hand.")
-        elif text.isdigit():
-            if text[0] == "0" and text != "0":
-                raise Rejection("wrong_cards", f"{shortened(text)} is not a card.")
-            numbers.append(int(text))
-        elif "." in text:
-            numbers.append(Decimal(text))
-        else:
-            numbers.append(LETTERS.get(text.upper()) or Fraction(text))
-    return numbers
-
-
-def _own_notation(tokens: Tokens) -> list[str]:
-    """The game's tokens for it, with each product and bracket written, and 0 for each number."""
-    written: list[str] = []
-    # What is open: the place of each bracket, sign or function, and its text.
-    opened: list[tuple[int, str]] = []
-    last_closed, previous = 0, ""
-    after_operand = False
-    for kind, text, _, _ in tokens:
-        # A function ends with its operand, and a sign with the power or factorial of that.
-        while after_operand and opened and opened[-1][1] in _BEFORE:
-            if opened[-1][1] == "-" and text in _TIGHT:
-                break
-            opened.pop()
-            written.append(")")
-        if kind == "number" or kind == "open" or (text in _BEFORE and text not in _INFIX):
-            if after_operand:
-                if kind == "number" and previous != "close":
-                    raise _malformed("two numbers have no operator between them")
-                written.append("*")
-            after_operand = kind == "number"
-            if not after_operand:
-                opened.append((len(written), text))
-            written.append("0" if after_operand else _BEFORE.get(text, "("))
-        elif not after_operand:
-            if text != "-":
-                raise _no_operand(text)
-            if written[-4:] == ["(", "-", "(", "-"] and opened[-2][1] == opened[-1][1] == "-":
-                del written[-2:], opened[-1]  # Three signs come to one.
-            else:
-                opened.append((len(written), text))
-                written += ["(", "-"]
-        elif kind == "close":
-            start, opener = opened.pop() if opened else (0, "")
-            if _CLOSERS.get(opener) != text:
-                raise _malformed("its brackets do not match")
-            if previous == "close" and last_closed == start + 1:
-                del written[start]  # The parser recurses, so brackets round brackets are left out.
-            else:
-                written.append(")")
-            last_closed = start
-        else:
-            written.append(_INFIX.get(text, text))
-            after_operand = text in _AFTER
-        previous = kind
-    if not after_operand:
-        raise _malformed("a number is missing at the end")
-    if any(text in _CLOSERS for _, text in opened):
-        raise _malformed("its brackets do not match")
-    return written + [")"] * len(opened)
-
-
-def _no_operand(sign: str) -> Rejection:
-    if sign == "+":
-        return Rejection("illegal_operator", "A + needs a number on each side.")
-    return _malformed(f"a number is missing before {sign}")
 
 
 def evaluate(
