@@ -199,8 +199,7 @@ def _scores(
         except TimeLimitError:
             return {"score": 0.0, "acc": 0.0}
         return {"score": float(not solvable), "acc": float(not solvable)}
-    verdict = judge.on_attempt(final, question)
-    # A false equation is a wrong value too, but it has none.
-    if verdict.reason == "wrong_value" and verdict.value is not None:
-        return {"score": float_option(row.get("format_score") or 0, "format_score"), "acc": 0.0}
-    return {"score": float(verdict.correct), "acc": float(verdict.correct)}
+    value = judge.value_in(final, question)
+    if value is None or value == target:
+        return {"score": float(value == target), "acc": float(value == target)}
+    return {"score": float_option(row.get("format_score") or 0, "format_score"), "acc": 0.0}

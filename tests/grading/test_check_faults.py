@@ -33,6 +33,7 @@ def test_a_fraction_is_one_number_only_if_it_is_a_card(cards, answer, target, ma
 
 def test_a_fraction_is_one_number_if_it_is_an_earlier_result():
     assert reason("1/3 = 1/3\n8 / 1/3 = 24\n24 * 1 = 24", "1 1 3 8") == "correct"
+    assert reason("1/3 = 1/3\n8 / 1/3 = 24", "1 3 8") == "correct"
     assert reason("1 * 1 = 1\n48 / 4/2 * 1 = 24", "1 1 2 4 48") == "wrong_value"
 
 

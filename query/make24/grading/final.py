@@ -54,7 +54,7 @@ def strict_answer(reply: str, question: Question) -> Attempt | None:
 
 def _alone(text: str, question: Question) -> Attempt | None:
     """An expression with or without the target for its result, or a claim with no other word."""
-    tokens = tokens_of(" ".join(text.split()), question)
+    tokens = tokens_of(" ".join(text.split()).removesuffix("."), question)
     expression = _bare_expression(tokens[:-1], question)
     if not expression:
         tokens = prose.read(tokens, question.rules)

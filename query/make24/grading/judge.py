@@ -149,6 +149,18 @@ def on_attempt(attempt: Attempt | None, question: Question) -> Verdict:
     return _verdict("correct", f"It makes {value}.", shown, value)
 
 
+def value_in(attempt: Attempt | None, question: Question) -> Number | None:
+    """What an expression that keeps the rules makes, unless it is withdrawn."""
+    if attempt is None or attempt.formula is None:
+        return None
+    try:
+        value, steps = value_of([*attempt.steps, attempt.formula], question)
+    except Rejection:
+        return None
+    is_withdrawn = value == question.target and any(step.denied for step in steps)
+    return None if is_withdrawn else value
+
+
 def with_steps(
     verdict: Verdict, reply: str, final: Attempt | None, question: Question, clock: Clock
 ) -> Verdict:

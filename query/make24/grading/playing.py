@@ -38,7 +38,8 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
     """What the last of some formulas makes, and the steps that it rests on, itself included."""
     hand, _, rules = question
     last = steps[-1]
-    postfix = postfix_of(last.expression)
+    fractions = _fractions(steps[:-1], hand) if len(last.sides) > 1 or len(steps) > 1 else ()
+    postfix = postfix_of(last.expression, fractions)
     numbers = [item for item in postfix if type(item) is not str]
     in_order = numbers if rules.ordered else sorted(numbers)
     if in_order == list(hand) and Decimal not in map(type, numbers):
@@ -53,7 +54,6 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
     value = evaluate(played.postfix, whole=rules.whole)
     if len(last.sides) > 1:
         may_end_wrong = not played.used or value != question.target
-        fractions = _fractions(steps[:-1], hand) if played.used or len(numbers) != len(hand) else ()
         check_sides(last, rules, fractions, is_step=False, may_end_wrong=may_end_wrong)
     return value, [*(steps[at] for at, _ in sorted(played.used)), last]
 

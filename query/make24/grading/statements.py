@@ -102,7 +102,8 @@ def is_result(side: Side) -> bool:
 
 def is_target(side: Side, question: Question) -> bool:
     whole, _, decimals = "".join([each.text for each in side]).partition(".")
-    return is_result(side) and whole == str(question.target) and not decimals.strip("0")
+    numbers = [each.kind for each in side].count("number")
+    return numbers == 1 and whole == str(question.target) and not decimals.strip("0")
 
 
 def plays(side: Side, question: Question) -> bool:
@@ -180,8 +181,12 @@ def _formula(run: Tokens, question: Question) -> Formula | None:
 
 def trimmed(side: Tokens) -> Side:
     """An ornament, or the edge of a box, may stand beside an expression but not inside it."""
-    kept = [at for at, each in enumerate(side) if each.kind not in _BESIDE]
-    return tuple(side[kept[0] : kept[-1] + 1]) if kept else ()
+    start, end = 0, len(side)
+    while start < end and side[start].kind in _BESIDE:
+        start += 1
+    while start < end and side[end - 1].kind in _BESIDE:
+        end -= 1
+    return tuple(side[start:end])
 
 
 def _runs(tokens: Tokens) -> Iterator[tuple[list[Token], list[Token]]]:
