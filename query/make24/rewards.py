@@ -202,4 +202,4 @@ def _scores(
     value = judge.value_in(final, question)
     if value is None or value == target:
         return {"score": float(value == target), "acc": float(value == target)}
-    return {"score": float_option(row.get("format_score") or 0, "format_score"), "acc": 0.0}
+    return {"score": float_option(row.get("format_score") or 0.0, "format_score"), "acc": 0.0}

@@ -1,6 +1,5 @@
 """Plays a list of steps against the cards. An expression alone is a list of one."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -12,7 +11,7 @@ from make24.grading.tokens import text_in
 from make24.grading.verdict import Question, Rejection, shortened
 from make24.grading.working import Postfix, evaluate, exact, not_allowed, postfix_of
 from make24.solving.moves import Position
-from make24_engine.game.cards import Hand, Number
+from make24_engine.game.cards import Hand, Number, hand_text
 from make24_engine.game.expression import is_natural
 from make24_engine.game.rules import Rules
 
@@ -40,10 +39,13 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
     last = steps[-1]
     fractions = _fractions(steps[:-1], hand) if len(last.sides) > 1 or len(steps) > 1 else ()
     postfix = postfix_of(last.expression, fractions)
-    numbers = [item for item in postfix if type(item) is not str]
-    in_order = numbers if rules.ordered else sorted(numbers)
-    if in_order == list(hand) and Decimal not in map(type, numbers):
+    left = _left_by(postfix, hand, rules)
+    # Mostly a number can only be one card, and then there are no readings to search.
+    if left == [] or (left and rules.subsets and _is_plain(steps, question)):
         played = Played(postfix, (), ())
+    elif _is_plain(steps, question):
+        require_operators(postfix, rules)
+        raise _unused(left) if left else _wrong_number(postfix, hand)
     else:
         played = next(whole_lists(steps, question), None) or _why_not(steps, question)
     require_operators(played.postfix, rules)
@@ -56,6 +58,23 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
         may_end_wrong = not played.used or value != question.target
         check_sides(last, rules, fractions, is_step=False, may_end_wrong=may_end_wrong)
     return value, [*(steps[at] for at, _ in sorted(played.used)), last]
+
+
+def _is_plain(steps: Sequence[Formula], question: Question) -> bool:
+    hand, _, rules = question
+    has_wider_rules = rules.ordered or "join" in rules.operators
+    return len(steps) == 1 and not has_wider_rules and all(map(is_natural, hand))
+
+
+def _left_by(postfix: Postfix, hand: Hand, rules: Rules) -> list[Number] | None:
+    """The cards that are left if each number is one of them, and else None."""
+    left = list(hand)
+    for item in postfix:
+        if type(item) is int and item in (left[:1] if rules.ordered else left):
+            left.remove(item)
+        elif type(item) is not str:
+            return None
+    return left
 
 
 def is_whole_list(steps: Sequence[Formula], question: Question) -> bool:
@@ -191,12 +210,15 @@ def _stated(step: Formula) -> set[Number]:
     return {evaluate(postfix_of(side)) for side in numbers}
 
 
+def _results(steps: Sequence[Formula]) -> Iterator[Number]:
+    for step in steps:
+        with suppress(Rejection):
+            yield from _stated(step)
+
+
 def _fractions(steps: Sequence[Formula], cards: Hand) -> set[Number]:
     """Those among the cards, and among the results of some steps."""
-    numbers = set(cards)
-    for step in steps[-_STEPS_A_CARD * len(cards) :]:
-        with suppress(Rejection):
-            numbers |= _stated(step)
+    numbers = (*cards, *_results(steps[-_STEPS_A_CARD * len(cards) :]))
     return {number for number in numbers if number.denominator > 1}
 
 
@@ -208,22 +230,27 @@ def _why_not(steps: Sequence[Formula], question: Question) -> NoReturn:
     require_operators([item for item in postfix if item not in written], rules)
     in_any_order = readings(steps, dealt(hand), rules.changed(ordered=False))
     if best := max(in_any_order, key=lambda each: len(each.places), default=None):
-        left = " ".join(str(card) for at, card in enumerate(hand) if at not in best.places)
+        left = [card for at, card in enumerate(hand) if at not in best.places]
         if left and not rules.subsets:
-            raise Rejection("wrong_cards", f"It leaves {shortened(left)} unused.")
+            raise _unused(left)
         raise Rejection("wrong_cards", "The cards must stay in the order given.")
-    table = Counter[object](hand)
-    for step in steps[:-1][-len(hand) :]:
-        with suppress(Rejection):
-            table.update(_stated(step))
+    raise _wrong_number(postfix, [*hand, *_results(steps[:-1][-len(hand) :])])
+
+
+def _unused(cards: Sequence[Number]) -> Rejection:
+    return Rejection("wrong_cards", f"It leaves {shortened(hand_text(cards))} unused.")
+
+
+def _wrong_number(postfix: Postfix, table: Sequence[Number]) -> Rejection:
+    left = list(table)
     for item in (item for item in postfix if not isinstance(item, str)):
         if isinstance(item, Decimal) and (exact(item) not in table or item == int(item)):
-            raise Rejection("illegal_operator", f"{shortened(item)} is a decimal, not a card.")
-        if not table[item]:
-            fault = "is used too often" if item in table else "is not one of the cards"
-            raise Rejection("wrong_cards", f"{shortened(item)} {fault}.")
-        table[item] -= 1
-    raise Rejection("wrong_cards", "Its steps do not use each card just once.")
+            return Rejection("illegal_operator", f"{shortened(item)} is a decimal, not a card.")
+        if (number := exact(item)) not in left:
+            fault = "is used too often" if number in table else "is not one of the cards"
+            return Rejection("wrong_cards", f"{shortened(item)} {fault}.")
+        left.remove(number)
+    return Rejection("wrong_cards", "Its steps do not use each card just once.")
 
 
 def _misstated(expression: Side, value: Number, stated: object, *, is_step: bool) -> Rejection:

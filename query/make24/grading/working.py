@@ -109,7 +109,7 @@ def evaluate(
     stack: list[Number] = []
     for item in postfix:
         if not isinstance(item, str):
-            stack.append(item if type(item) is int else exact(item))
+            stack.append(exact(item))
             continue
         right = stack.pop()
         operands = (stack.pop(), right) if item in _INFIX else (right,)
@@ -127,6 +127,8 @@ def evaluate(
 
 
 def exact(number: Number | Decimal) -> Number:
+    if type(number) is int:
+        return number
     fraction = Fraction(number)
     return fraction if fraction.denominator > 1 else fraction.numerator
 
