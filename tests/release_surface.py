@@ -9,6 +9,7 @@ import hashlib
 import inspect
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -152,7 +153,11 @@ def _results(folder):
 def _written(command, write, files, folder):
     for name, options in files.items():
         for path in write(folder / name, progress=False, **options).files:
-            yield f"{command} {path.name} {options}: {_digest(path.read_bytes())}"
+            written = path.read_bytes()
+            if "layout" in options:
+                # A key may be added after the old ones, and this one was. All else is pinned.
+                written = re.sub(rb', ?"solvable": ?(?:true|false)(?=\})', b"", written)
+            yield f"{command} {path.name} {options}: {_digest(written)}"
 
 
 def _digest(value):
