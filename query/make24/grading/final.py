@@ -5,6 +5,7 @@ choosing, so a list of guesses earns no more than one of them.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from make24.grading import prose
@@ -23,6 +24,7 @@ from make24.grading.statements import (
 from make24.grading.tokens import Kind, Tokens, tokens_of
 from make24.grading.verdict import Question
 from make24.grading.working import is_notation
+from make24_engine.game.rules import Rules
 
 Said: TypeAlias = Sequence[Statement]
 
@@ -80,6 +82,21 @@ def _bare_expression(tokens: Tokens, question: Question) -> Side:
 
 
 def final_answer(reply: str, question: Question) -> Attempt | None:
+    if len(reply) < 100 and _is_only_a_claim(reply, question.rules):
+        return NO_SOLUTION
+    return _final_answer(reply, question)
+
+
+@lru_cache(maxsize=256)
+def _is_only_a_claim(reply: str, rules: Rules) -> bool:
+    """A reply with no number reads the same for every hand. Files repeat them, hence the cache."""
+    any_hand = Question((), 0, rules)
+    if any(map(str.isnumeric, reply)) or Formula in map(type, statements(reply, any_hand)):
+        return False
+    return _final_answer(reply, any_hand) == NO_SOLUTION
+
+
+def _final_answer(reply: str, question: Question) -> Attempt | None:
     thought, said = map(with_json_tagged, thought_and_said(last_turn(reply)))
     stated = statements(said, question)
     if (answer := _answer_in(stated, question)) or not thought or "tag" in stated:

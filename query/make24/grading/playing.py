@@ -49,7 +49,9 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
     else:
         played = next(whole_lists(steps, question), None) or _why_not(steps, question)
     require_operators(played.postfix, rules)
-    for at, written in played.used:
+    rested_on = []
+    for at, written in sorted(played.used):
+        rested_on.append(steps[at])
         value = check_sides(steps[at], rules, _fractions(steps[:at], hand), is_step=True)
         if value != written:
             raise _misstated(steps[at].expression, value, written, is_step=True)
@@ -57,7 +59,7 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
     if len(last.sides) > 1:
         may_end_wrong = not played.used or value != question.target
         check_sides(last, rules, fractions, is_step=False, may_end_wrong=may_end_wrong)
-    return value, [*(steps[at] for at, _ in sorted(played.used)), last]
+    return value, [*rested_on, last]
 
 
 def _is_plain(steps: Sequence[Formula], question: Question) -> bool:
@@ -246,7 +248,7 @@ def _wrong_number(postfix: Postfix, table: Sequence[Number]) -> Rejection:
     for item in (item for item in postfix if not isinstance(item, str)):
         if isinstance(item, Decimal) and (exact(item) not in table or item == int(item)):
             return Rejection("illegal_operator", f"{shortened(item)} is a decimal, not a card.")
-        if (number := exact(item)) not in left:
+        if (number := item if type(item) is int else exact(item)) not in left:
             fault = "is used too often" if number in table else "is not one of the cards"
             return Rejection("wrong_cards", f"{shortened(item)} {fault}.")
         left.remove(number)

@@ -36,6 +36,7 @@ Tokens: TypeAlias = Sequence[Token]
 
 OPERATOR_SIGNS = frozenset("+-*/^")
 
+_ENDS_OF_OPERANDS = frozenset("!atjqk")
 _SPACES = " '\"`$"
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ԯḀ-ỿ"
 # The scripts that put no spaces between words are read a letter at a time.
@@ -64,7 +65,18 @@ _KIND_OF = {text: kind for kind, texts in _KINDS.items() for text in texts}
 def tokens_of(text: str, question: Question) -> list[Token]:
     """The last is always a stop. Through index -1, it comes before the first too."""
     tokens = list(map(_token, _TOKEN.findall(plain_notation(text, question).rstrip(_SPACES))))
-    return _with_phrases(_without_emphasis(tokens))
+    # Emphasis cannot open after a number or a bracket, and a phrase needs a word.
+    return tokens if _is_arithmetic(tokens) else _with_phrases(_without_emphasis(tokens))
+
+
+def _is_arithmetic(tokens: Tokens) -> bool:
+    """Whether it has no word, and no sign but a single operator or = after an operand."""
+    after_operand = False
+    for kind, text, _, _ in tokens:
+        if kind == "word" or (kind == "sign" and not (after_operand and text in "+-*/=")):
+            return False
+        after_operand = kind == "number" or kind == "close"
+    return True
 
 
 def text_in(tokens: Tokens) -> str:
@@ -108,13 +120,13 @@ def _without_emphasis(tokens: list[Token]) -> list[Token]:
     dropped = set()
     opened: dict[str, int] = {}
     for at, token in enumerate(tokens):
-        if token.kind == "line":
-            opened.clear()
         if token.kind != "sign" or token.text[0] not in "*_":
+            if token.kind == "line":
+                opened.clear()
             continue
         before, after = tokens[at - 1], tokens[at + 1]
-        is_joined = before.text == "A" or (before.text in tuple("!atjqk") and not token.spaced)
-        follows = before.kind in ("number", "open", "close") or is_joined
+        follows = before.kind in ("number", "open", "close") or before.text == "A"
+        follows |= not token.spaced and before.text in _ENDS_OF_OPERANDS
         leads = after.kind in ("number", "open") or after.text in ("A", *OPERATOR_SIGNS)
         if token.text[0] == "_":
             if token.spaced or after.spaced or not (leads and (follows or before.kind == "word")):
@@ -156,8 +168,6 @@ def _phrases() -> dict[str, frozenset[Meaning]]:
 
 def _with_phrases(tokens: list[Token]) -> list[Token]:
     """Each phrase becomes one word, with its meanings."""
-    if "word" not in [each.kind for each in tokens]:
-        return tokens
     phrases = _phrases()
     result = []
     end = 0

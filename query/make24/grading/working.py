@@ -1,6 +1,6 @@
 """One expression, from its tokens to its value. The game's parser reads it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
@@ -25,8 +25,7 @@ _PREFIXES = {"-": ("neg", POWER)} | {
     if row.pattern.endswith(")")
     for word in row.spellings
 }
-_AS_IN_THE_GAME = {"**": "^", "[": "(", "{": "(", "]": ")", "}": ")"}
-_KNOWN = {*_INFIX, *_AFTER, *_PREFIXES, *_AS_IN_THE_GAME, "(", ")"}
+_KNOWN = {*_INFIX, *_AFTER, *_PREFIXES, *"()[]{}", "**"}
 # No hand has more digits. This keeps every value small enough to work out and print at once.
 _MOST_DIGITS = MAX_CARDS * len(str(MAX_NUMBER))
 _LONGEST_UNBROKEN = 10_000
@@ -38,39 +37,46 @@ def is_notation(tokens: Tokens) -> bool:
 
 def postfix_of(tokens: Tokens, fractions: Collection[Number] = ()) -> Postfix:
     """It takes every operator, whatever the rules are. `fractions` are those on the table."""
-    numbers = [each.text for each in tokens if each.kind == "number"]
-    unknown = [each.text for each in tokens if each.text not in _KNOWN and each.kind != "number"]
-    if unknown:
-        raise _malformed("it is far too long") if GAP in unknown else not_allowed(unknown[0])
-    if len("".join(numbers)) > _MOST_DIGITS:
-        raise Rejection("wrong_cards", "It has more digits than any hand.")
+    items = _items(_with_fractions(tokens, fractions) if fractions else tokens)
     is_long = len(tokens) > _LONGEST_UNBROKEN
     if is_long and max(map(len, text_in(tokens).split())) > _LONGEST_UNBROKEN:
         raise _malformed("it is far too long")
     try:
-        return in_postfix(
-            _items(_with_fractions(tokens, fractions) if fractions else tokens), _PREFIXES
-        )
+        return in_postfix(items, _PREFIXES)
     except SyntaxError as error:
         if error.msg.endswith("+"):
             raise Rejection("illegal_operator", "A + needs a number on each side.") from None
         raise _malformed(error.msg) from None
 
 
-def _items(tokens: Tokens) -> Iterator[Number | Decimal | str]:
+def _items(tokens: Tokens) -> list[Number | Decimal | str]:
     """The numbers and the game's signs, with a * where a product is only implied."""
-    openers = []
-    before = ""
+    items: list[Number | Decimal | str] = []
+    openers: list[str] = []
+    digits, after_operand = 0, False
     for kind, text, _, _ in tokens:
-        opens = kind == "open" or (text in _PREFIXES and text != "-")
-        if (before and opens) or (before == "close" and kind == "number"):
-            yield "*"
-        if kind == "open":
-            openers.append(text)
-        elif kind == "close" and openers and openers.pop() + text not in ("()", "[]", "{}"):
-            raise SyntaxError("its brackets do not match")
-        yield _number(text) if kind == "number" else _AS_IN_THE_GAME.get(text, text)
-        before = kind if kind in ("number", "close") or text in _AFTER else ""
+        if kind == "number":
+            if (digits := digits + len(text)) > _MOST_DIGITS:
+                raise Rejection("wrong_cards", "It has more digits than any hand.")
+            if after_operand and items[-1] == ")":
+                items.append("*")
+            items.append(_number(text))
+        elif kind == "close":
+            if openers and openers.pop() + text not in ("()", "[]", "{}"):
+                raise _malformed("its brackets do not match")
+            items.append(")")
+        elif text in _INFIX or text in _AFTER or text == "**":
+            items.append("^" if text == "**" else text)
+        elif kind == "open" or text in _PREFIXES:
+            if after_operand:
+                items.append("*")
+            if kind == "open":
+                openers.append(text)
+            items.append("(" if kind == "open" else text)
+        else:
+            raise _malformed("it is far too long") if GAP in shape_of(tokens) else not_allowed(text)
+        after_operand = kind == "number" or kind == "close" or text in _AFTER
+    return items
 
 
 def _number(text: str) -> Number | Decimal:
@@ -109,7 +115,7 @@ def evaluate(
     stack: list[Number] = []
     for item in postfix:
         if not isinstance(item, str):
-            stack.append(exact(item))
+            stack.append(item if type(item) is int else exact(item))
             continue
         right = stack.pop()
         operands = (stack.pop(), right) if item in _INFIX else (right,)
@@ -127,8 +133,6 @@ def evaluate(
 
 
 def exact(number: Number | Decimal) -> Number:
-    if type(number) is int:
-        return number
     fraction = Fraction(number)
     return fraction if fraction.denominator > 1 else fraction.numerator
 
