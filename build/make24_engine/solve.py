@@ -26,11 +26,12 @@ from make24_engine.driver.engine import QUICK_CARDS, NumberKind
 from make24_engine.driver.method import Method as Method
 from make24_engine.driver.method import kind_for, method_for_draws
 from make24_engine.driver.method import method_for as method_for
-from make24_engine.driver.reaching import MARKED_AT_ONCE, HandKernels
+from make24_engine.driver.reaching import MARKED_AT_ONCE, HandKernels, is_quick_to_list
 from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.fallback import all_forms as all_forms
 from make24_engine.game.cards import LISTABLE_CARDS, Hand, hand_text
 from make24_engine.game.clock import Clock, Watch, WatchedClock, carry_on
+from make24_engine.game.peeling import PEELED_FROM
 from make24_engine.game.rules import Rules
 from make24_engine.library import library
 from make24_engine.machine import core_count
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from make24_engine.columns import Columns, NumPyArray, PuzzleColumns, Solved
+    from make24_engine.driver.joins import Verdicts
 
 _ValuesMade: TypeAlias = Callable[[bool], list[int]]
 """Gives all the integers that a hand makes, ascending; those below zero too, if it is told to."""
@@ -63,10 +65,13 @@ def has_kernels() -> bool:
 
 
 def one_solution(hand: Hand, target: int, rules: Rules, clock: Clock) -> str | None:
-    """A solution of the simplest kind: see `game.search.Search`."""
-    if kind := kind_for(hand, abs(target), rules):
-        return compiled_puzzles.one_solution(hand, target, rules, kind, clock)
-    return fallback.one_solution(hand, target, rules, clock)
+    """A solution of the simplest kind: see `game.search.Search`, and for many cards `peeling`."""
+    kind = kind_for(hand, abs(target), rules, large=True)
+    if kind is None:
+        return fallback.one_solution(hand, target, rules, clock)
+    if len(hand) >= PEELED_FROM and (found := fallback.quick_solution(hand, target, rules, clock)):
+        return found
+    return compiled_puzzles.one_solution(hand, target, rules, kind, clock)
 
 
 def distinct_solutions(hand: Hand, target: int, rules: Rules, clock: Clock) -> Listing:
@@ -89,7 +94,12 @@ def _closest(
     # The nearest few are tried first: the more cards, the dearer it is to list all that they make.
     distances = 4 ** max(len(hand) - LISTABLE_CARDS - 1, 1)
     nearby: Iterator[int] = islice(_outward(target), missed, None)
-    for value in islice(nearby, 2 * distances - 1 - missed):
+    for tried in range(missed, 2 * distances - 1):
+        if tried == _NEAREST_FEW:
+            kind = kind_for(hand, 0, rules, every=True, large=True)
+            if kind and is_quick_to_list(hand, rules, kind):
+                break
+        value = next(nearby)
         if found := one_solution(hand, value, rules, clock):
             return value, found
     with suppress(InputError):  # If there are too many to list, the search goes on outward.
@@ -171,7 +181,7 @@ def _hand_solver(
     hand: Hand, farthest: int | None, rules: Rules, clock: Clock, *, below_zero: bool
 ) -> HandKernels | fallback.HandInPython:
     """`farthest` is the largest size of a target, or None for all that the hand makes."""
-    if kind := kind_for(hand, farthest or 0, rules, every=farthest is None):
+    if kind := kind_for(hand, farthest or 0, rules, every=farthest is None, large=True):
         return HandKernels(hand, rules, kind, clock, below_zero=below_zero)
     return fallback.HandInPython(hand, rules, clock)
 
@@ -207,7 +217,7 @@ def first_solutions(
             batch = [puzzles[row] for row in rows]
             return compiled_puzzles.first_solutions(batch, rules, kind, timeout, watch)
         try:
-            found = fallback.one_solution(*puzzles[rows[0]], rules, clock or Clock(timeout))
+            found = one_solution(*puzzles[rows[0]], rules, clock or Clock(timeout))
         except TimeLimitError:
             return [UNDECIDED]
         return [(found is not None, found)]
@@ -235,6 +245,15 @@ def first_solutions(
             ended = True
             pool.shutdown(cancel_futures=True)
     return answers
+
+
+def verdicts(hands: Sequence[Hand], target: int, rules: Rules, clock: Clock) -> list[bool | None]:
+    """Whether each of a few hands makes the target. None where time or memory ran out."""
+    if quick := compiled_puzzles.quick_verdicts(hands, target, rules):
+        return list(quick)
+    puzzles = [(hand, target) for hand in hands]
+    answers = first_solutions(puzzles, rules, timeout=None, progress=Progress(False), clock=clock)
+    return [solvable for solvable, _ in answers]
 
 
 def _batches(puzzles: Sequence[Puzzle], rules: Rules) -> Iterator[_Alike]:
@@ -281,7 +300,10 @@ def solution_column(
             solver, texts = fallback.HandInPython(hand, rules, clock), list[str | None]()
             for target in puzzles.targets[own_rows].tolist():
                 with _timed_afresh(clock, hand, target):
-                    texts += solver.solutions([target])
+                    if len(hand) >= PEELED_FROM:  # Or its earlier rows could change the answer.
+                        texts.append(one_solution(hand, target, rules, clock))
+                    else:
+                        texts += solver.solutions([target])
             parts.append((own_rows, pa.array(texts, pa.string())))
     return in_row_order(parts, len(puzzles.targets), pa.string())
 
@@ -362,11 +384,11 @@ def deal(spec: Spec, hand_ids: range) -> tuple["NumPyArray", "Columns"]:
     return np.array([deck.indexes(hand) for hand in hands]), columns
 
 
-def write_tables(spec: Spec, method: Method, folder: Path) -> None:
+def write_tables(spec: Spec, method: Method, folder: Path, threads: int = 1) -> None:
     """Write the tables of a method that shares them, for each `GameSolver` to read."""
     from make24_engine.driver import decks
 
-    decks.write_tables(spec, method, folder)
+    decks.write_tables(spec, method, folder, threads)
 
 
 class GameSolver:
@@ -381,7 +403,9 @@ class GameSolver:
 
         from make24_engine.driver.batches import GameKernels
 
-        self._spec, self._kernels = spec, GameKernels(spec, method, tables) if method else None
+        self.spec, self._kernels = spec, GameKernels(spec, method, tables) if method else None
+        self._joins = method is not None and method.joins
+        self._verdicts: Verdicts | None = None
         self.values = np.array(deck_of(spec).values, np.int64)
         """The deck's values: `values[hands]` are the cards."""
 
@@ -389,6 +413,18 @@ class GameSolver:
     def for_draws(cls, spec: Spec) -> Self:
         """For hands that are drawn at random, with a target each."""
         return cls(spec, method_for_draws(spec))
+
+    def expect(self, hand_ids: range) -> None:
+        """Say which hands will come, in order and with all targets, so that they can be joined."""
+        from make24_engine.driver.joins import Verdicts
+
+        self._verdicts = Verdicts(self.spec, hand_ids) if self._joins else None
+
+    def cards(self, hands: "NumPyArray") -> "NumPyArray":
+        from make24_engine.columns import pooled
+
+        # NumPy would check the indexes in a copy of its own, unless it is told what to do instead.
+        return self.values.take(hands, out=pooled(hands.shape), mode="clip")
 
     def solve(
         self,
@@ -399,16 +435,24 @@ class GameSolver:
         watch: Watch = carry_on,
     ) -> Iterator["Solved"]:
         """`targets` has an ascending row for each hand, or one row for all."""
-        cards = self.values[hands]
+        from make24_engine.columns import Solved, column
+
+        solvable = self._verdicts.of(hands) if self._verdicts else None
+        if solvable is not None and self.spec.solutions == "none":
+            yield Solved(len(hands), {"solvable": column(solvable.ravel())}, {})
+            return
+        cards = self.cards(hands)
 
         def in_python(start: int, count: int = 1) -> "Solved":
             some = list(map(tuple, cards[start : start + count].tolist()))
             rows = targets[start : start + count] if len(targets) > 1 else [targets[0]] * len(some)
             wanted = [row.tolist() for row in rows]
-            return fallback.solve_hands(self._spec, some, wanted, timeout, watch)
+            return fallback.solve_hands(self.spec, some, wanted, timeout, watch)
 
         if self._kernels:
-            yield from self._kernels.solve(cards, hands, targets, timeout, watch, in_python)
+            yield from self._kernels.solve(
+                cards, hands, targets, solvable, timeout, watch, in_python
+            )
         else:
             for start in range(0, len(cards), _PYTHON_HANDS_AT_ONCE):
                 yield in_python(start, _PYTHON_HANDS_AT_ONCE)

@@ -1,6 +1,7 @@
 """`make24 build`: what it makes, where, and what it refuses."""
 
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -143,6 +144,18 @@ def test_dry_run(data_folder):
     assert not list(data_folder.iterdir())
 
 
+@pytest.mark.parametrize("depth", ["all", "one", "none"])
+@pytest.mark.slow
+def test_a_dry_run_gauges_the_disk_and_leaves_nothing(built, tmp_path, depth):
+    game = ["--size", 3, "--range", "1..80", "--targets", "1..30", "--solutions", depth]
+    planned = run_json("build", *game, "--dry-run", env=os.environ | {"TMPDIR": str(tmp_path)})
+    info = make24.open(built(size=3, range="1..80", targets="1..30", solutions=depth)).info
+    tables = make_plan(info.spec).table_bytes
+    assert info.bytes / 2 < planned["disk_bytes"] - tables < info.bytes * 2
+    assert (planned["solutions"] is None) == (depth != "all")
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.slow
 def test_another_spec_takes_force_and_spares_other_files(tmp_path):
     run("build", *TINY, "--out", tmp_path)
@@ -180,7 +193,7 @@ def test_older_results_open_and_are_renewed(built, tmp_path, monkeypatch):
     assert make24.open(folder).info.results_version == 1
     assert make24.build("make10", out=folder, progress=False).info.results_version == 2
     assert "newer make24" in error_of("build", "make10", "--out", folder)
-    edit_manifest(folder, lambda manifest: manifest.update(format_version=3))
+    edit_manifest(folder, lambda manifest: manifest.update(format_version=4))
     assert "Upgrade make24" in error_of("stats", "--db", folder)
 
 

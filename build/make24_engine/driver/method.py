@@ -4,11 +4,18 @@ Counts decide, not clocks, so the choice is the same on any machine.
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from make24_engine.driver.engine import NODE_BYTES, Engine, NumberKind, usual_table_size
+from make24_engine.driver.engine import (
+    NODE_BYTES,
+    Engine,
+    NumberKind,
+    last_number,
+    usual_table_size,
+)
 from make24_engine.driver.workspace import WIDEST_SWEEP
 from make24_engine.errors import MemoryLimitError
 from make24_engine.game.arithmetic import has_fractions, is_unsigned, size_bound
@@ -17,7 +24,7 @@ from make24_engine.game.deck import Deck
 from make24_engine.game.rules import Rules
 from make24_engine.kernels.exact import EXACT_BELOW, LARGEST, LIMIT, SYMBOLS
 from make24_engine.kernels.tables import fill
-from make24_engine.kernels.work import MOST_CARDS
+from make24_engine.kernels.work import MOST_CARDS, MOST_CARDS_WITH_REPEATS
 from make24_engine.library import library
 from make24_engine.spec import Spec, deck_of
 
@@ -26,6 +33,10 @@ _LARGEST_SHARED = 5
 _NODES_PER_PLACE = 2
 """An entry in the directory of tables takes as much memory as so many nodes."""
 _MANY_TARGETS = 50
+_MOST_JOINED_TARGETS = {4: 8, 5: _MANY_TARGETS - 1}
+"""By the size of a hand. Each target takes a join of its own, so more are better swept."""
+_MOST_JOINED_VALUES = 500
+"""Each shard indexes every two values, and past this, sifting its hands is quicker."""
 _SAMPLE_HANDS = 6
 _LONGEST_MEASURED = 20_000
 _TOO_LONG = 2e9
@@ -46,6 +57,8 @@ class Method(NamedTuple):
     """Whether every hand takes negative steps, so that all can use the same tables."""
     sweeps: bool
     """Whether all targets are reached by working forward, so that tables need no index."""
+    joins: bool
+    """Whether a join first decides the puzzles, so that only the solvable ones are searched."""
     shared: bool
     """Whether one set of tables serves the whole deck."""
     nodes: float
@@ -66,10 +79,15 @@ class Method(NamedTuple):
 
 
 def kind_for(
-    hand: Hand, farthest_target: int, rules: Rules, *, every: bool = False
+    hand: Hand, farthest_target: int, rules: Rules, *, every: bool = False, large: bool = False
 ) -> NumberKind | None:
-    """None where only the Python solver is exact. `every` is for all solutions, or all values."""
-    if library() is None or len(hand) > MOST_CARDS or not _knows_operators(rules):
+    """None where only the Python solver is exact. `every` is for all solutions, or all values.
+
+    A `large` hand, of more than `MOST_CARDS`, may be taken by itself if enough of them are equal.
+    """
+    if library() is None or not _knows_operators(rules):
+        return None
+    if len(hand) > MOST_CARDS and not (large and _has_enough_repeats(hand, rules)):
         return None
     size, largest = size_bound(hand, rules), LIMIT if rules.wider_operators else LARGEST
     unsigned = is_unsigned(hand, rules)
@@ -83,6 +101,22 @@ def kind_for(
         return None
     bound = 2 * max(size, farthest_target) if rules.whole else size * (farthest_target + 1)
     return NumberKind.NARROW if unsigned and bound < EXACT_BELOW else NumberKind.WIDE
+
+
+def _has_enough_repeats(hand: Hand, rules: Rules) -> bool:
+    if rules.ordered or len(hand) > MOST_CARDS_WITH_REPEATS:
+        return False
+    return _like_different_cards(hand) <= MOST_CARDS and last_number(hand) < 1 << MOST_CARDS
+
+
+def _like_different_cards(hand: Hand) -> int:
+    """How many different cards have as many expressions as this hand.
+
+    Those go by the orders of the cards, and by a choice of four operators for each card.
+    """
+    orders = math.factorial(len(hand)) // math.prod(map(math.factorial, Counter(hand).values()))
+    expressions = orders * 4 ** len(hand)
+    return next(n for n in range(len(hand) + 1) if math.factorial(n) * 4**n >= expressions)
 
 
 @cache
@@ -104,14 +138,19 @@ def method_for_draws(spec: Spec) -> Method | None:
     """For hands of a game that are drawn at random, with a target each."""
     if (kind := _kind_for_game(spec)) is None:
         return None
+    return _with_own_tables(spec, kind)
+
+
+def _with_own_tables(spec: Spec, kind: NumberKind) -> Method:
     size = usual_table_size(spec.size)
     return Method(
         kind,
         whole_size=size,
         fraction_size=size,
         fractions=not spec.whole,
-        below_zero=spec.solutions == "one" and spec.target_values[0] < 0,
+        below_zero=spec.solutions != "all" and spec.target_values[0] < 0,
         sweeps=False,
+        joins=False,
         shared=False,
         nodes=0,
     )
@@ -121,6 +160,9 @@ def method_for(spec: Spec) -> Method | None:
     """For all the puzzles of a game. None where the Python solver must do the work."""
     if (kind := _kind_for_game(spec)) is None:
         return None
+    joins = _is_worth_joining(spec)
+    if joins and spec.solutions == "none":
+        return _with_own_tables(spec, kind)._replace(joins=True)
     deck, targets, every = deck_of(spec), spec.target_values, spec.solutions == "all"
     below_zero = not every and min(targets[0], deck.values[0]) < 0
     tables = TableSizing(
@@ -143,8 +185,20 @@ def method_for(spec: Spec) -> Method | None:
         fractions=tables.layers[-1],
         below_zero=below_zero,
         sweeps=dense and min(sizes) >= spec.size - 1 and not every and kind is NumberKind.NARROW,
+        joins=joins,
         shared=shared,
         nodes=tables.nodes(sizes, deck if shared else None),
+    )
+
+
+def _is_worth_joining(spec: Spec) -> bool:
+    deck, targets, rules = deck_of(spec), spec.target_values, spec.rules
+    return (
+        len(targets) <= _MOST_JOINED_TARGETS.get(spec.size, 0)
+        and len(deck.values) <= _MOST_JOINED_VALUES
+        and rules == Rules(whole=rules.whole)
+        and min(deck.values[0], targets[0]) >= 0
+        and kind_for(deck.extremes[0], targets[-1], Rules(), every=True) is NumberKind.NARROW
     )
 
 
@@ -179,6 +233,8 @@ class TableSizing:
         """For each layer, the largest size that these puzzles repay and that memory allows."""
         # Larger tables spare each puzzle a search, which takes about as long as so many nodes do.
         extra_cards = self._cards - 4
+        if self._cards > MOST_CARDS:
+            extra_cards = _like_different_cards(self._sample[0]) - 4
         search_nodes = 10 * 8.0**extra_cards if self._every else 4 * 2.0**extra_cards
         largest = min(self._cards - 1, _LARGEST_SHARED) if deck else self._cards - 1
         sizes = [self.smallest] * len(self.layers)
@@ -226,12 +282,13 @@ class TableSizing:
         engine.work.arithmetic.below_zero = self._below_zero
         lengths = []
         for hand in self._sample:
-            engine.space.load_hand(tuple(hand[i * len(hand) // cards] for i in range(cards)))
+            some = tuple(hand[i * len(hand) // cards] for i in range(cards))
+            engine.space.load_hand(some)
             try:
                 engine.run(fill)
             except MemoryLimitError:
                 return _TOO_LONG
-            table = engine.table(2**cards - 1, fractions=fractions)
+            table = engine.table(last_number(some), fractions=fractions)
             lengths.append(table.end - table.start)
         return max(sum(lengths) / len(lengths), 1)
 

@@ -14,6 +14,8 @@ from make24_engine.native import (
 )
 
 MOST_CARDS = 12
+"""If they all differ. No hand may have more sub-hands than those, or a larger known side."""
+MOST_CARDS_WITH_REPEATS = 2 * MOST_CARDS
 LAYERS = 8
 """There are tables with and without fractions, negative values, and operators beyond the four."""
 WITH_FRACTIONS, WITH_NEGATIVES, FOUR_ALONE = 1, 2, 4
@@ -24,6 +26,10 @@ EPOCH_STEP = 2**32
 """Added to `Cores.epoch`, it puts every remembered core out of date."""
 ANY_NUMBER = 255
 """Of wider operators: a budget that sets no limit."""
+MOVES = 6
+PLUS_KNOWN, KNOWN_MINUS, MINUS_KNOWN, TIMES_KNOWN, OVER_KNOWN, KNOWN_OVER = range(MOVES)
+"""The last steps that can take a known operand to a goal."""
+ALL_MOVES = (1 << MOVES) - 1
 
 
 @struct
@@ -80,6 +86,8 @@ class StepRules(Structure):
     """Whether every solution is wanted, or one."""
     below_zero: bool
     """Whether even an unsigned hand takes negative steps, as it must to reach a negative target."""
+    never_turned: bool
+    """Whether no target is negative, so that no solution needs a subtraction to turn round."""
     unsigned: bool
     """As `game.arithmetic.is_unsigned`, for the hand in play."""
     fractions: bool
@@ -101,14 +109,16 @@ class Puzzles(Structure):
     per_row: int
     stride: int
     """From one row's targets to the next one's: 0 if all rows have the same."""
+    solvable: Array[bool]
+    """For each puzzle, what a join has found. Empty if there was none."""
 
 
 @struct
 class MaskSplit(Structure):
     """A sub-hand cut in two. The smaller side is the known one, whose values are listed."""
 
-    known: Short
-    other: Short
+    known: Index
+    other: Index
     known_first: bool
     known_second: bool
 
@@ -136,7 +146,7 @@ class HandInPlay(Structure):
     """At [mask], where its table stands in a layer."""
     splits: Array[MaskSplit]
     spans: Array[Span]
-    """At [mask], its splits, once they are listed."""
+    """At [number of a sub-hand], its splits, once they are listed."""
     joined: Array[int]
 
 
@@ -165,7 +175,11 @@ class Tables(Structure):
     lasting: bool
     """Whether the tables serve every row, or are made afresh for each."""
     whole_at_top: bool
-    """Whether the table of all the cards leaves its fractions out, as nothing is built on it."""
+    """Whether tables leave out the fractions that cannot lead to a whole number from all cards."""
+    last_size: int
+    """Tables of so many cards leave out what no last card could take to a new target."""
+    largest_card: int
+    farthest_target: int
     whole_size: int
     fraction_size: int
     size: int
@@ -203,7 +217,7 @@ class Goal(Structure):
     den: Integer
     parent: Index
     known: Index
-    mask: Short
+    mask: Index
     op: Byte
     known_first: bool
     budget: Short
@@ -234,10 +248,11 @@ class Backtracking(Structure):
 
 @struct
 class Sieve(Structure):
-    """For the rows from `first` to `end`."""
+    """The next rows that may be solvable, up to `end`. The one in hand is `rows[at]`."""
 
-    first: int
     end: int
+    rows: Array[int]
+    at: int
     leaves: Array[float]
     """At [card, row], with the target after the cards."""
     splits: Array[int]
@@ -309,6 +324,8 @@ class Ranking(Structure):
 class Answers(Structure):
     """A row for each puzzle, laid out as Arrow lays out columns."""
 
+    verdicts_alone: bool
+    """Whether only `counts` is wanted."""
     text: Array[Byte]
     offsets: Array[Index]
     counts: Array[Index]

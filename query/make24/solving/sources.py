@@ -1,7 +1,6 @@
 """Which database answers a puzzle."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
@@ -9,8 +8,9 @@ from make24.files.paths import PathText
 from make24.options import Setup
 from make24.storage.locations import database_folders, locate
 from make24.storage.store import Store, doubt_about, kept_store
-from make24_engine.errors import DatabaseError
-from make24_engine.game.clock import Clock
+from make24_engine.errors import DatabaseError, TimeLimitError
+from make24_engine.game.cards import hand_text
+from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.spec import deck_of, target_index
 
 # The solvers are loaded only when they are needed, so that a lookup starts quickly.
@@ -72,13 +72,10 @@ class Sources:
         """Those of the puzzles that this database may answer."""
         if store.spec.rules != self._setup.rules:
             return {}
-        hand_id = cache(deck_of(store.spec).hand_id)
-        held = {
-            (hand, target): number
-            for hand, target in puzzles
-            if target_index(store.spec, target) is not None
-            and (number := hand_id(hand)) is not None
-        }
+        spec, deck = store.spec, deck_of(store.spec)
+        asked = [puzzle for puzzle in puzzles if target_index(spec, puzzle[1]) is not None]
+        hand_ids = {hand: deck.hand_id(hand) for hand in {hand for hand, _ in asked}}
+        held = {puzzle: number for puzzle in asked if (number := hand_ids[puzzle[0]]) is not None}
         if held and store.manifest.may_be_wrong:
             self._pass_over(store.folder, doubt_about(store.folder))
             return {}
@@ -98,11 +95,11 @@ def solved_again(
     clock: Clock | None = None,
     progress: "Progress | None" = None,
 ) -> "dict[Puzzle, str]":
-    """New solutions to replace an older database's, if those may have needless operators.
+    """Solutions found live, if a database has none, or old ones that may have needless operators.
 
     `timeout` is for each puzzle, and `clock` for all. One that there is no time for is left out.
     """
-    if not store.manifest.may_have_needless_operators:
+    if not (store.has_verdicts_alone or store.manifest.may_have_needless_operators):
         return {}
     from make24_engine.progress import Progress
     from make24_engine.solve import first_solutions
@@ -115,8 +112,25 @@ def solved_again(
         clock=clock,
         progress=progress or Progress(False),
     )
-    return {
-        puzzle: solution
-        for puzzle, (_, solution) in zip(puzzles, answers, strict=True)
-        if solution is not None
-    }
+    found = {}
+    for puzzle, (is_solvable, solution) in zip(puzzles, answers, strict=True):
+        if is_solvable is False:
+            raise store.wrong_verdict(*puzzle, solvable=True)
+        if solution is not None:
+            found[puzzle] = solution
+    return found
+
+
+def unstored_solutions(store: Store, solvable: "Iterable[Puzzle]") -> "dict[Puzzle, str]":
+    """A solution for every one of the puzzles if verdicts alone are stored, and else for none."""
+    if not store.has_verdicts_alone:
+        return {}
+    puzzles = list(solvable)
+    found = solved_again(store, puzzles, timeout=DEFAULT_TIMEOUT)
+    for hand, target in puzzles:
+        if (hand, target) not in found:
+            raise TimeLimitError(
+                f"No solution of {hand_text(hand)} to {target} was found in {DEFAULT_TIMEOUT:g} s, "
+                f"and {store.name} stores none. Leave it out with --where."
+            )
+    return found
