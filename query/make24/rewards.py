@@ -19,8 +19,9 @@ from make24.files.columns import UnclearColumnError
 from make24.files.records import puzzle_of
 from make24.grading import judge
 from make24.grading.final import NO_SOLUTION
+from make24.grading.playing import value_of
 from make24.grading.replies import text_of
-from make24.grading.verdict import Question
+from make24.grading.verdict import Question, Rejection
 from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.game.cards import Hand, float_option
 from make24_engine.game.rules import RULE_NAMES, Rules
@@ -192,14 +193,17 @@ def _scores(
     rules = judge.with_negation(carried, row.get("allow_negation"))
     question = Question(rules.hand(cards), target, rules)
     final = judge.answer_in(text_of(reply), question, strict=bool(row.get("strict")))
-    if final is NO_SOLUTION:
+    if final == NO_SOLUTION:
         try:
             if solvable is None or rules != carried:
                 solvable = judge.is_solvable(question, _TIMEOUT)
         except TimeLimitError:
             return {"score": 0.0, "acc": 0.0}
         return {"score": float(not solvable), "acc": float(not solvable)}
-    value = judge.value_in(final, question)
+    try:
+        value = value_of(final, question)[0] if final else None
+    except Rejection:
+        value = None
     if value is None or value == target:
         return {"score": float(value == target), "acc": float(value == target)}
     return {"score": float_option(row.get("format_score") or 0.0, "format_score"), "acc": 0.0}

@@ -4,241 +4,183 @@ The last tag or box wins; else the last label; else the last attempt. Nothing is
 choosing, so a list of guesses earns no more than one of them.
 """
 
+import re
+from collections import deque
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from itertools import pairwise
+from typing import TypeAlias
 
 from make24.grading import prose
+from make24.grading.language import any_of
+from make24.grading.notation import plain_notation
 from make24.grading.playing import is_whole_list
 from make24.grading.replies import last_turn, marked_texts, thought_and_said, with_json_tagged
 from make24.grading.statements import (
     Formula,
-    Side,
     Statement,
     figures,
     is_target,
     plays,
+    sides_of,
     statements,
-    trimmed,
 )
-from make24.grading.tokens import Kind, Tokens, tokens_of
+from make24.grading.tokens import Kind, tokens_of, trimmed
 from make24.grading.verdict import Question
 from make24.grading.working import is_notation
-from make24_engine.game.rules import Rules
 
 Said: TypeAlias = Sequence[Statement]
+Attempt: TypeAlias = tuple[Formula, ...]
+"""An answer, after the equations whose results it may use."""
 
+NO_SOLUTION: Attempt = ()
+
+_TAG, _END_TAG = (re.compile(f"<{slash} ?answer ?>", re.IGNORECASE) for slash in ("", "/"))
+# A prompt's "If there is none, write <answer>No solution</answer>" is no answer.
+_INSTRUCTION = re.compile(
+    rf"\b{any_of('if', 'example')}\b[^.\n<]{{0,120}}\b{any_of('write')}\b[^.\n<]{{0,60}}"
+    r"""(?:<answer> ?no solution\.? ?</answer>|["'“]no solution)""",
+    re.IGNORECASE,
+)
 _LONGEST_STRICT = 10_000
-_AFTER_AN_ANSWER = ("stop", "pause", "line", "end box")
-_MOST_LABELS, _MOST_STATEMENTS = 20, 300
-
-
-class Attempt(NamedTuple):
-    formula: Formula | None
-    """None for "no solution"."""
-    steps: tuple[Formula, ...] = ()
-    """The equations before it, whose results it may use."""
-
-
-NO_SOLUTION = Attempt(None)
+_STEPS_A_CARD = 4
+"""How far back a result may have been stated."""
 
 
 def strict_answer(reply: str, question: Question) -> Attempt | None:
     """What the last tag or box holds, if that is an answer and nothing more."""
-    only_target = None
+    answer = None
     for text, is_box in marked_texts(thought_and_said(reply)[1]):
         answer = _alone(text, question) if len(text) <= _LONGEST_STRICT else None
-        if not (is_box and answer and _is_only_target(answer.formula, question)):
-            return answer
-        only_target = answer
-    return only_target
+        if not (is_box and _is_only_target(answer, question)):
+            break
+    return answer
 
 
 def _alone(text: str, question: Question) -> Attempt | None:
     """An expression with or without the target for its result, or a claim with no other word."""
-    tokens = tokens_of(" ".join(text.split()).removesuffix("."), question)
-    expression = _bare_expression(tokens[:-1], question)
-    if not expression:
-        tokens = prose.read(tokens, question.rules)
-        while tokens and tokens[-1].kind in _AFTER_AN_ANSWER and tokens[-1].text != "?":
+    text = plain_notation(" ".join(text.split()).removesuffix("."), question)
+    before, _, result = text.partition("=")
+    tokens = tokens_of(before if result.strip() == str(question.target) else text)
+    if not is_notation(expression := tuple(tokens[:-1])):
+        tokens = prose.read(tokens, question)
+        while tokens and tokens[-1].kind in ("stop", "pause", "line") and tokens[-1].text != "?":
             tokens.pop()
         if [each.kind for each in trimmed(tokens)] == ["claim"]:
             return NO_SOLUTION
-        expression = _bare_expression(tokens, question)
-    return Attempt(Formula((expression,), expression)) if expression else None
-
-
-def _bare_expression(tokens: Tokens, question: Question) -> Side:
-    """It is empty if there is more to the tokens than an expression and the target."""
-    if "=" in (texts := [each.text for each in tokens]):
-        at = texts.index("=")
-        first, second = tokens[:at], tokens[at + 1 :]
-        if is_target(trimmed(second[:-1] if texts[-1] == "!" else second), question):
-            tokens = first
-        elif is_target(trimmed(first), question):
-            tokens = second
-    expression = trimmed(tokens)
-    return expression if is_notation(expression) else ()
+        sides = sorted(sides_of(tokens, "="), key=lambda side: is_target(side, question))
+        has_target = len(sides) == 2 and is_target(sides[1], question)
+        expression = sides[0] if has_target else trimmed(tokens)
+        if not is_notation(expression):
+            return None
+    return (Formula((expression,), expression),) if expression else None
 
 
 def final_answer(reply: str, question: Question) -> Attempt | None:
-    if len(reply) < 100 and _is_only_a_claim(reply, question.rules):
-        return NO_SOLUTION
-    return _final_answer(reply, question)
-
-
-@lru_cache(maxsize=256)
-def _is_only_a_claim(reply: str, rules: Rules) -> bool:
-    """A reply with no number reads the same for every hand. Files repeat them, hence the cache."""
-    any_hand = Question((), 0, rules)
-    if any(map(str.isnumeric, reply)) or Formula in map(type, statements(reply, any_hand)):
-        return False
-    return _final_answer(reply, any_hand) == NO_SOLUTION
-
-
-def _final_answer(reply: str, question: Question) -> Attempt | None:
+    if reply.lower() in ("no solution", "no solution."):
+        return NO_SOLUTION  # Prompts ask for just this, so files are full of it.
     thought, said = map(with_json_tagged, thought_and_said(last_turn(reply)))
-    stated = statements(said, question)
-    if (answer := _answer_in(stated, question)) or not thought or "tag" in stated:
+    if (answer := _answer_in(said, question)) is not None or not thought or _TAG.search(said):
         return answer
     # If nothing follows the reasoning, an expression in it counts, but "no solution" does not.
-    answer = _answer_in(statements(thought, question), question)
-    return None if answer == NO_SOLUTION else answer
+    return _answer_in(thought, question) or None
 
 
-def equations(reply: str, question: Question) -> list[Formula]:
-    """The formulas outside the reasoning that state a result."""
-    said = statements(thought_and_said(last_turn(reply))[1], question)
-    return [
-        step
-        for each in said
-        if isinstance(each, Formula) and each.calculates(question)
-        for step in each.chain(question)
-        if len(step.sides) > 1
-    ]
-
-
-def _split(said: Said, mark: Kind) -> list[list[Statement]]:
-    parts: list[list[Statement]] = [[]]
-    for each in said:
-        if each == mark:
-            parts.append([])
-        else:
-            parts[-1].append(each)
-    return parts
-
-
-def _is_only_target(formula: Statement | None, question: Question) -> bool:
-    """ "8/(3-8/3), so the answer is 24" gives no second answer, unless 24 alone is a play."""
-    return (
-        isinstance(formula, Formula)
-        and len(formula.sides) == 1
-        and is_target(formula.expression, question)
-        and not plays(formula.expression, question)
-    )
-
-
-def _answer_in(said: Said, question: Question) -> Attempt | None:
-    untagged, *tagged = _split(said, "tag")
+def _answer_in(text: str, question: Question) -> Attempt | None:
+    untagged, *tagged = _TAG.split(_INSTRUCTION.sub("", text))
     for part in reversed(tagged):
-        inside, *after = _split(part, "end tag")
-        later = [each for rest in after for each in rest]
-        if "end box" in _without_boxed_targets(later, question)[0]:
-            inside = later
-        answer = _marked(inside, question, is_tagged=True)
+        inside, *after = _END_TAG.split(part, maxsplit=1)
+        said, later = statements(inside, question), statements("".join(after), question)
         # A tag that is never closed, and holds nothing, was only mentioned.
-        if answer or after:
+        if (answer := _chosen(said, later, question, is_tagged=True)) is not None or after:
             return answer
-    return _marked(untagged, question, is_tagged=False)
+    return _chosen(statements(untagged, question), [], question, is_tagged=False)
 
 
-def _without_boxed_targets(said: Said, question: Question) -> tuple[Said, Attempt | None]:
-    """What is said outside the boxes that hold only the target, and the last of those."""
-    kept: list[Statement] = []
-    boxed = None
-    for each in said:
-        kept.append(each)
-        match kept[-3:]:
-            case ["box", Formula() as held, "end box"] if _is_only_target(held, question):
-                boxed = Attempt(held)
-                del kept[-3:]
-    return kept, boxed
-
-
-def _marked(said: Said, question: Question, *, is_tagged: bool) -> Attempt | None:
-    said, boxed_target = _without_boxed_targets(said, question)
-    if "box" in said or "end box" in said:
-        end = max((at for at, each in enumerate(said) if each == "end box"), default=len(said))
-        start = max((at for at in range(end) if said[at] in ("box", "end box")), default=0)
-        # A box that is only a part of a formula marks the whole of it.
-        return _last_attempt(said[start + 1 if said[start] == "box" else 0 : end], question)
+def _chosen(said: Said, later: Said, question: Question, *, is_tagged: bool) -> Attempt | None:
+    """A box or a label that holds only the target gives way to another answer."""
+    boxed_target = None
+    for box in reversed([*_split(said, "end box")[:-1], *_split(later, "end box")[:-1]]):
+        # A box that is only a part of a formula has no start, and takes in the steps before it.
+        answer = _last_attempt(_split(box, "box")[-1], question)
+        if box and not _is_only_target(answer, question):
+            return answer
+        boxed_target = answer or boxed_target
     only_target = boxed_target
-    for part in reversed(_split(said, "label")[1:][-_MOST_LABELS:]):
-        answer = _labelled(part, question)
-        if answer and _is_only_target(answer.formula, question):
+    for part in reversed(_split(said, "label")[1:]):
+        if _is_only_target(answer := _labelled(part, question), question):
             only_target = answer
-        elif answer and (not answer.formula or answer.formula.is_offered(question)):
+        elif answer == NO_SOLUTION or (answer and answer[-1].is_offered(question)):
             return answer
-    if not is_tagged:
-        # A claim is no conclusion if the search goes on after it.
-        *searched, last = _split(said, "searching")
-        said = [each for part in searched for each in (*part, "word") if each != "claim"] + last
-    answer = _last_attempt([each for each in said if each != "label"], question)
-    if not (answer and answer.formula):
-        return only_target or answer
-    # Beside a box, an unmarked expression is an answer only if it says that it makes the target.
-    says_so = len(answer.formula.sides) > 1 and answer.formula.is_offered(question)
-    return boxed_target if boxed_target and not (says_so or is_tagged) else answer
+    # An unmarked claim is no conclusion if the search goes on, or the target is given, after it.
+    concluded = [] if only_target else _split(said, "searching")[-1]
+    searched = 0 if is_tagged else len(said) - len(concluded)
+    said = [each for at, each in enumerate(said) if at >= searched or each != "claim"]
+    answer = _last_attempt(said, question)
+    if answer and boxed_target and not is_tagged:
+        # Beside a box, an unmarked expression must say that it makes the target.
+        says_so = len(answer[-1].sides) > 1 and answer[-1].is_offered(question)
+        return answer if says_so else boxed_target
+    return only_target if answer is None else answer
+
+
+def _split(said: Said, mark: Kind) -> list[Said]:
+    places = [at for at, each in enumerate(said) if each == mark]
+    return [said[start + 1 : end] for start, end in pairwise([-1, *places, len(said)])]
+
+
+def _is_only_target(attempt: Attempt | None, question: Question) -> bool:
+    """ "8/(3-8/3), so the answer is 24" gives no second answer, unless 24 alone is a play."""
+    if not attempt or len(attempt[-1].sides) > 1:
+        return False
+    return is_target(number := attempt[-1].expression, question) and not plays(number, question)
 
 
 def _labelled(said: Said, question: Question) -> Attempt | None:
     """A label marks what comes first after it. That may be a whole list of steps."""
-    for at, each in enumerate(said):
-        if not isinstance(each, Formula):
-            if each == "claim":
-                return NO_SOLUTION
-        elif each.calculates(question):
-            if _is_whole(each, question) and len(each.chain(question)) == 1:
-                return Attempt(each)
-            return _last_attempt(said, question)
-        elif at == 0 and not each.in_sentence:
-            return Attempt(each)
+    for each in said:
+        if each == "claim":
+            return NO_SOLUTION
+        if isinstance(each, Formula) and each.calculates(question):
+            return (each,) if _is_whole(each, question) else _last_attempt(said, question)
+        if each is said[0] and (number := _last_attempt([each], question)):
+            return number
     return None
 
 
 def _is_whole(formula: Formula, question: Question) -> bool:
-    return formula.is_offered(question) and plays(formula.expression, question)
+    is_one_step = len(formula.chain(question)) == 1
+    return is_one_step and formula.is_offered(question) and plays(formula.expression, question)
 
 
 def _last_attempt(said: Said, question: Question) -> Attempt | None:
-    first = said[0] if said else None
-    answer = Attempt(first) if isinstance(first, Formula) and not first.in_sentence else None
-    steps: list[Formula] = []
+    answer: Attempt | None = None
+    if said and isinstance(said[0], Formula) and not said[0].in_sentence:
+        answer = (said[0],)
+    steps = deque[Formula](maxlen=_STEPS_A_CARD * len(question.hand))
     # The last expression that was offered with all its cards, and the equations since.
     whole: Formula | None = None
-    working: list[Formula] = []
-    candidates = [
-        each
-        for each in said
-        if each == "claim" or (isinstance(each, Formula) and each.calculates(question))
-    ]
-    for each in candidates[-_MOST_STATEMENTS:]:
-        if not isinstance(each, Formula):
+    working = steps.copy()
+    for each in said:
+        if each == "claim":
             answer, whole = NO_SOLUTION, None
+        if not (isinstance(each, Formula) and each.calculates(question)):
             continue
         *earlier, last = each.chain(question)
         steps += earlier
         if whole and not earlier and not _is_rival(last, whole, working, question):
             working.append(last)
         elif answer != NO_SOLUTION or last.is_offered(question):
-            answer, working = Attempt(last, tuple(steps)), []
-            whole = last if not earlier and _is_whole(last, question) else None
+            answer = (*steps, last)
+            working.clear()
+            whole = each if _is_whole(each, question) else None
         if len(last.sides) > 1:
             steps.append(last)
     return answer
 
 
-def _is_rival(formula: Formula, whole: Formula, working: list[Formula], question: Question) -> bool:
+def _is_rival(
+    formula: Formula, whole: Formula, working: deque[Formula], question: Question
+) -> bool:
     """True for another attempt, and false for working that explains the expression before it."""
     offered = formula.is_offered(question)
     may_be_whole = offered or not question.rules.subsets

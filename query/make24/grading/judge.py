@@ -11,6 +11,7 @@ from make24.grading.final import NO_SOLUTION, Attempt, final_answer, strict_answ
 from make24.grading.playing import value_of
 from make24.grading.replies import text_of
 from make24.grading.statements import plays
+from make24.grading.steps import labelled_steps
 from make24.grading.tokens import text_in
 from make24.grading.verdict import Question, Reason, Rejection, Verdict, shortened
 from make24.options import Setup, require_timeout, setup_of
@@ -128,44 +129,27 @@ def on_claim(question: Question, *, solvable: bool) -> Verdict:
 
 
 def on_attempt(attempt: Attempt | None, question: Question) -> Verdict:
-    if attempt is None or attempt.formula is None:
+    if not attempt:
         return _verdict("no_answer", 'Found neither an expression nor "no solution".', None)
-    shown = text_in(attempt.formula.expression)
+    shown = text_in(attempt[-1].expression)
     try:
-        value, steps = value_of([*attempt.steps, attempt.formula], question)
+        value, steps = value_of(attempt, question)
     except Rejection as rejection:
-        if attempt.steps and not plays(attempt.formula.expression, question):
-            # It is a list of steps. To use n cards takes the last one, and n - 2 before it.
-            earlier = attempt.steps[2 - len(question.hand) :]
-            shown = "; ".join(step.text for step in (*earlier, attempt.formula))
+        if len(attempt) > 1 and not plays(attempt[-1].expression, question):
+            # It is a list of steps, and to use n cards takes n - 1 of them.
+            shown = "; ".join(step.text for step in attempt[-max(len(question.hand) - 1, 2) :])
         return _verdict(rejection.reason, rejection.message, shown)
     if len(steps) > 1:
         shown = "; ".join(step.text for step in steps)
     if value != question.target:
         message = f"It makes {shortened(value)}, not {question.target}."
         return _verdict("wrong_value", message, shown, value)
-    if any(step.denied for step in steps):
-        return _verdict("no_answer", "The answer says itself that it is wrong.", shown, value)
     return _verdict("correct", f"It makes {value}.", shown, value)
-
-
-def value_in(attempt: Attempt | None, question: Question) -> Number | None:
-    """What an expression that keeps the rules makes, unless it is withdrawn."""
-    if attempt is None or attempt.formula is None:
-        return None
-    try:
-        value, steps = value_of([*attempt.steps, attempt.formula], question)
-    except Rejection:
-        return None
-    is_withdrawn = value == question.target and any(step.denied for step in steps)
-    return None if is_withdrawn else value
 
 
 def with_steps(
     verdict: Verdict, reply: str, final: Attempt | None, question: Question, clock: Clock
 ) -> Verdict:
-    from make24.grading.steps import labelled_steps
-
     return replace(verdict, steps=labelled_steps(reply, final, question, clock))
 
 

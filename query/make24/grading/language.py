@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 Meaning: TypeAlias = Literal[
     "+", "-", "*", "/", "^", "=",
     "joining", "function", "function of", "number",
-    "answer", "is", "is not", "wrong", "heading", "left",
+    "answer", "answer is", "is", "is not", "wrong", "heading", "left",
     "no solution", "impossible", "none", "no", "solution", "way",
     "reaching", "using", "puzzle", "it", "me",
     "doubt", "doubt at the end", "whole", "if", "example", "write", "searching",
@@ -19,6 +19,7 @@ Meaning: TypeAlias = Literal[
 _CANNOT = "{cannot|can not|can't|cant|couldn't|couldnt|could not|unable to}"
 _IS_NOT = "{is not|isn't|are not|aren't|not|wasn't}"
 _DOES_NOT = "{does not|doesn't|do not|don't|did not|didn't|not}"
+_ANSWER_IS = "answer is; 答{|案|案是|案为|案為}; 答え{|は}; réponse est; คำตอบ{|คือ}"
 _ONE_OPERATION = "{addition|adding|subtraction|subtracting|multiplication|multiplying|division}"
 
 PHRASES: dict[Meaning, str] = {
@@ -45,16 +46,17 @@ PHRASES: dict[Meaning, str] = {
     "number": "zero; one; two; three; four; five; six; seven; eight; nine; ten; pi;"
     "一; 二; 两; 三; 四; 五; 六; 七; 八; 九; 十; deux; trois; quatre; cinq; สอง; สาม",
     # What stands round a formula.
-    "answer": "answer; 答案; 答; 答え; réponse; คำตอบ",
+    "answer": f"answer; réponse; {_ANSWER_IS}",
+    "answer is": _ANSWER_IS,
     "is": "is; equals; gives; makes; 得; 得到; 是; 为; 為; は; est; font; égale; donne; คือ; ได้",
-    "is not": "is not; isn't; {does not|doesn't} {equal|make|give}; 不等{于|於}; 不是;"
+    "is not": "{|answer} is not; isn't; {does not|doesn't} {equal|make|give}; 不等{于|於}; 不是;"
     "{n'est|ne fait|ne donne} pas; ไม่เท่ากับ; ไม่ใช่",
     "wrong": "{|is} wrong; is incorrect; {does not|doesn't} work; nope; 不{对|對|行};"
     "{|是}{错|錯}{|的}; {|は}間違い; ではない; ではありません; est {faux|fausse}; ผิด",
     "heading": "step; solution; option; attempt; method; 步骤; ステップ; étape; ขั้นที่",
     "left": "left; remaining; 剩{|余|餘|下}; 残り; reste; เหลือ",
     # Claims that the puzzle has no solution. The first kind needs nothing more.
-    "no solution": "unsolvable; insoluble; none of the combinations;"
+    "no solution": "no_solution; unsolvable; insoluble; none of the combinations;"
     "solution {not found|is not possible|does not exist|doesn't exist};"
     "{无|無}解; {没|沒}有{解|答案|办法|辦法}; {算|凑|湊}不出;"
     "{解|答え|解答}{|は|が}{なし|無し|ない|ありません|存在しない|存在しません};"
@@ -71,13 +73,14 @@ PHRASES: dict[Meaning, str] = {
     "no": f"no; {_IS_NOT} {{a|an|any}}; {_DOES_NOT} {{have|allow for|find|exist}} {{a|an|any}};"
     f"{_CANNOT} find {{a|an|any}}",
     "solution": "solution; solutions",
-    "way": "answer; answers; way; ways; combination; combinations; expression; expressions;"
+    "way": "answer {|is}; answers; way; ways; combination; combinations; expression; expressions;"
     "equation; equations; sequence; sequences; operation; operations",
     "reaching": "make; makes; making; reach; reaches; get; gets; give; gives; equal; equals;"
     "obtain; achieve; achieves; produce; produces; {result|results} in; yield; yields; form; forms;"
     "create; {evaluate|evaluates|lead|leads} to; arrive; solve; solves; do {it|this|so|that}; work;"
     "works; total; totals; {come|comes|sum|sums|add up|adds up} to;"
-    "exist; exists; possible; found; satisfies; for {this|these|the given}",
+    "exist; exists; possible; found; formed; valid; satisfies;"
+    "{for|to} {this|these|the given}",
     "using": "with; use; uses; used; using; need; needs; require; requires",
     "puzzle": "numbers; cards; digits; target; puzzle; hand; solution; expression; combination;"
     "equation; operation; operations; operator; operators; solve; done; 数字; 數字; 目{标|標}; 牌;"
@@ -89,7 +92,7 @@ PHRASES: dict[Meaning, str] = {
     "{think|sure|true|say|mean|impossible|unsolvable}; {false|wrong|untrue} {that|to}; maybe;"
     "perhaps; might {not|be|have|seem|look}; may {seem|look}; doubt; {this|that} way; so far;"
     "other; else; more {|than}; further; extra; additional; simpler; easier; shorter; better;"
-    "fewer; unique; nothing is; nobody; not that; is {needed|required};"
+    "fewer; unique; nothing is; nobody; not that; {|answer} is {needed|required};"
     "at first; initially; people; often; alone; for me;"
     "如果; 是否; 也{许|許}; 或许; 可能; {并|並|不}非; 不是; 吗; 嗎; 其他; 别的; 暂时;"
     "かも; たぶん; 多分; おそらく; もし; 他{に|の}; 別{に|の}; ですか; ませんか; とは; まだ;"
@@ -101,7 +104,8 @@ PHRASES: dict[Meaning, str] = {
     "whole": "without; whole; integer; integers; 不用分{数|數}; 整{数|數}; 分数なし; sans; entiers",
     "if": "if; whether; unless; si; s'il",
     "example": "example; format; exemple",
-    "write": "answer; write; say; reply; respond; output; return; put; écris; écrivez; répondez",
+    "write": "answer; answer is; write; say; reply; respond; output; return; put;"
+    " écris; écrivez; répondez",
     "searching": "wait; hm; hmm; hmmm; {let me|let's|let us|now|next} {|,} {try|consider|think};"
     "再{试|試}; 等等; 试试; 試試; 待って; attends; essayons; เดี๋ยว",
     # These only keep their parts from meaning something.
@@ -110,3 +114,8 @@ PHRASES: dict[Meaning, str] = {
     "without {repeating|repetition|repeats|reusing}; ( {|used} {once|twice} );"
     "+ {|,} - {|,} * {|,} {|and|or} /",
 }
+
+
+def any_of(*meanings: Meaning) -> str:
+    """A regular expression for their phrases, which must have no braces."""
+    return "(?:{})".format("; ".join(PHRASES[each] for each in meanings).replace("; ", "|"))

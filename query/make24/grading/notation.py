@@ -1,4 +1,4 @@
-"""Unicode, LaTeX and HTML as plain notation.
+"""Unicode, LaTeX, HTML and Markdown as plain notation.
 
 What is not known stays as it is, for an answer must never pass by losing a part of itself.
 """
@@ -8,6 +8,7 @@ import unicodedata
 from fractions import Fraction
 from functools import lru_cache
 
+from make24.grading.language import any_of
 from make24.grading.verdict import Question
 
 _SPELLINGS = {
@@ -34,8 +35,6 @@ _SPELLINGS = {
     "^(": "<sup>",
     "_(": "<sub>",
     ") ": "</sup> </sub>",
-    "<answer>": "<answer>",
-    "</answer>": "</answer>",
     "; no solution; ": "<no_solution> <no_solution/>",
     "\n": r"\\ \newline \begin \end",
     " ": r"“ ” ‘ « » 「 」 ♠ ♥ ♦ ♣ ♤ ♡ ♢ ♧ \( \) \[ \] \, \; \: \! \quad \qquad \hspace \thinspace"
@@ -74,13 +73,32 @@ _MARKUP = re.compile(
 _SHORT_FRACTION = re.compile(
     r"(?P<mixed>(?<=[0-9]) *+)?\\\\?[dtc]?frac *+([0-9]|\{[0-9]++\}) *+([0-9]|\{[0-9]++\})"
 )
+# Stars or underscores that pair up on a line, where they cannot be operators.
+_EMPHASIS = re.compile(
+    r"""(?=[*_]) (?<![-+/^*_(\d)\]}）AJQKT]) (?<![(\d)\]}）AJQKT][ !]) (\*{1,3}+|_{1,3}+) (?![\s)}])
+    (.{1,500}?) (?<![\s*_]) \1 (?![-+/^*_\d(\[{（√AJQKT])""",
+    re.VERBOSE,
+)
 _NUMBER = re.compile(
     r"""(?<![0-9.])(?P<first>[0-9]{1,19}+)
     (?: (?P<thousands> (?P<mark>[,，.'_ ]) [0-9]{3} (?:(?P=mark)[0-9]{3}){0,5} (?![0-9]) )
-      | [ 又] (?P<top>[0-9]{1,9}) / (?P<bottom>[1-9][0-9]{0,8}) (?![0-9]) )?""",
+      | [ 又] (?P<top>[0-9]{1,9}) / (?P<bottom>[1-9][0-9]{0,8}) (?![0-9]) )?
+    (?=(?P<operator>\ ?[-+*/=x])?)""",
     re.VERBOSE,
 )
 _NUMBER_IN_PARTS = re.compile(r"[0-9][,，.'_ 又][0-9]")
+_BULLET = re.compile(r"^ *+[-*+] (?=[^\n=]*?(?:=|[^\W\d]))", re.MULTILINE)
+_LONE_BULLET = re.compile(r":\s*\n *+[-*] |\A\s*+\* ")
+_ITEM = re.compile(
+    r"""(^|[;,，:.]|=[-\d/ ]{1,20}\ )\ *+ [(\[]? ([0-9]{1,2}) [)\]]
+    (?=\ ++[^-+*/^=)x\n] | [^\W\dx] | [0-9][^=\n]{1,30}=)""",
+    re.MULTILINE | re.VERBOSE,
+)
+_HEADING = re.compile(
+    r"^[ #]*+(?:[-*_=]{3,}+ *+$|>|(?:[0-9]{1,2}[.)]|[a-h]\)) ++(?![-+*/^=)x]))"
+    rf"|{any_of('heading')} ?[0-9]{{1,2}}(?: ?:|[.)] | - )",
+    re.MULTILINE | re.IGNORECASE,
+)
 
 
 def plain_notation(text: str, question: Question) -> str:
@@ -89,11 +107,38 @@ def plain_notation(text: str, question: Question) -> str:
     >>> plain_notation(r"\frac{８}{3−\frac83}×2² = 1{,}000", Question((), 24, Rules()))
     '((8)/(3-((8)/(3))))*2^(2) = 1000'
     """
+    text = _EMPHASIS.sub(_unemphasised, text)
     if "frac" in text:
         text = _SHORT_FRACTION.sub(_braced, text)
     closers: list[str] = []
     text = _MARKUP.sub(lambda markup: _plain(markup, closers), text)
     return _with_numbers_joined(text, question) if _NUMBER_IN_PARTS.search(text) else text
+
+
+def without_lists(text: str, question: Question) -> str:
+    """A semicolon stands for each bullet and numbering, which could pass for a minus or a card."""
+    due = 1
+
+    def numbering(item: re.Match[str]) -> str:
+        nonlocal due
+        if int(item[2]) not in (1, due):
+            return item[0]
+        due = int(item[2]) + 1
+        return f"{item[1]}; "
+
+    # A dash that opens a line is a minus, unless it is plainly a bullet.
+    unlisted, bullets = _BULLET.subn("; ", text)
+    text = _LONE_BULLET.sub(":; ", unlisted if bullets > 1 else text)
+    if 1 not in question.hand or len(_ITEM.findall(text)) > 1:
+        text = _ITEM.sub(numbering, text)
+    return _HEADING.sub("; ", text)
+
+
+def _unemphasised(emphasis: re.Match[str]) -> str:
+    """Emphasis does not end inside a bracket that it opened, as in *1+(7*)."""
+    if emphasis[2].count("(") > emphasis[2].count(")"):
+        return emphasis[0]
+    return f" {_EMPHASIS.sub(_unemphasised, emphasis[2])} "
 
 
 def _braced(fraction: re.Match[str]) -> str:
@@ -145,25 +190,26 @@ def _plain_symbol(symbol: str) -> str:
 def _with_numbers_joined(text: str, question: Question) -> str:
     """2,500 and 4 4/5 may each be two numbers. What else the reply and the puzzle hold decides."""
     known = {str(abs(number)) for number in (*question.hand, question.target)}
-    dots_part_thousands = False
-    for number in _NUMBER.finditer(text):
-        before = text[max(number.start() - 80, 0) : number.start()].rpartition("\n")[2]
-        if before.rstrip(" -*").endswith("="):
-            after = text[number.end() : number.end() + 3].lstrip(" ")
-            goes_on = after.startswith(tuple("+-*/=x")) and not after.startswith("**")
-            if number["mark"] != ".":
-                known.add(number["first"] if goes_on else _joined(number))
-            elif not any(sign in before for sign in "/^") and "." not in before.replace(". ", ""):
-                dots_part_thousands |= number["first"] != "0"  # No fraction can have come of it.
-        dots_part_thousands |= number["mark"] == "." and _joined(number) in known
+    marks: set[str] = set()
 
     def read(number: re.Match[str]) -> str:
         joined, mark = _joined(number), number["mark"]
+        step = text[max(number.start() - 80, 0) : number.start()].rpartition("\n")[2]
+        is_result = step.rstrip(" -").endswith("=")
+        if is_result and number["operator"]:
+            known.add(number["first"])  # It may end one step, and what follows start the next.
         if mark == ".":
-            is_one = dots_part_thousands
+            # With no division, power or decimal before it, a result has no decimals.
+            is_whole = is_result and {*"/^."}.isdisjoint(step.replace(". ", ""))
+            is_one = is_whole or mark in marks
         else:
-            is_one = joined in known or (bool(mark) and not known >= {*number[0].split(mark)})
-        return joined if is_one else number[0]
+            has_strange_part = mark is not None and not known >= {*number[0].split(mark)}
+            is_one = has_strange_part or (is_result and not number["operator"])
+        if not (is_one or joined in known):
+            return number[0]
+        known.add(joined)
+        marks.add(mark)
+        return joined
 
     return _NUMBER.sub(read, text)
 

@@ -1,15 +1,15 @@
 """Plays a list of steps against the cards. An expression alone is a list of one."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import NamedTuple, NoReturn
 
 from make24.grading.statements import Formula, Side, is_number, is_result
 from make24.grading.tokens import text_in
 from make24.grading.verdict import Question, Rejection, shortened
-from make24.grading.working import Postfix, evaluate, exact, not_allowed, postfix_of
+from make24.grading.working import Postfix, evaluate, exact, not_allowed, postfix_of, with_fractions
 from make24.solving.moves import Position
 from make24_engine.game.cards import Hand, Number, hand_text
 from make24_engine.game.expression import is_natural
@@ -19,8 +19,6 @@ from make24_engine.game.rules import Rules
 _WRITTEN = (("#", "neg", "#", "/"), ("#", "#", "/", "neg"), ("#", "#", "/"), ("#", "neg"), ("#",))
 _IN_WORKING = (*"+-*/^", "neg")
 _MOST_READINGS = 3000
-_STEPS_A_CARD = 4
-"""How far back a result may have been stated."""
 
 
 class Played(NamedTuple):
@@ -36,55 +34,57 @@ class Played(NamedTuple):
 def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list[Formula]]:
     """What the last of some formulas makes, and the steps that it rests on, itself included."""
     hand, _, rules = question
-    last = steps[-1]
-    fractions = _fractions(steps[:-1], hand) if len(last.sides) > 1 or len(steps) > 1 else ()
-    postfix = postfix_of(last.expression, fractions)
-    left = _left_by(postfix, hand, rules)
-    # Mostly a number can only be one card, and then there are no readings to search.
-    if left == [] or (left and rules.subsets and _is_plain(steps, question)):
-        played = Played(postfix, (), ())
-    elif _is_plain(steps, question):
+    if _needs_no_search(steps, postfix := postfix_of(steps[-1].expression), question):
         require_operators(postfix, rules)
-        raise _unused(left) if left else _wrong_number(postfix, hand)
-    else:
-        played = next(whole_lists(steps, question), None) or _why_not(steps, question)
+        _require_used(_left_by(postfix, hand), rules)
+        return evaluate(postfix, whole=rules.whole), [*steps]
+    steps = with_results_known(steps, hand)
+    played = next(whole_lists(steps, question), None) or _why_not(steps, question)
     require_operators(played.postfix, rules)
-    rested_on = []
     for at, written in sorted(played.used):
-        rested_on.append(steps[at])
-        value = check_sides(steps[at], rules, _fractions(steps[:at], hand), is_step=True)
-        if value != written:
+        if (value := check_sides(steps[at], rules, is_step=True)) != written:
             raise _misstated(steps[at].expression, value, written, is_step=True)
     value = evaluate(played.postfix, whole=rules.whole)
-    if len(last.sides) > 1:
-        may_end_wrong = not played.used or value != question.target
-        check_sides(last, rules, fractions, is_step=False, may_end_wrong=may_end_wrong)
-    return value, [*rested_on, last]
+    may_end_wrong = not played.used or value != question.target
+    check_sides(steps[-1], rules, is_step=False, may_end_wrong=may_end_wrong)
+    rested_on = [*(steps[at] for at, _ in sorted(played.used)), steps[-1]]
+    if value == question.target and any(step.denied for step in rested_on):
+        raise Rejection("no_answer", "The answer says itself that it is wrong.")
+    return value, rested_on
 
 
-def _is_plain(steps: Sequence[Formula], question: Question) -> bool:
+def _needs_no_search(steps: Sequence[Formula], postfix: Postfix, question: Question) -> bool:
+    """Whether it is a bare expression, each of whose numbers can only be one card."""
     hand, _, rules = question
-    has_wider_rules = rules.ordered or "join" in rules.operators
-    return len(steps) == 1 and not has_wider_rules and all(map(is_natural, hand))
+    if len(steps) > 1 or len(steps[0].sides) > 1 or steps[0].denied:
+        return False
+    if rules.ordered or "join" in rules.operators:
+        return rules.hand(item for item in postfix if type(item) is int) == hand
+    return all(map(is_natural, hand))
 
 
-def _left_by(postfix: Postfix, hand: Hand, rules: Rules) -> list[Number] | None:
-    """The cards that are left if each number is one of them, and else None."""
-    left = list(hand)
-    for item in postfix:
-        if type(item) is int and item in (left[:1] if rules.ordered else left):
-            left.remove(item)
-        elif type(item) is not str:
-            return None
-    return left
+def with_results_known(steps: Sequence[Formula], hand: Hand) -> list[Formula]:
+    """The steps, with brackets round each fraction that is a card or an earlier result."""
+    known = {*map(str, hand)}
+    result = []
+    for step in steps:
+        expression = with_fractions(step.expression, known)
+        worked: list[tuple[str, str]] = []
+        with suppress(Rejection):
+            evaluate(postfix_of(expression), steps=worked)
+        known |= {value for _, value in worked}
+        sides = [with_fractions(side, known) for side in step.sides]
+        sides[step.sides.index(step.expression)] = expression
+        result.append(step._replace(sides=tuple(sides), expression=expression))
+    return result
 
 
 def is_whole_list(steps: Sequence[Formula], question: Question) -> bool:
     """Whether the last formula, with the results that those before it state, plays the cards."""
-    try:
-        return any(played.used for played in islice(whole_lists(steps, question), 1))
-    except Rejection:
-        return False
+    with suppress(Rejection):
+        played = next(whole_lists(with_results_known(steps, question.hand), question), None)
+        return bool(played and played.used)
+    return False
 
 
 def require_operators(postfix: Postfix, rules: Rules) -> None:
@@ -94,21 +94,16 @@ def require_operators(postfix: Postfix, rules: Rules) -> None:
 
 
 def check_sides(
-    step: Formula,
-    rules: Rules,
-    fractions: Collection[Number],
-    *,
-    is_step: bool,
-    may_end_wrong: bool = False,
+    step: Formula, rules: Rules, *, is_step: bool, may_end_wrong: bool = False
 ) -> Number:
     """The value of an equation, all of whose sides must agree. A decimal may be rounded."""
-    value = evaluate(postfix_of(step.expression, fractions))
+    value = evaluate(postfix_of(step.expression))
     place = step.sides.index(step.expression)
     for at, side in enumerate(step.sides):
         text = text_in(side)
         if at == place or text.isalpha() or (may_end_wrong and is_result(side)):
             continue
-        postfix = postfix_of(side, fractions)
+        postfix = postfix_of(side)
         require_operators([item for item in postfix if item not in _IN_WORKING], rules)
         stated = evaluate(postfix)
         is_rounded = "." in text and (
@@ -121,14 +116,12 @@ def check_sides(
 
 def readings(steps: Sequence[Formula], table: Position, rules: Rules) -> Iterator[Played]:
     """Each way to take the last formula's numbers from the table, or from earlier steps."""
-    fractions = {number for number, _ in table if number.denominator > 1}
     earlier = {}
-    for at in range(max(len(steps) - 1 - _STEPS_A_CARD * len(table), 0), len(steps) - 1):
+    for at, step in enumerate(steps[:-1]):
         with suppress(Rejection):
-            earlier[at] = postfix_of(steps[at].expression, fractions), _stated(steps[at])
-            fractions |= {result for result in earlier[at][1] if result.denominator > 1}
+            earlier[at] = postfix_of(step.expression), _stated(step)
     # Each item to come has the place of its step, as it may use only the steps before that.
-    last = [(item, len(steps)) for item in postfix_of(steps[-1].expression, fractions)]
+    last = [(item, len(steps)) for item in postfix_of(steps[-1].expression)]
     stack = [(last, Played([], (), ()))]
     for _ in range(_MOST_READINGS):
         if not stack:
@@ -212,18 +205,6 @@ def _stated(step: Formula) -> set[Number]:
     return {evaluate(postfix_of(side)) for side in numbers}
 
 
-def _results(steps: Sequence[Formula]) -> Iterator[Number]:
-    for step in steps:
-        with suppress(Rejection):
-            yield from _stated(step)
-
-
-def _fractions(steps: Sequence[Formula], cards: Hand) -> set[Number]:
-    """Those among the cards, and among the results of some steps."""
-    numbers = (*cards, *_results(steps[-_STEPS_A_CARD * len(cards) :]))
-    return {number for number in numbers if number.denominator > 1}
-
-
 def _why_not(steps: Sequence[Formula], question: Question) -> NoReturn:
     """Raise what is wrong with the cards, in the likeliest reading."""
     hand, _, rules = question
@@ -232,27 +213,32 @@ def _why_not(steps: Sequence[Formula], question: Question) -> NoReturn:
     require_operators([item for item in postfix if item not in written], rules)
     in_any_order = readings(steps, dealt(hand), rules.changed(ordered=False))
     if best := max(in_any_order, key=lambda each: len(each.places), default=None):
-        left = [card for at, card in enumerate(hand) if at not in best.places]
-        if left and not rules.subsets:
-            raise _unused(left)
+        _require_used([card for at, card in enumerate(hand) if at not in best.places], rules)
         raise Rejection("wrong_cards", "The cards must stay in the order given.")
-    raise _wrong_number(postfix, [*hand, *_results(steps[:-1][-len(hand) :])])
+    table = list(hand)
+    for step in steps[:-1][-len(hand) :]:
+        with suppress(Rejection):
+            table += _stated(step)
+    _left_by(postfix, table)
+    raise Rejection("wrong_cards", "Its steps do not use each card just once.")
 
 
-def _unused(cards: Sequence[Number]) -> Rejection:
-    return Rejection("wrong_cards", f"It leaves {shortened(hand_text(cards))} unused.")
+def _require_used(left: Sequence[Number], rules: Rules) -> None:
+    if left and not rules.subsets:
+        raise Rejection("wrong_cards", f"It leaves {shortened(hand_text(left))} unused.")
 
 
-def _wrong_number(postfix: Postfix, table: Sequence[Number]) -> Rejection:
+def _left_by(postfix: Postfix, table: Sequence[Number]) -> list[Number]:
+    """What an expression leaves on the table. A number that is not there is rejected."""
     left = list(table)
-    for item in (item for item in postfix if not isinstance(item, str)):
+    for item in [item for item in postfix if not isinstance(item, str)]:
         if isinstance(item, Decimal) and (exact(item) not in table or item == int(item)):
-            return Rejection("illegal_operator", f"{shortened(item)} is a decimal, not a card.")
+            raise Rejection("illegal_operator", f"{shortened(item)} is a decimal, not a card.")
         if (number := item if type(item) is int else exact(item)) not in left:
             fault = "is used too often" if number in table else "is not one of the cards"
-            return Rejection("wrong_cards", f"{shortened(item)} {fault}.")
+            raise Rejection("wrong_cards", f"{shortened(item)} {fault}.")
         left.remove(number)
-    return Rejection("wrong_cards", "Its steps do not use each card just once.")
+    return left
 
 
 def _misstated(expression: Side, value: Number, stated: object, *, is_step: bool) -> Rejection:

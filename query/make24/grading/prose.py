@@ -1,16 +1,18 @@
 """Tells words from mathematics by their neighbours, and marks the words that matter."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from make24.grading.language import Meaning
-from make24.grading.tokens import OPERATOR_SIGNS, Kind, Token, Tokens, parted, shape_of, text_in
+from make24.grading.tokens import Kind, Token, Tokens, shape_of, text_in, with_phrases
+from make24.grading.verdict import Question
 from make24_engine.game.cards import MAX_CARDS
 from make24_engine.game.rules import Rules
 
 _SPELLED: dict[Meaning, str] = {"+": "+", "-": "-", "*": "*", "/": "/", "^": "^", "=": "="}
+_OPERATORS = frozenset("+-*/^")
 _JOINING: frozenset[Meaning] = frozenset([*_SPELLED, "joining"])
 _PUNCTUATION = frozenset([*".,，:#!?-—", "!!", "->"])
-_CLAUSE_ENDS: tuple[Kind, ...] = ("stop", "line", "tag", "end tag", "box", "end box", "label")
+_CLAUSE_ENDS: tuple[Kind, ...] = ("stop", "line", "box", "end box", "label")
 _CLAIMING: frozenset[Meaning] = frozenset(["no solution", "impossible", "none", "no"])
 # How far a token's neighbours reach, and how far the words that complete a claim do.
 _NEAR, _FAR = 6, 60
@@ -18,16 +20,18 @@ _LONGEST_LEFT = 5 * MAX_CARDS
 _SPACE = Token("pause", " ")
 
 
-def read(tokens: Tokens, rules: Rules) -> list[Token]:
+def read(tokens: Tokens, question: Question) -> list[Token]:
     """The tokens, each of the kind that its place gives it."""
-    words = list(tokens)
+    words, rules = with_phrases(tokens), question.rules
     for at, token in enumerate(words):
         if token.kind == "word":
             words[at] = _word(words[at - 1], token, words[at + 1 : at + _NEAR])
     for at, token in enumerate(words):
         if token.text in _PUNCTUATION:
             words[at] = _punctuation(words[at - 1], token, words[at + 1 : at + _NEAR], rules)
-    return _with_claims(_with_labels(_without_remark_brackets(words)), rules)
+        elif "answer" in token.meanings and _is_label(words[at - 1], token, words[at + 1]):
+            words[at] = token.as_a("label")
+    return _with_claims(_without_remark_brackets(words), question)
 
 
 def _ends_operand(token: Token) -> bool:
@@ -45,7 +49,7 @@ def _starts_result(ahead: Tokens) -> bool:
     if not (number := next(filter(shape.startswith, ("-#/#", "#/#", "-#", "#")), "")):
         return False
     after = ahead[len(number)]
-    return after.text not in (*OPERATOR_SIGNS, "(") and after.meanings.isdisjoint(_JOINING)
+    return after.text not in (*_OPERATORS, "(") and after.meanings.isdisjoint(_JOINING)
 
 
 def _is_prose(token: Token) -> bool:
@@ -57,8 +61,8 @@ def _word(before: Token, word: Token, ahead: Tokens) -> Token:
     _, text, spaced, meanings = word
     after = ahead[0]
     follows, leads = _ends_operand(before), _starts_operand(ahead)
-    if "nothing" in meanings:
-        return word
+    if "searching" in meanings:
+        return word.as_a("searching")
     if text == "ー":
         return word if before.kind == "word" and not spaced else Token("sign", "—", spaced)
     if signs := [_SPELLED[meaning] for meaning in meanings if meaning in _SPELLED]:
@@ -82,7 +86,7 @@ def _word(before: Token, word: Token, ahead: Tokens) -> Token:
         not after.spaced and (after.kind == "number" or after.text == "(")
     )
     is_operand = (len(text) == 1 and text != "I") or ("number" in meanings and text.islower())
-    if is_operand and (before.text in OPERATOR_SIGNS or after.text in OPERATOR_SIGNS):
+    if is_operand and (before.text in _OPERATORS or after.text in _OPERATORS):
         return word.as_a("number" if text in "Aatjqk" else "name")
     if text == "A" and (after.kind != "word" or "*" in after.meanings):
         return word.as_a("number")
@@ -93,7 +97,7 @@ def _punctuation(before: Token, sign: Token, ahead: Tokens, rules: Rules) -> Tok
     """Some signs are mathematics in one place, and punctuation in another."""
     after = ahead[0]
     follows, leads = _ends_operand(before), _starts_operand(ahead)
-    is_after_prose = before.kind in ("word", "stop") and bool(before.text)
+    is_after_prose = before.kind in ("word", "label", "stop") and bool(before.text)
     is_refuted = "wrong" in after.meanings or (sign.text == "?" and after.text.lower() == "no")
     match sign.text:
         case "?" | "," | "，" if follows and is_refuted and not _is_prose(ahead[1]):
@@ -113,7 +117,7 @@ def _punctuation(before: Token, sign: Token, ahead: Tokens, rules: Rules) -> Tok
         case "-":
             names_answer = before.meanings & {"answer", "solution"} and sign.spaced and after.spaced
             return sign.as_a("pause") if after.kind == "word" or names_answer else sign
-        case "—" if leads and (follows or not (after.spaced or before.kind == "word")):
+        case "—" if leads and (follows or not (after.spaced or is_after_prose)):
             return Token("sign", "-", sign.spaced)
         case ":" if follows and leads and (sign.spaced or not after.spaced):
             return Token("sign", "/", sign.spaced)
@@ -149,76 +153,50 @@ def _without_remark_brackets(tokens: list[Token]) -> list[Token]:
     return result
 
 
-def _with_labels(tokens: list[Token]) -> list[Token]:
+def _is_label(before: Token, word: Token, after: Token) -> bool:
     """The word "answer" is a label unless its sentence goes on in other words."""
-    for at, token in enumerate(tokens):
-        if "answer" in token.meanings and token.kind == "word":
-            has_verb = "is" in tokens[at + 1].meanings
-            after = tokens[at + 2 if has_verb else at + 1]
-            if after.kind == "word":
-                is_label = has_verb and bool(after.meanings & _CLAIMING)
-            else:
-                introduces = has_verb or not token.text.isascii()
-                is_label = after.text in (":", "=", "\n") or (after.text == "-" and after.spaced)
-                is_label |= introduces and after.text != "≠" and after.kind != "stop"
-            if is_label and "no" not in tokens[at - 1].meanings:
-                tokens[at] = token.as_a("label")
-                if has_verb:
-                    tokens[at + 1] = tokens[at + 1].as_a("pause")
-    return tokens
+    if word.kind != "word" or "no" in before.meanings:
+        return False
+    if "answer is" not in word.meanings:
+        return after.text in (":", "=", "\n") or (after.text == "-" and after.spaced)
+    return bool(after.meanings & _CLAIMING) or not (after.kind == "word" or after.text in "≠.;?")
 
 
-def _with_claims(tokens: list[Token], rules: Rules) -> list[Token]:
+def _with_claims(tokens: list[Token], question: Question) -> list[Token]:
     """A clause that concludes that there is no solution gets a mark."""
     result: list[Token] = []
-    previous: Tokens = ()
-    for clause in parted(tokens, _CLAUSE_ENDS):
-        if claim := _claim_in(clause, rules):
-            if previous and previous[-1].kind in ("tag", "box", "label") and _instructs(previous):
-                # A prompt's "If there is none, write <answer>No solution</answer>" marks nothing.
-                result[-1] = result[-1].as_a("word")
-            else:
-                clause[claim] = [Token("claim", text_in(clause[claim]))]
-        result += [
-            each.as_a("searching") if "searching" in each.meanings else each for each in clause
-        ]
-        previous = clause
+    ends = [at for at, each in enumerate(tokens, 1) if each.kind in _CLAUSE_ENDS]
+    for clause in (tokens[start:end] for start, end in pairwise([0, *ends])):
+        if claim := _claim_in(clause, question):
+            clause[claim] = [Token("claim", text_in(clause[claim]))]
+        result += clause
     return result
 
 
-def _instructs(clause: Tokens) -> bool:
-    starts = [at for at, each in enumerate(clause) if each.meanings & {"if", "example"}]
-    return bool(starts) and any("write" in each.meanings for each in clause[starts[0] :])
-
-
-def _claim_in(clause: Tokens, rules: Rules) -> slice | None:
+def _claim_in(clause: Tokens, question: Question) -> slice | None:
     said = {meaning for each in clause for meaning in each.meanings}
-    if said.isdisjoint(_CLAIMING):
-        return None
-    last_part = clause[max((at for at, each in enumerate(clause) if each.text == ","), default=0) :]
+    last_part = takewhile(lambda each: each.text != ",", reversed(clause))
     if (
-        clause[-1].text == "?"
+        said.isdisjoint(_CLAIMING)
+        or clause[-1].text == "?"
         or "doubt" in said
-        or ("whole" in said and not rules.whole)
+        or ("whole" in said and not question.rules.whole)
         or any("doubt at the end" in each.meanings for each in clause[-2:])
         or any("if" in each.meanings for each in last_part)
-        or ("if" in said and _instructs(clause))
+        or {"if", "write"} <= said
     ):
         return None
     for at, token in enumerate(clause):
-        if token.meanings & _CLAIMING and (length := _claim_length(clause, at, "me" in said)):
+        if token.meanings & _CLAIMING and (length := _length(clause, at, "me" in said, question)):
             return slice(at, at + length)
     return None
 
 
-def _claim_length(clause: Tokens, at: int, is_personal: bool) -> int:
+def _length(clause: Tokens, at: int, is_personal: bool, question: Question) -> int:
     """How many tokens from here on claim that there is no solution. It is 0 if none do."""
     meanings = clause[at].meanings
-    rest = []
-    for token in clause[at + 1 : at + _FAR]:
-        if token.text in (",", "，") or token.kind in _CLAUSE_ENDS:
-            break
-        rest.append(token)
+    ahead = clause[at + 1 : min(at + _FAR, len(clause) - 1)]
+    rest = list(takewhile(lambda each: each.text not in ",，", ahead))
     if "no solution" in meanings:
         return 1
     if "impossible" in meanings:
@@ -235,6 +213,7 @@ def _claim_length(clause: Tokens, at: int, is_personal: bool) -> int:
         if "way" in noun.meanings:
             # "No operation is repeated" and "with no operations" speak of an answer.
             if later := rest[length - 1 :]:
-                return length if any("reaching" in each.meanings for each in later) else 0
+                aims = ("reaching" in t.meanings or t.text == str(question.target) for t in later)
+                return length if any(aims) else 0
             return 0 if "using" in clause[at - 1].meanings else length
     return 0

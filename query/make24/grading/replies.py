@@ -14,7 +14,8 @@ _TURN = re.compile(
     r"<\|im_start\|>assistant|<\|start_header_id\|>assistant|<start_of_turn>model|\[/INST\]"
     r"|<[|｜][Aa]ssistant[|｜]>|\n(?:assistant|model)\n|assistant\n\n|Assistant:|ASSISTANT:"
 )
-_THINKING = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
+_THINKING = re.compile("<(?i:think|thinking)>")
+_END_OF_THINKING = re.compile("</(?i:think|thinking)>")
 _LONGEST_WHOLE, _READ_BEFORE, _READ_AFTER = 200_000, 50_000, 10_000
 _BRACE = re.compile(r"\\boxed\{|[{}]")
 # A text under a key that names the answer; or the end of any other text, and of what holds it.
@@ -40,37 +41,30 @@ def thought_and_said(text: str) -> tuple[str, str]:
     >>> thought_and_said("a</think>b<think>c</think>d<think>e")
     ('a\\nc', 'b\\nd')
     """
-    first, *rest = _THINKING.split(text)
-    if not rest:
-        return "", text
+    *finished, last = _END_OF_THINKING.split(text)
     thought: list[str] = []
-    said = [first]
-    inside = False
-    for closes, part in zip(rest[::2], rest[1::2], strict=True):
-        if closes and inside:
-            thought.append(said.pop())
-        elif closes:
+    said: list[str] = []
+    for part in finished:
+        before, *inside = _THINKING.split(part)
+        if inside:
+            thought += inside
+            said.append(before)
+        else:
             # The opening tag was in the prompt, so all so far was reasoning.
-            thought += said
+            thought += [*said, before]
             said = []
-        elif inside:
-            part = f"{said.pop()}\n{part}"[-10_000:]
-        said.append(part)
-        inside = not closes
-    if inside:
-        said.pop()  # Reasoning that never ends counts as neither.
-    return "\n".join(thought), "\n".join(said)
+    # Reasoning that never ends counts as neither.
+    return "\n".join(thought), "\n".join([*said, _THINKING.split(last)[0]])
 
 
 def abridged(text: str) -> str:
-    """Of a huge text, only what is near its last tag, last box, last digit and end."""
+    """Of a huge text, only what is near its last box, last digit and end."""
     text = text.strip()
     if len(text) <= _LONGEST_WHOLE:
         return text
     last_digit = max(map(text.rfind, "0123456789０１２３４５６７８９"))
-    places = [text.rfind("<answer>"), text.rfind("<ANSWER>"), text.rfind("\\boxed"), last_digit]
     parts, read = [], 0
-    for place in sorted([*places, len(text)]):
+    for place in sorted([text.rfind("\\boxed"), last_digit, len(text)]):
         start = max(place - _READ_BEFORE, read)
         if start > read:
             # The signs join the gap to what is left of a formula, so that it fails.

@@ -4,17 +4,18 @@ A formula runs as far as the mathematics does, legal or not, and over as many li
 no fragment of one is ever graded.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby, takewhile
 from typing import NamedTuple, TypeAlias
 
 from make24.grading import prose
-from make24.grading.lists import without_lists
+from make24.grading.notation import plain_notation, without_lists
 from make24.grading.replies import abridged
-from make24.grading.tokens import Kind, Token, Tokens, shape_of, text_in, tokens_of
+from make24.grading.tokens import Kind, Token, Tokens, shape_of, text_in, tokens_of, trimmed
 from make24.grading.verdict import Question
 from make24_engine.game.cards import LETTERS, Hand
 
@@ -24,12 +25,12 @@ Side: TypeAlias = tuple[Token, ...]
 _MATHEMATICS = frozenset(["number", "sign", "open", "close", "name", "ornament"])
 _WORDS = frozenset(["word", "claim", "label", "searching"])
 _BREAKS = frozenset(["line", "box", "end box"])
-_BESIDE = _BREAKS | {"ornament"}
 _LEADS_ON = frozenset([*"+-*/^=([{√", "sqrt", "**", "//"])
 _FOLLOWS_ON = frozenset([*"+-*/^=)]}!%≠", "**", "//", "!!"])
-# A box round a part of an expression may or may not group it, so it is refused.
-_EDGE_OF_BOX = Token("sign", "□", spaced=True)
-_NUMBERS = ("#", "-#", "#/#", "-#/#")
+# A sign, a product or a function by its brackets, or a word between numbers.
+_OPERATIONS = re.compile("sign|(number|name|close) open|close (number|name)|number name number")
+_FAR = 60
+_NUMBERS = ("#", "-#", "#/#", "-#/#", "#,#")
 _NO_BRACKETS = str.maketrans("", "", "()")
 
 
@@ -43,7 +44,7 @@ class Formula(NamedTuple):
     """It has ≠ for an equals sign."""
     in_sentence: bool = False
     """Words come straight after it."""
-    left: str | None = None
+    left: Sequence[str] = ()
     """The numbers that it says are left after it."""
 
     @property
@@ -71,7 +72,7 @@ class Formula(NamedTuple):
         if len(self.sides) < 3:
             return [self]
         first, *middle, last = self.sides
-        openings = {shape_of(side[:2]) for side in (first, *middle)}
+        openings = {shape_of(side[:2]) for side in middle}
         if len(first) != 3 or not is_result(last) or not openings <= {"#+", "#-", "#*", "#/"}:
             return [self]
         cards = (*first, *(token for side in middle for token in side[1:]))
@@ -89,15 +90,14 @@ Statement: TypeAlias = Formula | Kind
 
 
 def is_number(side: Side) -> bool:
-    """Whether it is one number, as 8/3 is and 8 / 3 is not."""
+    """Whether it is one number in figures, as 8/3 is and 8 / 3 is not."""
     is_division = any(each.text == "/" and each.spaced for each in side)
-    shape = shape_of(side).translate(_NO_BRACKETS)
-    return shape in _NUMBERS and not is_division and not _has_letter(side)
+    return shape_of(side).translate(_NO_BRACKETS) in _NUMBERS and not is_division
 
 
 def is_result(side: Side) -> bool:
-    """Whether it only states a value, in figures."""
-    return len(side) < 4 and shape_of(side) in ("#", "-#", "#,#") and not _has_letter(side)
+    """Whether it only states a value, which a fraction may not."""
+    return len(side) < 4 and shape_of(side) in ("#", "-#", "#,#")
 
 
 def is_target(side: Side, question: Question) -> bool:
@@ -131,111 +131,77 @@ def _figures_held(hand: Hand, joined: bool) -> Counter[str]:
     return Counter("".join(words) if joined else words)
 
 
-def _has_letter(side: Side) -> bool:
-    return any(each.text.isalpha() for each in side)
-
-
 def _has_operation(side: Side) -> bool:
-    """True for a sign, a product or function by its brackets, or a word between numbers."""
-    kinds = [each.kind for each in side]
-    return (
-        any(each.kind == "sign" and each.text not in ".," for each in side)
-        or any(a in ("number", "name", "close") and b == "open" for a, b in pairwise(kinds))
-        or any(a == "close" and b in ("number", "name") for a, b in pairwise(kinds))
-        or "number name number" in " ".join(kinds)
-    )
+    kinds = " ".join([each.text if each.text in ".," else each.kind for each in side])
+    return bool(_OPERATIONS.search(kinds))
 
 
 def statements(text: str, question: Question) -> list[Statement]:
-    tokens = prose.read(without_lists(tokens_of(abridged(text), question)), question.rules)
+    text = without_lists(plain_notation(abridged(text), question), question)
     said: list[Statement] = []
-    for run, gap in _runs(tokens):
-        formulas = [_formula(step, question) for step in _steps_in(run, gap[0])]
-        if formulas and formulas[-1]:
-            left = gap[0].text if gap[0].kind == "left" else None
-            in_sentence = gap[0].kind in _WORDS or gap[0].text in ("(", "[")
-            formulas[-1] = formulas[-1]._replace(in_sentence=in_sentence, left=left)
-        said += filter(None, formulas)
-        said += [each.kind for each in gap if each.kind not in ("pause", "stop", "line", "left")]
+    for run, end in _runs(prose.read(tokens_of(text), question)):
+        kinds = {each.kind for each in run}
+        if "number" in kinds:
+            said.append(_formula([each for each in run if each.kind != "line"], end, question))
+        if "end box" in kinds:
+            said.append("end box")  # A box that ends within a formula marks the whole of it.
+        if end.kind not in ("pause", "stop", "line", "left"):
+            said.append(end.kind)
     return said
 
 
-def _formula(run: Tokens, question: Question) -> Formula | None:
-    """None if it has no number."""
-    if not any(each.kind == "number" for each in run):
-        return None
-    parts = groupby(run, key=lambda each: each.text in ("=", "≠"))
-    sides = list(filter(None, (trimmed(list(part)) for is_equals, part in parts if not is_equals)))
-    denied = any(each.text == "≠" for each in run)
-    if len(sides) == 1:
-        return Formula((sides[0],), sides[0], denied)
+def sides_of(run: Tokens, signs: str) -> list[Side]:
+    parts = groupby(run, key=lambda each: each.text in signs)
+    sides = list(filter(None, (trimmed(list(part)) for is_sign, part in parts if not is_sign)))
     # A final ! after a result is punctuation.
-    if is_result(result := tuple(each for each in sides[-1] if each.text[0] != "!")):
-        sides[-1] = result
-    offered = [side for side in sides if not is_number(side) and not is_result(side)]
+    if len(sides) > 1 and is_result(last := tuple(t for t in sides[-1] if t.text[0] != "!")):
+        sides[-1] = last
+    return sides
+
+
+def _formula(run: Tokens, end: Token, question: Question) -> Formula:
+    sides = sides_of(run, "=≠")
+    offered = [side for side in sides if not is_number(side)]
     offered = offered or [side for side in sides if not is_result(side)] or sides[:1]
     played = [side for side in reversed(offered) if plays(side, question)]
-    expression = max(played, key=lambda side: shape_of(side).count("#"), default=offered[0])
-    return Formula(tuple(sides), expression, denied)
+    expression = max(played, key=lambda side: len(figures(side)), default=offered[0])
+    denied = any(each.text == "≠" for each in run)
+    in_sentence = end.kind in _WORDS or end.text in ("(", "[")
+    left = end.text.split() if end.kind == "left" else ()
+    return Formula(tuple(sides), expression, denied, in_sentence, left)
 
 
-def trimmed(side: Tokens) -> Side:
-    """An ornament, or the edge of a box, may stand beside an expression but not inside it."""
-    start, end = 0, len(side)
-    while start < end and side[start].kind in _BESIDE:
-        start += 1
-    while start < end and side[end - 1].kind in _BESIDE:
-        end -= 1
-    return tuple(side[start:end])
-
-
-def _runs(tokens: Tokens) -> Iterator[tuple[list[Token], list[Token]]]:
-    """Each run of mathematics, with what parts it from the next."""
+def _runs(tokens: Tokens) -> Iterator[tuple[list[Token], Token]]:
+    """Each run of mathematics, which may be empty, with the token that ends it."""
     run: list[Token] = []
-    line: list[Token] = []
-    gap: list[Token] = []
-    passed: list[Token] = []
-    for is_mathematics, group in groupby(tokens, key=lambda each: each.kind in _MATHEMATICS):
-        if not is_mathematics:
-            gap = list(group)
-            continue
-        following = list(group)
-        if run and _continues(line, gap, following):
-            # A box that ends within a formula marks the whole of it.
-            passed += [each for each in gap if each.kind == "end box"]
-            beside = {line[-1].text, following[0].text}
-            if {each.kind for each in gap} != {"line"} and beside.isdisjoint("=≠"):
-                run.append(_EDGE_OF_BOX)
-            following[0] = following[0]._replace(spaced=True)
-        elif gap:
-            yield run, passed + gap
-            run, passed = [], []
-        line = following
-        run += line
-    yield run, passed + gap
+    for at, token in enumerate(tokens):
+        if token.kind not in _MATHEMATICS and not (run and _is_within(run, tokens[at : at + _FAR])):
+            yield run, token
+            run = []
+        elif (token.spaced or token.text == ",") and _starts_step(run, tokens[at : at + _FAR]):
+            yield run, Token("pause", ",")
+            run = [] if token.text == "," else [token]
+        else:
+            run.append(token)
 
 
-def _continues(line: Tokens, gap: Tokens, following: Tokens) -> bool:
-    kinds = {each.kind for each in gap}
-    if not kinds <= _BREAKS:
+def _is_within(run: Tokens, ahead: Tokens) -> bool:
+    """Whether a line break or the edge of a box comes next, with an operator beside it."""
+    if ahead[0].kind not in _BREAKS:
         return False
-    if line[-1].text in _LEADS_ON:
-        return True
-    # In a list of steps, one may start with a negative result.
-    is_step = following[0].text == "-" and "=" in shape_of(line) and "=" in shape_of(following)
-    return following[0].text in _FOLLOWS_ON and "box" not in kinds and not is_step
+    before = next((each for each in reversed(run[-3:]) if each.kind not in _BREAKS), run[-1])
+    after = next((each for each in ahead if each.kind not in ("line", "end box")), ahead[0])
+    return before.text in _LEADS_ON or (after.kind in _MATHEMATICS and after.text in _FOLLOWS_ON)
 
 
-def _steps_in(run: Tokens, after: Token) -> Iterator[Tokens]:
+def _starts_step(run: Tokens, ahead: Tokens) -> bool:
     """What follows a result with no operator between is the next step, or a remark."""
-    last_equals = max((at for at, each in enumerate(run) if each.text == "="), default=0)
-    has_words = after.kind == "word" or any(each.kind == "name" for each in run[last_equals:])
-    start = 0
-    for at, token in enumerate(run):
-        is_apart = token.text == "," or (token.spaced and token.kind in ("number", "open"))
-        if is_apart and (at < last_equals or (token.kind == "open" and has_words)):
-            _, has_equals, result = shape_of(run[max(at - 5, start) : at]).rpartition("=")
-            if has_equals and result in _NUMBERS:
-                yield run[start:at]
-                start = at + 1 if token.text == "," else at
-    yield run[start:]
+    _, equals, result = shape_of(run[-6:]).rpartition("=")
+    first = ahead[0]
+    # In a list of steps, one may start with a negative result.
+    is_apart = first.kind in ("number", "open") or first.text == ("-" if "\n" in result else ",")
+    if not (is_apart and equals and result.rstrip() in _NUMBERS):
+        return False
+    step = list(takewhile(lambda each: each.kind in _MATHEMATICS, ahead))
+    has_words = any(each.kind in ("word", "name") for each in ahead[: len(step) + 1])
+    return "=" in shape_of(step) or (first.kind == "open" and has_words)

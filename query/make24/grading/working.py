@@ -1,8 +1,10 @@
 """One expression, from its tokens to its value. The game's parser reads it."""
 
-from collections.abc import Collection
+from collections.abc import Container
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
 from typing import TypeAlias
 
 from make24.grading.replies import GAP
@@ -26,6 +28,7 @@ _PREFIXES = {"-": ("neg", POWER)} | {
     for word in row.spellings
 }
 _KNOWN = {*_INFIX, *_AFTER, *_PREFIXES, *"()[]{}", "**"}
+_OPEN, _CLOSE = Token("open", "(", spaced=True), Token("close", ")")
 # No hand has more digits. This keeps every value small enough to work out and print at once.
 _MOST_DIGITS = MAX_CARDS * len(str(MAX_NUMBER))
 _LONGEST_UNBROKEN = 10_000
@@ -35,9 +38,9 @@ def is_notation(tokens: Tokens) -> bool:
     return {each.text for each in tokens if each.kind != "number"} <= _KNOWN
 
 
-def postfix_of(tokens: Tokens, fractions: Collection[Number] = ()) -> Postfix:
-    """It takes every operator, whatever the rules are. `fractions` are those on the table."""
-    items = _items(_with_fractions(tokens, fractions) if fractions else tokens)
+def postfix_of(tokens: Tokens) -> Postfix:
+    """It takes every operator, whatever the rules are."""
+    items = _items(tokens)
     is_long = len(tokens) > _LONGEST_UNBROKEN
     if is_long and max(map(len, text_in(tokens).split())) > _LONGEST_UNBROKEN:
         raise _malformed("it is far too long")
@@ -79,37 +82,31 @@ def _items(tokens: Tokens) -> list[Number | Decimal | str]:
     return items
 
 
+@lru_cache(maxsize=1024)
 def _number(text: str) -> Number | Decimal:
     if not text.isdigit():
-        return Decimal(text) if "." in text else LETTERS.get(text.upper()) or Fraction(text)
+        return Decimal(text) if "." in text else LETTERS[text.upper()]
     if text[0] == "0" and text != "0":
         raise Rejection("wrong_cards", f"{shortened(text)} is not a card.")
     return int(text)
 
 
-def _with_fractions(tokens: Tokens, fractions: Collection[Number]) -> list[Token]:
-    """In `8 / 1/3`, the fraction is one number if it is on the table."""
+def with_fractions(tokens: Tokens, known: Container[str]) -> tuple[Token, ...]:
+    """In `8 / 1/3`, the fraction gets brackets if it is known as one number."""
     result: list[Token] = []
-    for at, token in enumerate(tokens):
+    for token, after in pairwise([*tokens, _CLOSE]):
         result.append(token)
-        if shape_of(result[-3:]) != "#/#" or token.spaced or result[-2].spaced:
-            continue
-        text = text_in(result[-3:])
-        is_signed = len(result) > 3 and result[-4].text == "-" and not result[-3].spaced
-        start = len(result) - (4 if is_signed else 3)
-        before = result[start - 1].text if start else ""
-        after = tokens[at + 1].text if at + 1 < len(tokens) else ""
-        if before not in ("*", "/") or not result[start].spaced or after in ("^", "**", *_AFTER):
-            continue
-        if any(str(abs(fraction)) == text for fraction in fractions):
-            # After a product it may be two cards all the same, as that has the same value.
-            fraction = [Token("number", text)] if before == "/" else result[-3:]
-            result[-3:] = [Token("open", "("), *fraction, Token("close", ")")]
-    return result
+        for length in (3, 4):  # A minus may be a part of it.
+            operator, _, number = text_in(result[-length - 1 :]).partition(" ")
+            is_whole = after.text not in ("^", "**", *_AFTER)
+            if operator in ("*", "/") and "/" in number and number in known and is_whole:
+                first, *rest = result[-length:]
+                result[-length:] = [_OPEN, first._replace(spaced=False), *rest, _CLOSE]
+    return tuple(result)
 
 
 def evaluate(
-    postfix: Postfix, *, whole: bool = False, steps: list[tuple[str, ...]] | None = None
+    postfix: Postfix, *, whole: bool = False, steps: list[tuple[str, str]] | None = None
 ) -> Number:
     """An expression's value. Each step is added to `steps` as its text and its value."""
     stack: list[Number] = []
