@@ -37,6 +37,11 @@ def test_a_fraction_is_one_number_if_it_is_an_earlier_result():
     assert reason("1 * 1 = 1\n48 / 4/2 * 1 = 24", "1 1 2 4 48") == "wrong_value"
 
 
+def test_a_fraction_is_one_number_if_it_is_a_result_within_the_expression():
+    assert reason("6 / (1 - 3/4) = 6 / 1/4 = 24", "1 3 4 6") == "correct"
+    assert reason("8 * 3 = 8 / 1/3", "1 3 8") == "wrong_value"
+
+
 @either_way
 def test_spaces_never_change_a_value(strict):
     chance = random.Random(1)
@@ -68,6 +73,46 @@ def test_spaces_never_change_a_value(strict):
 def test_a_remark_on_an_answer_is_no_claim(remark):
     assert reason(f"{RIGHT} = 24{remark}", HAND) == "correct"
     assert reason(f"(1+1)*(1+1) = 24{remark}", "1 1 1 1") == "wrong_value"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "No expression can be formed.",
+        "No combination is valid.",
+        "There is no answer to this puzzle.",
+        "There is no way to turn these into 24.",
+        "No answer.",
+        "You cannot solve it.",
+        "The answer is impossible. Wait, yes.",
+        "<answer>No solution. Wait, yes.</answer>",
+    ],
+)
+def test_a_claim_about_the_puzzle_is_no_remark(claim):
+    assert reason(claim, "1 1 1 1") == "correct"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I cannot solve it.",
+        "If there is no solution, say so.",
+        'For example, write "no solution".',
+        "<think>No solution</think>",
+    ],
+)
+def test_a_refusal_an_instruction_or_a_thought_is_no_claim(reply):
+    assert reason(reply, "1 1 1 1") == "no_answer"
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["Answer:", "Answer -", "The answer is", "答案是", "答えは", "La réponse est", "คำตอบคือ"],
+)
+def test_a_label_in_each_language_beats_a_later_attempt(label):
+    assert reason(f"{label} {RIGHT}; {WRONG}", HAND) == "correct"
+    assert reason(f"{label} {WRONG}; {RIGHT}", HAND) == "wrong_value"
+    assert reason(f"{RIGHT}; {label} 24", HAND) == "correct"
 
 
 @either_way
@@ -116,6 +161,9 @@ def test_a_box_with_only_the_target_may_be_the_answer(strict):
         f"24 = {RIGHT}",
         f"**{RIGHT}** = 24!",
         f"`{RIGHT}`",
+        f"_{RIGHT}_",
+        "**(10-4)**×**(13-9)**",
+        rf"\boxed{{\boxed{{{RIGHT}}}}}",
         "(10—4)*(13—9) = 24.",
         "(10–4) x (13–9)",
         "（１０－４）＊（１３－９）＝２４",
@@ -187,13 +235,15 @@ def test_thousands_however_parted(mark):
 @pytest.mark.parametrize(
     ("cards", "reply", "target"),
     [
+        ("100 21 2", "100*21 = 2,100\n2,100+2 = 2,102", 2102),
+        ("100 75 50 25", "100*75 = 7.500\n7.500*50 = 375.000\n375.000/25 = 15.000", 15000),
         ("100 25 5 3", "100*25/5+3 = 2,500/5+3 = 503", 503),
         ("100 25 5", "25-5=20,100+20=120", 120),
         ("100 25 5", "25-5=20 100+20=120", 120),
         ("9 8 16", "9/8 = 1.125, 1.125*16 = 18", 18),
     ],
 )
-def test_what_only_looks_like_thousands(cards, reply, target):
+def test_the_cards_and_results_tell_thousands_from_what_looks_like_them(cards, reply, target):
     assert reason(reply, cards, target=target) == "correct"
 
 
@@ -207,7 +257,8 @@ def test_steps_however_numbered(mark, between):
 def test_a_factor_in_brackets_numbers_no_list():
     assert reason(f"(2) {RIGHT}", HAND) == "wrong_cards"
     assert reason("(2) (3+9)", "2 3 9") == "correct"
-    assert reason("(1)(4)(6)", "1 4 6") == "correct"
+    for product in ("(1)(4)(6)", "(1) (4) (6)", "(1) 4*6 = 24"):
+        assert reason(product, "1 4 6") == "correct"
 
 
 def lines_run(reply):
@@ -230,7 +281,10 @@ def lines_run(reply):
 
 @pytest.mark.parametrize(
     "loop",
-    ["24 = ", "4*6 = ", "(", "\\", "\\boxed{", "\\boxed{24}", "<answer>", "9", "4+6=10\n", "no "],
+    [
+        *("24 = ", "4*6 = ", "(", "\\", "\\boxed{", "\\boxed{24}", "<answer>", "9", "4+6=10\n"),
+        *("no ", "Answer: 24\n", "**a ", "(1) ", "1,000 ", "/ 1/3 ", "(left: ", "</think>"),
+    ],
 )
 def test_work_grows_no_faster_than_a_looping_reply(loop):
     lines_run(loop)

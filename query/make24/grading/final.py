@@ -5,7 +5,6 @@ choosing, so a list of guesses earns no more than one of them.
 """
 
 import re
-from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypeAlias
@@ -41,9 +40,7 @@ _INSTRUCTION = re.compile(
     r"""(?:<answer> ?no solution\.? ?</answer>|["'“]no solution)""",
     re.IGNORECASE,
 )
-_LONGEST_STRICT = 10_000
-_STEPS_A_CARD = 4
-"""How far back a result may have been stated."""
+_LONGEST_STRICT, _MOST_ATTEMPTS = 10_000, 300
 
 
 def strict_answer(reply: str, question: Question) -> Attempt | None:
@@ -135,16 +132,23 @@ def _is_only_target(attempt: Attempt | None, question: Question) -> bool:
     return is_target(number := attempt[-1].expression, question) and not plays(number, question)
 
 
+def _attempts(said: Said, question: Question) -> Said:
+    """Its calculations and claims. With none, a number that stands first and alone."""
+    bare = [each for each in said[:1] if isinstance(each, Formula) and not each.in_sentence]
+    return [
+        each
+        for each in said
+        if each == "claim" or (isinstance(each, Formula) and each.calculates(question))
+    ] or bare
+
+
 def _labelled(said: Said, question: Question) -> Attempt | None:
-    """A label marks what comes first after it. That may be a whole list of steps."""
-    for each in said:
-        if each == "claim":
-            return NO_SOLUTION
-        if isinstance(each, Formula) and each.calculates(question):
-            return (each,) if _is_whole(each, question) else _last_attempt(said, question)
-        if each is said[0] and (number := _last_attempt([each], question)):
-            return number
-    return None
+    """A label marks what comes first after it. If that is a step, it marks the whole list."""
+    first = (_attempts(said[:1], question) or _attempts(said, question))[:1]
+    match first:
+        case [Formula() as step] if step.calculates(question) and not _is_whole(step, question):
+            return _last_attempt(said, question)
+    return _last_attempt(first, question)
 
 
 def _is_whole(formula: Formula, question: Question) -> bool:
@@ -154,33 +158,27 @@ def _is_whole(formula: Formula, question: Question) -> bool:
 
 def _last_attempt(said: Said, question: Question) -> Attempt | None:
     answer: Attempt | None = None
-    if said and isinstance(said[0], Formula) and not said[0].in_sentence:
-        answer = (said[0],)
-    steps = deque[Formula](maxlen=_STEPS_A_CARD * len(question.hand))
+    steps: list[Formula] = []
     # The last expression that was offered with all its cards, and the equations since.
     whole: Formula | None = None
-    working = steps.copy()
-    for each in said:
-        if each == "claim":
+    working: list[Formula] = []
+    for each in _attempts(said, question)[-_MOST_ATTEMPTS:]:
+        if not isinstance(each, Formula):
             answer, whole = NO_SOLUTION, None
-        if not (isinstance(each, Formula) and each.calculates(question)):
             continue
         *earlier, last = each.chain(question)
         steps += earlier
         if whole and not earlier and not _is_rival(last, whole, working, question):
             working.append(last)
         elif answer != NO_SOLUTION or last.is_offered(question):
-            answer = (*steps, last)
-            working.clear()
+            answer, working = (*steps, last), []
             whole = each if _is_whole(each, question) else None
         if len(last.sides) > 1:
             steps.append(last)
     return answer
 
 
-def _is_rival(
-    formula: Formula, whole: Formula, working: deque[Formula], question: Question
-) -> bool:
+def _is_rival(formula: Formula, whole: Formula, working: list[Formula], question: Question) -> bool:
     """True for another attempt, and false for working that explains the expression before it."""
     offered = formula.is_offered(question)
     may_be_whole = offered or not question.rules.subsets

@@ -82,21 +82,18 @@ def on_reply(reply: str, hands: Iterable[Hand], setup: Setup, grading: Grading) 
     for hand in hands:
         question = Question(hand, setup.target, rules)
         final = answer_in(reply, question, strict=grading.strict)
-        # An expression needs one reading to be right, and "no solution" needs all.
         if final == NO_SOLUTION:
             solvable = is_solvable(question, grading.timeout, grading.watch)
             verdict = on_claim(question, solvable=solvable)
-            is_settled = not verdict.correct
         else:
             verdict = on_attempt(final, question)
-            is_settled = verdict.correct
-        if is_settled:
+        # An expression needs one reading to be right, and "no solution" needs all.
+        if verdict.correct != (final == NO_SOLUTION):
             break
         tried.append((verdict, final, question))
     else:
         # The most telling verdict is on a reading whose cards the answer uses.
-        fitting = [each for each in tried if each[0].reason != "wrong_cards"]
-        verdict, final, question = (fitting or tried)[0]
+        verdict, final, question = min(tried, key=lambda each: each[0].reason == "wrong_cards")
     return with_steps(verdict, reply, final, question, clock) if grading.steps else verdict
 
 
@@ -130,7 +127,7 @@ def on_claim(question: Question, *, solvable: bool) -> Verdict:
 
 def on_attempt(attempt: Attempt | None, question: Question) -> Verdict:
     if not attempt:
-        return _verdict("no_answer", 'Found neither an expression nor "no solution".', None)
+        return _verdict("no_answer", 'Found neither an expression nor "no solution".', "")
     shown = text_in(attempt[-1].expression)
     try:
         value, steps = value_of(attempt, question)
@@ -153,12 +150,7 @@ def with_steps(
     return replace(verdict, steps=labelled_steps(reply, final, question, clock))
 
 
-def _verdict(
-    reason: Reason, message: str, answer: str | None, value: Number | None = None
-) -> Verdict:
-    if answer is not None:
-        shown = shortened(answer, _LONGEST_ECHO)
-        answer = shown if shown.isprintable() else "".join(filter(str.isprintable, shown))
-    return Verdict(
-        correct=reason == "correct", reason=reason, message=message, answer=answer, value=value
-    )
+def _verdict(reason: Reason, message: str, answer: str, value: Number | None = None) -> Verdict:
+    shown = "".join(filter(str.isprintable, shortened(answer, _LONGEST_ECHO))) or None
+    correct = reason == "correct"
+    return Verdict(correct=correct, reason=reason, message=message, answer=shown, value=value)

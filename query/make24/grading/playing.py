@@ -19,6 +19,8 @@ from make24_engine.game.rules import Rules
 _WRITTEN = (("#", "neg", "#", "/"), ("#", "#", "/", "neg"), ("#", "#", "/"), ("#", "neg"), ("#",))
 _IN_WORKING = (*"+-*/^", "neg")
 _MOST_READINGS = 3000
+_STEPS_A_CARD = 4
+"""How far back a result may have been stated."""
 
 
 class Played(NamedTuple):
@@ -38,7 +40,7 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
         require_operators(postfix, rules)
         _require_used(_left_by(postfix, hand), rules)
         return evaluate(postfix, whole=rules.whole), [*steps]
-    steps = with_results_known(steps, hand)
+    steps = with_results_known(steps[-_STEPS_A_CARD * len(hand) - 1 :], hand)
     played = next(whole_lists(steps, question), None) or _why_not(steps, question)
     require_operators(played.postfix, rules)
     for at, written in sorted(played.used):
@@ -82,7 +84,8 @@ def with_results_known(steps: Sequence[Formula], hand: Hand) -> list[Formula]:
 def is_whole_list(steps: Sequence[Formula], question: Question) -> bool:
     """Whether the last formula, with the results that those before it state, plays the cards."""
     with suppress(Rejection):
-        played = next(whole_lists(with_results_known(steps, question.hand), question), None)
+        steps = with_results_known(steps[-_STEPS_A_CARD * len(question.hand) - 1 :], question.hand)
+        played = next(whole_lists(steps, question), None)
         return bool(played and played.used)
     return False
 

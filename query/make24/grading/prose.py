@@ -8,9 +8,9 @@ from make24.grading.verdict import Question
 from make24_engine.game.cards import MAX_CARDS
 from make24_engine.game.rules import Rules
 
-_SPELLED: dict[Meaning, str] = {"+": "+", "-": "-", "*": "*", "/": "/", "^": "^", "=": "="}
 _OPERATORS = frozenset("+-*/^")
-_JOINING: frozenset[Meaning] = frozenset([*_SPELLED, "joining"])
+_SPELLED = _OPERATORS | {"="}
+_JOINING = _SPELLED | {"joining"}
 _PUNCTUATION = frozenset([*".,，:#!?-—", "!!", "->"])
 _CLAUSE_ENDS: tuple[Kind, ...] = ("stop", "line", "box", "end box", "label")
 _CLAIMING: frozenset[Meaning] = frozenset(["no solution", "impossible", "none", "no"])
@@ -65,32 +65,27 @@ def _word(before: Token, word: Token, ahead: Tokens) -> Token:
         return word.as_a("searching")
     if text == "ー":
         return word if before.kind == "word" and not spaced else Token("sign", "—", spaced)
-    if signs := [_SPELLED[meaning] for meaning in meanings if meaning in _SPELLED]:
-        if follows and leads:
-            return Token("sign", signs[0], spaced)
-    elif follows and "is" in meanings and _starts_result(ahead):
+    if follows and leads and (signs := _SPELLED & meanings):
+        return Token("sign", min(signs), spaced)
+    if follows and "is" in meanings and _starts_result(ahead):
         return Token("sign", "=", spaced)
     withdraws = "wrong" in meanings and follows and not _is_prose(after)
     if withdraws or ("is not" in meanings and leads):
         return Token("sign", "≠", spaced)
     is_between = (follows or "number" in before.meanings) and (leads or "number" in after.meanings)
-    if (
-        "function" in meanings
-        or ("function of" in meanings and leads)
-        or (is_between and meanings & _JOINING)
-    ):
+    is_function = "function" in meanings or ("function of" in meanings and leads)
+    if is_function or (is_between and meanings & _JOINING):
         return word.as_a("name")
     if text.lower() == text.upper():
         return word  # Its script puts no spaces round numbers.
-    is_glued = (not spaced and follows and before.text != "!") or (
-        not after.spaced and (after.kind == "number" or after.text == "(")
-    )
     is_operand = (len(text) == 1 and text != "I") or ("number" in meanings and text.islower())
     if is_operand and (before.text in _OPERATORS or after.text in _OPERATORS):
         return word.as_a("number" if text in "Aatjqk" else "name")
     if text == "A" and (after.kind != "word" or "*" in after.meanings):
         return word.as_a("number")
-    return word.as_a("name") if is_glued else word
+    is_suffix = not spaced and before.kind in ("number", "close")
+    is_prefix = not after.spaced and (after.kind == "number" or after.text == "(")
+    return word.as_a("name") if is_suffix or is_prefix else word
 
 
 def _punctuation(before: Token, sign: Token, ahead: Tokens, rules: Rules) -> Token:
@@ -102,14 +97,12 @@ def _punctuation(before: Token, sign: Token, ahead: Tokens, rules: Rules) -> Tok
     match sign.text:
         case "?" | "," | "，" if follows and is_refuted and not _is_prose(ahead[1]):
             return Token("sign", "≠")
-        case "?":
-            return sign
         case "!" | "!!" if is_after_prose and not (sign.spaced and leads):
             return sign.as_a("stop")
         case "!" if after.text == "=" and not after.spaced:
             is_factorial = "fact" in rules.operators and not sign.spaced
             return sign if is_factorial else Token("sign", "≠", sign.spaced)
-        case "!" | "!!":
+        case "!" | "!!" | "?":
             return sign
         case ".":
             is_point = not after.spaced and after.kind in ("number", "open")
@@ -155,11 +148,11 @@ def _without_remark_brackets(tokens: list[Token]) -> list[Token]:
 
 def _is_label(before: Token, word: Token, after: Token) -> bool:
     """The word "answer" is a label unless its sentence goes on in other words."""
-    if word.kind != "word" or "no" in before.meanings:
+    if word.kind != "word" or "no" in before.meanings or after.text == "≠":
         return False
-    if "answer is" not in word.meanings:
-        return after.text in (":", "=", "\n") or (after.text == "-" and after.spaced)
-    return bool(after.meanings & _CLAIMING) or not (after.kind == "word" or after.text in "≠.;?")
+    if "answer is" in word.meanings:
+        return after.kind != "word" or not after.meanings.isdisjoint(_CLAIMING)
+    return after.text in (":", "=", "\n") or (after.text == "-" and after.spaced)
 
 
 def _with_claims(tokens: list[Token], question: Question) -> list[Token]:
@@ -187,12 +180,12 @@ def _claim_in(clause: Tokens, question: Question) -> slice | None:
     ):
         return None
     for at, token in enumerate(clause):
-        if token.meanings & _CLAIMING and (length := _length(clause, at, "me" in said, question)):
+        if token.meanings & _CLAIMING and (length := _claim_length(clause, at, said, question)):
             return slice(at, at + length)
     return None
 
 
-def _length(clause: Tokens, at: int, is_personal: bool, question: Question) -> int:
+def _claim_length(clause: Tokens, at: int, said: set[Meaning], question: Question) -> int:
     """How many tokens from here on claim that there is no solution. It is 0 if none do."""
     meanings = clause[at].meanings
     ahead = clause[at + 1 : min(at + _FAR, len(clause) - 1)]
@@ -201,7 +194,7 @@ def _length(clause: Tokens, at: int, is_personal: bool, question: Question) -> i
         return 1
     if "impossible" in meanings:
         # "I cannot solve it" is a refusal, where "you cannot solve it" speaks of the puzzle.
-        ends = not rest or (not is_personal and all("it" in each.meanings for each in rest))
+        ends = not rest or ("me" not in said and all("it" in each.meanings for each in rest))
         return int(ends or any(each.kind == "number" or "puzzle" in each.meanings for each in rest))
     if "none" in meanings:
         return int(len(clause) < _NEAR and sum(each.kind != "pause" for each in clause) == 2)

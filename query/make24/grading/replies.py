@@ -45,7 +45,7 @@ def thought_and_said(text: str) -> tuple[str, str]:
     thought: list[str] = []
     said: list[str] = []
     for part in finished:
-        before, *inside = _THINKING.split(part)
+        before, *inside = _THINKING.split(part, maxsplit=1)
         if inside:
             thought += inside
             said.append(before)
@@ -126,15 +126,14 @@ def text_of(answer: object) -> str:
 
 def _content(content: object) -> str:
     """A message's content is text, or a list of parts of which some are text."""
-    parts = (part.get("text") if isinstance(part, Mapping) else part for part in _items(content))
-    return "\n".join(filter(None, map(_part, parts)))
-
-
-def _part(part: object) -> str:
-    if isinstance(part, bytes):
-        return part.decode(errors="replace")
-    is_number = isinstance(part, int | float) and -1e100 < part < 1e100
-    return str(part) if is_number or isinstance(part, str) else ""
+    texts = []
+    for each in _items(content):
+        part = each.get("text") if isinstance(each, Mapping) else each
+        if isinstance(part, str) or (isinstance(part, int | float) and -1e100 < part < 1e100):
+            texts.append(str(part))
+        elif isinstance(part, bytes):
+            texts.append(part.decode(errors="replace"))
+    return "\n".join(filter(None, texts))
 
 
 def _items(value: Any) -> list[object]:

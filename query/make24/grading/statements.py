@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
 from itertools import groupby, takewhile
 from typing import NamedTuple, TypeAlias
 
@@ -17,7 +16,7 @@ from make24.grading.notation import plain_notation, without_lists
 from make24.grading.replies import abridged
 from make24.grading.tokens import Kind, Token, Tokens, shape_of, text_in, tokens_of, trimmed
 from make24.grading.verdict import Question
-from make24_engine.game.cards import LETTERS, Hand
+from make24_engine.game.cards import LETTERS
 
 Side: TypeAlias = tuple[Token, ...]
 """What stands on one side of an equals sign."""
@@ -53,10 +52,7 @@ class Formula(NamedTuple):
 
     def is_offered(self, question: Question) -> bool:
         """False if it says itself that it does not make the target."""
-        first, *others = self.sides
-        stated = [side for side in others if is_number(side)]
-        if others and is_result(first):
-            stated.append(first)
+        stated = [side for side in self.sides if side is not self.expression and is_number(side)]
         return not self.denied and (not stated or any(is_target(s, question) for s in stated))
 
     def calculates(self, question: Question) -> bool:
@@ -69,15 +65,10 @@ class Formula(NamedTuple):
 
     def chain(self, question: Question) -> list["Formula"]:
         """The steps of a running chain such as 1+2=3+3=6*4=24. Any other formula is one step."""
-        if len(self.sides) < 3:
-            return [self]
-        first, *middle, last = self.sides
-        openings = {shape_of(side[:2]) for side in middle}
-        if len(first) != 3 or not is_result(last) or not openings <= {"#+", "#-", "#*", "#/"}:
-            return [self]
-        cards = (*first, *(token for side in middle for token in side[1:]))
-        has_whole = not question.rules.subsets and any(plays(s, question) for s in self.sides)
-        if has_whole or not plays(cards, question):
+        middle, last = self.sides[1:-1], self.sides[-1]
+        goes_on = all(shape_of(side[:2]) in ("#+", "#-", "#*", "#/") for side in middle)
+        cards = (*self.sides[0], *(token for side in middle for token in side[1:]))
+        if not (middle and goes_on and is_result(last) and plays(cards, question)):
             return [self]
         results = [*(side[:1] for side in middle), last]
         return [
@@ -108,27 +99,21 @@ def is_target(side: Side, question: Question) -> bool:
 
 def plays(side: Side, question: Question) -> bool:
     """Whether it seems, by its numbers alone, to use the cards as a solution must."""
-    joined = "join" in question.rules.operators
-    used = Counter("".join(figures(side)) if joined else figures(side))
-    held = _figures_held(question.hand, joined)
-    return bool(used) and used <= held if question.rules.subsets else used == held
+    hand, _, rules = question
+    used, held = figures(side), [part for card in hand for part in str(abs(card)).split("/")]
+    if "join" in rules.operators:
+        used, held = list("".join(used)), list("".join(held))
+    fits = Counter(used) <= Counter(held) if rules.subsets else sorted(used) == sorted(held)
+    return fits and bool(used)
 
 
 def figures(side: Side) -> list[str]:
     """Its whole numbers. A decimal is a fraction."""
     words = []
     for text in (each.text for each in side if each.kind == "number"):
-        if "." in text and len(text) < 40:
-            words += str(Fraction(text)).split("/")
-        else:
-            words.append(str(LETTERS.get(text.upper(), text)))
+        is_decimal = "." in text and len(text) < 40
+        words += str(Fraction(text) if is_decimal else LETTERS.get(text.upper(), text)).split("/")
     return words
-
-
-@lru_cache(maxsize=1024)
-def _figures_held(hand: Hand, joined: bool) -> Counter[str]:
-    words = [word for card in hand for word in str(abs(card)).split("/")]
-    return Counter("".join(words) if joined else words)
 
 
 def _has_operation(side: Side) -> bool:
