@@ -108,16 +108,17 @@ def _chosen(said: Said, later: Said, question: Question, *, is_tagged: bool) -> 
             only_target = answer
         elif answer == NO_SOLUTION or (answer and answer[-1].is_offered(question)):
             return answer
-    # An unmarked claim is no conclusion if the search goes on, or the target is given, after it.
-    concluded = [] if only_target else _split(said, "searching")[-1]
-    searched = 0 if is_tagged else len(said) - len(concluded)
+    if is_tagged:
+        answer = _last_attempt(said, question)
+        return only_target if answer is None else answer
+    # An unmarked claim is no conclusion if the search goes on after it.
+    searched = len(said) - len(_split(said, "searching")[-1])
     said = [each for at, each in enumerate(said) if at >= searched or each != "claim"]
-    answer = _last_attempt(said, question)
-    if answer and boxed_target and not is_tagged:
-        # Beside a box, an unmarked expression must say that it makes the target.
-        says_so = len(answer[-1].sides) > 1 and answer[-1].is_offered(question)
-        return answer if says_so else boxed_target
-    return only_target if answer is None else answer
+    if not (answer := _last_attempt(said, question)):
+        return only_target or answer
+    # Beside a box, an unmarked expression must say that it makes the target.
+    says_so = len(answer[-1].sides) > 1 and answer[-1].is_offered(question)
+    return answer if says_so else boxed_target or answer
 
 
 def _split(said: Said, mark: Kind) -> list[Said]:
