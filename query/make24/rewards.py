@@ -178,9 +178,10 @@ def _no_puzzle(record: Mapping[str, object], fault: str) -> InputError:
 
 def _stated_verdict(record: Mapping[str, Any], settings: Mapping[str, Any]) -> bool | None:
     """Whether the row says that it is solvable. That holds only under the row's own rules."""
-    model = record.get("reward_model")
-    truth = model.get("ground_truth") if isinstance(model, Mapping) else record
-    solvable = truth.get("solvable") if isinstance(truth, Mapping) else None
+    solvable = record.get("solvable")
+    if "reward_model" in record and isinstance(model := record["reward_model"], Mapping):
+        truth = model.get("ground_truth")
+        solvable = truth.get("solvable") if isinstance(truth, Mapping) else None
     if solvable is None or not settings.keys().isdisjoint(RULE_NAMES):
         return None
     return {"True": True, "False": False}.get(str(solvable))  # It may be one of NumPy's.

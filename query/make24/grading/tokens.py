@@ -58,8 +58,9 @@ _KIND_OF = {text: kind for kind, texts in _KINDS.items() for text in texts}
 
 def tokens_of(text: str) -> list[Token]:
     """The last is always a stop. Through index -1, it comes before the first too."""
-    lines = filter(None, [line.strip(_SPACES) for line in text.split("\n")])
-    return list(map(_token, _TOKEN.findall("\n ".join(lines))))
+    if "\n" in text:  # Blank lines do not count, and a line break is a space too.
+        text = "\n ".join(filter(None, [line.strip(_SPACES) for line in text.split("\n")]))
+    return list(map(_token, _TOKEN.findall(text.rstrip(_SPACES))))
 
 
 def with_phrases(tokens: Tokens) -> list[Token]:
