@@ -1,18 +1,19 @@
 """Expressions as trees, their text, and whether one is a fair use of some cards."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, Number
-from make24_engine.game.operators import ATOM, OPERATORS, POWER, calculate, magnitude
+from make24_engine.game.operators import ATOM, OPERATORS, POSTFIX, POWER, calculate, magnitude
 from make24_engine.game.rules import Rules
 
 _TOKEN = re.compile(r"[0-9]{1,2000}|[a-z]+\(|.", re.DOTALL)
-_BY_PATTERN = {row.pattern: row for row in OPERATORS.values()}
 _ANY_OPS = ",".join(OPERATORS)
+
+_Operand = TypeVar("_Operand")
 
 
 class Notation(NamedTuple):
@@ -119,6 +120,20 @@ def loosest_operands(op: str) -> tuple[int, ...]:
     return row.precedence, row.precedence + 1
 
 
+# For the parser: by its token, each operator, and the loosest precedence in the operand after it.
+_PREFIXES = {
+    row.pattern.partition("{}")[0]: (op, row.precedence + 1)
+    for op, row in OPERATORS.items()
+    if row.arity and not row.pattern.startswith("{}")
+}
+_FOLLOWING = {
+    row.pattern.split("{}")[1]: (op, loosest_operands(op)[-1])
+    for op, row in OPERATORS.items()
+    if row.pattern.startswith("{}")
+}
+_BRACKET = ("(", 0)
+
+
 def card_text(value: Number) -> str:
     """A number as an operand: a negative one or a fraction stands in brackets."""
     return str(value) if value >= 0 and value.denominator == 1 else f"({value})"
@@ -158,40 +173,70 @@ def parse(text: str, hand: Hand = ()) -> Expression:
 
 def parse_with(step: Callable[..., Expression], text: str) -> Expression:
     """The tree of a text, with each step made by `step` from its operator and its operands."""
-    tokens = ["", *reversed(_TOKEN.findall(text))]
+    words = _TOKEN.findall(text)
+    tokens = (
+        Expression(int(word)) if word.isascii() and word.isdigit() else word for word in words
+    )
+    try:
+        postfix: list[Expression | str] = in_postfix(tokens)
+    except SyntaxError:
+        raise InputError(f"{text!r} is not an expression.") from None
+    made: list[Expression] = []
+    for item in postfix:
+        if isinstance(item, str):
+            count = OPERATORS[item].arity
+            made[-count:] = [step(item, *made[-count:])]
+        else:
+            made.append(item)
+    return made[0]
 
-    def bracketed() -> Expression:
-        inner = above(0)
-        if tokens.pop() != ")":
-            raise InputError(f"{text!r} is not an expression.")
-        return inner
 
-    def operand() -> Expression:
-        token = tokens.pop()
-        if token.isascii() and token.isdigit():
-            return Expression(int(token))
-        if token == "(":
-            return bracketed()
-        if row := _BY_PATTERN.get(token + "{})"):
-            return step(row.symbol, bracketed())
-        if token and (row := _BY_PATTERN.get(token + "{}")):
-            return step(row.symbol, above(row.precedence))
-        raise InputError(f"{text!r} is not an expression.")
+def in_postfix(
+    tokens: Iterable[_Operand | str], prefixes: Mapping[str, tuple[str, int]] = _PREFIXES
+) -> list[_Operand | str]:
+    """Each operator after its operands, by Dijkstra's shunting yard. It may raise `SyntaxError`.
 
-    def above(level: int) -> Expression:
-        left = operand()
-        while row := _BY_PATTERN.get(f"{{}}{tokens[-1]}{{}}") or _BY_PATTERN.get("{}" + tokens[-1]):
-            if row.precedence <= level:
-                break
-            tokens.pop()
-            rest = [above(least - 1) for least in loosest_operands(row.symbol)[1:]]
-            left = step(row.symbol, left, *rest)
-        return left
-
-    expression = above(0)
-    if tokens != [""]:
-        raise InputError(f"{text!r} is not an expression.")
-    return expression
+    >>> in_postfix(["-", 2, "*", "(", 3, "+", 4, "!", ")"])
+    [2, 3, 4, 'fact', '+', '*', 'neg']
+    """
+    postfix: list[_Operand | str] = []
+    waiting = [_BRACKET]
+    after_operand = False
+    for token in tokens:
+        if not after_operand:
+            if not isinstance(token, str):
+                postfix.append(token)
+                after_operand = True
+                continue
+            if token in prefixes:
+                waiting.append(prefixes[token])
+            elif token != "(":
+                raise SyntaxError(f"a number is missing before {token}")
+            if token.endswith("("):
+                waiting.append(_BRACKET)
+        elif token == ")":
+            while waiting[-1] is not _BRACKET:
+                postfix.append(waiting.pop()[0])
+            waiting.pop()
+            if not waiting:
+                raise SyntaxError("its brackets do not match")
+        elif isinstance(token, str) and token in _FOLLOWING:
+            op, loosest = _FOLLOWING[token]
+            precedence = OPERATORS[op].precedence
+            while waiting[-1][1] > precedence:
+                postfix.append(waiting.pop()[0])
+            after_operand = precedence == POSTFIX
+            if after_operand:
+                postfix.append(op)
+            else:
+                waiting.append((op, loosest))
+        else:
+            raise SyntaxError("two numbers have no operator between them")
+    if not after_operand:
+        raise SyntaxError("a number is missing at the end")
+    if _BRACKET in waiting[1:]:
+        raise SyntaxError("its brackets do not match")
+    return postfix + [op for op, _ in reversed(waiting[1:])]
 
 
 def solves(expression: Expression, hand: Hand, target: int, rules: Rules) -> bool:

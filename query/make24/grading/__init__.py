@@ -1,5 +1,6 @@
 """Grades answers exactly.
 
-A reply passes through these in order: replies, notation, prose, statements, final, judge. The judge
-uses parser and playing. `strict` takes the place of all before the judge.
+`replies` finds the model's own text, and `notation` undoes its typesetting. `tokens` cuts it up,
+`prose` tells words from mathematics by the table in `language`, and `statements` gathers formulas.
+`final` chooses the answer, `working` parses it, `playing` ties it to the cards, and `judge` grades.
 """

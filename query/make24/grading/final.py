@@ -4,208 +4,192 @@ The last tag or box wins; else the last label; else the last attempt. Nothing is
 choosing, so a list of guesses earns no more than one of them.
 """
 
-import json
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import lru_cache
-from typing import NamedTuple
+from itertools import pairwise
+from typing import TypeAlias
 
-from make24.grading.latex import BOX, END_BOX
+from make24.grading import prose
+from make24.grading.language import any_of
 from make24.grading.notation import plain_notation
-from make24.grading.parser import numbers_in
 from make24.grading.playing import is_whole_list
-from make24.grading.prose import CLAIM
-from make24.grading.replies import last_turn, thought_and_said
-from make24.grading.statements import Formula, statements
+from make24.grading.replies import last_turn, marked_texts, thought_and_said, with_json_tagged
+from make24.grading.statements import (
+    Formula,
+    Statement,
+    figures,
+    is_target,
+    plays,
+    sides_of,
+    statements,
+)
+from make24.grading.tokens import Kind, tokens_of, trimmed
 from make24.grading.verdict import Question
-from make24_engine.game.rules import Rules
+from make24.grading.working import is_notation
 
-_TAG, _END_TAG = (re.compile(rf"<{slash} ?answer ?>", re.IGNORECASE) for slash in ("", "/"))
-# In JSON or a tool call, the text under one of these keys counts as a tagged answer.
-_KEYED = re.compile(
-    r"""(["'])(?:final_?)?(?:answer|formula|expression|equation|solution)\\?\1\s*+:\s*+\\?\1"""
-    r"""(?!-?[0-9.]+\\?\1)((?:(?!\\?\1).){1,10000}+)\\?\1""",
-    re.IGNORECASE,
-)
-_END_OF_JSON_TEXT = re.compile(r'(?<=\S)\\?"[\s\]}"]*+(?:,|\Z|(?=[<`]))')
-# A prompt's "If there is none, write <answer>No solution</answer>" is not an answer.
+Said: TypeAlias = Sequence[Statement]
+Attempt: TypeAlias = tuple[Formula, ...]
+"""An answer, after the equations whose results it may use."""
+
+NO_SOLUTION: Attempt = ()
+
+_TAG, _END_TAG = (re.compile(f"<{slash} ?answer ?>", re.IGNORECASE) for slash in ("", "/"))
+# A prompt's "If there is none, write <answer>No solution</answer>" is no answer.
 _INSTRUCTION = re.compile(
-    r"\b(?:if|example|format)\b[^.\n<]{0,120}\b(?:write|answer|reply|respond|say|put|return"
-    r"|output)\b"
-    r"""[^.\n<]{0,60}(?:<answer> ?no solution\.? ?</answer>|["'“]no solution)""",
+    rf"\b{any_of('if', 'example')}\b[^.\n<]{{0,120}}\b{any_of('write')}\b[^.\n<]{{0,60}}"
+    r"""(?:<answer> ?no solution\.? ?</answer>|["'“]no solution)""",
     re.IGNORECASE,
 )
-_LABEL = re.compile(
-    r"(?<!verify the )(?<!check the )(?<!confirm the )(?<!explain the )"
-    r"\banswer(?: is\b(?! [a-z]{2}(?!\w* solution|ne\b|possible|solvable)) ?:?| ?[:=]| - | ?(?=\n))"
-    r"|\bsolution - |答案(?!不)[是为為]?:?|答:",
-    re.IGNORECASE,
-)
-_MOST_LABELS, _MOST_STATEMENTS = 20, 300
+_LONGEST_STRICT, _MOST_ATTEMPTS = 10_000, 300
 
 
-class Attempt(NamedTuple):
-    formula: Formula | None
-    """None for "no solution"."""
-    steps: tuple[Formula, ...] = ()
-    """The equations before it, whose results it may use."""
+def strict_answer(reply: str, question: Question) -> Attempt | None:
+    """What the last tag or box holds, if that is an answer and nothing more."""
+    answer = None
+    for text, is_box in marked_texts(thought_and_said(reply)[1]):
+        answer = _alone(text, question) if len(text) <= _LONGEST_STRICT else None
+        if not (is_box and _is_only_target(answer, question)):
+            break
+    return answer
 
 
-NO_SOLUTION = Attempt(None)
+def _alone(text: str, question: Question) -> Attempt | None:
+    """An expression with or without the target for its result, or a claim with no other word."""
+    text = plain_notation(" ".join(text.split()).removesuffix("."), question)
+    before, _, result = text.partition("=")
+    tokens = tokens_of(before if result.strip() == str(question.target) else text)
+    if not is_notation(expression := tuple(tokens[:-1])):
+        tokens = prose.read(tokens, question)
+        while tokens and tokens[-1].kind in ("stop", "pause", "line") and tokens[-1].text != "?":
+            tokens.pop()
+        if [each.kind for each in trimmed(tokens)] == ["claim"]:
+            return NO_SOLUTION
+        sides = sorted(sides_of(tokens, "="), key=lambda side: is_target(side, question))
+        has_target = len(sides) == 2 and is_target(sides[1], question)
+        expression = sides[0] if has_target else trimmed(tokens)
+        if not is_notation(expression):
+            return None
+    return (Formula((expression,), expression),) if expression else None
 
 
 def final_answer(reply: str, question: Question) -> Attempt | None:
-    if len(reply) < 100 and _is_only_a_claim(reply, question.rules):
-        return NO_SOLUTION
-    return _final_answer(reply, question)
-
-
-@lru_cache(maxsize=256)
-def _is_only_a_claim(reply: str, rules: Rules) -> bool:
-    """A reply with no number reads the same for every hand. Files repeat them, hence the cache."""
-    has_number = any(map(str.isnumeric, reply)) or numbers_in(reply.replace(".", " "))
-    return not has_number and _final_answer(reply, Question((), 0, rules)) == NO_SOLUTION
-
-
-def _final_answer(reply: str, question: Question) -> Attempt | None:
-    thought, said = thought_and_said(last_turn(reply))
-    if (answer := _answer_in(said, question)) or not thought or _TAG.search(said):
+    if reply.lower() in ("no solution", "no solution."):
+        return NO_SOLUTION  # Prompts ask for just this, so files are full of it.
+    thought, said = map(with_json_tagged, thought_and_said(last_turn(reply)))
+    if (answer := _answer_in(said, question)) is not None or not thought or _TAG.search(said):
         return answer
     # If nothing follows the reasoning, an expression in it counts, but "no solution" does not.
-    answer = _answer_in(thought, question)
-    return None if answer == NO_SOLUTION else answer
-
-
-def equations(reply: str, question: Question) -> list[Formula]:
-    """The formulas outside the reasoning that state a result."""
-    text = plain_notation(thought_and_said(last_turn(reply))[1])
-    formulas = (each for each in statements(text, question) if isinstance(each, Formula))
-    return [
-        step
-        for each in formulas
-        if each.calculates(question)
-        for step in each.chain(question)
-        if len(step.sides) > 1
-    ]
+    return _answer_in(thought, question) or None
 
 
 def _answer_in(text: str, question: Question) -> Attempt | None:
-    text = _INSTRUCTION.sub("", text) if "no solution" in text.lower() else text
-    if '":' in text or "':" in text:
-        text = _END_OF_JSON_TEXT.sub(";", _KEYED.sub(_tagged, text))
-    *before, rest = _TAG.split(text)
-    inside, *after = _END_TAG.split(rest, maxsplit=1) if before else (rest,)
-    if after and "\\boxed" in after[0]:
-        inside = after[0]
-    answer = _marked(plain_notation(inside), question, is_marked=bool(before))
-    if answer or after or not before:
-        return answer
-    # A tag that is never closed, and holds nothing, was only mentioned.
-    if len(before) == 1:
-        return _answer_in(before[0] + "\n", question)
-    if _END_TAG.search(before[-1]):
-        return _answer_in("<answer>".join(before[-2:]), question)
-    return None
-
-
-def _tagged(keyed: re.Match[str]) -> str:
-    text = keyed[2]
-    with suppress(ValueError):
-        # JSON would read the start of LaTeX's \boxed, \frac or \times as an escape.
-        if not re.search(r"(?<!\\)\\[bft][a-z]", text):
-            text = json.loads(f'"{text}"')
-    return f"<answer>{text}</answer>"
-
-
-def _marked(text: str, question: Question, *, is_marked: bool) -> Attempt | None:
-    if BOX in text:
-        said = list(statements(text, question, marked=True))
-        end = max((at for at, each in enumerate(said) if each == END_BOX), default=len(said))
-        start = max((at for at in range(end) if said[at] in (BOX, END_BOX)), default=0)
-        if said and said[start] == BOX:
-            return _last_attempt(said[start + 1 : end], question)
-        # A box that is only a part of a formula marks the whole of it.
-        return _last_attempt(said[:end], question)
-    labelled = _LABEL.split(text)[1:][-_MOST_LABELS:]
-    target = None
-    for part in reversed(labelled):
-        answer = _labelled(list(statements(part, question, marked=True)), question)
-        formula = answer and answer.formula
-        if (
-            formula
-            and formula.text == str(question.target)
-            and question.target not in question.hand
-        ):
-            target = answer  # "8/(3-8/3), so the answer is 24" gives no second answer.
-        elif answer and (not formula or formula.is_offered(question)):
+    untagged, *tagged = _TAG.split(_INSTRUCTION.sub("", text))
+    for part in reversed(tagged):
+        inside, *after = _END_TAG.split(part, maxsplit=1)
+        said, later = statements(inside, question), statements("".join(after), question)
+        # A tag that is never closed, and holds nothing, was only mentioned.
+        if (answer := _chosen(said, later, question, is_tagged=True)) is not None or after:
             return answer
-    said = list(statements(_LABEL.sub("; ", text), question, marked=is_marked))
-    return _last_attempt(said, question) or target
+    return _chosen(statements(untagged, question), [], question, is_tagged=False)
 
 
-def _labelled(said: Sequence[Formula | str], question: Question) -> Attempt | None:
-    """A label marks what comes first after it. That may be a whole list of steps."""
-    for at, each in enumerate(said):
-        if not isinstance(each, Formula):
-            if each == CLAIM:
-                return NO_SOLUTION
-        elif each.calculates(question):
-            whole = each.is_offered(question) and question.is_played_by(each.expression(question))
-            if whole and len(each.chain(question)) == 1:
-                return Attempt(each)
-            return _last_attempt(said, question)
-        elif at == 0 and not each.in_sentence:
-            return Attempt(each)
-    return None
+def _chosen(said: Said, later: Said, question: Question, *, is_tagged: bool) -> Attempt | None:
+    """A box or a label that holds only the target gives way to another answer."""
+    boxed_target = None
+    for box in reversed([*_split(said, "end box")[:-1], *_split(later, "end box")[:-1]]):
+        # A box that is only a part of a formula has no start, and takes in the steps before it.
+        answer = _last_attempt(_split(box, "box")[-1], question)
+        if box and not _is_only_target(answer, question):
+            return answer
+        boxed_target = answer or boxed_target
+    only_target = boxed_target
+    for part in reversed(_split(said, "label")[1:]):
+        if _is_only_target(answer := _labelled(part, question), question):
+            only_target = answer
+        elif answer == NO_SOLUTION or (answer and answer[-1].is_offered(question)):
+            return answer
+    if is_tagged:
+        answer = _last_attempt(said, question)
+        return only_target if answer is None else answer
+    # An unmarked claim is no conclusion if the search goes on after it.
+    searched = len(said) - len(_split(said, "searching")[-1])
+    said = [each for at, each in enumerate(said) if at >= searched or each != "claim"]
+    if not (answer := _last_attempt(said, question)):
+        return only_target or answer
+    # Beside a box, an unmarked expression must say that it makes the target.
+    says_so = len(answer[-1].sides) > 1 and answer[-1].is_offered(question)
+    return answer if says_so else boxed_target or answer
 
 
-def _last_attempt(said: Sequence[Formula | str], question: Question) -> Attempt | None:
-    first = said[0] if said else ""
-    answer = Attempt(first) if isinstance(first, Formula) and not first.in_sentence else None
-    steps: list[Formula] = []
-    # The last expression that was offered with all its cards, and the equations since.
-    whole, working = "", list[Formula]()
-    candidates = [
+def _split(said: Said, mark: Kind) -> list[Said]:
+    places = [at for at, each in enumerate(said) if each == mark]
+    return [said[start + 1 : end] for start, end in pairwise([-1, *places, len(said)])]
+
+
+def _is_only_target(attempt: Attempt | None, question: Question) -> bool:
+    """ "8/(3-8/3), so the answer is 24" gives no second answer, unless 24 alone is a play."""
+    if not attempt or len(attempt[-1].sides) > 1:
+        return False
+    return is_target(number := attempt[-1].expression, question) and not plays(number, question)
+
+
+def _attempts(said: Said, question: Question) -> Said:
+    """Its calculations and claims. With none, a number that stands first and alone."""
+    bare = [each for each in said[:1] if isinstance(each, Formula) and not each.in_sentence]
+    return [
         each
         for each in said
-        if each == CLAIM or (isinstance(each, Formula) and each.calculates(question))
-    ]
-    for each in candidates[-_MOST_STATEMENTS:]:
+        if each == "claim" or (isinstance(each, Formula) and each.calculates(question))
+    ] or bare
+
+
+def _labelled(said: Said, question: Question) -> Attempt | None:
+    """A label marks what comes first after it. If that is a step, it marks the whole list."""
+    first = (_attempts(said[:1], question) or _attempts(said, question))[:1]
+    match first:
+        case [Formula() as step] if step.calculates(question) and not _is_whole(step, question):
+            return _last_attempt(said, question)
+    return _last_attempt(first, question)
+
+
+def _is_whole(formula: Formula, question: Question) -> bool:
+    is_one_step = len(formula.chain(question)) == 1
+    return is_one_step and formula.is_offered(question) and plays(formula.expression, question)
+
+
+def _last_attempt(said: Said, question: Question) -> Attempt | None:
+    answer: Attempt | None = None
+    steps: list[Formula] = []
+    # The last expression that was offered with all its cards, and the equations since.
+    whole: Formula | None = None
+    working: list[Formula] = []
+    for each in _attempts(said, question)[-_MOST_ATTEMPTS:]:
         if not isinstance(each, Formula):
-            answer = NO_SOLUTION
-            whole = ""
+            answer, whole = NO_SOLUTION, None
             continue
         *earlier, last = each.chain(question)
         steps += earlier
         if whole and not earlier and not _is_rival(last, whole, working, question):
             working.append(last)
         elif answer != NO_SOLUTION or last.is_offered(question):
-            answer = Attempt(last, tuple(steps))
-            working = []
-            expression = last.expression(question)
-            if not earlier and last.is_offered(question) and question.is_played_by(expression):
-                whole = expression
-            else:
-                whole = ""
+            answer, working = (*steps, last), []
+            whole = each if _is_whole(each, question) else None
         if len(last.sides) > 1:
             steps.append(last)
     return answer
 
 
-def _is_rival(formula: Formula, whole: str, working: list[Formula], question: Question) -> bool:
+def _is_rival(formula: Formula, whole: Formula, working: list[Formula], question: Question) -> bool:
     """True for another attempt, and false for working that explains the expression before it."""
-    expression, offered = formula.expression(question), formula.is_offered(question)
-    if question.is_played_by(expression) and (offered or not question.rules.subsets):
+    offered = formula.is_offered(question)
+    may_be_whole = offered or not question.rules.subsets
+    if may_be_whole and plays(formula.expression, question):
         return True
-    if "." in expression or any("." in step.text for step in working):
+    sides = [formula.expression, *(side for step in working for side in step.sides)]
+    if any("." in token.text for side in sides for token in side):
         return False
-    numbers = numbers_in(expression)
-    only_cards = not working and {*numbers} <= {*question.hand}
-    if offered and (only_cards or len(numbers) >= len(numbers_in(whole))):
+    numbers = figures(formula.expression)
+    only_cards = not working and {*numbers} <= {*map(str, question.hand)}
+    if offered and (only_cards or len(numbers) >= len(figures(whole.expression))):
         return True
-    return (
-        bool(working)
-        and (offered or not question.rules.subsets)
-        and is_whole_list([*working, formula], question)
-    )
+    return bool(working) and may_be_whole and is_whole_list([*working, formula], question)

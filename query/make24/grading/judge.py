@@ -7,10 +7,12 @@ from typing import TypeAlias, Unpack
 
 from make24.arguments import checked
 from make24.files.paths import PathText
-from make24.grading.final import NO_SOLUTION, Attempt, final_answer
+from make24.grading.final import NO_SOLUTION, Attempt, final_answer, strict_answer
 from make24.grading.playing import value_of
 from make24.grading.replies import text_of
-from make24.grading.strict import strict_answer
+from make24.grading.statements import plays
+from make24.grading.steps import labelled_steps
+from make24.grading.tokens import text_in
 from make24.grading.verdict import Question, Reason, Rejection, Verdict, shortened
 from make24.options import Setup, require_timeout, setup_of
 from make24_engine.game.cards import Cards, Hand, Number, hand_text
@@ -80,21 +82,18 @@ def on_reply(reply: str, hands: Iterable[Hand], setup: Setup, grading: Grading) 
     for hand in hands:
         question = Question(hand, setup.target, rules)
         final = answer_in(reply, question, strict=grading.strict)
-        # An expression needs one reading to be right, and "no solution" needs all.
         if final == NO_SOLUTION:
             solvable = is_solvable(question, grading.timeout, grading.watch)
             verdict = on_claim(question, solvable=solvable)
-            is_settled = not verdict.correct
         else:
             verdict = on_attempt(final, question)
-            is_settled = verdict.correct
-        if is_settled:
+        # An expression needs one reading to be right, and "no solution" needs all.
+        if verdict.correct != (final == NO_SOLUTION):
             break
         tried.append((verdict, final, question))
     else:
         # The most telling verdict is on a reading whose cards the answer uses.
-        fitting = [each for each in tried if each[0].reason != "wrong_cards"]
-        verdict, final, question = (fitting or tried)[0]
+        verdict, final, question = min(tried, key=lambda each: each[0].reason == "wrong_cards")
     return with_steps(verdict, reply, final, question, clock) if grading.steps else verdict
 
 
@@ -108,7 +107,7 @@ def _negating(rules: Rules) -> Rules:
 
 
 def answer_in(reply: str, question: Question, *, strict: bool) -> Attempt | None:
-    return strict_answer(reply, question.target) if strict else final_answer(reply, question)
+    return strict_answer(reply, question) if strict else final_answer(reply, question)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -127,41 +126,31 @@ def on_claim(question: Question, *, solvable: bool) -> Verdict:
 
 
 def on_attempt(attempt: Attempt | None, question: Question) -> Verdict:
-    if attempt is None or attempt.formula is None:
-        return _verdict("no_answer", 'Found neither an expression nor "no solution".', None)
-    shown = attempt.formula.expression(question)
+    if not attempt:
+        return _verdict("no_answer", 'Found neither an expression nor "no solution".', "")
+    shown = text_in(attempt[-1].expression)
     try:
-        value, steps = value_of([*attempt.steps, attempt.formula], question)
+        value, steps = value_of(attempt, question)
     except Rejection as rejection:
-        if attempt.steps and not question.is_played_by(shown):
-            # It is a list of steps. To use n cards takes the last one, and n - 2 before it.
-            earlier = attempt.steps[2 - len(question.hand) :]
-            shown = "; ".join(step.text for step in (*earlier, attempt.formula))
+        if len(attempt) > 1 and not plays(attempt[-1].expression, question):
+            # It is a list of steps, and to use n cards takes n - 1 of them.
+            shown = "; ".join(step.text for step in attempt[-max(len(question.hand) - 1, 2) :])
         return _verdict(rejection.reason, rejection.message, shown)
     if len(steps) > 1:
         shown = "; ".join(step.text for step in steps)
     if value != question.target:
         message = f"It makes {shortened(value)}, not {question.target}."
         return _verdict("wrong_value", message, shown, value)
-    if any(step.denied for step in steps):
-        return _verdict("no_answer", "The answer says itself that it is wrong.", shown, value)
     return _verdict("correct", f"It makes {value}.", shown, value)
 
 
 def with_steps(
     verdict: Verdict, reply: str, final: Attempt | None, question: Question, clock: Clock
 ) -> Verdict:
-    from make24.grading.steps import labelled_steps
-
     return replace(verdict, steps=labelled_steps(reply, final, question, clock))
 
 
-def _verdict(
-    reason: Reason, message: str, answer: str | None, value: Number | None = None
-) -> Verdict:
-    if answer is not None:
-        shown = shortened(answer, _LONGEST_ECHO)
-        answer = shown if shown.isprintable() else "".join(filter(str.isprintable, shown))
-    return Verdict(
-        correct=reason == "correct", reason=reason, message=message, answer=answer, value=value
-    )
+def _verdict(reason: Reason, message: str, answer: str, value: Number | None = None) -> Verdict:
+    shown = "".join(filter(str.isprintable, shortened(answer, _LONGEST_ECHO))) or None
+    correct = reason == "correct"
+    return Verdict(correct=correct, reason=reason, message=message, answer=shown, value=value)

@@ -1,26 +1,26 @@
 """Plays a list of steps against the cards. An expression alone is a list of one."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import islice
-from typing import NamedTuple
+from itertools import takewhile
+from typing import NamedTuple, NoReturn
 
-from make24.grading.parser import Postfix, evaluate, exact, not_allowed, parse
-from make24.grading.statements import Formula, is_number
+from make24.grading.statements import Formula, Side, is_number, is_result
+from make24.grading.tokens import text_in
 from make24.grading.verdict import Question, Rejection, shortened
-from make24_engine.game.cards import Hand, Number
-from make24_engine.game.expression import is_natural, without
+from make24.grading.working import Postfix, evaluate, exact, not_allowed, postfix_of, with_fractions
+from make24.solving.moves import Position
+from make24_engine.game.cards import Hand, Number, hand_text
+from make24_engine.game.expression import is_natural
 from make24_engine.game.rules import Rules
 
 # How a negative number or a fraction is written, with # for a whole number.
 _WRITTEN = (("#", "neg", "#", "/"), ("#", "#", "/", "neg"), ("#", "#", "/"), ("#", "neg"), ("#",))
-_TIGHT_FRACTION = re.compile(r"(?<![0-9./^])[0-9]++/[0-9]++(?![./^])")
-_SPACED_OPERATOR = re.compile(r" [-+*/] ")
 _IN_WORKING = (*"+-*/^", "neg")
 _MOST_READINGS = 3000
+_STEPS_A_CARD = 4
+"""How far back a result may have been stated."""
 
 
 class Played(NamedTuple):
@@ -29,42 +29,65 @@ class Played(NamedTuple):
     postfix: Postfix
     used: tuple[tuple[int, Number], ...]
     """Each earlier step that it rests on, with the number that its result was written as."""
-    left: Hand
+    places: tuple[int, ...]
+    """Where on the table its numbers come from."""
 
 
 def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list[Formula]]:
     """What the last of some formulas makes, and the steps that it rests on, itself included."""
     hand, _, rules = question
-    last = steps[-1].expression(question)
-    postfix = parse(last)
-    numbers = [item for item in postfix if type(item) is not str]
-    in_order = numbers if rules.ordered else sorted(numbers)
-    if in_order == list(hand) and Decimal not in map(type, numbers):
-        played = Played(postfix, (), ())
-    else:
-        played = next(whole_lists(steps, question), None) or _why_not(steps, question)
+    if _needs_no_search(steps, postfix := postfix_of(steps[-1].expression), question):
+        require_operators(postfix, rules)
+        _require_used(_left_by(postfix, hand), rules)
+        return evaluate(postfix, whole=rules.whole), [*steps]
+    steps = with_results_known(steps[-_STEPS_A_CARD * len(hand) - 1 :], hand)
+    played = next(whole_lists(steps, question), None) or _why_not(steps, question)
     require_operators(played.postfix, rules)
-    for at, written in played.used:
-        value = check_sides(steps[at], question, is_step=True)
-        if value != written:
-            raise _misstated(steps[at].expression(question), value, written, is_step=True)
+    for at, written in sorted(played.used):
+        if (value := check_sides(steps[at], rules, is_step=True)) != written:
+            raise _misstated(steps[at].expression, value, written, is_step=True)
     value = evaluate(played.postfix, whole=rules.whole)
-    if len(steps[-1].sides) > 1:
-        check_sides(
-            steps[-1],
-            question,
-            is_step=False,
-            may_end_wrong=not played.used or value != question.target,
-        )
-    return value, [*(steps[at] for at, _ in sorted(played.used)), steps[-1]]
+    may_end_wrong = not played.used or value != question.target
+    check_sides(steps[-1], rules, is_step=False, may_end_wrong=may_end_wrong)
+    rested_on = [*(steps[at] for at, _ in sorted(played.used)), steps[-1]]
+    if value == question.target and any(step.denied for step in rested_on):
+        raise Rejection("no_answer", "The answer says itself that it is wrong.")
+    return value, rested_on
+
+
+def _needs_no_search(steps: Sequence[Formula], postfix: Postfix, question: Question) -> bool:
+    """Whether it is a bare expression, each of whose numbers can only be one card."""
+    hand, _, rules = question
+    if len(steps) > 1 or len(steps[0].sides) > 1 or steps[0].denied:
+        return False
+    if rules.ordered or "join" in rules.operators:
+        return rules.hand(item for item in postfix if type(item) is int) == hand
+    return all(map(is_natural, hand))
+
+
+def with_results_known(steps: Sequence[Formula], hand: Hand) -> list[Formula]:
+    """The steps, with brackets round each fraction that is a card or an earlier result."""
+    known = {*map(str, hand)}
+    result = []
+    for step in steps:
+        expression = with_fractions(step.expression, known)
+        worked: list[tuple[str, str]] = []
+        with suppress(Rejection):
+            evaluate(postfix_of(expression), steps=worked)
+        known |= {value for _, value in worked}
+        sides = [with_fractions(side, known) for side in step.sides]
+        sides[step.sides.index(step.expression)] = expression
+        result.append(step._replace(sides=tuple(sides), expression=expression))
+    return result
 
 
 def is_whole_list(steps: Sequence[Formula], question: Question) -> bool:
     """Whether the last formula, with the results that those before it state, plays the cards."""
-    try:
-        return any(played.used for played in islice(whole_lists(steps, question), 1))
-    except Rejection:
-        return False
+    with suppress(Rejection):
+        steps = with_results_known(steps[-_STEPS_A_CARD * len(question.hand) - 1 :], question.hand)
+        played = next(whole_lists(steps, question), None)
+        return bool(played and played.used)
+    return False
 
 
 def require_operators(postfix: Postfix, rules: Rules) -> None:
@@ -74,93 +97,96 @@ def require_operators(postfix: Postfix, rules: Rules) -> None:
 
 
 def check_sides(
-    step: Formula, question: Question, *, is_step: bool, may_end_wrong: bool = False
+    step: Formula, rules: Rules, *, is_step: bool, may_end_wrong: bool = False
 ) -> Number:
     """The value of an equation, all of whose sides must agree. A decimal may be rounded."""
-    expression = step.expression(question)
-    value = evaluate(_parsed(expression))
-    before = step.sides[: step.sides.index(expression)]
-    for side in dict.fromkeys(step.sides):
-        rounded = "." in side and (side not in before or is_number(side))
-        if (
-            side != expression
-            and not side.isalpha()
-            and not (side in step.results and may_end_wrong)
-        ):
-            require_operators(
-                [item for item in _parsed(side) if item not in _IN_WORKING], question.rules
-            )
-            stated = evaluate(_parsed(side))
-            near_enough = rounded and (not is_number(side) or -0.1 < stated - value < 0.1)
-            if stated != value and not near_enough:
-                raise _misstated(expression, value, side, is_step=is_step or side in step.results)
+    value = evaluate(postfix_of(step.expression))
+    place = step.sides.index(step.expression)
+    for at, side in enumerate(step.sides):
+        text = text_in(side)
+        if at == place or text.isalpha() or (may_end_wrong and is_result(side)):
+            continue
+        postfix = postfix_of(side)
+        require_operators([item for item in postfix if item not in _IN_WORKING], rules)
+        stated = evaluate(postfix)
+        is_rounded = "." in text and (
+            -0.1 < stated - value < 0.1 if is_number(side) else at > place
+        )
+        if stated != value and not is_rounded:
+            raise _misstated(step.expression, value, text, is_step=is_step or is_result(side))
     return value
 
 
-def readings(
-    steps: Sequence[Formula], question: Question, cards: Hand, rules: Rules
-) -> Iterator[Played]:
-    """Each way to take the last formula's numbers for cards, or for what earlier steps state."""
+def readings(steps: Sequence[Formula], table: Position, rules: Rules) -> Iterator[Played]:
+    """Each way to take the last formula's numbers from the table, or from earlier steps."""
     earlier = {}
-    for at in range(len(steps) - 2, max(len(steps) - 2 - 4 * len(cards), -1), -1):
+    for at, step in enumerate(steps[:-1]):
         with suppress(Rejection):
-            earlier[at] = _parsed(steps[at].expression(question)), _stated(steps[at], question)
-    last = (
-        _parsed(steps[-1].expression(question))
-        if earlier or not all(map(is_natural, cards))
-        else parse(steps[-1].expression(question))
-    )
+            earlier[at] = postfix_of(step.expression), _stated(step)
     # Each item to come has the place of its step, as it may use only the steps before that.
-    stack = [([(item, len(steps)) for item in last], Played([], (), cards))]
+    last = [(item, len(steps)) for item in postfix_of(steps[-1].expression)]
+    stack = [(last, Played([], (), ()))]
     for _ in range(_MOST_READINGS):
         if not stack:
             return
-        coming, (done, used, left) = stack.pop()
-        while coming and isinstance(coming[0][0], str):
-            coming, done = coming[1:], [*done, coming[0][0]]
+        coming, (done, used, places) = stack.pop()
+        operators = [item for item, _ in takewhile(lambda each: type(each[0]) is str, coming)]
+        coming, done = coming[len(operators) :], done + operators
         if not coming:
-            yield Played(done, used, left)
-            continue
+            yield Played(done, used, places)
         for length, number in _numbers_at([item for item, _ in coming[:4]]):
-            rest, limit = coming[length:], coming[0][1]
-            for at, (postfix, results) in reversed(earlier.items()):
+            (first, limit), rest = coming[0], coming[length:]
+            for at, (postfix, results) in earlier.items():
                 if at < limit and number in results and at not in dict(used):
-                    stack.append(
-                        (
-                            [(item, at) for item in postfix] + rest,
-                            Played(done, (*used, (at, number)), left),
-                        )
-                    )
-            if not (isinstance(coming[0][0], Decimal) and number.denominator == 1):
-                options = without(number, left, rules) if number in left else []
-                if "join" in rules.operators and is_natural(number):
-                    options += _left_by_joining(str(number), left, rules)
-                stack += [(rest, Played([*done, number], used, unused)) for unused in options]
+                    expanded = [(item, at) for item in postfix] + rest
+                    stack.append((expanded, Played(done, (*used, (at, number)), places)))
+            if not (isinstance(first, Decimal) and number.denominator == 1):
+                ways = reversed([*_taking(number, places, table, rules)])
+                stack += [(rest, Played([*done, number], used, way)) for way in ways]
 
 
 def whole_lists(steps: Sequence[Formula], question: Question) -> Iterator[Played]:
     hand, _, rules = question
-    return (
-        played
-        for played in readings(steps, question, hand, rules)
-        if rules.subsets or not played.left
-    )
+    ways = readings(steps, dealt(hand), rules)
+    return (played for played in ways if rules.subsets or len(played.places) == len(hand))
 
 
-def _left_by_joining(digits: str, cards: Hand, rules: Rules) -> Iterator[Hand]:
-    """What two or more cards that spell some digits can leave, each hand once."""
-    stack, seen = [(digits, cards)], set[tuple[str, Hand]]()
+def dealt(hand: Hand) -> Position:
+    return tuple((card, True) for card in hand)
+
+
+def _taking(
+    number: Number, used: tuple[int, ...], table: Position, rules: Rules
+) -> Iterator[tuple[int, ...]]:
+    """Each way to add a number's places to `used`: one place, or those of dealt cards, joined."""
+    yield from ((*used, at) for at in _next_places(used, table, rules) if table[at][0] == number)
+    may_join = "join" in rules.operators and is_natural(number)
+    stack, seen = [(str(number), used)] if may_join else [], set[frozenset[int]]()
     while stack and len(seen) < _MOST_READINGS:
-        if (state := stack.pop()) in seen:
+        missing, places = stack.pop()
+        if frozenset(places) in seen:
             continue
-        seen.add(state)
-        missing, left = state
-        if not missing:
-            yield left
-        for card in reversed(dict.fromkeys(left)):
-            if missing.startswith(str(card)) and str(card) != digits:
-                rest = missing.removeprefix(str(card))
-                stack += [(rest, unused) for unused in without(card, left, rules)]
+        seen.add(frozenset(places))
+        if not missing and len(places) > len(used) + 1:
+            yield places
+        for at in reversed(_next_places(places, table, rules)):
+            card, is_dealt = table[at]
+            if is_dealt and missing.startswith(str(card)):
+                stack.append((missing.removeprefix(str(card)), (*places, at)))
+
+
+def _next_places(used: tuple[int, ...], table: Position, rules: Rules) -> Sequence[int]:
+    """Where a step's next number can come from. Of those that are alike, the first serves."""
+    if not rules.ordered:
+        free = [place for place in range(len(table)) if place not in used]
+    elif not used:
+        return range(len(table))
+    else:
+        later = range(used[-1] + 1, len(table))
+        free = list(later if rules.subsets else later[:1])
+    firsts = {table[place]: place for place in reversed(free)}
+    # Results go first, since a card that is kept can still be joined.
+    return sorted(firsts.values(), key=lambda place: (table[place][1], place))
 
 
 def _numbers_at(items: Postfix) -> Iterator[tuple[int, Number]]:
@@ -174,53 +200,50 @@ def _numbers_at(items: Postfix) -> Iterator[tuple[int, Number]]:
                     yield len(written), number
 
 
-def _stated(step: Formula, question: Question) -> set[Number]:
+def _stated(step: Formula) -> set[Number]:
     """The results that an equation states. One that is rounded stands for the exact one too."""
-    expression = step.expression(question)
-    numbers = [
-        side
-        for side in step.sides
-        if is_number(side) and (side != expression or step.sides.count(side) > 1)
-    ]
-    if not numbers or any("." in side for side in numbers):
-        numbers.append(expression)
-    return {evaluate(_parsed(side)) for side in numbers}
+    numbers = [side for side in step.sides if side is not step.expression and is_number(side)]
+    if not numbers or any("." in text_in(side) for side in numbers):
+        numbers.append(step.expression)
+    return {evaluate(postfix_of(side)) for side in numbers}
 
 
-def _parsed(step: str) -> Postfix:
-    """In `8 / 1/3`, the spaces show that the fraction is one number."""
-    return parse(_TIGHT_FRACTION.sub(r"(\g<0>)", step) if _SPACED_OPERATOR.search(step) else step)
-
-
-def _why_not(steps: Sequence[Formula], question: Question) -> Played:
+def _why_not(steps: Sequence[Formula], question: Question) -> NoReturn:
     """Raise what is wrong with the cards, in the likeliest reading."""
     hand, _, rules = question
-    postfix = parse(steps[-1].expression(question))
+    postfix = postfix_of(steps[-1].expression)
     written = ("neg", "/") if len(steps) > 1 or not all(map(is_natural, hand)) else ()
     require_operators([item for item in postfix if item not in written], rules)
-    loose = rules.changed(ordered=False, subsets=True)
-    if best := min(
-        readings(steps, question, hand, loose), key=lambda each: len(each.left), default=None
-    ):
-        if best.left and not rules.subsets:
-            raise Rejection(
-                "wrong_cards", f"It leaves {shortened(' '.join(map(str, best.left)))} unused."
-            )
+    in_any_order = readings(steps, dealt(hand), rules.changed(ordered=False))
+    if best := max(in_any_order, key=lambda each: len(each.places), default=None):
+        _require_used([card for at, card in enumerate(hand) if at not in best.places], rules)
         raise Rejection("wrong_cards", "The cards must stay in the order given.")
-    table = Counter[object](hand)
+    table = list(hand)
     for step in steps[:-1][-len(hand) :]:
         with suppress(Rejection):
-            table.update(_stated(step, question))
-    for item in (item for item in postfix if not isinstance(item, str)):
-        if isinstance(item, Decimal) and (exact(item) not in table or item == int(item)):
-            raise Rejection("illegal_operator", f"{shortened(item)} is a decimal, not a card.")
-        if not table[item]:
-            fault = "is used too often" if item in table else "is not one of the cards"
-            raise Rejection("wrong_cards", f"{shortened(item)} {fault}.")
-        table[item] -= 1
+            table += _stated(step)
+    _left_by(postfix, table)
     raise Rejection("wrong_cards", "Its steps do not use each card just once.")
 
 
-def _misstated(expression: str, value: Number, stated: object, *, is_step: bool) -> Rejection:
-    fault = f"{shortened(expression)} is {shortened(value)}, not {shortened(stated)}."
+def _require_used(left: Sequence[Number], rules: Rules) -> None:
+    if left and not rules.subsets:
+        raise Rejection("wrong_cards", f"It leaves {shortened(hand_text(left))} unused.")
+
+
+def _left_by(postfix: Postfix, table: Sequence[Number]) -> list[Number]:
+    """What an expression leaves on the table. A number that is not there is rejected."""
+    left = list(table)
+    for item in [item for item in postfix if not isinstance(item, str)]:
+        if isinstance(item, Decimal) and (exact(item) not in table or item == int(item)):
+            raise Rejection("illegal_operator", f"{shortened(item)} is a decimal, not a card.")
+        if (number := item if type(item) is int else exact(item)) not in left:
+            fault = "is used too often" if number in table else "is not one of the cards"
+            raise Rejection("wrong_cards", f"{shortened(item)} {fault}.")
+        left.remove(number)
+    return left
+
+
+def _misstated(expression: Side, value: Number, stated: object, *, is_step: bool) -> Rejection:
+    fault = f"{shortened(text_in(expression))} is {shortened(value)}, not {shortened(stated)}."
     return Rejection("illegal_step" if is_step else "wrong_value", fault)

@@ -5,171 +5,188 @@ no fragment of one is ever graded.
 """
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby, takewhile
+from typing import NamedTuple, TypeAlias
 
-from make24.grading.latex import BOX, END_BOX, ORNAMENT
-from make24.grading.prose import CLAIM, LEFT, PROSE, without_prose
+from make24.grading import prose
+from make24.grading.notation import plain_notation, without_lists
+from make24.grading.replies import abridged
+from make24.grading.tokens import Kind, Token, Tokens, shape_of, text_in, tokens_of, trimmed
 from make24.grading.verdict import Question
+from make24_engine.game.cards import LETTERS
 
-_TRIMMED = f" {BOX}{END_BOX}{ORNAMENT}"
-_PIECE = re.compile(rf"{CLAIM}|{PROSE}[ ;{PROSE}]*+|[^;{CLAIM}{PROSE} ][^;{CLAIM}{PROSE}]*+")
-_LEADS_ON = (*"+-*/^=([{√", "sqrt")
-_FOLLOWS_ON = tuple("+-*/^=)]}!%≠")
-_EQUALS = re.compile(r"!?=+|≠")
-_HAS_NUMBER = re.compile(r"[0-9]|\b[AJQKTajqkt]\b")
-_RESULT = re.compile(r"-? ?[0-9]++(?:[.,][0-9]++)?+")
-_ONE_NUMBER = re.compile(r"[( ]*+-?[0-9.]++\)?(?:/\(?[0-9]++)?+[) ]*+")
-_OPERATION = re.compile(
-    rf"[^0-9A-Za-z.,()\[\]{{}}={_TRIMMED}]"  # A symbol.
-    r"|[0-9A-Za-z)\]] ?[(\[]|[)\]] ?[0-9a-z]"  # A product or a function, by its brackets.
-    r"|[0-9] ?[a-z]++ ?[0-9]"  # A word between numbers.
-)
-_FIRST_NUMBER = re.compile(r"[0-9]++(?:\.[0-9]++)?+(?= ?[-+*/])")
-_TWO_NUMBERS = re.compile(r"[0-9AJQKT]++ ?[-+*/] ?[0-9AJQKT]++")
+Side: TypeAlias = tuple[Token, ...]
+"""What stands on one side of an equals sign."""
+
+_MATHEMATICS = frozenset(["number", "sign", "open", "close", "name", "ornament"])
+_WORDS = frozenset(["word", "claim", "label", "searching"])
+_BREAKS = frozenset(["line", "box", "end box"])
+_LEADS_ON = frozenset([*"+-*/^=([{√", "sqrt", "**", "//"])
+_FOLLOWS_ON = frozenset([*"+-*/^=)]}!%≠", "**", "//", "!!"])
+# A sign, a product or a function by its brackets, or a word between numbers.
+_OPERATIONS = re.compile("sign|(number|name|close) open|close (number|name)|number name number")
+_FAR = 60
+_NUMBERS = ("#", "-#", "#/#", "-#/#", "#,#")
+_NO_BRACKETS = str.maketrans("", "", "()")
 
 
 class Formula(NamedTuple):
     """An expression, or a chain of them joined by equals signs."""
 
-    text: str
-    sides: tuple[str, ...]
+    sides: tuple[Side, ...]
+    expression: Side
+    """The side that is offered as the answer. The others are its working or its result."""
     denied: bool = False
     """It has ≠ for an equals sign."""
     in_sentence: bool = False
     """Words come straight after it."""
-    left: str | None = None
+    left: Sequence[str] = ()
     """The numbers that it says are left after it."""
 
     @property
-    def results(self) -> list[str]:
-        """The sides that only state a value."""
-        return list(filter(_RESULT.fullmatch, self.sides)) if len(self.sides) > 1 else []
+    def text(self) -> str:
+        return " = ".join(map(text_in, self.sides))
 
     def is_offered(self, question: Question) -> bool:
         """False if it says itself that it does not make the target."""
-        stated = [side for side in self.sides[1:] if is_number(side)] + self.results
-        makes = (
-            re.fullmatch(rf"{question.target}(\.0*)?", side.replace(" ", "")) for side in stated
-        )
-        return not self.denied and (not stated or any(makes))
+        stated = [side for side in self.sides if side is not self.expression and is_number(side)]
+        return not self.denied and (not stated or any(is_target(s, question) for s in stated))
 
     def calculates(self, question: Question) -> bool:
         """True for a calculation, and false for a quoted number."""
-        if len(self.sides) == 1 and is_number(self.sides[0].rstrip("!%")):
-            return bool(re.search("[/!]", self.text)) and question.is_played_by(self.text)
-        return any(map(_OPERATION.search, self.sides))
-
-    def expression(self, question: Question) -> str:
-        """The side that is offered as the answer. The others are its working or its result."""
-        if len(self.sides) == 1:
-            return self.sides[0]
-        sides = [side for side in self.sides if not is_number(side)]
-        sides = (
-            sides or [side for side in self.sides if side not in self.results] or [self.sides[0]]
-        )
-        played = [side for side in reversed(sides) if question.is_played_by(side)]
-        return max(
-            played,
-            key=lambda side: len(_HAS_NUMBER.findall(re.sub("[0-9]+", "0", side))),
-            default=sides[0],
-        )
+        shape = shape_of(self.expression)
+        number = self.expression[:-1] if shape.endswith(("!", "%")) else self.expression
+        if len(self.sides) == 1 and is_number(number):
+            return ("/" in shape or "!" in shape) and plays(self.expression, question)
+        return any(map(_has_operation, self.sides))
 
     def chain(self, question: Question) -> list["Formula"]:
         """The steps of a running chain such as 1+2=3+3=6*4=24. Any other formula is one step."""
-        firsts = [_FIRST_NUMBER.match(side) for side in self.sides[1:-1]]
-        if not (
-            firsts
-            and all(firsts)
-            and self.sides[-1] in self.results
-            and _TWO_NUMBERS.fullmatch(self.sides[0])
-        ):
+        middle, last = self.sides[1:-1], self.sides[-1]
+        goes_on = all(shape_of(side[:2]) in ("#+", "#-", "#*", "#/") for side in middle)
+        cards = (*self.sides[0], *(token for side in middle for token in side[1:]))
+        if not (middle and goes_on and is_result(last) and plays(cards, question)):
             return [self]
-        results = [*(first[0] for first in firsts if first), self.sides[-1]]
-        cards = [
-            self.sides[0],
-            *(
-                side.removeprefix(first)
-                for side, first in zip(self.sides[1:-1], results, strict=False)
-            ),
-        ]
-        if not question.is_played_by(" ".join(cards)) or (
-            not question.rules.subsets and any(map(question.is_played_by, self.sides))
-        ):
-            return [self]
+        results = [*(side[:1] for side in middle), last]
         return [
-            Formula(" = ".join(sides), sides, self.denied)
-            for sides in zip(self.sides, results, strict=False)
+            Formula((side, result), side, self.denied)
+            for side, result in zip(self.sides, results, strict=False)
         ]
 
 
-def is_number(side: str) -> bool:
-    return bool(_ONE_NUMBER.fullmatch(side))
+Statement: TypeAlias = Formula | Kind
 
 
-def statements(text: str, question: Question, *, marked: bool = False) -> Iterator[Formula | str]:
-    """The formulas and marks of a text in plain notation."""
-    text = without_prose(text, question, marked=marked)
-    remarks = 0
-    for piece in _PIECE.finditer(text):
-        if piece[0][0] in (CLAIM, PROSE):
-            yield piece[0][0]
-            continue
-        for run, ends_piece in _runs(piece[0]):
-            in_sentence = ends_piece and text.startswith((PROSE, CLAIM), piece.end())
-            run, remarks = _without_remark_brackets(run, remarks, in_sentence)
-            if run.startswith(BOX):
-                yield BOX
-            if _HAS_NUMBER.search(run.partition(LEFT)[0]):
-                yield _formula(run, question, in_sentence)
-            if END_BOX in run:
-                yield END_BOX
+def is_number(side: Side) -> bool:
+    """Whether it is one number in figures, as 8/3 is and 8 / 3 is not."""
+    is_division = any(each.text == "/" and each.spaced for each in side)
+    return shape_of(side).translate(_NO_BRACKETS) in _NUMBERS and not is_division
 
 
-def _formula(run: str, question: Question, in_sentence: bool) -> Formula:
-    run, has_left, left = run.partition(LEFT)
-    if re.search(r"[0-9)]!= ?[0-9]", run) and "fact" in question.rules.operators:
-        run = run.replace("!=", "! =")
-    sides = list(filter(None, (side.strip(_TRIMMED) for side in _EQUALS.split(run))))
-    if len(sides) > 1 and _RESULT.fullmatch(sides[-1].rstrip("!")):
-        # A final ! after a result is punctuation.
-        sides[-1] = sides[-1].rstrip("!")
-    return Formula(
-        " = ".join(sides),
-        tuple(sides),
-        "≠" in run or "!=" in run,
-        in_sentence,
-        left if has_left else None,
-    )
+def is_result(side: Side) -> bool:
+    """Whether it only states a value, which a fraction may not."""
+    return len(side) < 4 and shape_of(side) in ("#", "-#", "#,#")
 
 
-def _runs(piece: str) -> Iterator[tuple[str, bool]]:
-    """Its lines, joined where one leads on to the next, and whether each ends the piece."""
-    run: list[str] = []
-    for line in filter(None, map(str.strip, piece.split("\n"))):
-        if run and not _continues(run[-1], line):
-            yield " ".join(run), False
+def is_target(side: Side, question: Question) -> bool:
+    whole, _, decimals = "".join([each.text for each in side]).partition(".")
+    numbers = [each.kind for each in side].count("number")
+    return numbers == 1 and whole == str(question.target) and not decimals.strip("0")
+
+
+def plays(side: Side, question: Question) -> bool:
+    """Whether it seems, by its numbers alone, to use the cards as a solution must."""
+    hand, _, rules = question
+    used, held = figures(side), [part for card in hand for part in str(abs(card)).split("/")]
+    if "join" in rules.operators:
+        used, held = list("".join(used)), list("".join(held))
+    fits = Counter(used) <= Counter(held) if rules.subsets else sorted(used) == sorted(held)
+    return fits and bool(used)
+
+
+def figures(side: Side) -> list[str]:
+    """Its whole numbers. A decimal is a fraction."""
+    words = []
+    for text in (each.text for each in side if each.kind == "number"):
+        is_decimal = "." in text and len(text) < 40
+        words += str(Fraction(text) if is_decimal else LETTERS.get(text.upper(), text)).split("/")
+    return words
+
+
+def _has_operation(side: Side) -> bool:
+    kinds = " ".join([each.text if each.text in ".," else each.kind for each in side])
+    return bool(_OPERATIONS.search(kinds))
+
+
+def statements(text: str, question: Question) -> list[Statement]:
+    text = without_lists(plain_notation(abridged(text), question), question)
+    said: list[Statement] = []
+    for run, end in _runs(prose.read(tokens_of(text), question)):
+        kinds = {each.kind for each in run}
+        if "number" in kinds:
+            said.append(_formula([each for each in run if each.kind != "line"], end, question))
+        if "end box" in kinds:
+            said.append("end box")  # A box that ends within a formula marks the whole of it.
+        if end.kind not in ("pause", "stop", "line", "left"):
+            said.append(end.kind)
+    return said
+
+
+def sides_of(run: Tokens, signs: str) -> list[Side]:
+    parts = groupby(run, key=lambda each: each.text in signs)
+    sides = list(filter(None, (trimmed(list(part)) for is_sign, part in parts if not is_sign)))
+    # A final ! after a result is punctuation.
+    if len(sides) > 1 and is_result(last := tuple(t for t in sides[-1] if t.text[0] != "!")):
+        sides[-1] = last
+    return sides
+
+
+def _formula(run: Tokens, end: Token, question: Question) -> Formula:
+    sides = sides_of(run, "=≠")
+    offered = [side for side in sides if not is_number(side)]
+    offered = offered or [side for side in sides if not is_result(side)] or sides[:1]
+    played = [side for side in reversed(offered) if plays(side, question)]
+    expression = max(played, key=lambda side: len(figures(side)), default=offered[0])
+    denied = any(each.text == "≠" for each in run)
+    in_sentence = end.kind in _WORDS or end.text in ("(", "[")
+    left = end.text.split() if end.kind == "left" else ()
+    return Formula(tuple(sides), expression, denied, in_sentence, left)
+
+
+def _runs(tokens: Tokens) -> Iterator[tuple[list[Token], Token]]:
+    """Each run of mathematics, which may be empty, with the token that ends it."""
+    run: list[Token] = []
+    for at, token in enumerate(tokens):
+        if token.kind not in _MATHEMATICS and not (run and _is_within(run, tokens[at : at + _FAR])):
+            yield run, token
             run = []
-        run.append(line)
-    if run:
-        yield " ".join(run), not piece.rstrip(" ").endswith("\n")
+        elif (token.spaced or token.text == ",") and _starts_step(run, tokens[at : at + _FAR]):
+            yield run, Token("pause", ",")
+            run = [] if token.text == "," else [token]
+        else:
+            run.append(token)
 
 
-def _continues(line: str, following: str) -> bool:
-    if line.endswith(_LEADS_ON):
-        return True
+def _is_within(run: Tokens, ahead: Tokens) -> bool:
+    """Whether a line break or the edge of a box comes next, with an operator beside it."""
+    if ahead[0].kind not in _BREAKS:
+        return False
+    before = next((each for each in reversed(run[-3:]) if each.kind not in _BREAKS), run[-1])
+    after = next((each for each in ahead if each.kind not in ("line", "end box")), ahead[0])
+    return before.text in _LEADS_ON or (after.kind in _MATHEMATICS and after.text in _FOLLOWS_ON)
+
+
+def _starts_step(run: Tokens, ahead: Tokens) -> bool:
+    """What follows a result with no operator between is the next step, or a remark."""
+    _, equals, result = shape_of(run[-6:]).rpartition("=")
+    first = ahead[0]
     # In a list of steps, one may start with a negative result.
-    is_step = following.startswith("-") and "=" in line and "=" in following
-    return following.startswith(_FOLLOWS_ON) and not is_step
-
-
-def _without_remark_brackets(run: str, remarks: int, before_words: bool) -> tuple[str, int]:
-    """Brackets round words are no part of a formula. `remarks` counts those that are open."""
-    if remarks and run.startswith((")", "]", "}")):
-        run, remarks = run[1:].lstrip(), remarks - 1
-    excess = sum(map(run.count, ")]}")) - sum(map(run.count, "([{"))
-    if excess > 0 and remarks and run.endswith((")", "]", "}")):
-        return run[:-1], remarks - 1
-    if excess < 0 and before_words and (run.endswith((" (", " [")) or len(run) == 1):
-        return run[:-1], remarks + 1
-    return run, remarks
+    is_apart = first.kind in ("number", "open") or first.text == ("-" if "\n" in result else ",")
+    if not (is_apart and equals and result.rstrip() in _NUMBERS):
+        return False
+    step = list(takewhile(lambda each: each.kind in _MATHEMATICS, ahead))
+    has_words = any(each.kind in ("word", "name") for each in ahead[: len(step) + 1])
+    return "=" in shape_of(step) or (first.kind == "open" and has_words)
