@@ -61,7 +61,8 @@ class Setup:
             text, *target = re.split(r"=>|->|→|=", narrowed(cards), maxsplit=1)
             if target:
                 setup = self._with_target(parse_integer(target[0]))
-            cards = list(text.strip()) if self._is_hand_of_digits(text.strip()) else text
+            is_digits = re.fullmatch("[0-9]+", text.strip()) and len(text.strip()) == self.digits
+            cards = list(text.strip()) if is_digits else text
         found = readings(cards, self.faces)
         return {self.rules.hand(hand): reading for hand, reading in found.items()}, setup
 
@@ -70,11 +71,12 @@ class Setup:
             raise InputError(f"The target is both {target} and {self.target}. Give just one.")
         return replace(self, target=target, target_is_given=True)
 
-    def _is_hand_of_digits(self, text: str) -> bool:
-        """As `1158` is, in a game whose hands are four digits."""
-        if self.spec is None or not re.fullmatch(f"[0-9]{{{self.spec.size}}}", text):
-            return False
-        return deck_of(self.spec).values[-1] < 10
+    @property
+    def digits(self) -> int:
+        """4 in a game whose hands are four digits, and so may be typed as `1158`. Else 0."""
+        if self.spec is None or deck_of(self.spec).values[-1] >= 10:
+            return 0
+        return self.spec.size
 
     def with_flags(self, rules: Rules) -> Rules:
         """Other rules, such as a row of a file carries, with the same flags in force."""
@@ -170,6 +172,7 @@ class FileSetup:
             answer_column=answer_column,
             keep=keep,
             carried=answers and not self.setup.rules_are_named,
+            digits=self.setup.digits,
         )
 
 

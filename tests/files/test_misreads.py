@@ -4,12 +4,14 @@ import datetime
 import json
 import os
 import signal
+from pathlib import Path
 
 import openpyxl
 import pytest
 
 import make24
 from commands import error_of, run, run_json
+from make24.files.puzzles import PuzzleFile
 from processes import started, wait_until
 
 
@@ -51,6 +53,154 @@ def test_code_pages(encoding):
     graded = make24.check_file(saved("cards,answer\n1 2 3 4,1×2×3×4\n", encoding=encoding))
     assert graded.reasons["correct"] == 1
     assert make24.check_file("file", encoding=encoding).notes == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "called"),
+    [
+        ("Michał", "cp1250", "Windows-1250"),
+        ("Søren Åberg", "cp1252", "Windows-1252"),
+        ("田中さくら", "cp932", "Shift-JIS"),
+        ("Michał", "utf-16-le", "utf-16-le"),
+    ],
+)
+def test_a_guessed_encoding_is_named(name, encoding, called):
+    file = saved(f"pupil,cards,answer\n{name},4 6,4*6\n", encoding=encoding)
+    graded = make24.check_file(file, keep="pupil")
+    assert graded.kept == ((name,),)
+    assert called in graded.notes[0]
+    with pytest.warns(UserWarning, match=called):
+        assert attached(file)[0][0] == name
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_unicode_is_no_guess(encoding):
+    file = saved("pupil,cards,answer\nMichał,4 6,4×6\n", encoding=encoding)
+    assert make24.check_file(file).notes == ()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", [["check", "4 6", "--answer", "-"], ["sql", "-"]])
+def test_a_guess_is_named_for_standard_input_too(command):
+    with Path(saved("select 'Voilà, très bien: 4*6'", encoding="cp1252")).open("rb") as text:
+        assert "Windows-1252" in run(*command, stdin=text).stderr
+
+
+def test_a_damaged_byte_costs_only_its_row_and_is_named():
+    good = "4 6,4×6\n".encode()
+    Path("file").write_bytes(b"cards,answer\n" + good + b"4 6,4\xd76\n" + good)
+    graded = make24.check_file("file")
+    assert [row.verdict.correct for row in graded.rows] == [True, False, True]
+    assert "Line 3" in graded.notes[0]
+
+
+def test_the_encoding_is_found_far_down_a_file():
+    file = saved("cards,answer\n" + f"3 8,{'.' * 10**5}\n" * 30 + "4 6,4×6\n", encoding="cp1252")
+    assert make24.check_file(file).rows[-1].verdict.correct
+
+
+@pytest.mark.parametrize("between", [" ", ",", ", ", "\t"])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        *(
+            (mark.format(1), mark.format(2))
+            for mark in ("{}) ", "{})", "({}) ", "[{}] ", "{}. ", "{}.\t", "{})\t", "{}: ", "{} - ")
+        ),
+        *((mark.format(7), mark.format(7)) for mark in ("{}) ", "{}. ", "（{}）", "#{} ", "Q{}: ")),
+        *[("a) ", "b) "), ("A. ", "B. "), ("i) ", "ii) "), ("①", "②"), ("- ", "- "), ("• ", "• ")],
+        *[("Puzzle 1: ", "Puzzle 2: "), ("1、", "2、"), ("１）", "２）")],
+    ],
+    ids=str,
+)
+def test_the_numbers_of_a_list_are_no_cards(labels, between):
+    hands = [(3, 3, 8, 8), (1, 5, 5, 5)]
+    lines = [
+        label + between.join(map(str, hand)) for label, hand in zip(labels, hands, strict=True)
+    ]
+    assert [row.cards for row in PuzzleFile(saved("\n".join(lines)))] == hands
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["cards,target\n4) 3 8,11\n", "cards\n1: 3 8 = 11\n", [{"hand": "4) 3 8", "target": 11}]],
+    ids=str,
+)
+def test_a_numbered_hand_in_a_cell(content):
+    assert puzzles(saved(content)) == [((3, 8), 11)]
+
+
+@pytest.mark.parametrize("mark", [" ", "."])
+def test_numbers_that_may_be_cards_or_a_list_get_a_note(mark):
+    solved = make24.solve_file(saved(f"1{mark}3 3 8 8\n2{mark}1 5 5 5\n"))
+    assert "count up" in solved.notes[0]
+
+
+def test_cards_are_not_taken_for_numbering():
+    file = saved("(3) (8)\n1、2、3\n-3 8\n1.5 2\n[5] = 5\n(4, 6) -> 10\nK 3: 39\n")
+    hands = [(3, 8), (1, 2, 3), (-3, 8), (1.5, 2), (5,), (4, 6), (13, 3)]
+    assert [row.cards for row in PuzzleFile(file)] == hands
+    assert make24.solve_file(saved("1 2 3 4\n2 3 4 5\n")).notes == ()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1158\n0019\n",
+        "1158 = 10\n００１９\n",
+        "1158,10\n0019,10\n",
+        'cards,target\n1158.0,10\n"=""0019""",10\n',
+        '{"cards": 1158}\n{"cards": "0019"}\n',
+        ["1158", "0019"],
+        [1158, "0019"],
+        {"cards": ["1158", "0019"]},
+        {"1158": "8/(1-1/5)", "0019": "9+1+0+0"},
+    ],
+    ids=str,
+)
+def test_digits_run_together_as_on_the_command_line(content):
+    assert puzzles(saved(content), rules="make10") == [((1, 1, 5, 8), 10), ((0, 0, 1, 9), 10)]
+
+
+def test_digits_run_together_only_where_the_game_says_how():
+    assert "ambiguous" in make24.solve_file(saved("1158\n")).rows[0].problem
+    whole, cut = make24.solve_file(workbook([["cards"], [1158], [19]]), rules="make10").rows
+    assert whole.cards == (1, 1, 5, 8)
+    assert "0019" in cut.problem
+
+
+@pytest.mark.parametrize("last", ["# Done", "// done", "```", "[4, 6], so\nthere", "|a|\n|-|"])
+def test_a_quoted_cell_is_read_as_it_stands(last):
+    reply = f"4*6\n{last}"
+    file = PuzzleFile(saved(f'cards,answer\n4 6,"{reply}"\n# The end\n'), answers=True)
+    assert [row.answers for row in file] == [(reply,)]
+
+
+@pytest.mark.parametrize(
+    ("content", "values", "cell"),
+    [
+        ('n,x\n"1,300",a\n900,a\n', [1300, 900], "1,300"),
+        ("n;x\n1 300;a\n900;a\n", [1300, 900], "1 300"),
+        ("n,x\n1300,a\n900,a\n-,a\n", [1300, 900, None], "-"),
+        ('n,x\n"1,300.5",a\nN/A,a\n', [1300.5, None], "N/A"),
+        ("n;x\n1,300;a\n900;a\n", ["1,300", "900"], "1,300"),
+        ("n;x\n1,5;a\n2,5;a\n", ["1,5", "2,5"], "1,5"),
+        ("n,x\n1300,a\n900,a\nabsent,a\n", ["1300", "900", "absent"], "absent"),
+        ("n,x\n$1300,a\n$900,a\n", ["$1300", "$900"], "$1300"),
+        ([{"n": 1300}, {"n": 900}, {"n": "-"}], ["1300", "900", "-"], "-"),
+    ],
+    ids=str,
+)
+def test_attached_numbers_are_never_text_in_silence(content, values, cell):
+    with pytest.warns(UserWarning) as said:
+        assert [row[0] for row in attached(saved(content))] == values
+    assert any("'n'" in str(each.message) and repr(cell) in str(each.message) for each in said)
+
+
+@pytest.mark.filterwarnings("error")
+def test_attached_hands_and_words_stay_as_they_are():
+    file = saved('cards,name\n"25,100",NA\n"1,300",Bo\n')
+    assert attached(file) == [("25,100", "NA"), ("1,300", "Bo")]
 
 
 @pytest.mark.parametrize(

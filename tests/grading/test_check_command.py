@@ -63,7 +63,10 @@ def test_a_file_gets_a_verdict_a_row_and_a_summary(answers):
     rows = list(csv.DictReader(io.StringIO(done.stdout)))
     assert [row["reason"] for row in rows] == [*["correct"] * 3, "illegal_operator", "no_answer"]
     assert rows[3]["answer"] == "'-4*-6"
-    assert done.stderr == "3 of 5 correct (60.0%)\n  illegal_operator: 1\n  no_answer: 1\n"
+    assert done.stderr == (
+        "Graded the column 'answer'.\n"
+        "3 of 5 correct (60.0%)\n  illegal_operator: 1\n  no_answer: 1\n"
+    )
 
 
 def test_bad_and_undecided_rows_are_not_graded():

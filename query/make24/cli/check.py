@@ -5,8 +5,16 @@ from typer import Option
 
 from make24.cli import options
 from make24.cli.exits import Status, file_status
-from make24.cli.output import PrintedRow, print_object, print_rows, report_left_out, reported, say
-from make24.files.source import STANDARD_INPUT, read_text
+from make24.cli.output import (
+    PrintedRow,
+    print_object,
+    print_rows,
+    report_left_out,
+    reported,
+    say,
+    say_notes,
+)
+from make24.files.source import STANDARD_INPUT, piped_text
 from make24.grading.files import FileGrader, RowVerdict, Tabulation
 from make24.grading.judge import Grading, on_reply
 from make24.grading.replies import text_of
@@ -100,7 +108,9 @@ def command(
         raise InputError('Give --answer or --file, like: make24 check 3 3 8 8 --answer "8/(3-8/3)"')
     # The cards come first, so that bad ones are reported before standard input is waited for.
     hands, setup = file_setup.setup.as_typed(" ".join(cards or ()))
-    reply = read_text(answer, file_setup.encoding) if answer == STANDARD_INPUT else answer
+    notes: list[str] = []
+    reply = piped_text(file_setup.encoding, notes) if answer == STANDARD_INPUT else answer
+    say_notes(notes)
     verdict = on_reply(text_of(reply), hands, setup, grading)
     _print_verdict(verdict, format)
     return Status.DONE if verdict else Status.NO
@@ -172,6 +182,7 @@ def _summary(graded: FileGrader) -> str:
     total = sum(wrong.values())
     correct = wrong.pop("correct")
     share = f" ({correct / total:.1%})" if total else ""
-    lines = [f"{correct:,} of {total:,} correct{share}"]
+    lines = [f"Graded the column {name!r}." for name in graded.file.answer_columns]
+    lines.append(f"{correct:,} of {total:,} correct{share}")
     others = wrong | {"undecided": graded.undecided, "bad rows": graded.invalid}
     return "\n".join(lines + [f"  {name}: {count:,}" for name, count in others.items() if count])

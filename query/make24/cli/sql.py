@@ -7,7 +7,7 @@ from typer import Argument, TyperException
 from make24.analysis.functions import EngineSession
 from make24.cli import options
 from make24.cli.output import print_rows, say_notes
-from make24.files.source import STANDARD_INPUT, read_unicode_or
+from make24.files.source import STANDARD_INPUT, piped_text
 from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.store import Store
 
@@ -42,8 +42,9 @@ def command(
         Shell(open_session, format).run()
         return
     with open_session() as session:
-        say_notes(session.notes)
         if query == STANDARD_INPUT:
-            query = read_unicode_or(STANDARD_INPUT, encoding)
+            # The encoding may be meant for an attached file alone.
+            query = piped_text(encoding, session.notes, unless_unicode=True)
+        say_notes(session.notes)
         columns, rows = session.rows(query)
         print_rows(columns, rows, format, untrusted=columns if session.has_user_files else ())

@@ -1,9 +1,11 @@
 """The cards, target or answer in a cell, whatever a spreadsheet or a data frame has made of it."""
 
+import ast
 import datetime
 import json
 import math
 import re
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -43,13 +45,23 @@ _CELL_NAME = re.compile(r"[A-Za-z]\$?[0-9]")
 _BEFORE_TARGET = re.compile(r"(?<=[^=\s])\s*+(?:=>|->|→|=|[:：])")
 _PAIR = re.compile(r"[\[(]\s*([\[(][^\[\]()]*[\])])\s*,\s*(-?\d+)\s*[\])]")
 _LONGEST_HAND = 10_000
+# What can only be the label of an item in a list, with cards after it.
+_LABEL = re.compile(
+    r"""\s* (?: [-*•]\s | [①-⑳] | \#\d+[.:)\s]
+              | [(\[（]? (?:\d+|[a-z]|[ivx]+) (?: \.?[)\]）] | \.\s | ． )
+              | \d+、(?!.*、)(?=.*\w[\s,，]+-?\w)
+              | (?: q | no\.\s* | (?!joker)[a-z]{3,}\s* | 第 ) \d+ 题? [.:：)] )
+        \s* (?! [(\[]\w+[)\]] ) (?= [(\[{（]? \s* -?\w )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_DIGITS = re.compile(r"(\d+)(?:\.0+)?")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),00?$")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([,\s'’][0-9]{3})+")
 _EXPONENT = re.compile(r"-?[0-9](\.[0-9]{1,20})?e\+?[01]?[0-9]", re.IGNORECASE)
 _PIECE = re.compile(r'"((?:[^"]|"")*+)"|CHAR\((1[03])\)')
 _TEXT_FORMULA = re.compile(rf"=(?:{_PIECE.pattern})(?:&(?:{_PIECE.pattern}))*")
-_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""", re.DOTALL)
-_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED.pattern})[,\s]*+)++\]", re.DOTALL)
+_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')(\s+(?=["']))?""", re.DOTALL)
+_PRINTED_LIST = re.compile(r"""\s*\[[\s\[{]*["']""")
 _TRUTHS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 _NOTHING = {"", "na", "n/a", "nan", "null", "none", r"\n"}
 # Nearly every word in a large file is one of these, and a look-up is far quicker than parsing.
@@ -84,10 +96,20 @@ def cards_and_target(cell: object) -> tuple[object, object]:
         return (cell[0], cell[1]) if is_pair else (cell, None)
     if not isinstance(cell, str) or len(cell) > _LONGEST_HAND or _DATE.fullmatch(cell):
         return cell, None
+    cell = unlabelled(cell)
     if pair := _PAIR.fullmatch(cell.strip()):
         return pair[1], pair[2]
     cards, *target = _BEFORE_TARGET.split(cell, maxsplit=1)
     return cards, next(iter(target), None)
+
+
+def unlabelled(text: str) -> str:
+    """
+    >>> unlabelled("2) 3 8"), unlabelled("b. 3 8"), unlabelled("(2) (3)")
+    ('3 8', '3 8', '(2) (3)')
+    """
+    label = _LABEL.match(text)
+    return text[label.end() :] if label else text
 
 
 def usual_cards(cell: Any) -> Hand | None:
@@ -108,14 +130,17 @@ def usual_cards(cell: Any) -> Hand | None:
     return None
 
 
-def cards_in(cell: object, faces: str | None = None) -> Hand:
-    """
+def cards_in(cell: object, faces: str | None = None, digits: int = 0) -> Hand:
+    """If a hand is so many `digits`, they may be run together.
+
     >>> cards_in('="8 3 K"'), cards_in([8.0, 3]), cards_in(Spread(["8", "3,0", ""]))
     ((8, 3, 13), (8, 3), (8, 3))
     """
     if cards := usual_cards(cell):
         return cards
-    return _spread_cards(cell, faces) if isinstance(cell, Spread) else _unusual_cards(cell, faces)
+    if isinstance(cell, Spread):
+        return _spread_cards(cell, faces)
+    return _unusual_cards(cell, faces, digits)
 
 
 def target_in(cell: object) -> int | None:
@@ -132,23 +157,36 @@ def target_in(cell: object) -> int | None:
     return parse_integer(number)
 
 
-def answers_in(cell: object, cards: Hand = ()) -> tuple[object, ...]:
-    """Each is text, or chat messages. A list of answers may have been saved as its printed form.
-
-    >>> answers_in("4*6"), answers_in(["4*6", "6*4"]), answers_in("['4*6', '6*4']")
-    (('4*6',), ('4*6', '6*4'), ('4*6', '6*4'))
-    """
+def answer_in(cell: object, cards: Hand) -> str:
+    """One answer, as it was typed."""
+    if isinstance(cell, _MOMENTS):
+        raise _turned_into_date(cell)
     if isinstance(cell, SheetFormula):
         cell = _formula_answer(cell)
-    if isinstance(cell, str):
-        if len(cell) < 30:
-            _require_as_typed(cell.strip(), cards)
-        if _PRINTED_LIST.fullmatch(cell.strip()):
-            return tuple(map(_unquoted, _QUOTED.findall(cell)))
-        return (cell,)
-    if isinstance(cell, list) and not any(isinstance(item, Mapping) for item in cell):
-        return tuple(map(_answer, cell)) or ("",)
-    return (_answer(cell),)
+    if not isinstance(cell, str):
+        return "" if is_empty(cell) else str(_whole(cell))
+    if len(cell) < 30:
+        _require_as_typed(cell.strip(), cards)
+    return cell
+
+
+def unprinted(cell: object) -> object:
+    """The list in a cell that shows one, as JSON, Python or NumPy prints it. Any other as it is.
+
+    >>> unprinted("['4*6' '6*4']"), unprinted('[{"text": "4*6"}]'), unprinted("[4*6]")
+    (['4*6', '6*4'], [{'text': '4*6'}], '[4*6]')
+    """
+    if not isinstance(cell, str) or not _PRINTED_LIST.match(cell):
+        return cell
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
+    # NumPy leaves out the commas, and Python would join such strings into one.
+    with_commas = _QUOTED.sub(lambda text: f"{text[1]}," if text[2] else text[0], cell.strip())
+    with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        with warnings.catch_warnings(action="ignore"):  # Of escapes that Python does not know.
+            value = ast.literal_eval(with_commas)
+        return value if isinstance(value, list) else cell
+    return cell
 
 
 def carried_rules(record: Mapping[str, object]) -> Rules:
@@ -167,10 +205,10 @@ def is_empty(cell: object) -> bool:
     return cell is None or (isinstance(cell, float) and math.isnan(cell))
 
 
-def count_cards(cell: object) -> int:
+def count_cards(cell: object, digits: int = 0) -> int:
     """How many cards a cell holds: 0 if it holds anything else."""
     try:
-        return len(cards_in(cell))
+        return len(cards_in(cell, digits=digits))
     except InputError:
         return 1 if is_integer(cell) else 0
 
@@ -241,7 +279,7 @@ def _require_as_typed(answer: str, cards: Hand) -> None:
         raise InputError(f"Its answer is the spreadsheet's error {answer}.")
 
 
-def _unusual_cards(cell: object, faces: str | None) -> Hand:
+def _unusual_cards(cell: object, faces: str | None, digits: int) -> Hand:
     if isinstance(cell, str) and len(cell) > _LONGEST_HAND:
         raise InputError(f"Too many cards: a hand holds at most {MAX_CARDS}.")
     if is_empty(cell):
@@ -251,6 +289,14 @@ def _unusual_cards(cell: object, faces: str | None) -> Hand:
         raise InputError("Its cards run over several lines. Look for a stray quotation mark.")
     if isinstance(hand, Mapping) or not isinstance(hand, Iterable):
         hand = str(hand)
+    if digits and isinstance(hand, str) and (number := _DIGITS.fullmatch(hand)):
+        if len(number[1]) < digits:
+            raise InputError(
+                f"{hand} is not {digits} digits. If a spreadsheet made it of "
+                f"{number[1].zfill(digits)}, format the column as text, and type it again."
+            )
+        if len(number[1]) == digits:
+            hand = list(number[1])
     return parse_cards(hand, faces)
 
 
@@ -298,23 +344,6 @@ def _turned_into_date(cell: object) -> InputError:
         f"what was typed. "
         "Format the column as text, and type it again."
     )
-
-
-def _answer(cell: object) -> object:
-    if isinstance(cell, _MOMENTS):
-        raise _turned_into_date(cell)
-    if isinstance(cell, str | list | Mapping):
-        return cell
-    return "" if is_empty(cell) else str(_whole(cell))
-
-
-def _unquoted(text: str) -> str:
-    """A string as JSON or Python prints it."""
-    with suppress(ValueError):
-        return str(json.loads(text))
-    with suppress(UnicodeError):
-        return text[1:-1].encode("latin-1", "backslashreplace").decode("unicode_escape")
-    return text[1:-1]
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""Which columns hold the cards, the target and the answer."""
+"""Which columns hold the cards and the target, and which the user has named."""
 
 import re
 import unicodedata
@@ -21,11 +21,6 @@ FileEntry: TypeAlias = tuple[int, object, object, object, Any]
 _ENGLISH_CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
 _CARDS = (*_ENGLISH_CARDS, "数字", "數字", "手牌", "牌", "题目", "題目", "問題")
 _TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "目标", "目標", "目标数")
-# Beside a model's completion, `answer` is often the key, and to grade that would give full marks.
-_ANSWER = ("completion", "response", "answer", "回答", "答案", "算式", "解答")
-_EITHER = ("output",)
-"""The target if it is a number, and else an answer."""
-_MAYBE_ANSWER = ("prediction", "generation", "modeloutput", "reply", "solution", "expression")
 _ONE_CARD = re.compile(r"(card(?=$)|(?:cards?|number|num|c|n)(?=[0-9]))[0-9]{0,3}")
 _NAMES_SHOWN = 12
 
@@ -62,10 +57,11 @@ class NoSuchColumnError(InputError):
 
 
 class UnclearColumnError(InputError):
-    def __init__(self, fault: str, advice: str = "") -> None:
+    def __init__(self, fault: str, advice: str = "", choices: Sequence[str] = ()) -> None:
         super().__init__(f"{fault} {advice}".rstrip())
         self.fault = fault
         """The message without its advice, which is to give a flag."""
+        self.choices = choices
 
 
 class Wanted(NamedTuple):
@@ -77,6 +73,8 @@ class Wanted(NamedTuple):
     answers: bool = False
     keep: tuple[str, ...] = ()
     carried: bool = False
+    digits: int = 0
+    """How many digits run together are a hand, in a game that has such hands."""
 
 
 class ColumnPlaces(NamedTuple):
@@ -89,6 +87,8 @@ class ColumnPlaces(NamedTuple):
     kept: tuple[int, ...] = ()
     names: Sequence[str] = ()
     unread_integers: tuple[str, ...] = ()
+    passed_over: tuple[str, ...] = ()
+    """Other columns that could have been meant as the answers."""
 
     def entry(self, number: int, cells: Sequence[Any]) -> FileEntry:
         cards, target, answer = self[:3]
@@ -107,9 +107,9 @@ def broken_entry(number: int, fault: InputError) -> FileEntry:
 
 
 def find_columns(
-    names: Sequence[str], wanted: Wanted, sample: Sequence[object] = ()
+    names: Sequence[str], wanted: Wanted, samples: Sequence[Sequence[object]] = ()
 ) -> ColumnPlaces:
-    """A nested column's name is its path, with dots. `sample` is a row, to settle doubts.
+    """A nested column's name is its path, with dots. `samples` are rows, to settle doubts.
 
     >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted())[:3]
     ((1, 2), 3, None)
@@ -118,18 +118,12 @@ def find_columns(
     target = place_of(names, wanted.target, "--target-column") if wanted.target else None
     answer = place_of(names, wanted.answer, "--answer-column") if wanted.answer else None
     free = ["" if at in (*cards, target, answer) else name for at, name in enumerate(names)]
+    sample = samples[0] if samples else ()
     cards = cards or _usual_cards(free, sample)
     if not cards:
         raise unknown_column(names, "cards")
     if target is None:
-        target = _usual(free, _TARGET, "target")
-    either = _usual(free, _EITHER, "target")
-    cell = sample[either] if either is not None and either < len(sample) else None
-    if target is None and (is_empty(cell) or is_integer(cell)):
-        target = either
-    if answer is None and wanted.answers:
-        answer_names = _ANSWER if either == target else (*_ANSWER, *_EITHER)
-        answer = _usual(free, answer_names, "answer")
+        target = _usual_target(free, names[cards[0]], samples)
     kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
     read = {*cards, target, answer, *kept}
     unread = (
@@ -141,36 +135,29 @@ def find_columns(
     return ColumnPlaces(cards, target, answer, rules, kept, names, tuple(unread))
 
 
-def rival_answers(columns: ColumnPlaces) -> tuple[str, ...]:
-    """The other columns that could have been meant as the answers."""
-    places = (
-        at for key in (*_ANSWER, *_EITHER, *_MAYBE_ANSWER) for at in _matches(columns.names, key)
-    )
-    return tuple(columns.names[at] for at in places if at not in (columns.answer, columns.target))
-
-
 def names_cards(names: Sequence[str], wanted: Wanted) -> bool:
     """Whether these names include that of the cards."""
     if wanted.cards and not re.fullmatch(r"[0-9, ]+", wanted.cards):
-        keys = set(map(_key, names))
-        return _key(wanted.cards) in keys or _key(wanted.cards.split(",")[0]) in keys
+        keys = set(map(key_of, names))
+        return key_of(wanted.cards) in keys or key_of(wanted.cards.split(",")[0]) in keys
     return any(_card_candidates(names))
 
 
 def place_of(names: Sequence[str], name: str, flag: str) -> int:
     """The column that a flag means, by its name or by its number from 1."""
     exact = [at for at, other in enumerate(names) if other == name]
-    if places := exact or _matches(names, _key(name)):
+    if places := exact or _matches(names, key_of(name)):
         return places[0]
     if re.fullmatch(r" *[0-9]{1,6} *", name) and 1 <= int(name) <= len(names):
         return int(name) - 1
-    raise NoSuchColumnError(f"{flag} {name!r} is not one of its columns: {_listed(names)}.", flag)
+    raise NoSuchColumnError(f"{flag} {name!r} is not one of its columns: {listed(names)}.", flag)
 
 
 def unknown_column(names: Sequence[str], role: str) -> InputError:
     return UnclearColumnError(
         f"It is not clear which column holds the {role}.",
-        f"Give --{role}-column, with one of: {_listed(names)}.",
+        f"Give --{role}-column, with one of: {listed(names)}.",
+        names,
     )
 
 
@@ -179,15 +166,24 @@ def _places(names: Sequence[str], text: str, flag: str) -> tuple[int, ...]:
     return tuple(place_of(names, part, flag) for part in parts)
 
 
-def _usual(names: Sequence[str], usual: Sequence[str], role: str) -> int | None:
-    for key in usual:
+def _usual_target(
+    names: Sequence[str], cards_name: str, samples: Sequence[Sequence[object]]
+) -> int | None:
+    if cards_name.startswith("doc.") and "resps" in names:
+        # Outside `doc`, lm-evaluation-harness means by `target` the reference answer.
+        names = [name if name.startswith("doc.") else "" for name in names]
+    for key in _TARGET:
         if places := _matches(names, key):
-            if len(places) > 1 and _key(names[places[0]]) == _key(names[places[1]]):
+            if len(places) > 1 and key_of(names[places[0]]) == key_of(names[places[1]]):
                 raise UnclearColumnError(
                     f"Columns {places[0] + 1} and {places[1] + 1} are both called {key}.",
-                    f"Give --{role}-column, with the number of one.",
+                    "Give --target-column, with the number of one.",
                 )
             return places[0]
+    for place in _matches(names, "output"):
+        cells = [row[place] for row in samples if place < len(row) and not is_empty(row[place])]
+        if 2 * sum(map(is_integer, cells)) > len(cells):
+            return place
     return None
 
 
@@ -214,7 +210,7 @@ def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, .
 
 
 def _card_candidates(names: Sequence[str]) -> Iterator[tuple[int, ...]]:
-    keys = list(map(_key, names))
+    keys = list(map(key_of, names))
     for key in _CARDS:
         yield from ((place,) for place in _matches(names, key))
     numbered: dict[str, list[int]] = {}
@@ -227,19 +223,19 @@ def _card_candidates(names: Sequence[str]) -> Iterator[tuple[int, ...]]:
 
 def _matches(names: Sequence[str], key: str) -> list[int]:
     """Columns of this name, or else nested ones whose path ends in it."""
-    whole = [at for at, name in enumerate(names) if key and _key(name) == key]
+    whole = [at for at, name in enumerate(names) if key and key_of(name) == key]
     return whole or [
-        at for at, name in enumerate(names) if key and _key(name.rpartition(".")[2]) == key
+        at for at, name in enumerate(names) if key and key_of(name.rpartition(".")[2]) == key
     ]
 
 
 @lru_cache(maxsize=1024)
-def _key(name: str) -> str:
+def key_of(name: str) -> str:
     """A name without its case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name[:200]).casefold())
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     shown = [repr(name[:40]) for name in names if name]
     if len(shown) > _NAMES_SHOWN:
         shown = [*shown[:_NAMES_SHOWN], "..."]

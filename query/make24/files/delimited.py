@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from make24.files.cells import count_cards, unwrapped
 from make24.files.columns import FileEntry, Wanted
 from make24.files.grids import GridCells, GridRow, header_place, holds_hand, mostly
-from make24.files.source import LONGEST_ROW
+from make24.files.source import is_wrapping
 from make24_engine.errors import InputError
 
 _DELIMITERS = "\t;|,"
 _ENOUGH_TO_JUDGE = 20_000
+_LONGEST_ROW = 2**26
 _MOST_CELLS = 2**14
-_BARE_LIST = re.compile(r'(?<![^,\s])\[[^\[\]"]{0,5000}\](?=\s*,|\s*$)')
+_BARE_LIST = re.compile(r'(?:^|(?<=,)|(?<=, ))\[[^\[\]"]{0,5000}\](?=\s*,|\s*$)')
 _SEVERAL_HANDS = re.compile(r"(?:[\s,;]*[(\[{]\s*-?\w+(?:[\s,]+-?\w+)+\s*[)\]}]){2,}[\s,;]*")
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)\s*\|?(?:\s*:?-+:?\s*(?:\||$))+\s*")
 _DOTTED = re.compile(r"(?<![\d.])-?[1-9]\d{0,2}(?:\.\d{3})+(?![\d.])")
@@ -25,7 +26,7 @@ def delimited_rows(
 ) -> tuple[Iterator[GridRow], str]:
     """The rows and their delimiter. The format is judged from the `opening` lines alone."""
     # The limit is the whole process's, and by default less than a model's long completion.
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_ROW))
     opening = [line[:_ENOUGH_TO_JUDGE] for line in opening]
     for at, line in enumerate(opening[1:], 1):
         quoted = "".join(opening[:at]).count('"') % 2
@@ -33,9 +34,6 @@ def delimited_rows(
             return _markdown_rows(lines), "|"
     if opening and mostly(bool(_SEVERAL_HANDS.fullmatch(line)) for line in opening):
         raise InputError("It has several hands on a line. Give each hand a line of its own.")
-    if any(map(_has_bare_list, opening)):
-        opening = list(map(_with_quoted_lists, opening))
-        lines = map(_with_quoted_lists, lines)
     delimiter = _delimiter(opening, wanted)
     return _rows(iter(lines), delimiter), delimiter
 
@@ -71,14 +69,11 @@ def as_typed(entries: Iterable[FileEntry], delimiter: str, notes: list[str]) -> 
         yield number, cards, target, unwrapped(answer) if type(answer) is str else answer, rest
 
 
-def _has_bare_list(line: str) -> bool:
-    """Like `[3, 3, 8, 8],24`, where brackets do the work of quotes."""
-    rest, lists = _BARE_LIST.subn("", line)
-    return lists > 0 and "," in rest and not any(mark in rest for mark in '"\t;|')
-
-
-def _with_quoted_lists(line: str) -> str:
-    return line if '"' in line else _BARE_LIST.sub(r'"\g<0>"', line)
+def _with_quoted_lists(line: str, delimiter: str) -> str:
+    """In `[3, 3, 8, 8],24`, brackets do the work of quotes."""
+    if delimiter == "," and "[" in line and '"' not in line:
+        return _BARE_LIST.sub(r'"\g<0>"', line)
+    return line
 
 
 def _delimiter(opening: Sequence[str], wanted: Wanted) -> str:
@@ -101,6 +96,7 @@ def _is_cut(cells: GridCells) -> bool:
 
 
 def _cells(line: str, delimiter: str) -> GridCells:
+    line = _with_quoted_lists(line, delimiter)
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
@@ -115,39 +111,43 @@ def _markdown_rows(lines: Iterable[str]) -> Iterator[GridRow]:
 
 def _rows(lines: Iterator[str], delimiter: str) -> Iterator[GridRow]:
     """Each has the number of its first line. A stray quote spoils its own row, not those below."""
-    again = deque[str]()  # Lines that an unclosed quote swallowed, to be read once more.
-    record = list[str]()
-    number = 0
+    again = deque[str]()  # Lines that a stray quote swallowed, to be read once more.
+    taken = list[str]()  # The lines of the row that is being read.
+    number = 1
 
-    def continued(line: str) -> Iterator[str]:
-        following: str | None = line
-        while following is not None:
-            record.append(following)
-            yield following
-            following = again.popleft() if again else next(lines, None)
-
-    while (line := again.popleft() if again else next(lines, None)) is not None:
-        number += 1
-        if len(line) > _MOST_CELLS and '"' not in line and line.count(delimiter) > _MOST_CELLS:
-            yield number, [InputError(f"It has more than {_MOST_CELLS:,} cells.")]
-        elif '"' not in line:
-            if not line.isspace():
-                cells = line.rstrip("\r\n").split(delimiter)
-                if line[0] == " " or f"{delimiter} " in line:
-                    cells = [cell.lstrip(" ") for cell in cells]
-                yield number, cells
-        else:
-            record.clear()
-            try:
-                cells = next(
-                    csv.reader(
-                        continued(line), delimiter=delimiter, skipinitialspace=True, strict=True
-                    )
-                )
-            except csv.Error:
-                again.extendleft(reversed(record[1:]))
-                unclosed = [InputError("A quotation mark in it is not closed.")]
-                yield number, unclosed if line.count('"') % 2 else _cells(line, delimiter)
+    def fed() -> Iterator[str]:
+        while (line := again.popleft() if again else next(lines, None)) is not None:
+            taken.append(line)
+            if len(taken) > 1:
+                yield line  # It is within quotes, so it stays as it is.
+            elif len(line) > _MOST_CELLS and _is_too_large(line, delimiter):
+                raise csv.Error
             else:
+                yield "" if is_wrapping(line) else _with_quoted_lists(line, delimiter)
+
+    while True:
+        try:
+            for cells in csv.reader(fed(), delimiter=delimiter, skipinitialspace=True, strict=True):
                 yield number, cells
-                number += len(record) - 1
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            yield number, _rejected(taken[0], delimiter)
+            number += 1
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()
+
+
+def _is_too_large(line: str, delimiter: str) -> bool:
+    return len(line) > _LONGEST_ROW or ('"' not in line and line.count(delimiter) > _MOST_CELLS)
+
+
+def _rejected(line: str, delimiter: str) -> GridCells:
+    """The first line of a row that is not strictly CSV. Text after a closing quote does no harm."""
+    if _is_too_large(line, delimiter):
+        fault = f"It has more than {_MOST_CELLS:,} cells, or {_LONGEST_ROW:,} characters."
+        return [InputError(fault)]
+    if line.count('"') % 2:
+        return [InputError("A quotation mark in it is not closed.")]
+    return _cells(line, delimiter)

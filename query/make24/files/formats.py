@@ -8,7 +8,7 @@ from make24.files.columns import Wanted
 from make24.files.delimited import delimited_rows
 from make24.files.grids import OPENING_ROWS, GridRow
 from make24.files.records import is_json, json_values
-from make24.files.source import lines_of, start_of
+from make24.files.source import is_wrapping, lines_of, start_of
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -37,11 +37,11 @@ def content(
     head, opening = [], []
     for line in rest:
         head.append(line)
-        if not line.isspace():
+        if not is_wrapping(line):
             opening.append(line)
             if len(opening) == OPENING_ROWS:
                 break
     lines = chain(head, rest)
-    if is_json(opening):
-        return Records(json_values(opening, lines, wanted))
+    if is_json(opening, wanted):
+        return Records(json_values(opening, lines, wanted, notes))
     return Grid(*delimited_rows(opening, lines, wanted))

@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, starmap, takewhile
 from typing import Any, TypeAlias
 
-from make24.files.cells import Spread, cards_and_target, count_cards, is_empty, is_integer
+from make24.files.answers import wanted_columns
+from make24.files.cells import (
+    Spread,
+    cards_and_target,
+    count_cards,
+    is_empty,
+    is_integer,
+    unlabelled,
+)
 from make24.files.columns import (
     ColumnPlaces,
     FileEntry,
@@ -26,6 +34,7 @@ OPENING_ROWS = 50
 """The header must be among this many rows. With no header, the columns are judged from them."""
 
 _COMMENT = re.compile(r"#(\s|$)")
+_FIRST_NUMBER = re.compile(r"\s*[(\[（]?(\d{1,9})\s*([:：)\]）]|[-–.](?!\d)|、(?!.*、))?\s*")
 
 
 def grid_entries(rows: Iterable[GridRow], wanted: Wanted, notes: list[str]) -> Iterator[FileEntry]:
@@ -37,11 +46,11 @@ def grid_entries(rows: Iterable[GridRow], wanted: Wanted, notes: list[str]) -> I
     if header is None:
         return _headless_entries(head, rows, wanted, notes)
     names, body = _names(head[header][1]), head[header + 1 :]
-    columns = find_columns(names, wanted, body[0][1] if body else ())
+    columns = wanted_columns(names, wanted, [cells for _, cells in body])
     if wanted.answers and columns.answer is None:
         raise unknown_column(names, "answer")
     if len(names) == 1 and not wanted.keep:
-        return starmap(_loose_entry, chain(body, rows))
+        return starmap(_loose_entry, _unnumbered(body, rows, notes))
     return _entries(chain(body, rows), columns, len(names))
 
 
@@ -57,8 +66,18 @@ def header_place(head: Sequence[GridCells], wanted: Wanted) -> int | None:
     return found
 
 
+def any_header_place(head: Sequence[GridCells]) -> int | None:
+    """The fullest row of words above the data, for a header that does not name the cards."""
+    widths = []
+    for cells in head:
+        if holds_hand(cells) or any(is_integer(cell) or isinstance(cell, float) for cell in cells):
+            break
+        widths.append(sum(cell != "" for cell in cells))
+    return widths.index(max(widths)) if widths else None
+
+
 def holds_hand(cells: GridCells) -> bool:
-    counts = [count_cards(cards_and_target(cell)[0]) for cell in cells if not is_empty(cell)]
+    counts = [count_cards(cards_and_target(cell)[0]) for cell in _filled(cells)]
     return any(count > 1 for count in counts) or (len(counts) > 1 and all(counts))
 
 
@@ -93,42 +112,56 @@ def _headless_entries(
     head: list[GridRow], rest: Iterable[GridRow], wanted: Wanted, notes: list[str]
 ) -> Iterator[FileEntry]:
     """Columns go by their numbers. A note tells the user of any guess that could be wrong."""
-    filled = [[cell for cell in cells if not is_empty(cell)] for _, cells in head]
-    names = _unknown_header([cells for _, cells in head])
-    if names and not wanted.cards:
-        raise unknown_column(names, "cards")
-    rows: Iterable[GridRow] = chain(head, rest)
-    names_no_column = wanted._replace(carried=False) == Wanted()
-    if names_no_column and mostly(map(_is_loose, filled)):
-        if any(len(cells) > 4 for cells in filled):
-            notes.append("It has no header, so each number in a row is taken for a card.")
-        margin = min(_margin(cells) for _, cells in head)
-        return (_loose_entry(number, cells[margin:] or cells) for number, cells in rows)
-    if names:
-        # A header of unusual names is skipped with all above it, as any other is.
-        rows = (row for row in rows if row[0] > _number_of(names, head))
-    width = max(len(cells) for _, cells in head)
-    names = names or [str(place + 1) for place in range(width)]
-    columns = _numbered_columns(names, [cells for _, cells in head], wanted, notes)
+    samples = [cells for _, cells in head]
+    rows: Iterable[GridRow]
+    place = any_header_place(samples)
+    if place is not None and len(_filled(samples[place])) > 1:
+        names, rows = _names(samples[place]), chain(head[place + 1 :], rest)
+        if not wanted.cards:
+            raise unknown_column(names, "cards")
+    else:
+        names = [str(place + 1) for place in range(max(map(len, samples)))]
+        rows = chain(head, rest)
+    if not (wanted.cards or wanted.target or wanted.answers or wanted.keep):
+        bare = _unnumbered(head, rest, notes)
+        head = list(islice(bare, OPENING_ROWS))
+        rows, samples = chain(head, bare), [cells for _, cells in head]
+        if mostly(_is_loose(cells, wanted.digits) for cells in samples):
+            return _loose_entries(rows, samples, notes)
+    width = max(map(len, samples))
+    columns = _numbered_columns(names, samples, wanted, notes)
     if len(columns.cards) == 1:
         rows = ((number, cells[:width]) for number, cells in rows)
     return _entries(rows, columns, width)
 
 
-def _unknown_header(head: Sequence[GridCells]) -> list[str]:
-    """The last row of several words above the first that has a number."""
-    names: list[str] = []
-    for cells in head:
-        counts = [count_cards(cards_and_target(cell)[0]) for cell in cells if not is_empty(cell)]
-        if holds_hand(cells) or (len(counts) > 1 and any(map(is_integer, cells))):
-            break
-        if len(counts) > 1:
-            names = _names(cells)
-    return names
+def _loose_entries(
+    rows: Iterable[GridRow], samples: Sequence[GridCells], notes: list[str]
+) -> Iterator[FileEntry]:
+    if any(len(_filled(cells)) > 4 for cells in samples):
+        notes.append("It has no header, so each number in a row is taken for a card.")
+    margin = min(map(_margin, samples))
+    return (_loose_entry(number, cells[margin:] or cells) for number, cells in rows)
 
 
-def _number_of(names: list[str], head: list[GridRow]) -> int:
-    return next(number for number, cells in head if _names(cells) == names)
+def _unnumbered(
+    head: list[GridRow], rest: Iterable[GridRow], notes: list[str]
+) -> Iterator[GridRow]:
+    """The rows without the labels of a list. Only the counting shows that `2:` is one."""
+    lines = [" ".join(map(str, cells))[:200] for _, cells in head]
+    starts = [start for line in lines if (start := _FIRST_NUMBER.match(line))]
+    counts_up = [int(start[1]) for start in starts] == list(range(1, len(starts) + 1))
+    sizes = [len(re.findall(r"\w+", start.string)) for start in starts]
+    is_numbered = counts_up and all(start[2] for start in starts) and min(sizes, default=0) > 2
+    if is_numbered:
+        notes.append("It is taken for a numbered list: its first numbers are no cards or targets.")
+    elif counts_up and len(starts) > 1 and min(sizes) > 4:
+        notes.append("Its first numbers count up. If they are not cards, write them as 1) and 2).")
+    for number, cells in chain(head, rest):
+        if type(first := cells[0]) is str:
+            label = is_numbered and _FIRST_NUMBER.match(first)
+            cells = [first[label.end() :] if label and label[2] else unlabelled(first), *cells[1:]]
+        yield number, cells
 
 
 def _numbered_columns(
@@ -144,7 +177,9 @@ def _numbered_columns(
     free = [place for place in range(len(names)) if place not in (target, answer, *kept)]
     samples = {at: [row[at] for row in head if at < len(row) and row[at] != ""] for at in free}
     used = [place for place in free if samples[place]]
-    hands = [at for at in used if mostly(count_cards(cell) > 1 for cell in samples[at])]
+    hands = [
+        at for at in used if mostly(count_cards(cell, wanted.digits) > 1 for cell in samples[at])
+    ]
     if not hands and used and (wanted.target or wanted.answer):
         return ColumnPlaces(tuple(used), target, answer, (), kept, names)
     if len(hands) != 1:
@@ -164,9 +199,14 @@ def mostly(truths: Iterable[bool]) -> bool:
     return 2 * sum(votes) >= len(votes)
 
 
-def _is_loose(cells: GridCells) -> bool:
+def _is_loose(cells: GridCells, digits: int) -> bool:
     """Whether the row is a hand and nothing else, in one cell or in a cell for each card."""
-    return len(cells) < 2 or all(count_cards(cards_and_target(cell)[0]) == 1 for cell in cells)
+    counts = [count_cards(cards_and_target(cell)[0], digits) for cell in _filled(cells)]
+    return len(counts) < 2 or all(count == 1 for count in counts)
+
+
+def _filled(cells: GridCells) -> GridCells:
+    return [cell for cell in cells if not is_empty(cell)]
 
 
 def _margin(cells: GridCells) -> int:

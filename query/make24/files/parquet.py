@@ -7,7 +7,9 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from make24.files.columns import FileEntry, Wanted, find_columns, unknown_column
+from make24.files.answers import wanted_columns
+from make24.files.columns import FileEntry, Wanted, unknown_column
+from make24.files.grids import OPENING_ROWS
 from make24_engine.errors import InputError
 
 _BATCH_ROWS = 20_000
@@ -22,12 +24,12 @@ def parquet_entries(stream: IO[bytes], wanted: Wanted) -> Iterator[FileEntry]:
 
 
 def _entries(file: Any, wanted: Wanted) -> Iterator[FileEntry]:
-    first = next(file.iter_batches(1), None)
+    first = next(file.iter_batches(OPENING_ROWS), None)
     if first is None:
         return
     sample = _flattened(first)
     names = sample.column_names
-    columns = find_columns(names, wanted, [column[0].as_py() for column in sample.columns])
+    columns = wanted_columns(names, wanted, [list(row.values()) for row in sample.to_pylist()])
     if wanted.answers and columns.answer is None:
         raise unknown_column(names, "answer")
     rules = [place for _, place in columns.rules]

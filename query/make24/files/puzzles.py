@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from itertools import chain, islice, starmap
 from typing import IO, Any, NamedTuple, Unpack
 
+from make24.files.answers import answers_in
 from make24.files.cells import (
-    answers_in,
     cards_and_target,
     cards_in,
     carried_rules,
@@ -20,7 +20,7 @@ from make24.files.columns import (
     FileFlags,
     NoSuchColumnError,
     Wanted,
-    rival_answers,
+    listed,
 )
 from make24.files.delimited import as_typed
 from make24.files.formats import Grid, content
@@ -60,7 +60,7 @@ class PuzzleFile:
     `target` is for the rows that have none, and `assumed` if the user did not give it. If it is
     None, those rows stand for any target. `answers` asks for the column of answers, `keep` for
     other columns, and `carried` for the rules that an export's rows carry. The file need not have
-    the columns of the flags that are `optional`.
+    the columns of the flags that are `optional`. A hand of so many `digits` may run them together.
     """
 
     def __init__(
@@ -74,6 +74,7 @@ class PuzzleFile:
         answer_column: str | None = None,
         keep: Sequence[str] = (),
         carried: bool = False,
+        digits: int = 0,
         **flags: Unpack[FileFlags],
     ) -> None:
         self.name = "standard input" if file == STANDARD_INPUT else str(file)
@@ -82,19 +83,20 @@ class PuzzleFile:
         self.lacks: set[str] = set()
         """Those of the optional flags whose columns it does not have."""
         self.count = 0
-        self.chosen: dict[str, str] = {}
-        """The columns of the `cards`, `target` and `answer`, once a batch is read."""
+        self.answer_columns: list[str] = []
+        """Those that answers were taken from: several, if records differ in their keys."""
         self.target = target
         self._file = file
         self._encoding = flags.get("encoding")
         named = flags.get("cards_column"), flags.get("target_column"), answer_column
-        self._wanted = Wanted(*named, answers or bool(answer_column), tuple(keep), carried)
+        self._wanted = Wanted(*named, answers or bool(answer_column), tuple(keep), carried, digits)
         self._optional = optional
         self._faces = flags.get("faces")
         self._is_assumed = assumed
         self._has_targets = False
         self._rows_without_target = 0
-        self._notes_told = 0
+        self._notes_told: set[str] = set()
+        self._columns = _NO_COLUMNS[0]
         self._unread: dict[str, None] = {}
         require_faces(self._faces)
         require_encoding(self._encoding)
@@ -136,8 +138,10 @@ class PuzzleFile:
         self._tell(notes)
 
     def _tell(self, notes: list[str]) -> None:
-        self.notes += [f"{self.name}: {note}" for note in notes[self._notes_told :]]
-        self._notes_told = len(notes)
+        for note in notes:
+            if note not in self._notes_told:
+                self._notes_told.add(note)
+                self.notes.append(f"{self.name}: {note}")
 
     def _opening(
         self, stream: IO[bytes], notes: list[str]
@@ -168,7 +172,8 @@ class PuzzleFile:
 
     def _row(self, number: int, hand: object, goal: object, reply: object, rest: Any) -> PuzzleRow:
         columns, cells = rest or _NO_COLUMNS
-        if columns.names and not self.chosen:
+        if columns is not self._columns:
+            self._columns = columns
             self._describe(columns)
         if columns.kept:
             kept = tuple(cells[at] for at in columns.kept)
@@ -180,7 +185,7 @@ class PuzzleFile:
             cards, target = usual_cards(hand), target_in(goal)
             if cards is None:
                 hand, beside = cards_and_target(hand)
-                cards, other = cards_in(hand, self._faces), target_in(beside)
+                cards, other = cards_in(hand, self._faces, self._wanted.digits), target_in(beside)
                 if None not in (target, other) and target != other:
                     raise InputError(f"Its target is both {other} and {target}.")
                 if other is not None:
@@ -203,23 +208,16 @@ class PuzzleFile:
         return PuzzleRow(number, cards, target, None, answers, kept, rules)
 
     def _describe(self, columns: ColumnPlaces) -> None:
-        names = columns.names
-        self.chosen["cards"] = ",".join(names[at] for at in columns.cards)
-        for role, place in ("target", columns.target), ("answer", columns.answer):
-            if place is not None:
-                self.chosen[role] = names[place]
-        if (
-            "answer" in self.chosen
-            and not self._wanted.answer
-            and (rivals := rival_answers(columns))
-        ):
-            self.notes.append(
-                f"{self.name}: The answers are taken from its column {self.chosen['answer']!r}. "
-                f"For {' or '.join(map(repr, rivals))}, give --answer-column."
-            )
+        if columns.answer is not None:
+            name = columns.names[columns.answer]
+            if name not in self.answer_columns:
+                self.answer_columns.append(name)
+            if columns.passed_over:
+                others = listed(columns.passed_over)
+                self._tell([f"Its column {name!r} is graded. For {others}, give --answer-column."])
         if columns.rules:
-            listed = ", ".join(name for name, _ in columns.rules)
-            self.notes.append(f"{self.name}: The rules are taken from its columns {listed}.")
+            rules = ", ".join(name for name, _ in columns.rules)
+            self._tell([f"The rules are taken from its columns {rules}."])
 
 
 @contextmanager

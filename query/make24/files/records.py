@@ -1,30 +1,43 @@
 """Records: JSON, JSON Lines, and the mappings that a trainer hands to a reward function."""
 
-import io
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeAlias, TypeGuard
 
-from make24.files.cells import cards_and_target, cards_in, count_cards, is_empty, target_in
+from make24.files.answers import wanted_columns
+from make24.files.cells import (
+    cards_and_target,
+    cards_in,
+    count_cards,
+    is_empty,
+    is_integer,
+    target_in,
+)
 from make24.files.columns import (
     ColumnPlaces,
     FileEntry,
+    UnclearColumnError,
     Wanted,
     broken_entry,
     find_columns,
     names_cards,
     unknown_column,
 )
-from make24.files.source import check_size
+from make24.files.grids import OPENING_ROWS, mostly
+from make24.files.source import is_wrapping, joined
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_CARDS, Hand
 
+_Path: TypeAlias = tuple[str, ...]
+_Shape: TypeAlias = ColumnPlaces | InputError
+"""The columns of the records that have one set of keys, or why they have none."""
+
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
-_BETWEEN_INDENTED_OBJECTS = re.compile(r"^\}\s+^\{", re.MULTILINE)
-_OPENING_LINES = 20
+_NOT_SPACE = re.compile(r"\S")
 _MAX_DEPTH = 4
 _ENOUGH_RECORDS = 5000
 _decode = json.JSONDecoder().raw_decode
@@ -40,37 +53,29 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     """
     fields = _flattened(record)
     cells = list(fields.values())
-    _, cards, target, *_ = find_columns(list(fields), Wanted(), cells).entry(1, cells)
+    _, cards, target, *_ = find_columns(list(fields), Wanted(), [cells]).entry(1, cells)
     cards, beside = cards_and_target(cards)
     hand = () if is_empty(cards) else cards_in(cards)
     return hand, target_in(beside if target is None else target)
 
 
-def is_json(opening: Sequence[str]) -> bool:
+def is_json(opening: Sequence[str], wanted: Wanted) -> bool:
     """Lines like `[3, 3, 8, 8]` are left to be read as plain ones."""
-    start = "".join(line[:100] if len(line) > 10_000 else line for line in opening[:2])
-    return bool(_OPENING.match(start)) or any(map(_is_object, opening[1:2]))
+    start = "".join(line[:100] for line in opening[:2])
+    lists_digits = wanted.digits and re.match(rf"\s*\[\s*\d{{{wanted.digits}}},", start)
+    return bool(_OPENING.match(start) or lists_digits) or any(map(_is_object, opening[1:2]))
 
 
 def json_values(
-    opening: Sequence[str], lines: Iterable[str], wanted: Wanted
+    opening: Sequence[str], lines: Iterable[str], wanted: Wanted, notes: list[str]
 ) -> Iterator[tuple[int, object]]:
-    """From one document, or from a value on each line, of which even the first may be broken."""
-    line_by_line = any(map(_is_object, opening[1:_OPENING_LINES])) and opening[0].strip()[0] != "["
-    if len(opening) > 1 and (
-        _is_value(opening[0]) or (line_by_line and opening[0].strip()[-1] not in "[{,")
-    ):
+    """From a value on each line, of which even the first may be broken, or else from documents."""
+    # No line of a JSON string can be taken for wrapping, as its line breaks are escaped.
+    lines = ("\n" if is_wrapping(line) else line for line in lines)
+    if len(opening) > 1 and (_is_value(opening[0]) or mostly(map(_is_object, opening))):
         return _line_values(lines)
-    chunks, size = [], 0
-    for chunk in iter(lambda: "".join(islice(lines, 10_000)), ""):
-        chunks.append(chunk)
-        check_size(size := size + len(chunk))
-    try:
-        items = _items(_document("".join(chunks)), wanted)
-    except InputError:
-        if not line_by_line:
-            raise
-        return _line_values(io.StringIO("".join(chunks), newline=""))
+    documents = _documents(joined(lines))
+    items = chain.from_iterable(_items(document, wanted, notes) for document in documents)
     return enumerate(chain.from_iterable(map(_ungrouped, items)), 1)
 
 
@@ -97,67 +102,93 @@ def _value(text: str) -> object:
 
 def _line_values(lines: Iterable[str]) -> Iterator[tuple[int, object]]:
     for number, line in enumerate(lines, 1):
-        # Files that were joined end to end each bring their byte-order mark.
-        if text := line.strip().lstrip("\ufeff"):
+        if text := line.strip():
             value = _value(text)
             for item in [value] if type(value) is dict else _ungrouped(value):
                 yield number, item
 
 
-def _document(text: str) -> object:
-    if text.startswith("{") and _BETWEEN_INDENTED_OBJECTS.search(text):
-        text = "[" + _BETWEEN_INDENTED_OBJECTS.sub("},\n{", text) + "]"  # As jq prints them.
+def _documents(text: str) -> list[object]:
+    """One, or several end to end, as jq prints them."""
+    documents, end = [], 0
     try:
-        return json.loads(text)
+        while start := _NOT_SPACE.search(text, end):
+            document, end = _decode(text, start.start())
+            documents.append(document)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise InputError(f"Its JSON is broken at {place}: {error.msg}.") from None
     except (ValueError, RecursionError):
         raise InputError("Its JSON holds a value that is too large or too deep.") from None
+    return documents
 
 
-def _items(document: Any, wanted: Wanted) -> Sequence[object]:
-    """The rows of an array, of an object that wraps one, or of an object of columns."""
+def _items(document: Any, wanted: Wanted, notes: list[str]) -> Sequence[object]:
+    """The rows of an array or of an object. Several lists of puzzles are read as one."""
     if isinstance(document, list):
-        is_hand = document and all(count_cards(item) == 1 for item in document[: MAX_CARDS + 1])
-        is_puzzle = cards_and_target(document)[1] is not None
-        return (
-            [document] if is_puzzle or (is_hand and not isinstance(document[0], list)) else document
-        )
+        counts = {count_cards(item, wanted.digits) for item in document[: MAX_CARDS + 1]}
+        is_hand = counts == {1} and not isinstance(document[0], list)
+        return [document] if is_hand or cards_and_target(document)[1] is not None else document
     if not isinstance(document, dict):
         return [document]
-    if {"columns", "data"} <= document.keys():
+    groups = _groups(document, wanted)
+    if len(groups) == 1:
+        return next(iter(groups.values()))
+    if groups:
+        return _with_group_column(groups, notes)
+    if names_cards(list(_flattened(document)), wanted):
+        return [document]
+    # The error that is to come should list the columns of the rows, not those of the wrapper.
+    return next(filter(_is_array_of_objects, document.values()), [document])
+
+
+def _groups(value: object, wanted: Wanted, path: _Path = ()) -> dict[_Path, Sequence[object]]:
+    """The lists of puzzles within a value, by the keys that lead to them."""
+    if _is_array_of_objects(value):
+        return {path: value} if names_cards(list(_flattened(value[0])), wanted) else {}
+    if not isinstance(value, dict) or len(path) > _MAX_DEPTH:
+        return {}
+    if {"columns", "data"} <= value.keys():
         with suppress(TypeError, ValueError):
-            return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
-    if _is_keyed_by_hand(document):
-        return [{"cards": hand} | _beside_hand(value) for hand, value in document.items()]
-    arrays = {
-        name: _items(value, wanted)
-        for name, value in document.items()
-        if _is_array_of_objects(value) or _is_keyed_by_hand(value)
-    }
-    for name, value in document.items():
-        if name not in arrays and names_cards([name], wanted):
-            hands = _column(value)
-            return _transposed(document, len(hands)) if _holds_hands(hands) else [document]
-    holding = [rows for rows in arrays.values() if names_cards(list(_flattened(rows[0])), wanted)]  # type: ignore[arg-type]
-    found = holding or list(arrays.values())
-    if len(holding) > 1:
-        raise InputError(f"It has several lists of puzzles ({', '.join(arrays)}). Save each alone.")
+            return {path: [dict(zip(value["columns"], row, strict=True)) for row in value["data"]]}
+    if _is_keyed_by_hand(value, wanted):
+        return {path: [{"cards": hand} | _beside_hand(rest) for hand, rest in value.items()]}
+    groups: dict[_Path, Sequence[object]] = {}
+    for name, inner in value.items():
+        found = _groups(inner, wanted, (*path, name))
+        if not found and names_cards([name], wanted) and not _is_array_of_objects(inner):
+            hands = _column(inner)
+            is_table = _holds_hands(hands, wanted.digits)
+            return {path: _transposed(value, len(hands))} if is_table else {}
+        groups |= found
     # The wrapper may give one target for all.
     shared = {
-        name: value
-        for name, value in document.items()
-        if name.lower() == "target" and count_cards(value) == 1
+        name: cell for name, cell in value.items() if name.lower() == "target" and is_integer(cell)
     }
-    if not found:
-        return [document]
-    return [shared | row if isinstance(row, dict) else row for row in found[0]]
+    return {
+        where: [shared | row if isinstance(row, dict) else row for row in rows] if shared else rows
+        for where, rows in groups.items()
+    }
 
 
-def _is_keyed_by_hand(value: object) -> bool:
-    keys = list(islice(value, _OPENING_LINES)) if isinstance(value, dict) else []
-    return 2 * sum(count_cards(cards_and_target(key)[0]) > 1 for key in keys) > len(keys)
+def _with_group_column(groups: dict[_Path, Sequence[object]], notes: list[str]) -> list[object]:
+    """A group is named by its keys, but for those that all have, such as `results`."""
+    common = set.intersection(*map(set, groups))
+    records = [
+        (".".join(key for key in path if key not in common) or ".".join(path), record)
+        for path, rows in groups.items()
+        for record in (row if isinstance(row, dict) else {"cards": row} for row in rows)
+    ]
+    column = "group"
+    while any(column in record for _, record in records):
+        column = f"_{column}"
+    notes.append(f"Its {len(groups)} lists are read as one. The column {column!r} names each.")
+    return [record | {column: group} for group, record in records]
+
+
+def _is_keyed_by_hand(value: dict[str, object], wanted: Wanted) -> bool:
+    cards = [cards_and_target(key)[0] for key in islice(value, OPENING_ROWS)]
+    return 2 * sum(count_cards(each, wanted.digits) > 1 for each in cards) > len(cards)
 
 
 def _beside_hand(value: object) -> dict[str, object]:
@@ -167,7 +198,7 @@ def _beside_hand(value: object) -> dict[str, object]:
     return {"value": value} if isinstance(value, int) else {"answer": value}
 
 
-def _is_array_of_objects(value: object) -> bool:
+def _is_array_of_objects(value: object) -> TypeGuard[list[Any]]:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
@@ -185,46 +216,66 @@ def _column(value: object) -> list[object]:
     return value if isinstance(value, list) else []
 
 
-def _holds_hands(column: list[object]) -> bool:
+def _holds_hands(column: list[object], digits: int = 0) -> bool:
     """True for a list of hands, and false for the cards of one, with or without its target."""
     return cards_and_target(column)[1] is None and any(
-        isinstance(cell, list) or (isinstance(cell, str) and re.search(r"\w[ ,]+\w", cell))
+        isinstance(cell, list)
+        or (isinstance(cell, str) and re.search(r"\w[ ,]+\w", cell))
+        or (digits and count_cards(cell, digits) > 1)
         for cell in column[: MAX_CARDS + 1]
     )
 
 
-def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iterator[FileEntry]:
+def record_entries(values: Iterator[tuple[int, object]], wanted: Wanted) -> Iterator[FileEntry]:
     """Records may differ in their keys, so the columns are found for each set of keys."""
-    shapes: dict[tuple[str, ...], ColumnPlaces | InputError] = {}
-    for count, (number, value) in enumerate(values):
-        if count == _ENOUGH_RECORDS:
-            _require_columns(shapes, wanted)
+    head = list(islice(values, _ENOUGH_RECORDS))
+    samples: dict[_Path, list[list[object]]] = defaultdict(list)
+    for fields in (_flattened(value) for _, value in head if type(value) is dict):
+        samples[tuple(fields)].append(list(fields.values()))
+    found = {names: _shape(names, wanted, rows[:OPENING_ROWS]) for names, rows in samples.items()}
+    doubted = {name for shape in found.values() for name in _doubted(shape)}
+    shapes = {names: _unless_doubted(shape, doubted) for names, shape in found.items()}
+    _require_columns(shapes, wanted)
+    for number, value in chain(head, values):
         if type(value) is not dict:
             yield number, value, None, None, ()
             continue
         fields = _flattened(value) if dict in map(type, value.values()) else value
         names, cells = tuple(fields), list(fields.values())
         if (columns := shapes.get(names)) is None:
-            columns = shapes[names] = _columns_or_error(names, wanted, cells)
+            columns = shapes[names] = _unless_doubted(_shape(names, wanted, [cells]), doubted)
         if isinstance(columns, InputError):
             yield broken_entry(number, columns)
         else:
             yield columns.entry(number, cells)
-    _require_columns(shapes, wanted)
 
 
-def _columns_or_error(
-    names: Sequence[str], wanted: Wanted, cells: Sequence[object]
-) -> ColumnPlaces | InputError:
+def _shape(names: _Path, wanted: Wanted, samples: Sequence[Sequence[object]]) -> _Shape:
     try:
-        return find_columns(names, wanted, cells)
+        return wanted_columns(names, wanted, samples)
     except InputError as error:
         return error
 
 
-def _require_columns(
-    shapes: Mapping[tuple[str, ...], ColumnPlaces | InputError], wanted: Wanted
-) -> None:
+def _doubted(shape: _Shape) -> Sequence[str]:
+    if isinstance(shape, UnclearColumnError):
+        return shape.choices
+    return () if isinstance(shape, InputError) else shape.passed_over
+
+
+def _unless_doubted(shape: _Shape, doubted: set[str]) -> _Shape:
+    """Where a record lacks the model's reply, the reference answer must not take its place."""
+    if isinstance(shape, InputError) or shape.answer is None:
+        return shape
+    if (name := shape.names[shape.answer]) in doubted:
+        return InputError(
+            f"It has only {name!r} to grade, where other rows have another column of answers. "
+            "Give --answer-column."
+        )
+    return shape
+
+
+def _require_columns(shapes: Mapping[_Path, _Shape], wanted: Wanted) -> None:
     """Refuse the file if every record lacks a column. If only some do, those are bad rows."""
     found = [columns for columns in shapes.values() if isinstance(columns, ColumnPlaces)]
     errors = [error for error in shapes.values() if isinstance(error, InputError)]

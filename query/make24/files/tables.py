@@ -9,16 +9,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from make24.files.cells import cards_and_target, count_cards, is_empty, is_integer, unwrapped
-from make24.files.columns import Wanted
+from make24.files.cells import cards_and_target, count_cards, is_empty, unwrapped
+from make24.files.columns import Wanted, names_cards
 from make24.files.formats import Grid, content
 from make24.files.grids import (
     OPENING_ROWS,
     GridCells,
     GridRow,
+    any_header_place,
     has_content,
     header_place,
-    holds_hand,
 )
 from make24.files.source import opened
 from make24_engine.errors import InputError
@@ -27,10 +27,14 @@ _BATCH_ROWS = 50_000
 _DAY = r"[12]\d{3}-[01]\d-[0-3]\d"
 _MOMENTS = {_DAY: pa.date32(), rf"{_DAY}[ T]\d\d:\d\d(:\d\d(\.\d{{1,6}})?)?": pa.timestamp("us")}
 _WHOLE = r"-?(0|[1-9]\d*)"
+_DECIMAL = rf"{_WHOLE}(\.\d+)?([eE][-+]?\d+)?"
+_GAP = r"(?i)[-–—?]+|#?n/?a|nan|null|none|\\n"
+_SPACES = " '’\xa0\u202f"
+_LIKE_A_NUMBER = rf"[-+−(]?\p{{Sc}}? ?\p{{Nd}}+([.,{_SPACES}]\d{{3}})*([.,]\d+)? ?[%)\p{{Sc}}]?"
 _MAYBE_THOUSANDS = r"0|-?[1-9]\d{0,2}(\.\d{3})?"
 _TYPES = {
     _WHOLE: pa.int64(),
-    rf"{_WHOLE}(\.\d+)?([eE][-+]?\d+)?": pa.float64(),
+    _DECIMAL: pa.float64(),
     "(?i)true|false": pa.bool_(),
     **_MOMENTS,
 }
@@ -45,41 +49,77 @@ def table_of(path: Path, encoding: str | None, notes: list[str]) -> pa.Table | N
                 return None
             if isinstance(found, Grid):
                 batches, types = _grid_batches(found.rows), _TYPES
+                # Between semicolons, a comma is as likely to be a decimal one.
+                marks = _SPACES if found.delimiter == ";" else f",{_SPACES}"
             else:
-                batches, types = _record_batches(found.values), _MOMENTS
+                batches, types, marks = _record_batches(found.values), _MOMENTS, _SPACES
             table = pa.concat_tables(list(batches), promote_options="permissive")
     except (InputError, pa.ArrowException) as error:
         raise InputError(f"Cannot attach {path}: {error}") from None
     if not table.num_columns:
         raise InputError(f"Cannot attach {path}: It is empty.")
-    own += [
-        f"In {name!r}, a point as in 2.000 was read as a decimal point, not as marking thousands."
-        for name, column in zip(table.column_names, table.columns, strict=True)
-        if _all_match(column, _MAYBE_THOUSANDS) and not _all_match(column, _WHOLE)
-    ]
+    columns = []
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        is_text = column.type == pa.string()
+        columns.append(_typed(name, column, types, marks, own) if is_text else column)
     notes += [f"{path.name}: {note}" for note in own]
-    return pa.table([_typed(column, types) for column in table.columns], table.column_names)
+    return pa.table(columns, table.column_names)
 
 
-def _all_match(column: Any, pattern: str) -> bool:
-    is_text = column.type == pa.string()
-    return bool(is_text and pc.all(pc.match_substring_regex(column, f"^({pattern})$")).as_py())
+def _typed(name: str, text: Any, types: dict[str, Any], marks: str, notes: list[str]) -> Any:
+    """A gap becomes NULL, and `marks` may part thousands. Numbers that stay text get a note."""
+    is_cards = names_cards([name], Wanted())
+    gaps = _matching(text, _GAP)
+    cells = filled = pc.if_else(gaps, None, text)
+    parted = _matching(text, rf"-?[1-9]\d{{0,2}}([{marks}]\d{{3}})+(\.\d+)?")
+    if not is_cards:
+        cells = pc.if_else(parted, pc.replace_substring_regex(text, f"[{marks}]", ""), filled)
+    if (typed := _cast(cells, types)) is not None:
+        if gap := _first(text, gaps):
+            notes.append(f"In {name!r}, {gap!r} is read as NULL.")
+        if number := _first(text, parted):
+            notes.append(f"In {name!r}, {number!r} is read as one number, in thousands.")
+        if _all_match(cells, _MAYBE_THOUSANDS) and not _all_match(cells, _WHOLE):
+            notes.append(
+                f"In {name!r}, a point as in 2.000 was read as a decimal point, not as marking "
+                "thousands."
+            )
+        return typed
+    if not is_cards and (pc.mean(_matching(filled, _LIKE_A_NUMBER)).as_py() or 0) >= 0.5:
+        odd = _first(text, pc.invert(_matching(text, _DECIMAL))) or _first(text, pc.is_valid(text))
+        notes.append(f"{name!r} is text, as its cell {odd[:40]!r} is. So it sorts 900 after 1300.")
+    return text
 
 
-def _typed(column: Any, types: dict[str, Any]) -> Any:
+def _cast(cells: Any, types: dict[str, Any]) -> Any:
     for pattern, kind in types.items():
-        if _all_match(column, pattern):
+        if _all_match(cells, pattern):
             try:
-                return column.cast(kind)
+                return cells.cast(kind)
             except pa.ArrowInvalid:
                 break  # A number too large to hold exactly, or a date such as 30 February.
-    return column
+    return None
+
+
+def _matching(cells: Any, pattern: str) -> Any:
+    return pc.match_substring_regex(cells, f"^({pattern})$")
+
+
+def _all_match(cells: Any, pattern: str) -> bool:
+    return bool(pc.all(_matching(cells, pattern)).as_py())
+
+
+def _first(cells: Any, chosen: Any) -> str:
+    place = pc.index(chosen, True).as_py()
+    return "" if place < 0 else cells[place].as_py()
 
 
 def _grid_batches(rows: Iterable[GridRow]) -> Iterator[pa.Table]:
     rows = (row for row in rows if has_content(row[1]))
     head = list(islice(rows, OPENING_ROWS))
-    header = _header_place([cells for _, cells in head])
+    samples = [cells for _, cells in head]
+    if (header := header_place(samples, Wanted())) is None:
+        header = any_header_place(samples)
     names = [] if header is None else [str(cell).strip() for cell in head[header][1]]
     rows = chain(head[0 if header is None else header + 1 :], rows)
     if header is None and all(len(cells) == 1 for _, cells in head):
@@ -95,22 +135,6 @@ def _grid_batches(rows: Iterable[GridRow]) -> Iterator[pa.Table]:
     ]:
         columns = [pa.array(map(_text, column), pa.string()) for column in zip_longest(*batch)]
         yield pa.table(columns, _unique(names, len(columns)))
-
-
-def _header_place(head: Sequence[GridCells]) -> int | None:
-    """The row that names the cards, or else the fullest row of words above the data."""
-    if (place := header_place(head, Wanted())) is not None:
-        return place
-    widths = []
-    for cells in head:
-        if (
-            holds_hand(cells)
-            or any(map(is_integer, cells))
-            or any(isinstance(cell, float) for cell in cells)
-        ):
-            break
-        widths.append(sum(cell != "" for cell in cells))
-    return widths.index(max(widths)) if widths else None
 
 
 def _checked(number: int, cells: GridCells, width: int) -> GridCells:

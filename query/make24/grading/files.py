@@ -68,6 +68,8 @@ class FileVerdict:
     """With `keep`, the cells of those columns for each of `rows`."""
     groups: tuple[Marks, ...] = ()
     """With `by` or `pass_at`, in the order in which the file first has them."""
+    answer_column: str = ""
+    """The column that was graded. If the rows differ in that, their columns with commas between."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,6 +166,7 @@ def check_file(
         notes=tuple(grader.file.notes),
         kept=tuple(each.kept for each in graded) if grader.tabulation.keep else (),
         groups=tuple(grader.groups()),
+        answer_column=",".join(grader.file.answer_columns),
     )
 
 

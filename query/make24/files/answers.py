@@ -1,0 +1,156 @@
+"""Which column holds the answers to grade, and the samples in one of its cells.
+
+A file often has a reference answer beside the model's, and to grade that would give full marks.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
+
+from make24.files.cells import answer_in, is_empty, is_integer, unprinted
+from make24.files.columns import ColumnPlaces, Wanted, find_columns, key_of, listed, unknown_column
+from make24_engine.errors import InputError
+from make24_engine.game.cards import Hand
+from make24_engine.game.rules import FIRST_RULES
+
+# All are singular, and stand for their plurals too.
+_REPLY = (
+    *("resp", "completion", "response", "output", "choice", "generation", "generatedtext"),
+    *("prediction", "reply", "modeloutput", "modelresponse", "回答"),
+)
+_ANSWER = ("answer", "答案", "算式", "解答")
+_SOLUTION = ("expression", "formula", "equation", "solution")
+_NO_ANSWER = (
+    *("prompt", "question", "instruction", "problem", "message", "comment", "note", "id", "name"),
+    *("pupil", "student", "model", "split", "group", "source", "level", "op"),
+)
+_REFERENCE = re.compile(
+    r"^doc\.|reward_model\.|extra_info\.|truth|gold|reference|expected|correct|(?<![a-z])key$"
+)
+_TEXT_IN_SAMPLE = ("message", "text", "content", *_REPLY, *_ANSWER, *_SOLUTION)
+# Between bare digits, - and / are as likely to be in a date or a model's name.
+_ARITHMETIC = re.compile(
+    r"[\d)] ?[+*×÷] ?[\d(]|\d [-/x] \d|\) ?[-/x] ?[\d(]|\d ?[-/x] ?\(|<answer>|\\boxed|o solution"
+)
+_NUMBER_OR_TRUTH = re.compile(r"[-+\d.,:e ]+|true|false", re.IGNORECASE)
+_DEEPEST_SAMPLE = 10
+
+
+class _Kind(Enum):
+    REPLY = auto()
+    """Named as a model's."""
+    ANSWER = auto()
+    """A pupil's or a model's, unless another column is."""
+    REFERENCE = auto()
+    ATTEMPT = auto()
+    """Of no usual name, but it looks like answers."""
+    TEXT = auto()
+    """It could be anything, even a very bad model's replies."""
+
+
+def wanted_columns(
+    names: Sequence[str], wanted: Wanted, samples: Sequence[Sequence[object]]
+) -> ColumnPlaces:
+    """`find_columns`, with the answers if they are wanted and some column could hold them.
+
+    >>> columns = wanted_columns(["doc.nums", "doc.completion", "resps"], Wanted(answers=True), [])
+    >>> columns.answer, columns.passed_over
+    (2, ('doc.completion',))
+    """
+    columns = find_columns(names, wanted, samples)
+    if not wanted.answers or columns.answer is not None:
+        return columns
+    is_export = {"prompt", *FIRST_RULES} <= set(names)
+    places: dict[_Kind | None, list[int]] = defaultdict(list)
+    for at, name in enumerate(names):
+        cells = [row[at] for row in samples if at < len(row) and not is_empty(row[at])]
+        # The completions in a chat export are its own solutions.
+        kind = _Kind.REFERENCE if is_export and name == "completion" else _kind(name, cells)
+        if name and at not in (*columns.cards, columns.target):
+            places[kind].append(at)
+    replies, answers, references, attempts, texts = (places[kind] for kind in _Kind)
+    if replies:
+        choices = replies
+    elif answers:
+        exported = [at for at in references if names[at] == "completion"]
+        choices = answers + attempts + exported
+    elif references or attempts:
+        choices = references + attempts + texts
+    else:
+        return columns
+    if len(choices) > 1:
+        raise unknown_column([names[at] for at in sorted(choices)], "answer")
+    passed_over = (names[at] for at in answers + references + attempts if at not in choices)
+    return columns._replace(answer=choices[0], passed_over=tuple(passed_over))
+
+
+def _kind(name: str, cells: Sequence[object]) -> _Kind | None:
+    path = re.sub(r"(\.(message|content|text))+$", "", name.lower())
+    key = _singular(path.rpartition(".")[2])
+    last_word = _singular(re.split(r"[\s_.-]", path)[-1])
+    is_reference = bool(_REFERENCE.search(path))
+    if key in _SOLUTION or (is_reference and key in (*_REPLY, *_ANSWER)):
+        return _Kind.REFERENCE
+    if key == "output" and cells and all(map(is_integer, cells)):
+        return None  # A target.
+    if key in _REPLY:
+        return _Kind.REPLY
+    if key in _ANSWER:
+        return _Kind.ANSWER
+    texts = [text for text in map(str, cells) if not _NUMBER_OR_TRUTH.fullmatch(text)]
+    if last_word in _NO_ANSWER:
+        return None
+    is_named_so = bool(texts) and last_word in (*_REPLY, *_ANSWER, *_SOLUTION)
+    if is_named_so or any(_ARITHMETIC.search(str(cell)) for cell in cells):
+        return _Kind.REFERENCE if is_reference else _Kind.ATTEMPT
+    return _Kind.TEXT if texts and not is_reference else None
+
+
+def _singular(name: str) -> str:
+    return key_of(name).removesuffix("s")
+
+
+def answers_in(cell: object, cards: Hand) -> tuple[object, ...]:
+    """Each is text, or chat messages.
+
+    >>> answers_in([["4*6"], {"text": "6*4"}], (4, 6)), answers_in("['4*6', '6*4']", (4, 6))
+    (('4*6', '6*4'), ('4*6', '6*4'))
+    """
+    cell = unprinted(cell)
+    if isinstance(cell, list | dict):
+        return tuple(_samples(cell, 0)) or ("",)
+    return (answer_in(cell, cards),)
+
+
+def _samples(value: object, depth: int) -> Iterator[object]:
+    if depth > _DEEPEST_SAMPLE:
+        raise InputError("Its answers are nested too deeply.")
+    if isinstance(value, str) or _has(value, "role"):
+        yield value
+    elif isinstance(value, Mapping):
+        yield from _samples(_text_field(value), depth + 1)
+    elif not isinstance(value, list):
+        yield answer_in(value, ())
+    elif any(_has(item, "role") for item in value):
+        yield value
+    elif any(_has(item, "type") and item["type"] == "text" for item in value):
+        yield {"content": value}  # The parts of one message.
+    else:
+        for item in value:
+            yield from _samples(item, depth + 1)
+
+
+def _has(value: object, field: str) -> bool:
+    return isinstance(value, Mapping) and field in value
+
+
+def _text_field(sample: Mapping[str, object]) -> object:
+    fields = {_singular(name): value for name, value in sample.items()}
+    for name in _TEXT_IN_SAMPLE:
+        if name in fields:
+            return fields[name]
+    attempts = [value for value in sample.values() if _ARITHMETIC.search(str(value))]
+    if len(sample) > 1 and len(attempts) != 1:
+        raise InputError(f"It is not clear which of {listed(list(sample))} holds its answer.")
+    return next(iter(attempts or sample.values()), None)

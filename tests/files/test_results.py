@@ -1,0 +1,163 @@
+"""Files of a model's results: the model's column is graded, a sample at a time."""
+
+import json
+
+import pandas as pd
+import pytest
+
+import make24
+from commands import run, run_json
+
+RIGHT, WRONG = "correct", "wrong_value"
+KEY = [{"role": "assistant", "content": "<answer>6*4</answer>"}]
+PUZZLE = {"numbers": [4, 6], "target": 24}
+EXPORTED = {"prompt": "Like (1 + 2) / 3", "completion": KEY, **PUZZLE}
+EXPORTED |= {"ops": "+-*/", "whole": False, "subsets": False}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Text as it is, or records as JSON Lines."""
+
+    def saved(*records):
+        lines = (each if isinstance(each, str) else json.dumps(each) for each in records)
+        (tmp_path / "results").write_text("\n".join(lines), encoding="utf-8")
+        return tmp_path / "results"
+
+    return saved
+
+
+def reasons(file, **options):
+    return [row.problem or row.verdict.reason for row in make24.check_file(file, **options).rows]
+
+
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize(
+    ("record", "column"),
+    [
+        ({"doc": PUZZLE | {"completion": KEY}, "resps": [["4+6"]]}, "resps"),
+        ({"doc": PUZZLE | {"response": "6*4"}, "outputs": [{"text": "4+6"}]}, "outputs"),
+        (EXPORTED | {"response": "4+6"}, "response"),
+        (PUZZLE | {"answer": "6*4", "prediction": "4+6"}, "prediction"),
+        (PUZZLE | {"answer": "6*4", "output": "4+6"}, "output"),
+        (PUZZLE | {"答案": "6*4", "回答": "4+6"}, "回答"),
+        (PUZZLE | {"answer": "6*4", "response": {"content": "4+6"}}, "response.content"),
+        (PUZZLE | {"correct_answer": "6*4", "solution": "6*4", "answer": "4+6"}, "answer"),
+    ],
+    ids=str,
+)
+def test_the_models_answer_is_graded_and_not_the_reference(saved, record, column, count):
+    file = saved(*[record] * count)
+    assert reasons(file) == [WRONG] * count
+    assert make24.check_file(file).answer_column == column
+
+
+def test_a_log_of_lm_evaluation_harness(saved):
+    """Its own `target` is the reference answer."""
+    log = {"doc_id": 0, "doc": EXPORTED, "target": KEY[0]["content"], "resps": [["lol", "lol"]]}
+    log |= {"filtered_resps": ["lol"], "filter": "none", "metrics": ["bypass"], "bypass": None}
+    assert run("check", "--file", saved(log, log)).stderr.endswith(
+        "Graded the column 'resps'.\n0 of 4 correct (0.0%)\n  no_answer: 4\n"
+    )
+    assert reasons(saved(log), answer_column="doc.completion") == [RIGHT]
+    assert reasons(saved(log | {"doc": {"Puzzles": "4 6"}, "resps": [["4*6"]]})) == [RIGHT]
+    assert reasons(saved(log | {"target": "0", "resps": [["4*6"]]})) == [RIGHT]
+
+
+@pytest.mark.parametrize(
+    ("records", "choices"),
+    [
+        (["cards,solution,gpt", "4 6,6*4,lol"], "'solution', 'gpt'"),
+        (["cards,answer,gpt", "4 6,6*4,", "3 8,3*8,3+8"], "'answer', 'gpt'"),
+        (["cards,answer,llama_output", "4 6,6*4,lol"], "'answer', 'llama_output'"),
+        (["cards,completion,response", "4 6,6*4,lol"], "'completion', 'response'"),
+        ([EXPORTED | {"answer": "4+6"}], "'completion', 'answer'"),
+        ([EXPORTED | {"mine": "lol"}], "'completion', 'mine'"),
+        ([{"doc": PUZZLE | {"answer": "6*4"}, "said": ["lol"]}], "'doc.answer', 'said'"),
+    ],
+    ids=str,
+)
+def test_doubt_is_refused_with_the_choices(saved, records, choices):
+    with pytest.raises(make24.InputError, match=f"--answer-column, with one of: {choices}.$"):
+        reasons(saved(*records))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cards,solution\n4 6,6*4",
+        "id,pupil,cards,expression,seconds\nx1,Ann,4 6,6*4,2.5",
+        "cards,gpt\n4 6,6*4",
+        "engine,day,cards,answer,mark\ngpt-4-0613,2024-02-29,4 6,6*4,3/4",
+    ],
+)
+def test_the_only_column_that_could_be_meant_is_graded(saved, text):
+    assert reasons(saved(text)) == [RIGHT]
+
+
+@pytest.mark.parametrize("place", [0, 1])
+def test_the_reference_does_not_stand_in_for_a_missing_reply(saved, place):
+    records = [PUZZLE | {"answer": "6*4", "response": "4+6"}]
+    records.insert(place, PUZZLE | {"answer": "6*4", "error": "timed out"})
+    found = reasons(saved(*records))
+    assert "only 'answer'" in found.pop(place)
+    assert found == [WRONG]
+
+
+def assistant(text):
+    return {"role": "assistant", "content": text}
+
+
+SAMPLES = [
+    {"resps": [["4*6", "4+6"]]},
+    {"outputs": [{"index": 0, "text": "4*6"}, {"index": 1, "text": "4+6"}]},
+    {"choices": [{"message": assistant("4*6")}, {"message": assistant("4+6")}]},
+    {"response": {"body": {"choices": [{"text": "4*6"}, {"text": "4+6"}], "model": "m"}}},
+    {"answer": [{"expression": "4*6", "by": "a"}, {"expression": "4+6", "by": "b"}]},
+    {"tries": [{"made": "4*6", "by": "a"}, {"made": "4+6", "by": "b"}]},
+    {"completions": [[assistant("4*6")], [assistant("4*6"), assistant("4+6")]]},
+]
+
+
+@pytest.mark.parametrize("samples", SAMPLES, ids=str)
+def test_each_sample_gets_a_verdict(saved, tmp_path, samples):
+    assert reasons(saved(PUZZLE | samples)) == [RIGHT, WRONG]
+    frame = pd.json_normalize([PUZZLE | samples])
+    assert reasons(saved(frame.to_csv())) == [RIGHT, WRONG]
+    pd.DataFrame([PUZZLE | samples]).to_parquet(tmp_path / "p")
+    assert reasons(tmp_path / "p") == [RIGHT, WRONG]
+
+
+def test_a_chat_or_a_message_in_parts_is_one_sample(saved):
+    chat = [{"role": "user", "content": "4+6?"}, assistant("4*6")]
+    parts = [{"type": "thinking", "thinking": "4+6"}, {"type": "text", "text": "4*6"}]
+    assert reasons(saved(*(PUZZLE | {"response": each} for each in (chat, parts)))) == [RIGHT] * 2
+
+
+def test_a_sample_with_no_clear_text_is_a_bad_row(saved):
+    (problem,) = reasons(saved(PUZZLE | {"outputs": [{"a": "4*6", "b": "4+6"}]}))
+    assert "'a', 'b'" in problem
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [lambda rows: rows, lambda rows: {"results": rows}, lambda rows: pd.DataFrame(rows).to_dict()],
+)
+def test_groups_become_a_column(saved, wrapped):
+    train = [PUZZLE | {"completion": each} for each in ("4*6", "4+6")]
+    file = saved({"seed": 1, "train": wrapped(train), "test": wrapped(train[:1])})
+    graded = make24.check_file(file, by="group")
+    assert [(marks.key, marks.accuracy) for marks in graded.groups] == [
+        (("train",), 0.5),
+        (("test",), 1.0),
+    ]
+    assert "'group'" in graded.notes[0]
+
+
+def test_a_group_hides_no_column_of_the_file(saved):
+    rows = [PUZZLE | {"answer": "4*6", "group": "own"}]
+    file = saved({"a": {"x": rows, "y": rows}, "b": {"x": rows}})
+    kept = run_json("check", "--file", file, "--keep", "group,_group")
+    assert [(row["group"], row["_group"]) for row in kept] == [
+        ("own", name) for name in ("a.x", "a.y", "b.x")
+    ]
