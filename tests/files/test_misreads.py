@@ -305,6 +305,11 @@ def test_workbooks():
     assert "is a date" in make24.check_file(saved("cards,answer\n4 12,4-Dec\n")).rows[0].problem
 
 
+def test_a_point_in_a_sheets_text_gets_a_note():
+    book = workbook([["cards", "target"], ["25 40 2", "2.000"]])
+    assert "2.000 is read as the number 2." in make24.solve_file(book).notes[0]
+
+
 def capped():
     import resource
 

@@ -71,6 +71,8 @@ def test_a_log_of_lm_evaluation_harness(saved):
         (["cards,answer,gpt", "4 6,6*4,", "3 8,3*8,3+8"], "'answer', 'gpt'"),
         (["cards,answer,llama_output", "4 6,6*4,lol"], "'answer', 'llama_output'"),
         (["cards,completion,response", "4 6,6*4,lol"], "'completion', 'response'"),
+        (["cards,completion,response_a", "4 6,6*4,lol"], "'completion', 'response_a'"),
+        (["cards,solution,model", "4 6,6*4,4+6"], "'solution', 'model'"),
         ([EXPORTED | {"answer": "4+6"}], "'completion', 'answer'"),
         ([EXPORTED | {"mine": "lol"}], "'completion', 'mine'"),
         ([{"doc": PUZZLE | {"answer": "6*4"}, "said": ["lol"]}], "'doc.answer', 'said'"),
@@ -104,6 +106,11 @@ def test_the_reference_does_not_stand_in_for_a_missing_reply(saved, place):
     assert found == [WRONG]
 
 
+def test_a_reply_that_is_a_number_does_not_make_its_column_the_target(saved):
+    file = saved("cards,answer,output", "4 6,6*4,24", "4 6,6*4,4+6")
+    assert reasons(file) == ["wrong_cards", WRONG]
+
+
 def assistant(text):
     return {"role": "assistant", "content": text}
 
@@ -132,6 +139,11 @@ def test_a_chat_or_a_message_in_parts_is_one_sample(saved):
     chat = [{"role": "user", "content": "4+6?"}, assistant("4*6")]
     parts = [{"type": "thinking", "thinking": "4+6"}, {"type": "text", "text": "4*6"}]
     assert reasons(saved(*(PUZZLE | {"response": each} for each in (chat, parts)))) == [RIGHT] * 2
+
+
+def test_a_reply_written_in_json_is_one_sample(saved):
+    reply = json.dumps([{"thought": "4+6"}, {"answer": "4*6"}])
+    assert len(reasons(saved(PUZZLE | {"response": reply}))) == 1
 
 
 def test_a_sample_with_no_clear_text_is_a_bad_row(saved):

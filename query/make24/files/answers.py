@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 
-from make24.files.cells import answer_in, is_empty, is_integer, unprinted
+from make24.files.cells import answer_in, is_empty, unprinted
 from make24.files.columns import ColumnPlaces, Wanted, find_columns, key_of, listed, unknown_column
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
@@ -21,14 +21,13 @@ _REPLY = (
 )
 _ANSWER = ("answer", "答案", "算式", "解答")
 _SOLUTION = ("expression", "formula", "equation", "solution")
-_NO_ANSWER = (
-    *("prompt", "question", "instruction", "problem", "message", "comment", "note", "id", "name"),
-    *("pupil", "student", "model", "split", "group", "source", "level", "op"),
-)
+_ANY_ANSWER = (*_REPLY, *_ANSWER, *_SOLUTION)
+# These may well hold arithmetic, but it is no attempt at the puzzle.
+_PROSE = ("prompt", "question", "instruction", "problem", "comment", "note")
+_LABEL = ("id", "name", "pupil", "student", "model", "split", "group", "source", "level", "op")
 _REFERENCE = re.compile(
     r"^doc\.|reward_model\.|extra_info\.|truth|gold|reference|expected|correct|(?<![a-z])key$"
 )
-_TEXT_IN_SAMPLE = ("message", "text", "content", *_REPLY, *_ANSWER, *_SOLUTION)
 # Between bare digits, - and / are as likely to be in a date or a model's name.
 _ARITHMETIC = re.compile(
     r"[\d)] ?[+*×÷] ?[\d(]|\d [-/x] \d|\) ?[-/x] ?[\d(]|\d ?[-/x] ?\(|<answer>|\\boxed|o solution"
@@ -71,7 +70,8 @@ def wanted_columns(
             places[kind].append(at)
     replies, answers, references, attempts, texts = (places[kind] for kind in _Kind)
     if replies:
-        choices = replies
+        # Datasets call their own answers `completion` too.
+        choices = replies + attempts if names[replies[0]] == "completion" else replies
     elif answers:
         exported = [at for at in references if names[at] == "completion"]
         choices = answers + attempts + exported
@@ -88,23 +88,21 @@ def wanted_columns(
 def _kind(name: str, cells: Sequence[object]) -> _Kind | None:
     path = re.sub(r"(\.(message|content|text))+$", "", name.lower())
     key = _singular(path.rpartition(".")[2])
-    last_word = _singular(re.split(r"[\s_.-]", path)[-1])
-    is_reference = bool(_REFERENCE.search(path))
-    if key in _SOLUTION or (is_reference and key in (*_REPLY, *_ANSWER)):
-        return _Kind.REFERENCE
-    if key == "output" and cells and all(map(is_integer, cells)):
-        return None  # A target.
-    if key in _REPLY:
-        return _Kind.REPLY
-    if key in _ANSWER:
-        return _Kind.ANSWER
-    texts = [text for text in map(str, cells) if not _NUMBER_OR_TRUTH.fullmatch(text)]
-    if last_word in _NO_ANSWER:
+    words = [_singular(word) for word in re.split(r"[\W_\d]+", path.rpartition(".")[2])]
+    if words[-1] in _PROSE:
         return None
-    is_named_so = bool(texts) and last_word in (*_REPLY, *_ANSWER, *_SOLUTION)
+    is_reference = key in _SOLUTION or _REFERENCE.search(path)
+    if key in _ANY_ANSWER:
+        if is_reference:
+            return _Kind.REFERENCE
+        return _Kind.REPLY if key in _REPLY else _Kind.ANSWER
+    is_text = words[-1] not in _LABEL and not all(
+        _NUMBER_OR_TRUTH.fullmatch(str(cell)) for cell in cells
+    )
+    is_named_so = is_text and any(word in _ANY_ANSWER for word in words)
     if is_named_so or any(_ARITHMETIC.search(str(cell)) for cell in cells):
         return _Kind.REFERENCE if is_reference else _Kind.ATTEMPT
-    return _Kind.TEXT if texts and not is_reference else None
+    return _Kind.TEXT if is_text and not is_reference else None
 
 
 def _singular(name: str) -> str:
@@ -117,7 +115,10 @@ def answers_in(cell: object, cards: Hand) -> tuple[object, ...]:
     >>> answers_in([["4*6"], {"text": "6*4"}], (4, 6)), answers_in("['4*6', '6*4']", (4, 6))
     (('4*6', '6*4'), ('4*6', '6*4'))
     """
-    cell = unprinted(cell)
+    listed_texts = unprinted(cell)
+    # Any other list in a text may be the reply itself, from a model that was asked for JSON.
+    if isinstance(listed_texts, list) and all(isinstance(item, str) for item in listed_texts):
+        cell = listed_texts
     if isinstance(cell, list | dict):
         return tuple(_samples(cell, 0)) or ("",)
     return (answer_in(cell, cards),)
@@ -146,11 +147,11 @@ def _has(value: object, field: str) -> bool:
 
 
 def _text_field(sample: Mapping[str, object]) -> object:
-    fields = {_singular(name): value for name, value in sample.items()}
-    for name in _TEXT_IN_SAMPLE:
+    fields = {_singular(str(name)): value for name, value in sample.items()}
+    for name in ("message", "text", "content", *_ANY_ANSWER):
         if name in fields:
             return fields[name]
     attempts = [value for value in sample.values() if _ARITHMETIC.search(str(value))]
     if len(sample) > 1 and len(attempts) != 1:
-        raise InputError(f"It is not clear which of {listed(list(sample))} holds its answer.")
+        raise InputError(f"It is not clear which of {listed(list(fields))} holds its answer.")
     return next(iter(attempts or sample.values()), None)

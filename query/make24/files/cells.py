@@ -60,7 +60,7 @@ _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([,\s'’][0-9]{3})+")
 _EXPONENT = re.compile(r"-?[0-9](\.[0-9]{1,20})?e\+?[01]?[0-9]", re.IGNORECASE)
 _PIECE = re.compile(r'"((?:[^"]|"")*+)"|CHAR\((1[03])\)')
 _TEXT_FORMULA = re.compile(rf"=(?:{_PIECE.pattern})(?:&(?:{_PIECE.pattern}))*")
-_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')(\s+(?=["']))?""", re.DOTALL)
+_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?)(\s+(?=["']))?""", re.DOTALL)
 _PRINTED_LIST = re.compile(r"""\s*\[[\s\[{]*["']""")
 _TRUTHS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 _NOTHING = {"", "na", "n/a", "nan", "null", "none", r"\n"}

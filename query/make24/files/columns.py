@@ -123,7 +123,7 @@ def find_columns(
     if not cards:
         raise unknown_column(names, "cards")
     if target is None:
-        target = _usual_target(free, names[cards[0]], samples)
+        target = _usual_target(free, names[cards[0]], samples, wanted)
     kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
     read = {*cards, target, answer, *kept}
     unread = (
@@ -167,7 +167,7 @@ def _places(names: Sequence[str], text: str, flag: str) -> tuple[int, ...]:
 
 
 def _usual_target(
-    names: Sequence[str], cards_name: str, samples: Sequence[Sequence[object]]
+    names: Sequence[str], cards_name: str, samples: Sequence[Sequence[object]], wanted: Wanted
 ) -> int | None:
     if cards_name.startswith("doc.") and "resps" in names:
         # Outside `doc`, lm-evaluation-harness means by `target` the reference answer.
@@ -182,7 +182,8 @@ def _usual_target(
             return places[0]
     for place in _matches(names, "output"):
         cells = [row[place] for row in samples if place < len(row) and not is_empty(row[place])]
-        if 2 * sum(map(is_integer, cells)) > len(cells):
+        # Among answers, a number may be a model's poor reply.
+        if cells and all(map(is_integer, cells if wanted.answers else cells[:1])):
             return place
     return None
 

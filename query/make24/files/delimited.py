@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
-from make24.files.cells import count_cards, unwrapped
+from make24.files.cells import count_cards, unprinted, unwrapped
 from make24.files.columns import FileEntry, Wanted
 from make24.files.grids import GridCells, GridRow, header_place, holds_hand, mostly
 from make24.files.source import is_wrapping
@@ -38,9 +38,10 @@ def delimited_rows(
     return _rows(iter(lines), delimiter), delimiter
 
 
-def as_typed(entries: Iterable[FileEntry], delimiter: str, notes: list[str]) -> Iterator[FileEntry]:
-    """Undo what a spreadsheet does in saving text. Between semicolons, 2.000 is 2000."""
-
+def as_typed(
+    entries: Iterable[FileEntry], delimiter: str | None, notes: list[str]
+) -> Iterator[FileEntry]:
+    """Undo what a spreadsheet or a data frame does in saving. Between semicolons, 2.000 is 2000."""
     noted = False
 
     def undotted(cell: object) -> object:
@@ -50,23 +51,22 @@ def as_typed(entries: Iterable[FileEntry], delimiter: str, notes: list[str]) -> 
         if not (isinstance(cell, str) and "." in cell and (match := _DOTTED.search(cell))):
             return cell
         if delimiter == ";":
-            plain = _DOTTED.sub(lambda number: number[0].replace(".", ""), cell)
-            number = match[0].replace(".", "")
-        else:
-            plain = cell
-            number = match[0].rstrip("0").rstrip(".")
+            cell = _DOTTED.sub(lambda number: number[0].replace(".", ""), cell)
         if not noted:
             noted = True
+            number = match[0].replace(".", "") if delimiter == ";" else match[0].rstrip("0")
             notes.append(
-                f"{match[0]} is read as the number {number}. If that is wrong, save numbers with "
-                f"no dots."
+                f"{match[0]} is read as the number {number.rstrip('.')}. If that is wrong, save "
+                "numbers with no dots."
             )
-        return plain
+        return cell
 
     for number, cards, target, answer, rest in entries:
         if delimiter != "," or (type(target) is str and "." in target):
             cards, target = undotted(cards), undotted(target)
-        yield number, cards, target, unwrapped(answer) if type(answer) is str else answer, rest
+        if type(answer) is str:
+            answer = unprinted(unwrapped(answer))
+        yield number, cards, target, answer, rest
 
 
 def _with_quoted_lists(line: str, delimiter: str) -> str:

@@ -29,7 +29,8 @@ def _entries(file: Any, wanted: Wanted) -> Iterator[FileEntry]:
         return
     sample = _flattened(first)
     names = sample.column_names
-    columns = wanted_columns(names, wanted, [list(row.values()) for row in sample.to_pylist()])
+    rows = zip(*(column.to_pylist() for column in sample.columns), strict=True)
+    columns = wanted_columns(names, wanted, list(rows))
     if wanted.answers and columns.answer is None:
         raise unknown_column(names, "answer")
     rules = [place for _, place in columns.rules]

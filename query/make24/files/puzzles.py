@@ -167,8 +167,7 @@ class PuzzleFile:
             return parquet_entries(stream, self._wanted)
         if not isinstance(found, Grid):
             return record_entries(found.values, self._wanted)
-        entries = grid_entries(found.rows, self._wanted, notes)
-        return as_typed(entries, found.delimiter, notes) if found.delimiter else entries
+        return as_typed(grid_entries(found.rows, self._wanted, notes), found.delimiter, notes)
 
     def _row(self, number: int, hand: object, goal: object, reply: object, rest: Any) -> PuzzleRow:
         columns, cells = rest or _NO_COLUMNS
