@@ -106,6 +106,14 @@ def test_the_reference_does_not_stand_in_for_a_missing_reply(saved, place):
     assert found == [WRONG]
 
 
+def test_a_record_with_no_cards_costs_only_itself(saved):
+    records = [{"response": "4*6"}, PUZZLE | {"response": "4*6"}]
+    for content in records, [{"puzzles": records}]:
+        bad, good = reasons(saved(*content))
+        assert "holds the cards" in bad
+        assert good == RIGHT
+
+
 def test_a_reply_that_is_a_number_does_not_make_its_column_the_target(saved):
     file = saved("cards,answer,output", "4 6,6*4,24", "4 6,6*4,4+6")
     assert reasons(file) == ["wrong_cards", WRONG]

@@ -23,7 +23,7 @@ _ANSWER = ("answer", "答案", "算式", "解答")
 _SOLUTION = ("expression", "formula", "equation", "solution")
 _ANY_ANSWER = (*_REPLY, *_ANSWER, *_SOLUTION)
 # These may well hold arithmetic, but it is no attempt at the puzzle.
-_PROSE = ("prompt", "question", "instruction", "problem", "comment", "note")
+_PROSE = ("prompt", "question", "instruction", "arg", "problem", "comment", "note")
 _LABEL = ("id", "name", "pupil", "student", "model", "split", "group", "source", "level", "op")
 _REFERENCE = re.compile(
     r"^doc\.|reward_model\.|extra_info\.|truth|gold|reference|expected|correct|(?<![a-z])key$"
@@ -46,6 +46,12 @@ class _Kind(Enum):
     """Of no usual name, but it looks like answers."""
     TEXT = auto()
     """It could be anything, even a very bad model's replies."""
+
+
+class RivalAnswersError(InputError):
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__(str(unknown_column(names, "answer")))
+        self.names = names
 
 
 def wanted_columns(
@@ -80,7 +86,7 @@ def wanted_columns(
     else:
         return columns
     if len(choices) > 1:
-        raise unknown_column([names[at] for at in sorted(choices)], "answer")
+        raise RivalAnswersError([names[at] for at in sorted(choices)])
     passed_over = (names[at] for at in answers + references + attempts if at not in choices)
     return columns._replace(answer=choices[0], passed_over=tuple(passed_over))
 
@@ -88,7 +94,7 @@ def wanted_columns(
 def _kind(name: str, cells: Sequence[object]) -> _Kind | None:
     path = re.sub(r"(\.(message|content|text))+$", "", name.lower())
     key = _singular(path.rpartition(".")[2])
-    words = [_singular(word) for word in re.split(r"[\W_\d]+", path.rpartition(".")[2])]
+    words = list(map(_singular, re.findall(r"[^\W\d_]+", path.rpartition(".")[2]))) or [""]
     if words[-1] in _PROSE:
         return None
     is_reference = key in _SOLUTION or _REFERENCE.search(path)

@@ -48,10 +48,12 @@ _LONGEST_HAND = 10_000
 # What can only be the label of an item in a list, with cards after it.
 _LABEL = re.compile(
     r"""\s* (?: [-*•]\s | [①-⑳] | \#\d+[.:)\s]
-              | [(\[（]? (?:\d+|[a-z]|[ivx]+) (?: \.?[)\]）] | \.\s | ． )
-              | \d+、(?!.*、)(?=.*\w[\s,，]+-?\w)
-              | (?: q | no\.\s* | (?!joker)[a-z]{3,}\s* | 第 ) \d+ 题? [.:：)] )
-        \s* (?! [(\[]\w+[)\]] ) (?= [(\[{（]? \s* -?\w )""",
+              | [(\[（]? (?:\d+|[a-z]|[ivx]+) (?: \.?[)\]）] | \.\s | ． )    # 1)  (a)  ii.
+              | \d+、 (?!.*、) (?=.*\w[\s,，]+-?\w)              # 1、3 8, but not 1、3、8
+              | (?: q | no\.\s* | (?!joker)[a-z]{3,}\s* | 第 ) \d+ 题? [.:：)]  # Q1:  Puzzle 1.
+            )
+        \s* (?! [(\[]\w+[)\]] ) (?= [(\[{（]? \s* -?\w )                     # But not (3) (8)
+    """,
     re.VERBOSE | re.IGNORECASE,
 )
 _DIGITS = re.compile(r"(\d+)(?:\.0+)?")
@@ -108,7 +110,7 @@ def unlabelled(text: str) -> str:
     >>> unlabelled("2) 3 8"), unlabelled("b. 3 8"), unlabelled("(2) (3)")
     ('3 8', '3 8', '(2) (3)')
     """
-    label = _LABEL.match(text)
+    label = _LABEL.match(text, endpos=200)
     return text[label.end() :] if label else text
 
 

@@ -57,11 +57,10 @@ class NoSuchColumnError(InputError):
 
 
 class UnclearColumnError(InputError):
-    def __init__(self, fault: str, advice: str = "", choices: Sequence[str] = ()) -> None:
+    def __init__(self, fault: str, advice: str = "") -> None:
         super().__init__(f"{fault} {advice}".rstrip())
         self.fault = fault
         """The message without its advice, which is to give a flag."""
-        self.choices = choices
 
 
 class Wanted(NamedTuple):
@@ -157,7 +156,6 @@ def unknown_column(names: Sequence[str], role: str) -> InputError:
     return UnclearColumnError(
         f"It is not clear which column holds the {role}.",
         f"Give --{role}-column, with one of: {listed(names)}.",
-        names,
     )
 
 

@@ -160,7 +160,7 @@ def _unnumbered(
     for number, cells in chain(head, rest):
         if type(first := cells[0]) is str:
             label = is_numbered and _FIRST_NUMBER.match(first)
-            cells = [first[label.end() :] if label and label[2] else unlabelled(first), *cells[1:]]
+            cells[0] = first[label.end() :] if label and label[2] else unlabelled(first)
         yield number, cells
 
 

@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any, TypeAlias, TypeGuard
 
-from make24.files.answers import wanted_columns
+from make24.files.answers import RivalAnswersError, wanted_columns
 from make24.files.cells import (
     cards_and_target,
     cards_in,
@@ -20,14 +20,13 @@ from make24.files.cells import (
 from make24.files.columns import (
     ColumnPlaces,
     FileEntry,
-    UnclearColumnError,
     Wanted,
     broken_entry,
     find_columns,
     names_cards,
     unknown_column,
 )
-from make24.files.grids import OPENING_ROWS, mostly
+from make24.files.grids import OPENING_ROWS
 from make24.files.source import is_wrapping, joined
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_CARDS, Hand
@@ -72,7 +71,7 @@ def json_values(
     """From a value on each line, of which even the first may be broken, or else from documents."""
     # No line of a JSON string can be taken for wrapping, as its line breaks are escaped.
     lines = ("\n" if is_wrapping(line) else line for line in lines)
-    if len(opening) > 1 and (_is_value(opening[0]) or mostly(map(_is_object, opening))):
+    if len(opening) > 1 and (_is_value(opening[0]) or _has_loose_object(opening)):
         return _line_values(lines)
     documents = _documents(joined(lines))
     items = chain.from_iterable(_items(document, wanted, notes) for document in documents)
@@ -82,6 +81,15 @@ def json_values(
 def _ungrouped(value: object) -> Sequence[object]:
     """The hands of a list of hands."""
     return value if isinstance(value, list) and _holds_hands(value) else [value]
+
+
+def _has_loose_object(opening: Sequence[str]) -> bool:
+    """In a document, a comma or a bracket would follow an object that has a line to itself."""
+    lines = [*opening, ""] if len(opening) < OPENING_ROWS else opening
+    return any(
+        _is_object(line) and not following.lstrip().startswith((",", "]", "}"))
+        for line, following in pairwise(lines)
+    )
 
 
 def _is_object(line: str) -> bool:
@@ -136,16 +144,18 @@ def _items(document: Any, wanted: Wanted, notes: list[str]) -> Sequence[object]:
         return next(iter(groups.values()))
     if groups:
         return _with_group_column(groups, notes)
-    if names_cards(list(_flattened(document)), wanted):
+    fields = _flattened(document)
+    if names_cards([name for name in fields if not _is_array_of_objects(fields[name])], wanted):
         return [document]
     # The error that is to come should list the columns of the rows, not those of the wrapper.
-    return next(filter(_is_array_of_objects, document.values()), [document])
+    return next(filter(_is_array_of_objects, fields.values()), [document])
 
 
 def _groups(value: object, wanted: Wanted, path: _Path = ()) -> dict[_Path, Sequence[object]]:
     """The lists of puzzles within a value, by the keys that lead to them."""
     if _is_array_of_objects(value):
-        return {path: value} if names_cards(list(_flattened(value[0])), wanted) else {}
+        records = (_flattened(row) for row in value[:OPENING_ROWS] if isinstance(row, dict))
+        return {path: value} if any(names_cards(list(each), wanted) for each in records) else {}
     if not isinstance(value, dict) or len(path) > _MAX_DEPTH:
         return {}
     if {"columns", "data"} <= value.keys():
@@ -258,8 +268,8 @@ def _shape(names: _Path, wanted: Wanted, samples: Sequence[Sequence[object]]) ->
 
 
 def _doubted(shape: _Shape) -> Sequence[str]:
-    if isinstance(shape, UnclearColumnError):
-        return shape.choices
+    if isinstance(shape, RivalAnswersError):
+        return shape.names
     return () if isinstance(shape, InputError) else shape.passed_over
 
 

@@ -127,15 +127,18 @@ def lines_of(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Itera
     reader = _BorrowingReader(stream, encoding, "replace", newline="")
     is_sound = True
     for number, line in enumerate(iter(partial(reader.readline, MAX_BYTES + 1), ""), 1):
-        check_size(len(line))
-        if is_sound and "\ufffd" in line:
-            is_sound = False
-            notes.append(
-                f"Line {number} has \ufffd for a character that was lost, and later ones may too. "
-                f"If the text is not {encoding}, give --encoding."
-            )
-        # Files that were joined end to end each bring their byte-order mark.
-        yield line.removeprefix("\ufeff")
+        if len(line) > MAX_BYTES:
+            check_size(len(line))
+        if not line.isascii():
+            # Files that were joined end to end each bring their byte-order mark.
+            line = line.removeprefix("\ufeff")
+            if is_sound and "\ufffd" in line:
+                is_sound = False
+                notes.append(
+                    f"Line {number} has \ufffd for a character that was lost, and later ones may "
+                    f"too. If the text is not {encoding}, give --encoding."
+                )
+        yield line
 
 
 def is_wrapping(line: str) -> bool:

@@ -78,7 +78,7 @@ def _typed(name: str, text: Any, types: dict[str, Any], marks: str, notes: list[
         if gap := _first(text, gaps):
             notes.append(f"In {name!r}, {gap!r} is read as NULL.")
         if number := _first(text, parted):
-            notes.append(f"In {name!r}, {number!r} is read as one number, in thousands.")
+            notes.append(f"In {name!r}, {number!r} is read as a number with its thousands parted.")
         if _all_match(cells, _MAYBE_THOUSANDS) and not _all_match(cells, _WHOLE):
             notes.append(
                 f"In {name!r}, a point as in 2.000 was read as a decimal point, not as marking "
@@ -87,7 +87,9 @@ def _typed(name: str, text: Any, types: dict[str, Any], marks: str, notes: list[
         return typed
     if not is_cards and (pc.mean(_matching(filled, _LIKE_A_NUMBER)).as_py() or 0) >= 0.5:
         odd = _first(text, pc.invert(_matching(text, _DECIMAL))) or _first(text, pc.is_valid(text))
-        notes.append(f"{name!r} is text, as its cell {odd[:40]!r} is. So it sorts 900 after 1300.")
+        notes.append(
+            f"In {name!r}, {odd[:40]!r} makes all the cells text, where 900 comes after 1300."
+        )
     return text
 
 
