@@ -68,6 +68,7 @@ def test_a_log_of_lm_evaluation_harness(saved):
     ("records", "choices"),
     [
         (["cards,solution,gpt", "4 6,6*4,lol"], "'solution', 'gpt'"),
+        (["cards,solution,gpt", "4 6,6*4,"], "'solution', 'gpt'"),
         (["cards,answer,gpt", "4 6,6*4,", "3 8,3*8,3+8"], "'answer', 'gpt'"),
         (["cards,answer,llama_output", "4 6,6*4,lol"], "'answer', 'llama_output'"),
         (["cards,completion,response", "4 6,6*4,lol"], "'completion', 'response'"),
@@ -95,6 +96,10 @@ def test_doubt_is_refused_with_the_choices(saved, records, choices):
 )
 def test_the_only_column_that_could_be_meant_is_graded(saved, text):
     assert reasons(saved(text)) == [RIGHT]
+
+
+def test_text_beside_an_answer_is_named(saved):
+    assert "'said'" in make24.check_file(saved("cards,answer,said", "4 6,6*4,lol")).notes[0]
 
 
 @pytest.mark.parametrize("place", [0, 1])

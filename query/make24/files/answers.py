@@ -87,7 +87,8 @@ def wanted_columns(
         return columns
     if len(choices) > 1:
         raise RivalAnswersError([names[at] for at in sorted(choices)])
-    passed_over = (names[at] for at in answers + references + attempts if at not in choices)
+    others = answers + references + attempts + ([] if replies else texts)
+    passed_over = (names[at] for at in others if at not in choices)
     return columns._replace(answer=choices[0], passed_over=tuple(passed_over))
 
 
@@ -102,9 +103,8 @@ def _kind(name: str, cells: Sequence[object]) -> _Kind | None:
         if is_reference:
             return _Kind.REFERENCE
         return _Kind.REPLY if key in _REPLY else _Kind.ANSWER
-    is_text = words[-1] not in _LABEL and not all(
-        _NUMBER_OR_TRUTH.fullmatch(str(cell)) for cell in cells
-    )
+    is_numeric = bool(cells) and all(_NUMBER_OR_TRUTH.fullmatch(str(cell)) for cell in cells)
+    is_text = not is_numeric and words[-1] not in _LABEL
     is_named_so = is_text and any(word in _ANY_ANSWER for word in words)
     if is_named_so or any(_ARITHMETIC.search(str(cell)) for cell in cells):
         return _Kind.REFERENCE if is_reference else _Kind.ATTEMPT

@@ -48,11 +48,11 @@ _LONGEST_HAND = 10_000
 # What can only be the label of an item in a list, with cards after it.
 _LABEL = re.compile(
     r"""\s* (?: [-*•]\s | [①-⑳] | \#\d+[.:)\s]
-              | [(\[（]? (?:\d+|[a-z]|[ivx]+) (?: \.?[)\]）] | \.\s | ． )    # 1)  (a)  ii.
-              | \d+、 (?!.*、) (?=.*\w[\s,，]+-?\w)              # 1、3 8, but not 1、3、8
-              | (?: q | no\.\s* | (?!joker)[a-z]{3,}\s* | 第 ) \d+ 题? [.:：)]  # Q1:  Puzzle 1.
+              | [(\[（]? (?:\d+|[a-z]|[ivx]+) (?: \.?[)\]）] | \.\s | ． )  # 1) or (a) or ii.
+              | \d+、 (?!.*、) (?=.*\w[\s,，]+-?\w)  # 1、3 8, but not 1、3、8
+              | (?: q | no\.\s* | (?!joker)[a-z]{3,}\s* | 第 ) \d+ 题? [.:：)]  # Q1: or Puzzle 1.
             )
-        \s* (?! [(\[]\w+[)\]] ) (?= [(\[{（]? \s* -?\w )                     # But not (3) (8)
+        \s* (?= [(\[{（]? \s* -?\w ) (?! [(\[]\w+[)\]] )  # Cards follow, but not as in (3) (8)
     """,
     re.VERBOSE | re.IGNORECASE,
 )
