@@ -254,6 +254,12 @@ def test_the_limit_on_a_json_document_holds_when_it_is_packed_too(read, monkeypa
     assert len(read(gzip.compress(b"3 8\n" * 2000)).rows) == 2000
 
 
+def test_a_row_of_too_many_cells_spoils_no_other(read):
+    first, bad, last = puzzles(read(f"8 3 8 3\n{'1,' * 20_000}\n1 2 13\n"))
+    assert [first, last] == TWO_FOR_24
+    assert "more than 16,384 cells" in bad
+
+
 def test_answers_are_kept_as_given(read):
     chat = [{"role": "assistant", "content": "3*8"}]
     records = [{"cards": [3, 8], "completion": answer} for answer in (" 3*8\n", chat, None)]

@@ -122,8 +122,10 @@ def _rows(lines: Iterator[str], delimiter: str) -> Iterator[GridRow]:
                 yield line  # It is within quotes, so it stays as it is.
             elif len(line) > _MOST_CELLS and _is_too_large(line, delimiter):
                 raise csv.Error
+            elif is_wrapping(line):
+                yield ""
             else:
-                yield "" if is_wrapping(line) else _with_quoted_lists(line, delimiter)
+                yield _with_quoted_lists(line, delimiter)
 
     while True:
         try:

@@ -158,7 +158,8 @@ def _unnumbered(
     elif counts_up and len(starts) > 1 and min(sizes) > 4:
         notes.append("Its first numbers count up. If they are not cards, write them as 1) and 2).")
     for number, cells in chain(head, rest):
-        if type(first := cells[0]) is str:
+        # A hand in one cell loses any plain label when its cards are read.
+        if (is_numbered or len(cells) > 1) and type(first := cells[0]) is str:
             label = is_numbered and _FIRST_NUMBER.match(first)
             cells[0] = first[label.end() :] if label and label[2] else unlabelled(first)
         yield number, cells

@@ -7,13 +7,7 @@ from itertools import chain, islice, starmap
 from typing import IO, Any, NamedTuple, Unpack
 
 from make24.files.answers import answers_in
-from make24.files.cells import (
-    cards_and_target,
-    cards_in,
-    carried_rules,
-    target_in,
-    usual_cards,
-)
+from make24.files.cells import cards_and_target, cards_in, carried_rules, target_in, usual_cards
 from make24.files.columns import (
     ColumnPlaces,
     FileEntry,
