@@ -49,10 +49,18 @@ def attached(file):
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "gb18030", "big5", "shift_jis", "cp1252", "utf-8"])
-def test_code_pages(encoding):
-    graded = make24.check_file(saved("cards,answer\n1 2 3 4,1×2×3×4\n", encoding=encoding))
-    assert graded.reasons["correct"] == 1
-    assert make24.check_file("file", encoding=encoding).notes == ()
+@pytest.mark.parametrize("answer", ["1×2×3×4", "(1+2+3) × 4", "4*3*2÷1"])
+@pytest.mark.parametrize("count", [1, 30])
+def test_code_pages(encoding, answer, count):
+    file = saved("cards,answer\n" + f"1 2 3 4,{answer}\n" * count, encoding=encoding)
+    assert make24.check_file(file).reasons["correct"] == count
+    assert make24.check_file(file, encoding=encoding).notes == ()
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["3 8", "3 8\n", "cards\n3 8\n", "题目,目标\n3 8,24\n"])
+def test_utf16_needs_no_mark(text, encoding):
+    assert puzzles(saved(text, encoding=encoding)) == [((3, 8), 24)]
 
 
 @pytest.mark.parametrize(
@@ -60,6 +68,8 @@ def test_code_pages(encoding):
     [
         ("Michał", "cp1250", "Windows-1250"),
         ("Søren Åberg", "cp1252", "Windows-1252"),
+        ("张伟", "gbk", "GB18030"),
+        ("陳怡君", "big5", "Big5"),
         ("田中さくら", "cp932", "Shift-JIS"),
         ("Michał", "utf-16-le", "utf-16-le"),
     ],

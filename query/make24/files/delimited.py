@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from make24.files.cells import count_cards, unprinted, unwrapped
 from make24.files.columns import FileEntry, Wanted
-from make24.files.grids import GridCells, GridRow, header_place, holds_hand, mostly
-from make24.files.source import is_wrapping
+from make24.files.grids import GridCells, GridRow, header_place, holds_hand
+from make24.files.source import is_wrapping, mostly
 from make24_engine.errors import InputError
 
 _DELIMITERS = "\t;|,"

@@ -24,6 +24,7 @@ from make24.files.columns import (
     place_of,
     unknown_column,
 )
+from make24.files.source import mostly
 from make24_engine.errors import InputError
 
 GridCells: TypeAlias = list[Any]
@@ -192,12 +193,6 @@ def _numbered_columns(
     elif target is None and used != hands:
         notes.append(f"{note}, and no target. If a column has it, give --target-column NUMBER.")
     return ColumnPlaces((hands[0],), target, answer, (), kept, names)
-
-
-def mostly(truths: Iterable[bool]) -> bool:
-    """Whether at least half of them are true."""
-    votes = list(truths)
-    return 2 * sum(votes) >= len(votes)
 
 
 def _is_loose(cells: GridCells, digits: int) -> bool:

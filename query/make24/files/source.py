@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import re
 import shutil
 import sys
@@ -23,15 +24,19 @@ MAX_BYTES = 10**9
 _CHUNK = 2**20
 _SAMPLE_BYTES = 2**16
 _WRAPPING = re.compile(r'\s*+(|```\w*|(#|//) [^,;\t|]*+|"?sep=.?"?|\x1a)\s*+')
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# A file of puzzles has little text to go by, so each code page more makes the others less sure.
+# The likeliest come first. A file of puzzles has little text, so each one more adds to the doubt.
 _CODE_PAGES = {
-    "cp1250": "Windows-1250",
     "cp1252": "Windows-1252",
+    "cp1250": "Windows-1250",
     "gb18030": "GB18030",
     "big5hkscs": "Big5",
     "cp932": "Shift-JIS",
 }
+# What such a file holds beyond ASCII: signs, the names of columns, and an accent within a name.
+_EXPECTED = re.compile(
+    r"(?<![^\0-\x7f])[×÷–](?![^\0-\x7f])|[（），、＋－＊／＝０-９]|[题題]目|問題|[数數]字|手牌|目[标標]|答案"
+    r"|[无無]解|(?<=[A-Za-z][a-z])[À-ž]|(?<![^\0-\x7f])[À-ž](?=[a-z]{2})"
+)
 
 
 class _BorrowingReader(io.TextIOWrapper):
@@ -92,12 +97,10 @@ def require_encoding(encoding: str | None) -> None:
 
 def piped_text(encoding: str | None, notes: list[str], *, unless_unicode: bool = False) -> str:
     """All of standard input. With `unless_unicode`, the encoding only takes a guess's place."""
-    require_encoding(encoding)
     with opened(STANDARD_INPUT) as stream:
-        if unless_unicode and _detected(stream)[1]:
-            encoding = None
+        is_settled = unless_unicode and _unicode(stream)
         own: list[str] = []
-        text = joined(lines_of(stream, encoding, own))
+        text = joined(lines_of(stream, None if is_settled else encoding, own))
     notes += [f"standard input: {note}" for note in own]
     return text
 
@@ -117,13 +120,7 @@ def lines_of(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Itera
     ['3♠ 8♥\r', '4 6']
     """
     require_encoding(encoding)
-    if not encoding:
-        encoding, is_sure = _detected(stream)
-        if encoding is None:
-            raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
-        if not is_sure:
-            name = _CODE_PAGES.get(encoding, encoding)
-            notes.append(f"Its encoding is guessed to be {name}. If it is not, give --encoding.")
+    encoding = encoding or _unicode(stream) or _guessed(stream, notes)
     reader = _BorrowingReader(stream, encoding, "replace", newline="")
     is_sound = True
     for number, line in enumerate(iter(partial(reader.readline, MAX_BYTES + 1), ""), 1):
@@ -141,27 +138,48 @@ def lines_of(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Itera
         yield line
 
 
+def mostly(truths: Iterable[bool]) -> bool:
+    """Whether at least half of them are true."""
+    votes = list(truths)
+    return 2 * sum(votes) >= len(votes)
+
+
 def is_wrapping(line: str) -> bool:
     """A blank line, Markdown's fence, a comment, Excel's hint of the delimiter, or DOS's end."""
     return _WRAPPING.fullmatch(line) is not None
 
 
-def _detected(stream: IO[bytes]) -> tuple[str | None, bool]:
-    """The encoding, or None if it is not text, and whether that is more than a guess."""
-    sample = start_of(stream)
-    if sample.count(0) < 3:
-        sample = _parts_beyond_ascii(stream)
-        # UTF-8 needs no guess, and one damaged byte in it must not garble the other rows.
-        runs = re.findall(rb"[\x80-\xff]+", sample)
-        if 2 * sum(run.decode(errors="ignore").encode() == run for run in runs) >= len(runs):
-            return "utf-8", True
-    import chardet
+def _unicode(stream: IO[bytes]) -> str | None:
+    """The encoding, if it needs no guess: it has a byte-order mark, or it is UTF-8."""
+    start = start_of(stream)
+    if (marked := json.detect_encoding(start)) in ("utf-8-sig", "utf-16", "utf-32"):
+        return marked
+    # One damaged byte must not garble the other rows.
+    runs = re.findall(rb"[\x80-\xff]+", _parts_beyond_ascii(stream))
+    is_utf8 = mostly(run.decode(errors="ignore").encode() == run for run in runs)
+    return "utf-8" if is_utf8 and start.count(0) < 3 else None
 
-    choices = (*_UNICODE, *_CODE_PAGES)
-    found = chardet.detect(
-        sample, max_bytes=len(sample), include_encodings=choices, compat_names=False
-    )
-    return found["encoding"], found["encoding"] in _UNICODE and found["confidence"] == 1
+
+def _guessed(stream: IO[bytes], notes: list[str]) -> str:
+    """The library chooses among the encodings that yield most of what is expected."""
+    from charset_normalizer import from_bytes
+
+    sample, choices = start_of(stream), ["utf_16_le", "utf_16_be"]
+    if sample.count(0) < 3:
+        sample, choices = _parts_beyond_ascii(stream), list(_CODE_PAGES)
+    yields = {each: len(_EXPECTED.findall(sample.decode(each, "replace"))) for each in choices}
+    choices = [each for each in choices if yields[each] == max(yields.values())]
+    merits = {
+        each: (-match.chaos, match.multi_byte_usage, round(match.coherence, 1))
+        for match in from_bytes(sample, cp_isolation=choices)
+        for each in match.could_be_from_charset
+    }
+    if not merits and sample.count(0) >= 3:
+        raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
+    encoding = max(choices, key=lambda each: merits.get(each, ()))
+    name = _CODE_PAGES.get(encoding, encoding.replace("_", "-"))
+    notes.append(f"Its encoding is guessed to be {name}. If it is not, give --encoding.")
+    return encoding
 
 
 def _parts_beyond_ascii(stream: IO[bytes]) -> bytes:
