@@ -15,6 +15,7 @@ from make24_engine.game.rules import FOUR_OPS, RULE_NAMES, RuleFlags, Rules
 from make24_engine.ranges import Numbers, numbers_text, parse_deck, parse_range, parse_targets
 
 MAX_SIZE, MAX_DRAWN_SIZE = 8, 10
+"""The most cards in a build that stores solutions; and in any other game."""
 MAX_HANDS = 10**11
 MAX_PUZZLES = 10**12
 DEFAULT_TARGET = 24
@@ -103,8 +104,8 @@ class Spec:
         if self.ops != Rules().ops:
             words += [OPERATORS[op].spellings[0] for op in self.rules.operators]
         words += [name for name, value in self.rules.flags().items() if value is True]
-        if self.solutions == "one":
-            words.append("one")
+        if self.solutions != "all":
+            words.append(self.solutions)
         name = "-".join(words).replace(",", "_")
         return name if len(name) <= 72 else f"{name[:60]}-{zlib.crc32(name.encode()):08x}"
 
@@ -203,8 +204,8 @@ def _standard(flags: dict[str, Any]) -> Spec:
     # Under other operators the solutions are too many to list, unless that is asked for.
     lists_by_default = {*rules.operators} <= {*FOUR_OPS} and not Rules(ops=rules.ops).signed
     solutions = flags.get("solutions", "all" if lists_by_default else "one")
-    if solutions not in ("all", "one"):
-        raise InputError(f"--solutions is all or one, not {solutions!r}.")
+    if solutions not in ("all", "one", "none"):
+        raise InputError(f"--solutions is all, one or none, not {solutions!r}.")
     return Spec(
         size=size,
         range=numbers_text(parse_range(flags["range"])) if "range" in flags else None,
@@ -217,13 +218,14 @@ def _standard(flags: dict[str, Any]) -> Spec:
 
 def _bad_size(size: int) -> InputError:
     return InputError(
-        f"--size {size} is out of range: a build takes 1 to {MAX_SIZE} cards a hand, and "
-        f"`generate` up to {MAX_DRAWN_SIZE}. `make24 solve` answers larger hands one by one."
+        f"--size {size} is out of range: a build takes 1 to {MAX_SIZE} cards a hand, or up to "
+        f"{MAX_DRAWN_SIZE} with --solutions none, as `generate` does. `make24 solve` answers "
+        "larger hands one by one."
     )
 
 
 def _require_buildable(spec: Spec) -> None:
-    if spec.size > MAX_SIZE:
+    if spec.size > MAX_SIZE and spec.solutions != "none":
         raise _bad_size(spec.size)
     deck = deck_of(spec)
     draws = math.perm if spec.ordered else math.comb

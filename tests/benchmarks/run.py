@@ -9,11 +9,15 @@ import shlex
 import shutil
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 from statistics import median
 
 from measure import measure, typical
 from workloads import LONG, USUAL
+
+import make24
+from make24_engine.builder.plan import make_plan
 
 MAKE24 = shutil.which("make24", path=Path(sys.executable).parent)
 BASELINE = [sys.executable, str(Path(__file__).resolve().with_name("baselines.py"))]
@@ -28,7 +32,7 @@ def timed(name, workload, options):
     command, peer = shlex.split(workload.command), options.peer.get(name)
     others = {"peer": ["sh", "-c", peer]} if peer else {}
     if options.release and workload.in_release:
-        others["release"] = [options.release, *command]
+        others["release"] = [options.release, *shlex.split(workload.stand_in or workload.command)]
     if name in ("seven", "trainers"):
         others["one worker"] = [MAKE24, *command, "--jobs", "1"]
     others |= {label: [MAKE24, *shlex.split(other)] for label, other in workload.against}
@@ -42,10 +46,16 @@ def timed(name, workload, options):
         if command[0] == "build":
             costs["floor"].append(measure([*BASELINE, "floor", "db", "."]))
     ours = typical(costs.pop("ours"))
-    show(name, ours)
+    show(name, ours, about_build(ours) if command[0] == "build" else "")
     for each, theirs in costs.items():
         if theirs:
             compare(each, ours, typical(theirs))
+
+
+def about_build(cost):
+    manifest = json.loads(Path("db/manifest.json").read_text())
+    size = sum(file["size"] for file in manifest["files"]) / manifest["rows"]["puzzles"]
+    return f"wall: {cost.wall / cost.cpu:.2f} of its CPU; {size:.2f} bytes a puzzle"
 
 
 def lookup(options):
@@ -66,14 +76,29 @@ def lookup(options):
 
 def api(options):
     """Calls from Python, each beside what a user would otherwise do."""
-    for ours, theirs in (("api_lookups", "point_queries"), ("strict", "by_eval"), ("moves", None)):
-        for name in filter(None, (ours, theirs)):
+    for ours, theirs in (("api_lookups", "point_queries"), ("strict", "by_eval")):
+        for name in (ours, theirs):
             seconds = sorted(
                 float(measure([*BASELINE, name]).output) for _ in range(options.repeat)
             )
             print(
                 f"{'' if name == ours else '  '}{name:<18}{seconds[len(seconds) // 2]:9.3f} s CPU"
             )
+
+
+def moves(options):
+    """The calls alone are timed. An earlier release makes them in the Python beside it."""
+    pythons = [sys.executable]
+    if options.release:
+        pythons.append(shutil.which("python", path=Path(options.release).parent))
+    runs = [
+        [float(measure([python, BASELINE[1], "moves"]).output) for python in pythons]
+        for _ in range(options.repeat)
+    ]
+    ours, *theirs = map(median, zip(*runs, strict=True))
+    print(f"{'moves':<18}{ours:9.3f} s CPU")
+    for seconds in theirs:
+        print(f"  {'release':<16}{seconds:9.3f} s CPU  ours: {ratio(ours, seconds)} its CPU")
 
 
 def self_check(options):
@@ -85,6 +110,38 @@ def self_check(options):
         share = median(seconds_checking(cost.output) / cost.cpu for cost in costs)
         require(share > 0, f"{name} did not check itself")
         show(f"self-check, {name}", typical(costs), f"checking: {share:.1%} of its CPU")
+
+
+def dry_run(options):
+    """What `--dry-run` says of each build, at each depth, over what the build then takes.
+
+    Both get one job, so that CPU time stands for the wall time of a quiet machine.
+    """
+    builds = {
+        re.sub(r" --solutions \w+", "", workload.command): name
+        for name, workload in (USUAL | LONG).items()
+        if workload.command.startswith("build")
+    }
+    for (build, name), depth in product(builds.items(), ("all", "one", "none")):
+        command = [MAKE24, *shlex.split(build), "--solutions", depth, "--jobs", "1"]
+        trial = measure([*command, "--dry-run", "--format", "json"])
+        said = json.loads(trial.output)
+        show(f"{name}, {depth}", trial, f"says {said['seconds']:,} s")
+        if said["refusal"] or said["seconds"] > options.patience:
+            print("  not built: it would be refused, or would outlast --patience")
+            continue
+        built = measure(command)
+        info = make24.open("./db").info
+        plan = make_plan(info.spec)
+        tables = plan.table_bytes if plan.shares_tables else 0
+        ratios = {
+            "its wall": said["seconds"] / built.wall,
+            "its CPU": said["seconds"] / built.cpu,
+            "its disk": (said["disk_bytes"] - tables) / info.bytes,
+            "its memory": said["memory_bytes"] / max(built.memory, 1),
+        }
+        shares = ", ".join(f"{share:.2f}x {of}" for of, share in ratios.items())
+        show("  built", built, f"{info.bytes / info.puzzles:.2f} bytes a puzzle; said {shares}")
 
 
 def seconds_checking(printed):
@@ -112,7 +169,13 @@ def compare(name, ours, theirs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    own = {"lookup": lookup, "api": api, "self-check": self_check}
+    own = {
+        "lookup": lookup,
+        "api": api,
+        "moves": moves,
+        "self-check": self_check,
+        "dry-run": dry_run,
+    }
     usual = [*USUAL, *own]
     parser.add_argument("workloads", nargs="*", help=f"{', '.join(usual)}; {', '.join(LONG)}")
     parser.add_argument("--repeat", type=int, default=3, help="runs of each; the median counts")

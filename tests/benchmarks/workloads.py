@@ -6,6 +6,7 @@ import random
 import shlex
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow.parquet as pq
@@ -27,12 +28,15 @@ class Workload(NamedTuple):
     """Functions below, or commands, that make its input."""
     against: tuple[tuple[str, str], ...] = ()
     """Other commands to compare it with, each after its label."""
+    stand_in: str | None = None
+    """What an earlier release runs in its place."""
 
 
 def build(flags, solvable, solutions=None):
     def is_right(_):
         with make24.open("./db") as db:
-            return (db.stats().solvable, db.stats().solutions) == (solvable, solutions)
+            stats = db.stats(why=False)
+            return (stats.solvable, stats.solutions) == (solvable, solutions)
 
     return Workload(f"build {flags} --out db --force", is_right)
 
@@ -75,6 +79,35 @@ def _write_puzzles(name, count, sizes, ending):
             file.write(f"{' '.join(map(str, cards))},{chance.randint(10, 100)}{ending}\n")
 
 
+def many_cards():
+    """Fifty hands of 16 to 100 cards, each with a target near 10^9."""
+    lines = (f"{' '.join(map(str, cards))} = {target}\n" for cards, target in _many_cards())
+    Path("many.txt").write_text("".join(lines))
+
+
+def _many_cards():
+    chance = random.Random(0)
+    for size in (16, 16, 16, 17, 20, 25, 30, 50, 75, 100) * 5:
+        yield chance.choices(range(1, 101), k=size), 10**9 + chance.randint(-(10**6), 10**6)
+
+
+def solved_many(**flags):
+    def is_right(printed):
+        answers = zip(_many_cards(), column(printed, "solution"), strict=True)
+        return all(
+            make24.check(cards, solution, target=target, **flags).correct
+            for (cards, target), solution in answers
+        )
+
+    options = " ".join(f"--{flag}" for flag in flags)
+    command = f"solve --file many.txt {options} --format csv"
+    return Workload(command, is_right, in_release=False, needs=(many_cards,))
+
+
+def equal_cards(n, expected):
+    return least_missing([n] * n, expected, "--subsets --whole")._replace(in_release=False)
+
+
 def _unsolvable_claims():
     return sum(not row.solvable for row in make24.solve_file("claims.csv").rows)
 
@@ -113,14 +146,15 @@ def has_the_known_rescues(printed):
     return words == {"fact": 407, "sqrt": 311, "subsets": 202, "join": 100, "pow": 54}
 
 
-ONE = "--solutions one"
+ONE, NONE = "--solutions one", "--solutions none"
+FORTY_WITH_ONE = f"build --size 5 --range 1..40 {ONE} --out db --force"
 COUNTDOWN = "build countdown --out db --force"
 HUNDRED_TARGETS = "build classic --targets 1..100 --out db --force"
 POWERS = "--targets 1..100 --ops +-*/^"
 DRAWN = "--range 1..100 --targets 10..100 --force --count"
 SPLIT = "{split}.parquet --split train=0.98,test=0.02"
 
-# The counts of solvable puzzles in the first five are from independent programs. The other counts
+# The counts of solvable puzzles before `powers4` are from independent programs. The other counts
 # are make24's own, which `verify` bears out.
 USUAL = {
     "six": build("--size 6", 18_554, 2_796_672),
@@ -128,6 +162,15 @@ USUAL = {
     "countdown": build("countdown", 10_871_986),
     "thousand": build(f"--size 6 --targets 1..1000 {ONE}", 15_122_101),
     "seven": build("countdown --size 7 --targets 101..999", 24_691_553),
+    "forty": build(f"--size 5 --range 1..40 {ONE}", 1_018_796),
+    "forty-none": build(f"--size 5 --range 1..40 {NONE}", 1_018_796)._replace(
+        stand_in=FORTY_WITH_ONE
+    ),
+    "hundred-none": build(f"--size 5 --range 1..100 {NONE}", 58_105_917)._replace(
+        stand_in=FORTY_WITH_ONE
+    ),
+    "countdown-none": build(f"countdown {NONE}", 10_871_986)._replace(stand_in=COUNTDOWN),
+    "nine-none": build(f"--size 9 {NONE}", 293_930)._replace(in_release=False),
     "powers4": build(POWERS, 104_803),
     "powers5": build(f"--size 5 {POWERS}", 588_043),
     "hard": answer(f"solve {HARD} --target 72361 --rules countdown", solvable=False),
@@ -135,6 +178,9 @@ USUAL = {
     "all": answer("solve 1 2 3 4 5 6 7 --all", n_solutions=11_663),
     "closest": answer("solve 17 23 41 59 83 97 --target 987654 --closest", closest=987_690),
     "missing9": least_missing(range(1, 10), 38_103, "--subsets --whole"),
+    "many": solved_many(),
+    "many-subsets": solved_many(subsets=True, whole=True),
+    "equal16": equal_cards(16, 20_870),
     "euler": Workload(
         f"reach {TO_NINE} --ordered --ops +-*/,join --format csv",
         lambda printed: sum(map(int, column(printed, "target"))) == 20_101_196_798,
@@ -213,6 +259,7 @@ LONG = {
         f"generate {SPLIT} --size 4 --layout verl {DRAWN} 4900000",
         lambda _: rows_in("train", "test") == [4_802_000, 98_000],
     ),
+    "equal18": equal_cards(18, 161_629),
     "missing10": least_missing(range(1, 11), 231_051, "--subsets"),
     "missing11": least_missing(range(1, 12), 1_765_186, "--subsets --whole"),
 }

@@ -14,10 +14,12 @@ from make24_engine.verifier.referee import Problem, Referee
 from make24_engine.verifier.screen import screen_solutions, screen_verdicts
 
 _SHARE_OF_TIME = 0.015
-_SECONDS_A_BUILD = 0.04
-"""On top of that share, so that a small build is checked closely too."""
+_SECONDS_A_BUILD, _SECONDS_A_BARE_BUILD = 0.04, 0.015
+"""On top of that share, so that a small build is checked closely too. Less for verdicts alone,
+where even a large build is soon over."""
 _WORTH_STARTING_SECONDS = 0.01
 _STEPS_A_SECOND = 40_000_000
+_SECOND_CHANCE = 3
 _MOST_SAMPLED = 2**12
 _GOLDEN_RATIO = 0.6180339887
 
@@ -33,7 +35,8 @@ class SelfCheck:
         """Raise if a sampled row of the next batch is wrong."""
         self._hands_left -= len(claims.cards)
         self._earned += _SHARE_OF_TIME * (process_time() - self._since)
-        self._earned += _SECONDS_A_BUILD * len(claims.cards) / self._hands_in_build
+        extra = _SECONDS_A_BARE_BUILD if claims.is_bare else _SECONDS_A_BUILD
+        self._earned += extra * len(claims.cards) / self._hands_in_build
         if self._earned >= _WORTH_STARTING_SECONDS or self._hands_left == 0:
             if problem := next(_problems(claims, self._earned), None):
                 raise SelfCheckError(
@@ -45,11 +48,19 @@ class SelfCheck:
 
 
 def _problems(claims: Claims, seconds: float) -> Iterator[Problem]:
-    """A "no" takes far longer to prove than a solution to work out, so it gets most of the time."""
+    """A "no" takes far longer to prove than a solution to work out, so it gets most of the time.
+
+    A "yes" with no solution takes a search too, so it gets half.
+    """
     steps = int(seconds * _STEPS_A_SECOND)
-    solutions = screen_solutions(claims, _spread(claims.solvable_rows()), steps // 4)
-    steps += solutions.steps_left - steps // 4
-    verdicts = screen_verdicts(claims, _spread(claims.denied_rows()), steps)
+    for_yes = steps // 2 if claims.is_bare else steps // 4
+    solutions = screen_solutions(claims, _spread(claims.solvable_rows()), for_yes)
+    for_no = steps - for_yes + max(solutions.steps_left, 0)
+    verdicts = screen_verdicts(claims, _spread(claims.denied_rows()), for_no)
+    if solutions.sought:
+        # A false "yes" takes the longest search, so the one that was cut short is the likeliest.
+        finished = screen_solutions(claims, np.array(solutions.sought), _SECOND_CHANCE * steps)
+        solutions.suspect.extend(finished.suspect)
     referee = Referee(claims)
     for row in verdicts.suspect:
         yield from referee.verdict_problems(row)

@@ -12,10 +12,12 @@ from make24_engine.library import Memory, compiled, library
 from make24_engine.native import Array
 from make24_engine.verifier.claims import Claims
 from make24_engine.verifier.second.checks import (
+    SOUGHT,
     SUSPECT,
     UNTRIED,
     Check,
     Texts,
+    check_bare_claims,
     check_solutions,
     check_verdicts,
 )
@@ -34,11 +36,16 @@ class Screened(NamedTuple):
     """These are beyond the second method, or else this install lacks it."""
     steps_left: int
     """Below 0 if the steps ran out before the end."""
+    sought: list[int]
+    """Those whose solution was being searched for when the steps ran out."""
 
 
 def screen_solutions(claims: Claims, rows: NumPyArray, steps: int = UNLIMITED) -> Screened:
-    """Work out the solutions of some of `claims.solvable_rows()`, in the order given."""
-    return _screened(check_solutions, claims, rows, steps)
+    """Work out the solutions of some of `claims.solvable_rows()`, in the order given.
+
+    Where none is stored, one is searched for.
+    """
+    return _screened(check_bare_claims if claims.is_bare else check_solutions, claims, rows, steps)
 
 
 def screen_verdicts(claims: Claims, rows: NumPyArray, steps: int = UNLIMITED) -> Screened:
@@ -50,7 +57,7 @@ def _screened(
     kernel: Callable[[Check], None], claims: Claims, rows: NumPyArray, steps: int
 ) -> Screened:
     if library() is None or not {*claims.rules.operators} <= {*SYMBOLS}:
-        return Screened([], rows.tolist(), steps)
+        return Screened([], rows.tolist(), steps, [])
     return _Screen(claims, rows, steps).run(kernel)
 
 
@@ -79,12 +86,15 @@ class _Screen:
                 check.done = check.end_of_hand
                 self._make_room(_FIRST_VALUES)
         marks = self._marks[self._chosen]
-        suspect, untried = (self._chosen[marks == mark].tolist() for mark in (SUSPECT, UNTRIED))
-        return Screened(suspect, untried, check.game.steps_left)
+        suspect, untried, sought = (
+            self._chosen[marks == mark].tolist() for mark in (SUSPECT, UNTRIED, SOUGHT)
+        )
+        return Screened(suspect, untried, check.game.steps_left, sought)
 
     def _set_game(self, steps: int) -> None:
         game, rules, cards = self._check.game, self._claims.rules, self._claims.cards
         game.operators = sum(1 << SYMBOLS.index(op) for op in rules.operators)
+        self._check.operators = game.operators
         game.whole, game.subsets, game.ordered = rules.whole, rules.subsets, rules.ordered
         game.size, game.steps_left = cards.shape[1], steps
         self._lend(game.cards, cards, np.int64)
@@ -94,7 +104,8 @@ class _Screen:
         self._lend(puzzles.targets, claims.targets, np.int64)
         self._lend(puzzles.solvable, claims.solvable)
         self._lend(puzzles.needs_fraction, claims.needs_fraction)
-        self._lend_texts(puzzles.solution, claims.puzzles["solution"])
+        if not claims.is_bare:
+            self._lend_texts(puzzles.solution, claims.puzzles["solution"])
 
     def _set_solutions(self) -> None:
         solutions, columns = self._check.solutions, self._claims.solutions

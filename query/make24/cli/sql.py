@@ -6,7 +6,7 @@ from typer import Argument, TyperException
 
 from make24.analysis.functions import EngineSession
 from make24.cli import options
-from make24.cli.output import print_rows, say_notes
+from make24.cli.output import print_rows, say, say_notes
 from make24.files.source import STANDARD_INPUT, piped_text
 from make24.storage.locations import DEFAULT_DATABASE, locate
 from make24.storage.store import Store
@@ -46,5 +46,7 @@ def command(
             # The encoding may be meant for an attached file alone.
             query = piped_text(encoding, session.notes, unless_unicode=True)
         say_notes(session.notes)
+        if lack := store.lacks_column_in(query):
+            say(lack)
         columns, rows = session.rows(query)
         print_rows(columns, rows, format, untrusted=columns if session.has_user_files else ())
