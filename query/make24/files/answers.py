@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 
 from make24.files.cells import answer_in, is_empty, unprinted
-from make24.files.columns import ColumnPlaces, Wanted, find_columns, key_of, listed, unknown_column
+from make24.files.columns import ColumnPlaces, Wanted, find_columns, key_of, listed
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import FIRST_RULES
@@ -48,16 +48,10 @@ class _Kind(Enum):
     """It could be anything, even a very bad model's replies."""
 
 
-class RivalAnswersError(InputError):
-    def __init__(self, names: Sequence[str]) -> None:
-        super().__init__(str(unknown_column(names, "answer")))
-        self.names = names
-
-
 def wanted_columns(
     names: Sequence[str], wanted: Wanted, samples: Sequence[Sequence[object]]
 ) -> ColumnPlaces:
-    """`find_columns`, with the answers if they are wanted and some column could hold them.
+    """`find_columns`, with the answers if they are wanted and just one column could be meant.
 
     >>> columns = wanted_columns(["doc.nums", "doc.completion", "resps"], Wanted(answers=True), [])
     >>> columns.answer, columns.passed_over
@@ -81,12 +75,10 @@ def wanted_columns(
     elif answers:
         exported = [at for at in references if names[at] == "completion"]
         choices = answers + attempts + exported
-    elif references or attempts:
-        choices = references + attempts + texts
     else:
-        return columns
-    if len(choices) > 1:
-        raise RivalAnswersError([names[at] for at in sorted(choices)])
+        choices = references + attempts + texts if references or attempts else []
+    if len(choices) != 1:
+        return columns._replace(passed_over=tuple(names[at] for at in sorted(choices)))
     others = answers + references + attempts + ([] if replies else texts)
     passed_over = (names[at] for at in others if at not in choices)
     return columns._replace(answer=choices[0], passed_over=tuple(passed_over))

@@ -82,7 +82,7 @@ class SheetFormula(str):
 
     @classmethod
     def of(cls, typed: str, value: object) -> "SheetFormula":
-        formula = cls(typed if value is None else _whole(value))
+        formula = cls(typed if value is None else exact(value))
         formula.typed = typed
         return formula
 
@@ -96,6 +96,9 @@ def cards_and_target(cell: object) -> tuple[object, object]:
     if isinstance(cell, list):
         is_pair = len(cell) == 2 and isinstance(cell[0], list) and not isinstance(cell[1], list)
         return (cell[0], cell[1]) if is_pair else (cell, None)
+    if isinstance(cell, Spread):
+        last, target = cards_and_target(cell[-1])
+        return Spread([*cell[:-1], last]), target
     if not isinstance(cell, str) or len(cell) > _LONGEST_HAND or _DATE.fullmatch(cell):
         return cell, None
     cell = unlabelled(cell)
@@ -140,9 +143,16 @@ def cards_in(cell: object, faces: str | None = None, digits: int = 0) -> Hand:
     """
     if cards := usual_cards(cell):
         return cards
-    if isinstance(cell, Spread):
-        return _spread_cards(cell, faces)
-    return _unusual_cards(cell, faces, digits)
+    if isinstance(cell, InputError):
+        raise InputError(*cell.args)
+    cells = trimmed(cell if isinstance(cell, Spread) else [cell])
+    if not cells:
+        raise InputError("It has no cards.")
+    if any(map(is_empty, cells)):
+        raise InputError("One of its cards is missing.")
+    return parse_cards(
+        map(_number, cells) if isinstance(cell, Spread) else _hand(cell, digits), faces
+    )  # type: ignore[arg-type]
 
 
 def target_in(cell: object) -> int | None:
@@ -166,7 +176,7 @@ def answer_in(cell: object, cards: Hand) -> str:
     if isinstance(cell, SheetFormula):
         cell = _formula_answer(cell)
     if not isinstance(cell, str):
-        return "" if is_empty(cell) else str(_whole(cell))
+        return "" if is_empty(cell) else str(exact(cell))
     if len(cell) < 30:
         _require_as_typed(cell.strip(), cards)
     return cell
@@ -207,17 +217,37 @@ def is_empty(cell: object) -> bool:
     return cell is None or (isinstance(cell, float) and math.isnan(cell))
 
 
-def count_cards(cell: object, digits: int = 0) -> int:
-    """How many cards a cell holds: 0 if it holds anything else."""
+def exact(cell: object) -> object:
+    """A sheet or a data frame may hold an integer as a float."""
+    if isinstance(cell, Decimal):
+        return str(cell)
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    return cell
+
+
+def trimmed(cells: Sequence[object]) -> list[object]:
+    """Without the empty cells at the end."""
+    cells = list(cells)
+    while cells and is_empty(cells[-1]):
+        cells.pop()
+    return cells
+
+
+def hand_in(cell: object, digits: int = 0) -> Hand:
+    """The cards of a cell, which may hold a target too. () if it holds anything else."""
     try:
-        return len(cards_in(cell, digits=digits))
+        return cards_in(cards_and_target(cell)[0], digits=digits)
     except InputError:
-        return 1 if is_integer(cell) else 0
+        return ()
+
+
+def count_cards(cell: object, digits: int = 0) -> int:
+    """Any integer counts as one, though it may be too ambiguous for a hand."""
+    return len(hand_in(cell, digits)) or int(is_integer(cell))
 
 
 def is_integer(cell: object) -> bool:
-    if isinstance(cell, str) and len(cell) > _LONGEST_HAND:
-        return False
     try:
         return target_in(cell) is not None
     except InputError:
@@ -281,11 +311,7 @@ def _require_as_typed(answer: str, cards: Hand) -> None:
         raise InputError(f"Its answer is the spreadsheet's error {answer}.")
 
 
-def _unusual_cards(cell: object, faces: str | None, digits: int) -> Hand:
-    if isinstance(cell, str) and len(cell) > _LONGEST_HAND:
-        raise InputError(f"Too many cards: a hand holds at most {MAX_CARDS}.")
-    if is_empty(cell):
-        raise InputError("It has no cards.")
+def _hand(cell: object, digits: int) -> Any:
     hand = _plain(cell)
     if isinstance(hand, str) and "\n" in hand and not hand.startswith("["):
         raise InputError("Its cards run over several lines. Look for a stray quotation mark.")
@@ -298,20 +324,8 @@ def _unusual_cards(cell: object, faces: str | None, digits: int) -> Hand:
                 f"{number[1].zfill(digits)}, format the column as text, and type it again."
             )
         if len(number[1]) == digits:
-            hand = list(number[1])
-    return parse_cards(hand, faces)
-
-
-def _spread_cards(cells: Sequence[object], faces: str | None) -> Hand:
-    """A shorter hand leaves its last columns empty."""
-    cells = list(cells)
-    while cells and is_empty(cells[-1]):
-        cells.pop()
-    if not cells:
-        raise InputError("It has no cards.")
-    if any(map(is_empty, cells)):
-        raise InputError("One of its cards is missing.")
-    return parse_cards(map(_number, cells), faces)  # type: ignore[arg-type]
+            return list(number[1])
+    return hand
 
 
 def _number(cell: object) -> object:
@@ -326,18 +340,12 @@ def _number(cell: object) -> object:
 
 
 def _plain(cell: object) -> object:
-    value = unwrapped(cell.strip().lstrip("\ufeff")) if isinstance(cell, str) else _whole(cell)
+    if isinstance(cell, str) and len(cell) > _LONGEST_HAND:
+        raise InputError(f"Too many cards, or too long a number: a hand holds at most {MAX_CARDS}.")
+    value = unwrapped(cell.strip().lstrip("\ufeff")) if isinstance(cell, str) else exact(cell)
     if isinstance(value, _MOMENTS) or (isinstance(value, str) and _DATE.fullmatch(value)):
         raise _turned_into_date(value)
     return value
-
-
-def _whole(cell: object) -> object:
-    if isinstance(cell, Decimal):
-        return str(cell)
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
-        return int(cell)
-    return cell
 
 
 def _turned_into_date(cell: object) -> InputError:

@@ -3,19 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
 from string import ascii_lowercase
 from typing import Any, NamedTuple, TypeAlias, TypedDict, cast
 
-from make24.files.cells import Spread, cards_and_target, cards_in, is_empty, is_integer
+from make24.files.cells import Spread, hand_in, is_empty, is_integer
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import FIRST_RULES, RULE_NAMES, RuleFlags
-
-FileEntry: TypeAlias = tuple[int, object, object, object, Any]
-"""A row's number, and its cells for the cards, the target, the answer and the rest, by name."""
 
 # Each in order of preference.
 _ENGLISH_CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
@@ -80,29 +76,23 @@ class ColumnPlaces(NamedTuple):
     """Places in a row, from 0."""
 
     cards: tuple[int, ...]
-    target: int | None
-    answer: int | None
+    target: int | None = None
+    answer: int | None = None
     rules: tuple[tuple[str, int], ...] = ()
     kept: tuple[int, ...] = ()
     names: Sequence[str] = ()
     unread_integers: tuple[str, ...] = ()
     passed_over: tuple[str, ...] = ()
-    """Other columns that could have been meant as the answers."""
+    """Other columns that could have been meant as the answers: all of them, if none was chosen."""
 
-    def entry(self, number: int, cells: Sequence[Any]) -> FileEntry:
-        cards, target, answer = self[:3]
-        return (
-            number,
-            cells[cards[0]] if len(cards) == 1 else Spread([cells[place] for place in cards]),
-            None if target is None else cells[target],
-            None if answer is None else cells[answer],
-            (self, cells),
-        )
+    def hand(self, cells: Sequence[object]) -> object:
+        cards = self.cards
+        return cells[cards[0]] if len(cards) == 1 else Spread([cells[place] for place in cards])
 
 
-def broken_entry(number: int, fault: InputError) -> FileEntry:
-    """For a row that is too broken to have cells."""
-    return number, fault, None, None, ()
+HAND_ALONE = ColumnPlaces((0,))
+FileEntry: TypeAlias = tuple[int, ColumnPlaces | InputError, Sequence[Any]]
+"""A row's number, its columns or why it has none, and its cells."""
 
 
 def find_columns(
@@ -197,11 +187,11 @@ def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, .
     candidates = list(_card_candidates(names))
     hands: dict[Hand, tuple[int, ...]] = {}
     for places in candidates:
-        with suppress(InputError, IndexError):
-            _, cell, *_ = ColumnPlaces(places, None, None).entry(0, sample)
-            cards = cards_in(cards_and_target(cell)[0])
-            if len(cards) > 1:
-                hands.setdefault(tuple(sorted(cards)), places)
+        if (
+            max(places) < len(sample)
+            and len(hand := hand_in(ColumnPlaces(places).hand(sample))) > 1
+        ):
+            hands.setdefault(tuple(sorted(hand)), places)
     if len(hands) > 1:
         rivals = [",".join(names[at] for at in places) for places in hands.values()]
         raise unknown_column(rivals, "cards")

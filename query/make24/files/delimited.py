@@ -5,8 +5,8 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
-from make24.files.cells import count_cards, unprinted, unwrapped
-from make24.files.columns import FileEntry, Wanted
+from make24.files.cells import count_cards
+from make24.files.columns import Wanted
 from make24.files.grids import GridCells, GridRow, header_place, holds_hand
 from make24.files.source import is_wrapping, mostly
 from make24_engine.errors import InputError
@@ -18,7 +18,6 @@ _MOST_CELLS = 2**14
 _BARE_LIST = re.compile(r'(?:^|(?<=,)|(?<=, ))\[[^\[\]"]{0,5000}\](?=\s*,|\s*$)')
 _SEVERAL_HANDS = re.compile(r"(?:[\s,;]*[(\[{]\s*-?\w+(?:[\s,]+-?\w+)+\s*[)\]}]){2,}[\s,;]*")
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)\s*\|?(?:\s*:?-+:?\s*(?:\||$))+\s*")
-_DOTTED = re.compile(r"(?<![\d.])-?[1-9]\d{0,2}(?:\.\d{3})+(?![\d.])")
 
 
 def delimited_rows(
@@ -36,37 +35,6 @@ def delimited_rows(
         raise InputError("It has several hands on a line. Give each hand a line of its own.")
     delimiter = _delimiter(opening, wanted)
     return _rows(iter(lines), delimiter), delimiter
-
-
-def as_typed(
-    entries: Iterable[FileEntry], delimiter: str | None, notes: list[str]
-) -> Iterator[FileEntry]:
-    """Undo what a spreadsheet or a data frame does in saving. Between semicolons, 2.000 is 2000."""
-    noted = False
-
-    def undotted(cell: object) -> object:
-        nonlocal noted
-        if isinstance(cell, tuple):
-            return type(cell)(map(undotted, cell))
-        if not (isinstance(cell, str) and "." in cell and (match := _DOTTED.search(cell))):
-            return cell
-        if delimiter == ";":
-            cell = _DOTTED.sub(lambda number: number[0].replace(".", ""), cell)
-        if not noted:
-            noted = True
-            number = match[0].replace(".", "") if delimiter == ";" else match[0].rstrip("0")
-            notes.append(
-                f"{match[0]} is read as the number {number.rstrip('.')}. If that is wrong, save "
-                "numbers with no dots."
-            )
-        return cell
-
-    for number, cards, target, answer, rest in entries:
-        if delimiter != "," or (type(target) is str and "." in target):
-            cards, target = undotted(cards), undotted(target)
-        if type(answer) is str:
-            answer = unprinted(unwrapped(answer))
-        yield number, cards, target, answer, rest
 
 
 def _with_quoted_lists(line: str, delimiter: str) -> str:

@@ -2,57 +2,71 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, starmap, takewhile
+from itertools import islice, takewhile, zip_longest
 from typing import Any, TypeAlias
 
 from make24.files.answers import wanted_columns
-from make24.files.cells import (
-    Spread,
-    cards_and_target,
-    count_cards,
-    is_empty,
-    is_integer,
-    unlabelled,
-)
+from make24.files.cells import Spread, count_cards, is_empty, is_integer, trimmed, unlabelled
 from make24.files.columns import (
+    HAND_ALONE,
     ColumnPlaces,
     FileEntry,
     Wanted,
-    broken_entry,
     find_columns,
     names_cards,
     place_of,
     unknown_column,
 )
-from make24.files.source import mostly
+from make24.files.source import mostly, peeked
 from make24_engine.errors import InputError
 
 GridCells: TypeAlias = list[Any]
 GridRow: TypeAlias = tuple[int, GridCells]
 """A row that cannot be cut into cells has an InputError for its only one."""
 
-OPENING_ROWS = 50
-"""The header must be among this many rows. With no header, the columns are judged from them."""
-
 _COMMENT = re.compile(r"#(\s|$)")
 _FIRST_NUMBER = re.compile(r"\s*[(\[（]?(\d{1,9})\s*([:：)\]）]|[-–.](?!\d)|、(?!.*、))?\s*")
 
 
 def grid_entries(rows: Iterable[GridRow], wanted: Wanted, notes: list[str]) -> Iterator[FileEntry]:
-    rows = (row for row in rows if has_content(row[1]))
-    head = list(islice(rows, OPENING_ROWS))
-    if not head:
+    names, rows = split_at_header(rows, wanted, fewest_names=2)
+    is_unnamed = not (names or wanted.cards or wanted.target or wanted.answers)
+    may_be_list = (is_unnamed or len(names) == 1) and not wanted.keep
+    head, rows = peeked(_unnumbered(rows, notes) if may_be_list else rows)
+    samples = [cells for _, cells in head]
+    if names:
+        columns = wanted_columns(names, wanted, samples)
+        return _loose_entries(rows, 0) if may_be_list else _entries(rows, columns)
+    if not samples:
         return iter(())
-    header = header_place([cells for _, cells in head], wanted)
-    if header is None:
-        return _headless_entries(head, rows, wanted, notes)
-    names, body = _names(head[header][1]), head[header + 1 :]
-    columns = wanted_columns(names, wanted, [cells for _, cells in body])
-    if wanted.answers and columns.answer is None:
-        raise unknown_column(names, "answer")
-    if len(names) == 1 and not wanted.keep:
-        return starmap(_loose_entry, _unnumbered(body, rows, notes))
-    return _entries(chain(body, rows), columns, len(names))
+    if may_be_list and mostly(_is_loose(cells, wanted.digits) for cells in samples):
+        if any(len(_filled(cells)) > 4 for cells in samples):
+            notes.append("It has no header, so each number in a row is taken for a card.")
+        return _loose_entries(rows, min(map(_margin, samples)))
+    names = [str(place + 1) for place in range(max(map(len, samples)))]
+    guessed = wanted if wanted.cards else _guessed_columns(names, samples, wanted, notes)
+    columns = find_columns(names, guessed)
+    if len(columns.cards) == 1:
+        rows = ((number, cells[: len(names)]) for number, cells in rows)
+    return _entries(rows, columns)
+
+
+def split_at_header(
+    rows: Iterable[GridRow], wanted: Wanted, fewest_names: int
+) -> tuple[list[str], Iterator[GridRow]]:
+    """The names, if there are any, and the rows below them that are not blank.
+
+    If no row names the cards, the header is the fullest row of words above the data.
+    """
+    head, rows = peeked(row for row in rows if _has_content(row[1]))
+    samples = [cells for _, cells in head]
+    place = header_place(samples, wanted)
+    if place is None:
+        widths = [len(_filled(cells)) for cells in takewhile(_is_words, samples)]
+        if max(widths, default=0) < fewest_names:
+            return [], rows
+        place = widths.index(max(widths))
+    return _names(samples[place]), islice(rows, place + 1, None)
 
 
 def header_place(head: Sequence[GridCells], wanted: Wanted) -> int | None:
@@ -67,88 +81,52 @@ def header_place(head: Sequence[GridCells], wanted: Wanted) -> int | None:
     return found
 
 
-def any_header_place(head: Sequence[GridCells]) -> int | None:
-    """The fullest row of words above the data, for a header that does not name the cards."""
-    widths = []
-    for cells in head:
-        if holds_hand(cells) or any(is_integer(cell) or isinstance(cell, float) for cell in cells):
-            break
-        widths.append(sum(cell != "" for cell in cells))
-    return widths.index(max(widths)) if widths else None
-
-
 def holds_hand(cells: GridCells) -> bool:
-    counts = [count_cards(cards_and_target(cell)[0]) for cell in _filled(cells)]
+    counts = [count_cards(cell) for cell in _filled(cells)]
     return any(count > 1 for count in counts) or (len(counts) > 1 and all(counts))
 
 
-def has_content(cells: GridCells) -> bool:
+def _is_words(cells: GridCells) -> bool:
+    has_number = any(is_integer(cell) or isinstance(cell, float) for cell in cells)
+    return not has_number and not holds_hand(cells)
+
+
+def _has_content(cells: GridCells) -> bool:
     first = cells[0] if cells else ""
     may_be_blank = type(first) is str and first[:1] in ("", "#", " ", "\t", "\xa0")
     if not may_be_blank:
         return True
-    if _COMMENT.match(first):
-        cells = cells[1:]
-    return any(str(cell).strip() for cell in cells)
+    return any(_names(cells[1:] if _COMMENT.match(first) else cells))
 
 
 def _names(cells: GridCells) -> list[str]:
     return [str(cell).strip() for cell in cells]
 
 
-def _entries(rows: Iterable[GridRow], columns: ColumnPlaces, width: int) -> Iterator[FileEntry]:
+def _entries(rows: Iterable[GridRow], columns: ColumnPlaces) -> Iterator[FileEntry]:
+    width = len(columns.names)
     for number, cells in rows:
-        if len(cells) == width:
-            yield columns.entry(number, cells)
-        elif isinstance(cells[0], InputError):
-            yield broken_entry(number, cells[0])
+        if isinstance(cells[0], InputError):
+            yield number, cells[0], ()
+        elif len(cells) == width:
+            yield number, columns, cells
         elif all(map(is_empty, cells[width:])):
-            yield columns.entry(number, cells + [None] * width)
+            yield number, columns, cells + [None] * width
         else:
             fault = f"It has {len(cells)} cells for {width} columns. Put a hand's commas in quotes."
-            yield broken_entry(number, InputError(fault))
+            yield number, InputError(fault), ()
 
 
-def _headless_entries(
-    head: list[GridRow], rest: Iterable[GridRow], wanted: Wanted, notes: list[str]
-) -> Iterator[FileEntry]:
-    """Columns go by their numbers. A note tells the user of any guess that could be wrong."""
-    samples = [cells for _, cells in head]
-    rows: Iterable[GridRow]
-    place = any_header_place(samples)
-    if place is not None and len(_filled(samples[place])) > 1:
-        names, rows = _names(samples[place]), chain(head[place + 1 :], rest)
-        if not wanted.cards:
-            raise unknown_column(names, "cards")
-    else:
-        names = [str(place + 1) for place in range(max(map(len, samples)))]
-        rows = chain(head, rest)
-    if not (wanted.cards or wanted.target or wanted.answers or wanted.keep):
-        bare = _unnumbered(head, rest, notes)
-        head = list(islice(bare, OPENING_ROWS))
-        rows, samples = chain(head, bare), [cells for _, cells in head]
-        if mostly(_is_loose(cells, wanted.digits) for cells in samples):
-            return _loose_entries(rows, samples, notes)
-    width = max(map(len, samples))
-    columns = _numbered_columns(names, samples, wanted, notes)
-    if len(columns.cards) == 1:
-        rows = ((number, cells[:width]) for number, cells in rows)
-    return _entries(rows, columns, width)
+def _loose_entries(rows: Iterable[GridRow], margin: int) -> Iterator[FileEntry]:
+    """Each row is a hand and nothing else, in one cell or in a cell for each card."""
+    for number, cells in rows:
+        hand = cells if len(cells) == 1 else trimmed(cells[margin:]) or cells
+        yield number, HAND_ALONE, hand if len(hand) == 1 else [Spread(hand)]
 
 
-def _loose_entries(
-    rows: Iterable[GridRow], samples: Sequence[GridCells], notes: list[str]
-) -> Iterator[FileEntry]:
-    if any(len(_filled(cells)) > 4 for cells in samples):
-        notes.append("It has no header, so each number in a row is taken for a card.")
-    margin = min(map(_margin, samples))
-    return (_loose_entry(number, cells[margin:] or cells) for number, cells in rows)
-
-
-def _unnumbered(
-    head: list[GridRow], rest: Iterable[GridRow], notes: list[str]
-) -> Iterator[GridRow]:
+def _unnumbered(rows: Iterable[GridRow], notes: list[str]) -> Iterator[GridRow]:
     """The rows without the labels of a list. Only the counting shows that `2:` is one."""
+    head, rows = peeked(rows)
     lines = [" ".join(map(str, cells))[:200] for _, cells in head]
     starts = [start for line in lines if (start := _FIRST_NUMBER.match(line))]
     counts_up = [int(start[1]) for start in starts] == list(range(1, len(starts) + 1))
@@ -158,7 +136,7 @@ def _unnumbered(
         notes.append("It is taken for a numbered list: its first numbers are no cards or targets.")
     elif counts_up and len(starts) > 1 and min(sizes) > 4:
         notes.append("Its first numbers count up. If they are not cards, write them as 1) and 2).")
-    for number, cells in chain(head, rest):
+    for number, cells in rows:
         # A hand in one cell loses any plain label when its cards are read.
         if (is_numbered or len(cells) > 1) and type(first := cells[0]) is str:
             label = is_numbered and _FIRST_NUMBER.match(first)
@@ -166,53 +144,42 @@ def _unnumbered(
         yield number, cells
 
 
-def _numbered_columns(
+def _guessed_columns(
     names: list[str], head: Sequence[GridCells], wanted: Wanted, notes: list[str]
-) -> ColumnPlaces:
-    kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
+) -> Wanted:
+    """The flags that a file with no header needs. A note tells of any guess that could be wrong."""
     if wanted.answers and not wanted.answer:
         raise unknown_column(names, "answer")
-    if wanted.cards:
-        return find_columns(names, wanted)
-    target = place_of(names, wanted.target, "--target-column") if wanted.target else None
-    answer = place_of(names, wanted.answer, "--answer-column") if wanted.answer else None
-    free = [place for place in range(len(names)) if place not in (target, answer, *kept)]
-    samples = {at: [row[at] for row in head if at < len(row) and row[at] != ""] for at in free}
-    used = [place for place in free if samples[place]]
+    named = {"--target-column": wanted.target, "--answer-column": wanted.answer}
+    taken = [names[place_of(names, name, flag)] for flag, name in named.items() if name]
+    columns = dict(zip(names, map(_filled, zip_longest(*head)), strict=True))
+    used = [name for name in names if columns[name] and name not in (*taken, *wanted.keep)]
     hands = [
-        at for at in used if mostly(count_cards(cell, wanted.digits) > 1 for cell in samples[at])
+        name
+        for name in used
+        if mostly(count_cards(cell, wanted.digits) > 1 for cell in columns[name])
     ]
-    if not hands and used and (wanted.target or wanted.answer):
-        return ColumnPlaces(tuple(used), target, answer, (), kept, names)
+    if not hands and used and taken:
+        return wanted._replace(cards=",".join(used))
     if len(hands) != 1:
         raise unknown_column(names, "cards")
-    note = f"It has no header, so the cards are taken from column {hands[0] + 1}"
-    if target is None and used[:-1] == hands and mostly(map(is_integer, samples[used[-1]])):
-        target = used[-1]
-        notes.append(f"{note}, and the target from column {target + 1}.")
-    elif target is None and used != hands:
+    note = f"It has no header, so the cards are taken from column {hands[0]}"
+    if not wanted.target and used[:-1] == hands and mostly(map(is_integer, columns[used[-1]])):
+        wanted = wanted._replace(target=used[-1])
+        notes.append(f"{note}, and the target from column {used[-1]}.")
+    elif not wanted.target and used != hands:
         notes.append(f"{note}, and no target. If a column has it, give --target-column NUMBER.")
-    return ColumnPlaces((hands[0],), target, answer, (), kept, names)
+    return wanted._replace(cards=hands[0])
 
 
 def _is_loose(cells: GridCells, digits: int) -> bool:
-    """Whether the row is a hand and nothing else, in one cell or in a cell for each card."""
-    counts = [count_cards(cards_and_target(cell)[0], digits) for cell in _filled(cells)]
+    counts = [count_cards(cell, digits) for cell in _filled(cells)]
     return len(counts) < 2 or all(count == 1 for count in counts)
 
 
-def _filled(cells: GridCells) -> GridCells:
+def _filled(cells: Iterable[object]) -> GridCells:
     return [cell for cell in cells if not is_empty(cell)]
 
 
 def _margin(cells: GridCells) -> int:
     return len(list(takewhile(lambda cell: cell == "", cells)))
-
-
-def _loose_entry(number: int, cells: GridCells) -> FileEntry:
-    while len(cells) > 1 and is_empty(cells[-1]):
-        cells.pop()
-    if len(cells) == 1:
-        return number, cells[0], None, None, ()
-    last, target = cards_and_target(cells[-1])
-    return number, Spread([*cells[:-1], last]), target, None, ()

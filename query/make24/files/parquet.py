@@ -1,15 +1,15 @@
 """Parquet, of which only the columns that are needed are read."""
 
 from collections.abc import Iterator
-from itertools import count, repeat
+from itertools import chain, count, repeat
 from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from make24.files.answers import wanted_columns
-from make24.files.columns import FileEntry, Wanted, unknown_column
-from make24.files.grids import OPENING_ROWS
+from make24.files.columns import FileEntry, Wanted
+from make24.files.source import OPENING_ROWS
 from make24_engine.errors import InputError
 
 _BATCH_ROWS = 20_000
@@ -17,34 +17,26 @@ _BATCH_ROWS = 20_000
 
 def parquet_entries(stream: IO[bytes], wanted: Wanted) -> Iterator[FileEntry]:
     try:
-        yield from _entries(pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False), wanted)
+        file = pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
+        if (first := next(file.iter_batches(OPENING_ROWS), None)) is None:
+            return
+        names = _flattened(first).column_names
+        columns = wanted_columns(names, wanted, list(_rows(first, names)))
+        places = {*columns.cards, columns.target, columns.answer, *columns.kept}
+        places |= {place for _, place in columns.rules}
+        needed = [name for place, name in enumerate(names) if place in places]
+        batches = file.iter_batches(_BATCH_ROWS, columns=needed)
+        rows = chain.from_iterable(_rows(batch, names) for batch in batches)
+        yield from zip(count(1), repeat(columns), rows)
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise InputError(f"It is damaged Parquet ({cause}). Fetch or write it again.") from None
 
 
-def _entries(file: Any, wanted: Wanted) -> Iterator[FileEntry]:
-    first = next(file.iter_batches(OPENING_ROWS), None)
-    if first is None:
-        return
-    sample = _flattened(first)
-    names = sample.column_names
-    rows = zip(*(column.to_pylist() for column in sample.columns), strict=True)
-    columns = wanted_columns(names, wanted, list(rows))
-    if wanted.answers and columns.answer is None:
-        raise unknown_column(names, "answer")
-    rules = [place for _, place in columns.rules]
-    needed = (*columns.cards, columns.target, columns.answer, *rules, *columns.kept)
-    places = {at for at in needed if at is not None}
-    numbers = count(1)
-    for batch in file.iter_batches(_BATCH_ROWS, columns=[names[at] for at in places]):
-        table = _flattened(batch)
-        cells = [
-            table[name].to_pylist() if at in places else repeat(None)
-            for at, name in enumerate(names)
-        ]
-        for row in zip(*cells, strict=False):
-            yield columns.entry(next(numbers), row)
+def _rows(batch: Any, names: list[str]) -> Iterator[tuple[object, ...]]:
+    """With None in the columns that were not read."""
+    cells = _flattened(batch).to_pydict()
+    return zip(*(cells.get(name, repeat(None)) for name in names), strict=False)
 
 
 def _flattened(batch: Any) -> Any:

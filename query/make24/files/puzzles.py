@@ -1,13 +1,23 @@
 """From a file of any format to its rows."""
 
 import gc
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, starmap
 from typing import IO, Any, NamedTuple, Unpack
 
 from make24.files.answers import answers_in
-from make24.files.cells import cards_and_target, cards_in, carried_rules, target_in, usual_cards
+from make24.files.cells import (
+    Spread,
+    cards_and_target,
+    cards_in,
+    carried_rules,
+    target_in,
+    unprinted,
+    unwrapped,
+    usual_cards,
+)
 from make24.files.columns import (
     ColumnPlaces,
     FileEntry,
@@ -15,9 +25,9 @@ from make24.files.columns import (
     NoSuchColumnError,
     Wanted,
     listed,
+    unknown_column,
 )
-from make24.files.delimited import as_typed
-from make24.files.formats import Grid, content
+from make24.files.formats import Content, content
 from make24.files.grids import grid_entries
 from make24.files.paths import PathText
 from make24.files.records import record_entries
@@ -28,7 +38,7 @@ from make24_engine.game.rules import Rules
 
 _BATCH_ROWS = 10_000
 _ROLES = {"--cards-column": "cards", "--target-column": "target"}
-_NO_COLUMNS = ColumnPlaces((), None, None), ()
+_DOTTED = re.compile(r"(?<![\d.])-?[1-9]\d{0,2}(?:\.\d{3})+(?![\d.])")
 
 
 class PuzzleRow(NamedTuple):
@@ -89,8 +99,9 @@ class PuzzleFile:
         self._is_assumed = assumed
         self._has_targets = False
         self._rows_without_target = 0
-        self._notes_told: set[str] = set()
-        self._columns = _NO_COLUMNS[0]
+        self._content: Content
+        self._told: set[str] = set()
+        self._passed_over: set[str] = set()
         self._unread: dict[str, None] = {}
         require_faces(self._faces)
         require_encoding(self._encoding)
@@ -103,49 +114,41 @@ class PuzzleFile:
         notes: list[str] = []
         try:
             with opened(self._file) as stream:
-                batch, rows = self._opening(stream, notes)
-                if len(batch) == _BATCH_ROWS and all(row.problem for row in batch):
-                    raise InputError(
-                        f"None of its first {_BATCH_ROWS:,} rows holds a puzzle. "
-                        f"Row {batch[0].number}: {batch[0].problem}"
-                    )
-                while batch:
-                    self.count += len(batch)
-                    self._tell(notes)
-                    yield batch
-                    batch = list(islice(rows, _BATCH_ROWS))
+                entries, rest = self._opening(stream, notes)
+                while entries:
+                    self._tell(*notes)
+                    yield self._batch(entries)
+                    entries = list(islice(rest, _BATCH_ROWS))
         except InputError as error:
             raise InputError(f"Cannot read {self.name}: {error}") from None
+        self._tell(*notes)
         is_assumed = self._is_assumed and self.target is not None
         if self._has_targets and self._rows_without_target:
             target = "any number" if self.target is None else self.target
-            notes.append(
+            self._tell(
                 f"No target in {self._rows_without_target:,} of its rows, so theirs is {target}."
             )
-        elif self._rows_without_target and is_assumed and self._unread:
-            notes.append(
+        elif is_assumed and self._unread:
+            self._tell(
                 f"The target is taken to be {self.target}. If it is in the column "
                 f"{' or '.join(map(repr, islice(self._unread, 5)))}, give --target-column."
             )
         if not self.count:
-            notes.append("It has no rows.")
-        self._tell(notes)
+            self._tell("It has no rows.")
 
-    def _tell(self, notes: list[str]) -> None:
-        for note in notes:
-            if note not in self._notes_told:
-                self._notes_told.add(note)
-                self.notes.append(f"{self.name}: {note}")
+    def _tell(self, *notes: str) -> None:
+        self.notes += [f"{self.name}: {note}" for note in notes if note not in self._told]
+        self._told.update(notes)
 
     def _opening(
         self, stream: IO[bytes], notes: list[str]
-    ) -> tuple[list[PuzzleRow], Iterator[PuzzleRow]]:
+    ) -> tuple[list[FileEntry], Iterator[FileEntry]]:
         """The first batch and the rest, read again without any optional column that it lacks."""
         while True:
             notes.clear()
             try:
-                rows = starmap(self._row, self._entries(stream, notes))
-                return list(islice(rows, _BATCH_ROWS)), rows
+                entries = self._entries(stream, notes)
+                return list(islice(entries, _BATCH_ROWS)), entries
             except NoSuchColumnError as error:
                 role = _ROLES.get(error.flag)
                 if role is None or f"{role}_column" not in self._optional:
@@ -154,63 +157,113 @@ class PuzzleFile:
                 self._wanted = self._wanted._replace(**{role: None})  # type: ignore[arg-type]
 
     def _entries(self, stream: IO[bytes], notes: list[str]) -> Iterator[FileEntry]:
-        found = content(stream, self._wanted, self._encoding, notes)
-        if found is None:
-            from make24.files.parquet import parquet_entries
+        self._content = content(stream, self._wanted, self._encoding, notes)
+        if self._content.kind == "grid":
+            return grid_entries(self._content.rows, self._wanted, notes)
+        if self._content.kind == "records":
+            return record_entries(self._content.rows, self._wanted)
+        from make24.files.parquet import parquet_entries
 
-            return parquet_entries(stream, self._wanted)
-        if not isinstance(found, Grid):
-            return record_entries(found.values, self._wanted)
-        return as_typed(grid_entries(found.rows, self._wanted, notes), found.delimiter, notes)
+        return parquet_entries(stream, self._wanted)
 
-    def _row(self, number: int, hand: object, goal: object, reply: object, rest: Any) -> PuzzleRow:
-        columns, cells = rest or _NO_COLUMNS
-        if columns is not self._columns:
-            self._columns = columns
+    def _batch(self, entries: list[FileEntry]) -> list[PuzzleRow]:
+        """A fault that all the first rows have is the file's."""
+        distinct = {id(columns): columns for _, columns, _ in entries}.values()
+        shapes = [columns for columns in distinct if isinstance(columns, ColumnPlaces)]
+        for columns in shapes:
             self._describe(columns)
-        if columns.kept:
-            kept = tuple(cells[at] for at in columns.kept)
-        else:
-            kept = (None,) * len(self._wanted.keep)
-        try:
-            if isinstance(hand, InputError):
-                raise InputError(*hand.args)
-            cards, target = usual_cards(hand), target_in(goal)
-            if cards is None:
-                hand, beside = cards_and_target(hand)
-                cards, other = cards_in(hand, self._faces, self._wanted.digits), target_in(beside)
-                if None not in (target, other) and target != other:
-                    raise InputError(f"Its target is both {other} and {target}.")
-                if other is not None:
-                    goal, target = beside, other
-            answers = answers_in(reply, cards) if self._wanted.answers else ()
-            rules = (
-                carried_rules({name: cells[at] for name, at in columns.rules})
-                if columns.rules
-                else None
+        if self._wanted.answers and shapes and not self.answer_columns:
+            raise unknown_column(shapes[0].passed_over or shapes[0].names, "answer")
+        rows = list(starmap(self._row, entries))
+        if not self.count and len(rows) == _BATCH_ROWS and all(row.problem for row in rows):
+            raise InputError(
+                f"None of its first {_BATCH_ROWS:,} rows holds a puzzle. "
+                f"Row {rows[0].number}: {rows[0].problem}"
             )
-        except InputError as error:
-            return PuzzleRow(number, None, None, str(error), (), kept, None)
-        if goal is not None:
-            self._has_targets = True
-        if target is None:
-            target = self.target
-            self._rows_without_target += 1
-            if columns.unread_integers:
-                self._unread |= dict.fromkeys(columns.unread_integers)
-        return PuzzleRow(number, cards, target, None, answers, kept, rules)
+        self.count += len(rows)
+        return rows
 
     def _describe(self, columns: ColumnPlaces) -> None:
+        self._passed_over.update(columns.passed_over)
         if columns.answer is not None:
             name = columns.names[columns.answer]
             if name not in self.answer_columns:
                 self.answer_columns.append(name)
             if columns.passed_over:
                 others = listed(columns.passed_over)
-                self._tell([f"Its column {name!r} is graded. For {others}, give --answer-column."])
+                self._tell(f"Its column {name!r} is graded. For {others}, give --answer-column.")
         if columns.rules:
             rules = ", ".join(name for name, _ in columns.rules)
-            self._tell([f"The rules are taken from its columns {rules}."])
+            self._tell(f"The rules are taken from its columns {rules}.")
+
+    def _row(
+        self, number: int, columns: ColumnPlaces | InputError, cells: Sequence[Any]
+    ) -> PuzzleRow:
+        kept: tuple[object, ...] = (None,) * len(self._wanted.keep)
+        if isinstance(columns, InputError):
+            return PuzzleRow(number, None, None, str(columns), (), kept, None)
+        if columns.kept:
+            kept = tuple(cells[at] for at in columns.kept)
+        try:
+            cards, target = self._puzzle(columns, cells)
+            answers = self._answers(columns, cells, cards) if self._wanted.answers else ()
+            rules = None
+            if columns.rules:
+                rules = carried_rules({name: cells[at] for name, at in columns.rules})
+        except InputError as error:
+            return PuzzleRow(number, None, None, str(error), (), kept, None)
+        return PuzzleRow(number, cards, target, None, answers, kept, rules)
+
+    def _puzzle(self, columns: ColumnPlaces, cells: Sequence[Any]) -> tuple[Hand, int | None]:
+        hand = columns.hand(cells)
+        goal = None if columns.target is None else cells[columns.target]
+        if type(goal) is str and "." in goal:
+            goal = self._undotted(goal)
+        cards, target = usual_cards(hand), target_in(goal)
+        if cards is None:
+            hand, beside = cards_and_target(self._undotted(hand))
+            cards, other = cards_in(hand, self._faces, self._wanted.digits), target_in(beside)
+            if None not in (target, other) and target != other:
+                raise InputError(f"Its target is both {other} and {target}.")
+            if other is not None:
+                goal, target = beside, other
+        if goal is not None:
+            self._has_targets = True
+        if target is None:
+            self._rows_without_target += 1
+            if columns.unread_integers:
+                self._unread |= dict.fromkeys(columns.unread_integers)
+        return cards, self.target if target is None else target
+
+    def _undotted(self, cell: object) -> object:
+        """Between semicolons, a point parts thousands."""
+        if isinstance(cell, Spread):
+            return Spread(map(self._undotted, cell))
+        if not (isinstance(cell, str) and "." in cell and _DOTTED.search(cell)):
+            return cell
+        if self._content.delimiter != ";":
+            self._tell("A cell like 2.000 is read as the number 2. For 2000, leave out the dot.")
+            return cell
+        self._tell("A cell like 2.000 is read as the number 2000. For 2, leave out the zeros.")
+        return _DOTTED.sub(lambda number: number[0].replace(".", ""), cell)
+
+    def _answers(
+        self, columns: ColumnPlaces, cells: Sequence[Any], cards: Hand
+    ) -> tuple[object, ...]:
+        if columns.answer is None:
+            if columns.passed_over:
+                raise unknown_column(columns.passed_over, "answer")
+            return ("",)
+        # Where a record lacks the model's reply, the reference answer must not take its place.
+        if (name := columns.names[columns.answer]) in self._passed_over:
+            raise InputError(
+                f"It has only {name!r} to grade, where other rows have another column of answers. "
+                "Give --answer-column."
+            )
+        cell = cells[columns.answer]
+        if type(cell) is str and self._content.kind == "grid":
+            cell = unprinted(unwrapped(cell))
+        return answers_in(cell, cards)
 
 
 @contextmanager

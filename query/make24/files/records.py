@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain, islice, pairwise
 from typing import Any, TypeAlias, TypeGuard
 
-from make24.files.answers import RivalAnswersError, wanted_columns
+from make24.files.answers import wanted_columns
 from make24.files.cells import (
     cards_and_target,
     cards_in,
@@ -18,22 +18,18 @@ from make24.files.cells import (
     target_in,
 )
 from make24.files.columns import (
+    HAND_ALONE,
     ColumnPlaces,
     FileEntry,
     Wanted,
-    broken_entry,
     find_columns,
     names_cards,
-    unknown_column,
 )
-from make24.files.grids import OPENING_ROWS
-from make24.files.source import is_wrapping, joined
+from make24.files.source import OPENING_ROWS, is_wrapping, joined, mostly, peeked
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_CARDS, Hand
 
 _Path: TypeAlias = tuple[str, ...]
-_Shape: TypeAlias = ColumnPlaces | InputError
-"""The columns of the records that have one set of keys, or why they have none."""
 
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _NOT_SPACE = re.compile(r"\S")
@@ -52,8 +48,9 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     """
     fields = _flattened(record)
     cells = list(fields.values())
-    _, cards, target, *_ = find_columns(list(fields), Wanted(), [cells]).entry(1, cells)
-    cards, beside = cards_and_target(cards)
+    columns = find_columns(list(fields), Wanted(), [cells])
+    cards, beside = cards_and_target(columns.hand(cells))
+    target = None if columns.target is None else cells[columns.target]
     hand = () if is_empty(cards) else cards_in(cards)
     return hand, target_in(beside if target is None else target)
 
@@ -197,8 +194,7 @@ def _with_group_column(groups: dict[_Path, Sequence[object]], notes: list[str]) 
 
 
 def _is_keyed_by_hand(value: dict[str, object], wanted: Wanted) -> bool:
-    cards = [cards_and_target(key)[0] for key in islice(value, OPENING_ROWS)]
-    return 2 * sum(count_cards(each, wanted.digits) > 1 for each in cards) > len(cards)
+    return not mostly(count_cards(key, wanted.digits) < 2 for key in islice(value, OPENING_ROWS))
 
 
 def _beside_hand(value: object) -> dict[str, object]:
@@ -236,63 +232,32 @@ def _holds_hands(column: list[object], digits: int = 0) -> bool:
     )
 
 
-def record_entries(values: Iterator[tuple[int, object]], wanted: Wanted) -> Iterator[FileEntry]:
+def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iterator[FileEntry]:
     """Records may differ in their keys, so the columns are found for each set of keys."""
-    head = list(islice(values, _ENOUGH_RECORDS))
+    head, values = peeked(values, _ENOUGH_RECORDS)
     samples: dict[_Path, list[list[object]]] = defaultdict(list)
     for fields in (_flattened(value) for _, value in head if type(value) is dict):
         samples[tuple(fields)].append(list(fields.values()))
-    found = {names: _shape(names, wanted, rows[:OPENING_ROWS]) for names, rows in samples.items()}
-    doubted = {name for shape in found.values() for name in _doubted(shape)}
-    shapes = {names: _unless_doubted(shape, doubted) for names, shape in found.items()}
-    _require_columns(shapes, wanted)
-    for number, value in chain(head, values):
+    shapes = {names: _columns(names, wanted, rows) for names, rows in samples.items()}
+    errors = [shape for shape in shapes.values() if isinstance(shape, InputError)]
+    if errors and len(errors) == len(shapes):
+        raise errors[0]
+    for number, value in values:
         if type(value) is not dict:
-            yield number, value, None, None, ()
+            yield number, HAND_ALONE, [value]
             continue
         fields = _flattened(value) if dict in map(type, value.values()) else value
         names, cells = tuple(fields), list(fields.values())
         if (columns := shapes.get(names)) is None:
-            columns = shapes[names] = _unless_doubted(_shape(names, wanted, [cells]), doubted)
-        if isinstance(columns, InputError):
-            yield broken_entry(number, columns)
-        else:
-            yield columns.entry(number, cells)
+            columns = shapes[names] = _columns(names, wanted, [cells])
+        yield number, columns, cells
 
 
-def _shape(names: _Path, wanted: Wanted, samples: Sequence[Sequence[object]]) -> _Shape:
+def _columns(names: _Path, wanted: Wanted, rows: list[list[object]]) -> ColumnPlaces | InputError:
     try:
-        return wanted_columns(names, wanted, samples)
+        return wanted_columns(names, wanted, rows[:OPENING_ROWS])
     except InputError as error:
         return error
-
-
-def _doubted(shape: _Shape) -> Sequence[str]:
-    if isinstance(shape, RivalAnswersError):
-        return shape.names
-    return () if isinstance(shape, InputError) else shape.passed_over
-
-
-def _unless_doubted(shape: _Shape, doubted: set[str]) -> _Shape:
-    """Where a record lacks the model's reply, the reference answer must not take its place."""
-    if isinstance(shape, InputError) or shape.answer is None:
-        return shape
-    if (name := shape.names[shape.answer]) in doubted:
-        return InputError(
-            f"It has only {name!r} to grade, where other rows have another column of answers. "
-            "Give --answer-column."
-        )
-    return shape
-
-
-def _require_columns(shapes: Mapping[_Path, _Shape], wanted: Wanted) -> None:
-    """Refuse the file if every record lacks a column. If only some do, those are bad rows."""
-    found = [columns for columns in shapes.values() if isinstance(columns, ColumnPlaces)]
-    errors = [error for error in shapes.values() if isinstance(error, InputError)]
-    if errors and not found:
-        raise errors[0]
-    if wanted.answers and shapes and all(columns.answer is None for columns in found):
-        raise unknown_column(next(iter(shapes)), "answer")
 
 
 def _flattened(record: Mapping[str, object], prefix: str = "") -> dict[str, object]:

@@ -11,7 +11,8 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import IO
+from itertools import chain, islice
+from typing import IO, TypeVar
 
 from make24.files.paths import PathText, absolute
 from make24_engine.errors import InputError
@@ -20,7 +21,10 @@ from make24_engine.sizes import bytes_text
 STANDARD_INPUT = "-"
 MAX_BYTES = 10**9
 """The limit on what must be read whole: a JSON document, a workbook, or a text."""
+OPENING_ROWS = 50
+"""A file is judged from this many rows, and its header must be among them."""
 
+_Item = TypeVar("_Item")
 _CHUNK = 2**20
 _SAMPLE_BYTES = 2**16
 _WRAPPING = re.compile(r'\s*+(|```\w*|(#|//) [^,;\t|]*+|"?sep=.?"?|\x1a)\s*+')
@@ -136,6 +140,13 @@ def lines_of(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Itera
                     f"too. If the text is not {encoding}, give --encoding."
                 )
         yield line
+
+
+def peeked(items: Iterable[_Item], size: int = OPENING_ROWS) -> tuple[list[_Item], Iterator[_Item]]:
+    """The first few, and all."""
+    items = iter(items)
+    head = list(islice(items, size))
+    return head, chain(head, items)
 
 
 def mostly(truths: Iterable[bool]) -> bool:

@@ -9,18 +9,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from make24.files.cells import cards_and_target, count_cards, is_empty, unwrapped
+from make24.files.cells import cards_and_target, count_cards, exact, trimmed, unwrapped
 from make24.files.columns import Wanted, names_cards
-from make24.files.formats import Grid, content
-from make24.files.grids import (
-    OPENING_ROWS,
-    GridCells,
-    GridRow,
-    any_header_place,
-    has_content,
-    header_place,
-)
-from make24.files.source import opened
+from make24.files.formats import content
+from make24.files.grids import GridCells, GridRow, split_at_header
+from make24.files.source import opened, peeked
 from make24_engine.errors import InputError
 
 _BATCH_ROWS = 50_000
@@ -45,14 +38,15 @@ def table_of(path: Path, encoding: str | None, notes: list[str]) -> pa.Table | N
     own: list[str] = []
     try:
         with opened(path) as stream:
-            if (found := content(stream, Wanted(), encoding, own)) is None:
+            found = content(stream, Wanted(), encoding, own)
+            if found.kind == "parquet":
                 return None
-            if isinstance(found, Grid):
+            if found.kind == "grid":
                 batches, types = _grid_batches(found.rows), _TYPES
                 # Between semicolons, a comma is as likely to be a decimal one.
                 marks = _SPACES if found.delimiter == ";" else f",{_SPACES}"
             else:
-                batches, types, marks = _record_batches(found.values), _MOMENTS, _SPACES
+                batches, types, marks = _record_batches(iter(found.rows)), _MOMENTS, _SPACES
             table = pa.concat_tables(list(batches), promote_options="permissive")
     except (InputError, pa.ArrowException) as error:
         raise InputError(f"Cannot attach {path}: {error}") from None
@@ -117,14 +111,9 @@ def _first(cells: Any, chosen: Any) -> str:
 
 
 def _grid_batches(rows: Iterable[GridRow]) -> Iterator[pa.Table]:
-    rows = (row for row in rows if has_content(row[1]))
-    head = list(islice(rows, OPENING_ROWS))
-    samples = [cells for _, cells in head]
-    if (header := header_place(samples, Wanted())) is None:
-        header = any_header_place(samples)
-    names = [] if header is None else [str(cell).strip() for cell in head[header][1]]
-    rows = chain(head[0 if header is None else header + 1 :], rows)
-    if header is None and all(len(cells) == 1 for _, cells in head):
+    names, rows = split_at_header(rows, Wanted(), fewest_names=1)
+    head, rows = peeked(rows)
+    if not names and all(len(cells) == 1 for _, cells in head):
         has_targets = any(cards_and_target(cells[0])[1] for _, cells in head)
         names = ["cards", "target"] if has_targets else ["cards"]
         rows = (
@@ -143,8 +132,8 @@ def _checked(number: int, cells: GridCells, width: int) -> GridCells:
     """Extra cells after a whole hand are a remark. Any others are a hand cut at its commas."""
     if isinstance(cells[0], InputError):
         raise InputError(f"Row {number}: {cells[0]}")
-    while len(cells) > max(width, 1) and is_empty(cells[-1]):
-        cells.pop()
+    if len(cells) > width:
+        cells = cells[:width] + trimmed(cells[width:]) or cells[:1]
     if 0 < width < len(cells) and not any(count_cards(cell) > 1 for cell in cells[:width]):
         raise InputError(
             f"Row {number} has {len(cells)} cells for {width} columns. Put a hand's commas in "
@@ -164,11 +153,9 @@ def _unique(names: Sequence[str], count: int) -> list[str]:
 
 
 def _text(cell: object) -> str | None:
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
-        cell = int(cell)
     if cell is None:
         return None
-    return unwrapped(str(cell).strip().removesuffix(" 00:00:00")) or None
+    return unwrapped(str(exact(cell)).strip().removesuffix(" 00:00:00")) or None
 
 
 def _record_batches(values: Iterator[tuple[int, object]]) -> Iterator[pa.Table]:

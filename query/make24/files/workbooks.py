@@ -11,8 +11,8 @@ from typing import IO, Any, TypeAlias
 
 from make24.files.cells import SheetFormula
 from make24.files.columns import Wanted
-from make24.files.grids import OPENING_ROWS, GridRow, header_place, holds_hand
-from make24.files.source import check_size, whole
+from make24.files.grids import GridRow, header_place, holds_hand
+from make24.files.source import OPENING_ROWS, check_size, whole
 from make24_engine.errors import InputError
 
 Sheets: TypeAlias = dict[str, tuple[bool, Callable[[], Iterator[GridRow]]]]
