@@ -156,24 +156,23 @@ class FileSetup:
         answer_column: str | None = None,
         keep: Sequence[str] = (),
     ) -> "PuzzleFile":
-        """See `PuzzleFile`. Answers are played by the rules in their rows, unless any are named."""
+        """See `Wanted`. Answers are played by the rules in their rows, unless any are named."""
+        from make24.files.columns import Wanted
         from make24.files.puzzles import PuzzleFile
 
-        return PuzzleFile(
-            file,
-            target=self.setup.target,
-            assumed=not self.setup.target_is_given,
-            faces=self.setup.faces,
+        wanted = Wanted(
             cards_column=self.cards_column,
             target_column=self.target_column,
-            encoding=self.encoding,
+            answer_column=answer_column,
             optional=optional,
             answers=answers,
-            answer_column=answer_column,
             keep=keep,
             carried=answers and not self.setup.rules_are_named,
+            encoding=self.encoding,
+            faces=self.setup.faces,
             digits=self.setup.digits,
         )
+        return PuzzleFile(file, wanted, self.setup.target, assumed=not self.setup.target_is_given)
 
 
 def file_setup_of(

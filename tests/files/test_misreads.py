@@ -11,6 +11,7 @@ import pytest
 
 import make24
 from commands import error_of, run, run_json
+from make24.files.columns import Wanted
 from make24.files.puzzles import PuzzleFile
 from processes import started, wait_until
 
@@ -128,7 +129,7 @@ def test_the_numbers_of_a_list_are_no_cards(labels, between):
     lines = [
         label + between.join(map(str, hand)) for label, hand in zip(labels, hands, strict=True)
     ]
-    assert [row.cards for row in PuzzleFile(saved("\n".join(lines)))] == hands
+    assert [row.cards for row in PuzzleFile(saved("\n".join(lines)), Wanted())] == hands
 
 
 @pytest.mark.parametrize(
@@ -149,7 +150,7 @@ def test_numbers_that_may_be_cards_or_a_list_get_a_note(mark):
 def test_cards_are_not_taken_for_numbering():
     file = saved("(3) (8)\n1、2、3\n-3 8\n1.5 2\n[5] = 5\n(4, 6) -> 10\nK 3: 39\n")
     hands = [(3, 8), (1, 2, 3), (-3, 8), (1.5, 2), (5,), (4, 6), (13, 3)]
-    assert [row.cards for row in PuzzleFile(file)] == hands
+    assert [row.cards for row in PuzzleFile(file, Wanted())] == hands
     assert make24.solve_file(saved("1 2 3 4\n2 3 4 5\n")).notes == ()
 
 
@@ -182,7 +183,7 @@ def test_digits_run_together_only_where_the_game_says_how():
 @pytest.mark.parametrize("last", ["# Done", "// done", "```", "[4, 6], so\nthere", "|a|\n|-|"])
 def test_a_quoted_cell_is_read_as_it_stands(last):
     reply = f"4*6\n{last}"
-    file = PuzzleFile(saved(f'cards,answer\n4 6,"{reply}"\n# The end\n'), answers=True)
+    file = PuzzleFile(saved(f'cards,answer\n4 6,"{reply}"\n# The end\n'), Wanted(answers=True))
     assert [row.answers for row in file] == [(reply,)]
 
 

@@ -16,6 +16,7 @@ import pytest
 from make24 import InputError
 from make24.files import source
 from make24.files.cells import as_text, defused
+from make24.files.columns import Wanted
 from make24.files.puzzles import PuzzleFile
 from make24.files.records import puzzle_of
 
@@ -24,8 +25,8 @@ TWO_FOR_24 = [(cards, 24) for cards, _ in TWO]
 CSV = "cards,target\n8 3 8 3,24\n1 2 K,10\n"
 
 
-def read_puzzles(path, **options):
-    file = PuzzleFile(path, **options)
+def read_puzzles(path, target=24, **options):
+    file = PuzzleFile(path, Wanted(**options), target)
     file.rows = list(file)
     return file
 
@@ -295,7 +296,8 @@ def test_one_record():
 
 
 def test_reading_text_loads_nothing_heavy():
-    code = "import sys, make24.files.puzzles as p; list(p.PuzzleFile('-')); print(*sys.modules)"
+    code = "import sys, make24.files.puzzles as p; list(p.PuzzleFile('-', p.Wanted()))"
+    code += "; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], input=CSV, text=True).split()
     assert not {"duckdb", "numba", "numpy", "pyarrow", "python_calamine"} & set(loaded)
 

@@ -28,18 +28,12 @@ _PIECES = re.compile(r"[^\r\n]{1,120}|[\r\n]")
 _MOMENTS = (datetime.date, datetime.time, datetime.timedelta)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
-    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}([ T][\d:]+)?|\d+[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+",
+    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}([ T][\d:]+)?|\d+[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+"
+    r"|(\d+年)?\d+月(\d+日)?",
     re.IGNORECASE,
 )
-# Other dates, such as 8/4/2, may be meant as arithmetic.
-_PLAINLY_A_DATE = re.compile(
-    rf"[12]\d{{3}}-0\d-\d\d([ T][\d:]+)?|\d+[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+"
-    rf"|(\d+年)?\d+月(\d+日)?",
-    re.IGNORECASE,
-)
-_DATE_WITH_YEAR = re.compile(
-    r"\d\d?([-/.])\d\d?\1((?:19|20)\d\d)|((?:19|20)\d\d)([-/.])\d\d?\4\d\d?"
-)
+# A date such as 8/4/2 may be meant as arithmetic. One with a word, a time or a year is not.
+_NOT_ARITHMETIC = re.compile(r"[^-/.\d ]|\b(?:19|20)\d\d\b(?:-0\d)?")
 _ERROR = re.compile(r"#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 _CELL_NAME = re.compile(r"[A-Za-z]\$?[0-9]")
 _BEFORE_TARGET = re.compile(r"(?<=[^=\s])\s*+(?:=>|->|→|=|[:：])")
@@ -85,6 +79,17 @@ class SheetFormula(str):
         formula = cls(typed if value is None else exact(value))
         formula.typed = typed
         return formula
+
+
+def puzzle_in(
+    hand: object, goal: object, faces: str | None = None, digits: int = 0
+) -> tuple[Hand, int | None]:
+    """The target is in its own cell or beside the cards. None if it is in neither."""
+    hand, beside = cards_and_target(hand)
+    target, cards, other = target_in(goal), cards_in(hand, faces, digits), target_in(beside)
+    if None not in (target, other) and target != other:
+        raise InputError(f"Its target is both {other} and {target}.")
+    return cards, other if target is None else target
 
 
 def cards_and_target(cell: object) -> tuple[object, object]:
@@ -141,8 +146,6 @@ def cards_in(cell: object, faces: str | None = None, digits: int = 0) -> Hand:
     >>> cards_in('="8 3 K"'), cards_in([8.0, 3]), cards_in(Spread(["8", "3,0", ""]))
     ((8, 3, 13), (8, 3), (8, 3))
     """
-    if cards := usual_cards(cell):
-        return cards
     if isinstance(cell, InputError):
         raise InputError(*cell.args)
     cells = trimmed(cell if isinstance(cell, Spread) else [cell])
@@ -150,9 +153,8 @@ def cards_in(cell: object, faces: str | None = None, digits: int = 0) -> Hand:
         raise InputError("It has no cards.")
     if any(map(is_empty, cells)):
         raise InputError("One of its cards is missing.")
-    return parse_cards(
-        map(_number, cells) if isinstance(cell, Spread) else _hand(cell, digits), faces
-    )  # type: ignore[arg-type]
+    hand: Any = map(_number, cells) if isinstance(cell, Spread) else _hand(cell, digits)
+    return parse_cards(hand, faces)
 
 
 def target_in(cell: object) -> int | None:
@@ -177,8 +179,11 @@ def answer_in(cell: object, cards: Hand) -> str:
         cell = _formula_answer(cell)
     if not isinstance(cell, str):
         return "" if is_empty(cell) else str(exact(cell))
-    if len(cell) < 30:
-        _require_as_typed(cell.strip(), cards)
+    text = cell.strip() if len(cell) < 30 else ""
+    if _DATE.fullmatch(text) and set(_NOT_ARITHMETIC.findall(text)) - set(map(str, cards)):
+        raise _turned_into_date(text)
+    if _ERROR.fullmatch(text):
+        raise InputError(f"Its answer is the spreadsheet's error {text}.")
     return cell
 
 
@@ -303,14 +308,6 @@ def _formula_answer(formula: SheetFormula) -> str:
     return text[1:]
 
 
-def _require_as_typed(answer: str, cards: Hand) -> None:
-    dated = _DATE_WITH_YEAR.fullmatch(answer)
-    if _PLAINLY_A_DATE.fullmatch(answer) or (dated and int(dated[2] or dated[3]) not in cards):
-        raise _turned_into_date(answer)
-    if _ERROR.fullmatch(answer):
-        raise InputError(f"Its answer is the spreadsheet's error {answer}.")
-
-
 def _hand(cell: object, digits: int) -> Any:
     hand = _plain(cell)
     if isinstance(hand, str) and "\n" in hand and not hand.startswith("["):
@@ -351,8 +348,7 @@ def _plain(cell: object) -> object:
 def _turned_into_date(cell: object) -> InputError:
     return InputError(
         f"{str(cell).removesuffix(' 00:00:00')} is a date, which a spreadsheet may have made of "
-        f"what was typed. "
-        "Format the column as text, and type it again."
+        "what was typed. Format the column as text, and type it again."
     )
 
 

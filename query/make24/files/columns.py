@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from string import ascii_lowercase
@@ -45,29 +45,29 @@ def parted(flags: Mapping[str, object]) -> tuple[FileFlags, RuleFlags]:
     return cast(FileFlags, reading), cast(RuleFlags, rest)
 
 
-class NoSuchColumnError(InputError):
-    def __init__(self, message: str, flag: str = "") -> None:
-        super().__init__(message)
-        self.flag = flag
-        """The flag that named the column."""
-
-
 class UnclearColumnError(InputError):
-    def __init__(self, fault: str, advice: str = "") -> None:
+    def __init__(self, fault: str, advice: str = "", *, missing: str = "") -> None:
         super().__init__(f"{fault} {advice}".rstrip())
         self.fault = fault
         """The message without its advice, which is to give a flag."""
+        self.missing = missing
+        """The option, such as `cards_column`, whose column is not there."""
 
 
 class Wanted(NamedTuple):
-    """The columns that the user named, and whether answers are needed."""
+    """What to read from a file, and how. A column is given by its name or its number from 1."""
 
-    cards: str | None = None
-    target: str | None = None
-    answer: str | None = None
+    cards_column: str | None = None
+    target_column: str | None = None
+    answer_column: str | None = None
+    optional: Collection[str] = ()
+    """Those of the three above whose columns the file need not have."""
     answers: bool = False
-    keep: tuple[str, ...] = ()
+    keep: Sequence[str] = ()
     carried: bool = False
+    """Whether to read the rules that an export's rows carry."""
+    encoding: str | None = None
+    faces: str | None = None
     digits: int = 0
     """How many digits run together are a hand, in a game that has such hands."""
 
@@ -78,21 +78,23 @@ class ColumnPlaces(NamedTuple):
     cards: tuple[int, ...]
     target: int | None = None
     answer: int | None = None
-    rules: tuple[tuple[str, int], ...] = ()
+    rules: Mapping[str, int] = {}
     kept: tuple[int, ...] = ()
     names: Sequence[str] = ()
     unread_integers: tuple[str, ...] = ()
     passed_over: tuple[str, ...] = ()
     """Other columns that could have been meant as the answers: all of them, if none was chosen."""
 
-    def hand(self, cells: Sequence[object]) -> object:
+    def puzzle(self, cells: Sequence[object]) -> tuple[object, object]:
+        """The cells of the hand and of the target."""
         cards = self.cards
-        return cells[cards[0]] if len(cards) == 1 else Spread([cells[place] for place in cards])
+        hand = cells[cards[0]] if len(cards) == 1 else Spread([cells[place] for place in cards])
+        return hand, None if self.target is None else cells[self.target]
 
 
 HAND_ALONE = ColumnPlaces((0,))
-FileEntry: TypeAlias = tuple[int, ColumnPlaces | InputError, Sequence[Any]]
-"""A row's number, its columns or why it has none, and its cells."""
+FileEntry: TypeAlias = tuple[int, ColumnPlaces, Sequence[Any]]
+"""A row's number, columns and cells. A row that is broken has its InputError for a hand."""
 
 
 def find_columns(
@@ -103,43 +105,43 @@ def find_columns(
     >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted())[:3]
     ((1, 2), 3, None)
     """
-    cards = _places(names, wanted.cards, "--cards-column") if wanted.cards else ()
-    target = place_of(names, wanted.target, "--target-column") if wanted.target else None
-    answer = place_of(names, wanted.answer, "--answer-column") if wanted.answer else None
+    text = wanted.cards_column or ""
+    parts = [text] if text in names else text.split(",")
+    cards = tuple(place_of(names, part, "cards") for part in parts) if text else ()
+    target = place_of(names, wanted.target_column, "target") if wanted.target_column else None
+    answer = place_of(names, wanted.answer_column, "answer") if wanted.answer_column else None
     free = ["" if at in (*cards, target, answer) else name for at, name in enumerate(names)]
-    sample = samples[0] if samples else ()
+    sample = samples[0][: len(names)] if samples else ()
     cards = cards or _usual_cards(free, sample)
-    if not cards:
-        raise unknown_column(names, "cards")
     if target is None:
         target = _usual_target(free, names[cards[0]], samples, wanted)
-    kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
+    kept = tuple(place_of(names, name) for name in wanted.keep)
     read = {*cards, target, answer, *kept}
-    unread = (
-        name
-        for at, (name, cell) in enumerate(zip(names, sample, strict=False))
-        if at not in read and is_integer(cell)
-    )
-    rules = _rule_places(free) if wanted.carried else ()
+    unread = (names[at] for at, cell in enumerate(sample) if at not in read and is_integer(cell))
+    rules = _rule_places(free) if wanted.carried else {}
     return ColumnPlaces(cards, target, answer, rules, kept, names, tuple(unread))
 
 
 def names_cards(names: Sequence[str], wanted: Wanted) -> bool:
     """Whether these names include that of the cards."""
-    if wanted.cards and not re.fullmatch(r"[0-9, ]+", wanted.cards):
+    if wanted.cards_column and not re.fullmatch(r"[0-9, ]+", wanted.cards_column):
         keys = set(map(key_of, names))
-        return key_of(wanted.cards) in keys or key_of(wanted.cards.split(",")[0]) in keys
+        return (
+            key_of(wanted.cards_column) in keys or key_of(wanted.cards_column.split(",")[0]) in keys
+        )
     return any(_card_candidates(names))
 
 
-def place_of(names: Sequence[str], name: str, flag: str) -> int:
+def place_of(names: Sequence[str], name: str, role: str = "") -> int:
     """The column that a flag means, by its name or by its number from 1."""
     exact = [at for at, other in enumerate(names) if other == name]
     if places := exact or _matches(names, key_of(name)):
         return places[0]
     if re.fullmatch(r" *[0-9]{1,6} *", name) and 1 <= int(name) <= len(names):
         return int(name) - 1
-    raise NoSuchColumnError(f"{flag} {name!r} is not one of its columns: {listed(names)}.", flag)
+    flag = f"--{role}-column" if role else "The column"
+    fault = f"{flag} {name!r} is not one of its columns: {listed(names)}."
+    raise UnclearColumnError(fault, missing=f"{role}_column")
 
 
 def unknown_column(names: Sequence[str], role: str) -> InputError:
@@ -147,11 +149,6 @@ def unknown_column(names: Sequence[str], role: str) -> InputError:
         f"It is not clear which column holds the {role}.",
         f"Give --{role}-column, with one of: {listed(names)}.",
     )
-
-
-def _places(names: Sequence[str], text: str, flag: str) -> tuple[int, ...]:
-    parts = [text] if text in names else text.split(",")
-    return tuple(place_of(names, part, flag) for part in parts)
 
 
 def _usual_target(
@@ -176,26 +173,26 @@ def _usual_target(
     return None
 
 
-def _rule_places(names: Sequence[str]) -> tuple[tuple[str, int], ...]:
+def _rule_places(names: Sequence[str]) -> dict[str, int]:
     """A lone column called `whole` could mean anything, so all of an export's must be there."""
     found = {rule: places[0] for rule in RULE_NAMES if (places := _matches(names, rule))}
-    return tuple(found.items()) if found.keys() >= {*FIRST_RULES} else ()
+    return found if found.keys() >= {*FIRST_RULES} else {}
 
 
 def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, ...]:
     """The first candidate that holds a hand, so long as no other holds a different one."""
     candidates = list(_card_candidates(names))
+    if not candidates:
+        raise unknown_column(names, "cards")
     hands: dict[Hand, tuple[int, ...]] = {}
     for places in candidates:
-        if (
-            max(places) < len(sample)
-            and len(hand := hand_in(ColumnPlaces(places).hand(sample))) > 1
-        ):
+        hand = hand_in(ColumnPlaces(places).puzzle(sample)[0]) if max(places) < len(sample) else ()
+        if len(hand) > 1:
             hands.setdefault(tuple(sorted(hand)), places)
     if len(hands) > 1:
         rivals = [",".join(names[at] for at in places) for places in hands.values()]
         raise unknown_column(rivals, "cards")
-    return next(iter(hands.values() or candidates), ())
+    return next(iter(hands.values()), candidates[0])
 
 
 def _card_candidates(names: Sequence[str]) -> Iterator[tuple[int, ...]]:
@@ -226,6 +223,5 @@ def key_of(name: str) -> str:
 
 def listed(names: Sequence[str]) -> str:
     shown = [repr(name[:40]) for name in names if name]
-    if len(shown) > _NAMES_SHOWN:
-        shown = [*shown[:_NAMES_SHOWN], "..."]
-    return ", ".join(shown) or "(none)"
+    more = ", ..." if len(shown) > _NAMES_SHOWN else ""
+    return ", ".join(shown[:_NAMES_SHOWN]) + more or "(none)"

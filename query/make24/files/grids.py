@@ -17,7 +17,7 @@ from make24.files.columns import (
     place_of,
     unknown_column,
 )
-from make24.files.source import mostly, peeked
+from make24.files.source import Tell, mostly, peeked
 from make24_engine.errors import InputError
 
 GridCells: TypeAlias = list[Any]
@@ -28,11 +28,11 @@ _COMMENT = re.compile(r"#(\s|$)")
 _FIRST_NUMBER = re.compile(r"\s*[(\[（]?(\d{1,9})\s*([:：)\]）]|[-–.](?!\d)|、(?!.*、))?\s*")
 
 
-def grid_entries(rows: Iterable[GridRow], wanted: Wanted, notes: list[str]) -> Iterator[FileEntry]:
+def grid_entries(rows: Iterable[GridRow], wanted: Wanted, tell: Tell) -> Iterator[FileEntry]:
     names, rows = split_at_header(rows, wanted, fewest_names=2)
-    is_unnamed = not (names or wanted.cards or wanted.target or wanted.answers)
+    is_unnamed = not (names or wanted.cards_column or wanted.target_column or wanted.answers)
     may_be_list = (is_unnamed or len(names) == 1) and not wanted.keep
-    head, rows = peeked(_unnumbered(rows, notes) if may_be_list else rows)
+    head, rows = peeked(unnumbered(rows, tell) if may_be_list else rows)
     samples = [cells for _, cells in head]
     if names:
         columns = wanted_columns(names, wanted, samples)
@@ -41,10 +41,10 @@ def grid_entries(rows: Iterable[GridRow], wanted: Wanted, notes: list[str]) -> I
         return iter(())
     if may_be_list and mostly(_is_loose(cells, wanted.digits) for cells in samples):
         if any(len(_filled(cells)) > 4 for cells in samples):
-            notes.append("It has no header, so each number in a row is taken for a card.")
+            tell("It has no header, so each number in a row is taken for a card.")
         return _loose_entries(rows, min(map(_margin, samples)))
     names = [str(place + 1) for place in range(max(map(len, samples)))]
-    guessed = wanted if wanted.cards else _guessed_columns(names, samples, wanted, notes)
+    guessed = wanted if wanted.cards_column else _guessed_columns(names, samples, wanted, tell)
     columns = find_columns(names, guessed)
     if len(columns.cards) == 1:
         rows = ((number, cells[: len(names)]) for number, cells in rows)
@@ -92,11 +92,8 @@ def _is_words(cells: GridCells) -> bool:
 
 
 def _has_content(cells: GridCells) -> bool:
-    first = cells[0] if cells else ""
-    may_be_blank = type(first) is str and first[:1] in ("", "#", " ", "\t", "\xa0")
-    if not may_be_blank:
-        return True
-    return any(_names(cells[1:] if _COMMENT.match(first) else cells))
+    is_comment = bool(cells) and _COMMENT.match(str(cells[0]))
+    return any(str(cell).strip() for cell in (cells[1:] if is_comment else cells))
 
 
 def _names(cells: GridCells) -> list[str]:
@@ -107,14 +104,14 @@ def _entries(rows: Iterable[GridRow], columns: ColumnPlaces) -> Iterator[FileEnt
     width = len(columns.names)
     for number, cells in rows:
         if isinstance(cells[0], InputError):
-            yield number, cells[0], ()
+            yield number, HAND_ALONE, cells
         elif len(cells) == width:
             yield number, columns, cells
         elif all(map(is_empty, cells[width:])):
             yield number, columns, cells + [None] * width
         else:
             fault = f"It has {len(cells)} cells for {width} columns. Put a hand's commas in quotes."
-            yield number, InputError(fault), ()
+            yield number, HAND_ALONE, [InputError(fault)]
 
 
 def _loose_entries(rows: Iterable[GridRow], margin: int) -> Iterator[FileEntry]:
@@ -124,7 +121,7 @@ def _loose_entries(rows: Iterable[GridRow], margin: int) -> Iterator[FileEntry]:
         yield number, HAND_ALONE, hand if len(hand) == 1 else [Spread(hand)]
 
 
-def _unnumbered(rows: Iterable[GridRow], notes: list[str]) -> Iterator[GridRow]:
+def unnumbered(rows: Iterable[GridRow], tell: Tell) -> Iterator[GridRow]:
     """The rows without the labels of a list. Only the counting shows that `2:` is one."""
     head, rows = peeked(rows)
     lines = [" ".join(map(str, cells))[:200] for _, cells in head]
@@ -133,9 +130,9 @@ def _unnumbered(rows: Iterable[GridRow], notes: list[str]) -> Iterator[GridRow]:
     sizes = [len(re.findall(r"\w+", start.string)) for start in starts]
     is_numbered = counts_up and all(start[2] for start in starts) and min(sizes, default=0) > 2
     if is_numbered:
-        notes.append("It is taken for a numbered list: its first numbers are no cards or targets.")
+        tell("It is taken for a numbered list: its first numbers are no cards or targets.")
     elif counts_up and len(starts) > 1 and min(sizes) > 4:
-        notes.append("Its first numbers count up. If they are not cards, write them as 1) and 2).")
+        tell("Its first numbers count up. If they are not cards, write them as 1) and 2).")
     for number, cells in rows:
         # A hand in one cell loses any plain label when its cards are read.
         if (is_numbered or len(cells) > 1) and type(first := cells[0]) is str:
@@ -145,13 +142,13 @@ def _unnumbered(rows: Iterable[GridRow], notes: list[str]) -> Iterator[GridRow]:
 
 
 def _guessed_columns(
-    names: list[str], head: Sequence[GridCells], wanted: Wanted, notes: list[str]
+    names: list[str], head: Sequence[GridCells], wanted: Wanted, tell: Tell
 ) -> Wanted:
     """The flags that a file with no header needs. A note tells of any guess that could be wrong."""
-    if wanted.answers and not wanted.answer:
+    if wanted.answers and not wanted.answer_column:
         raise unknown_column(names, "answer")
-    named = {"--target-column": wanted.target, "--answer-column": wanted.answer}
-    taken = [names[place_of(names, name, flag)] for flag, name in named.items() if name]
+    named = {"target": wanted.target_column, "answer": wanted.answer_column}
+    taken = [names[place_of(names, name, role)] for role, name in named.items() if name]
     columns = dict(zip(names, map(_filled, zip_longest(*head)), strict=True))
     used = [name for name in names if columns[name] and name not in (*taken, *wanted.keep)]
     hands = [
@@ -160,16 +157,20 @@ def _guessed_columns(
         if mostly(count_cards(cell, wanted.digits) > 1 for cell in columns[name])
     ]
     if not hands and used and taken:
-        return wanted._replace(cards=",".join(used))
+        return wanted._replace(cards_column=",".join(used))
     if len(hands) != 1:
         raise unknown_column(names, "cards")
     note = f"It has no header, so the cards are taken from column {hands[0]}"
-    if not wanted.target and used[:-1] == hands and mostly(map(is_integer, columns[used[-1]])):
-        wanted = wanted._replace(target=used[-1])
-        notes.append(f"{note}, and the target from column {used[-1]}.")
-    elif not wanted.target and used != hands:
-        notes.append(f"{note}, and no target. If a column has it, give --target-column NUMBER.")
-    return wanted._replace(cards=hands[0])
+    if (
+        not wanted.target_column
+        and used[:-1] == hands
+        and mostly(map(is_integer, columns[used[-1]]))
+    ):
+        wanted = wanted._replace(target_column=used[-1])
+        tell(f"{note}, and the target from column {used[-1]}.")
+    elif not wanted.target_column and used != hands:
+        tell(f"{note}, and no target. If a column has it, give --target-column NUMBER.")
+    return wanted._replace(cards_column=hands[0])
 
 
 def _is_loose(cells: GridCells, digits: int) -> bool:

@@ -23,7 +23,7 @@ def parquet_entries(stream: IO[bytes], wanted: Wanted) -> Iterator[FileEntry]:
         names = _flattened(first).column_names
         columns = wanted_columns(names, wanted, list(_rows(first, names)))
         places = {*columns.cards, columns.target, columns.answer, *columns.kept}
-        places |= {place for _, place in columns.rules}
+        places.update(columns.rules.values())
         needed = [name for place, name in enumerate(names) if place in places]
         batches = file.iter_batches(_BATCH_ROWS, columns=needed)
         rows = chain.from_iterable(_rows(batch, names) for batch in batches)

@@ -5,16 +5,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 from typing import Any, TypeAlias, TypeGuard
 
 from make24.files.answers import wanted_columns
 from make24.files.cells import (
     cards_and_target,
-    cards_in,
     count_cards,
     is_empty,
     is_integer,
+    puzzle_in,
     target_in,
 )
 from make24.files.columns import (
@@ -25,7 +25,7 @@ from make24.files.columns import (
     find_columns,
     names_cards,
 )
-from make24.files.source import OPENING_ROWS, is_wrapping, joined, mostly, peeked
+from make24.files.source import OPENING_ROWS, Tell, is_wrapping, joined, mostly, peeked
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_CARDS, Hand
 
@@ -35,7 +35,6 @@ _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _NOT_SPACE = re.compile(r"\S")
 _MAX_DEPTH = 4
 _ENOUGH_RECORDS = 5000
-_decode = json.JSONDecoder().raw_decode
 
 
 def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
@@ -48,11 +47,8 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     """
     fields = _flattened(record)
     cells = list(fields.values())
-    columns = find_columns(list(fields), Wanted(), [cells])
-    cards, beside = cards_and_target(columns.hand(cells))
-    target = None if columns.target is None else cells[columns.target]
-    hand = () if is_empty(cards) else cards_in(cards)
-    return hand, target_in(beside if target is None else target)
+    hand, goal = find_columns(list(fields), Wanted(), [cells]).puzzle(cells)
+    return ((), target_in(goal)) if is_empty(hand) else puzzle_in(hand, goal)
 
 
 def is_json(opening: Sequence[str], wanted: Wanted) -> bool:
@@ -63,54 +59,40 @@ def is_json(opening: Sequence[str], wanted: Wanted) -> bool:
 
 
 def json_values(
-    opening: Sequence[str], lines: Iterable[str], wanted: Wanted, notes: list[str]
+    opening: Sequence[str], lines: Iterable[str], wanted: Wanted, tell: Tell
 ) -> Iterator[tuple[int, object]]:
     """From a value on each line, of which even the first may be broken, or else from documents."""
     # No line of a JSON string can be taken for wrapping, as its line breaks are escaped.
     lines = ("\n" if is_wrapping(line) else line for line in lines)
-    if len(opening) > 1 and (_is_value(opening[0]) or _has_loose_object(opening)):
-        return _line_values(lines)
+    if _is_json_lines(opening):
+        values = ((number, _value(line)) for number, line in enumerate(lines, 1) if line != "\n")
+        return ((number, row) for number, value in values for row in _rows(value, wanted))
     documents = _documents(joined(lines))
-    items = chain.from_iterable(_items(document, wanted, notes) for document in documents)
-    return enumerate(chain.from_iterable(map(_ungrouped, items)), 1)
+    items = (item for document in documents for item in _items(document, wanted, tell))
+    return enumerate((row for item in items for row in _rows(item, wanted)), 1)
 
 
-def _ungrouped(value: object) -> Sequence[object]:
-    """The hands of a list of hands."""
-    return value if isinstance(value, list) and _holds_hands(value) else [value]
-
-
-def _has_loose_object(opening: Sequence[str]) -> bool:
+def _is_json_lines(opening: Sequence[str]) -> bool:
     """In a document, a comma or a bracket would follow an object that has a line to itself."""
     lines = [*opening, ""] if len(opening) < OPENING_ROWS else opening
-    return any(
-        _is_object(line) and not following.lstrip().startswith((",", "]", "}"))
-        for line, following in pairwise(lines)
+    return len(opening) > 1 and (
+        not isinstance(_value(opening[0]), InputError)
+        or any(
+            _is_object(line) and not following.lstrip().startswith((",", "]", "}"))
+            for line, following in pairwise(lines)
+        )
     )
 
 
 def _is_object(line: str) -> bool:
-    return line.startswith("{") and _is_value(line)
+    return line.startswith("{") and isinstance(_value(line), dict)
 
 
-def _is_value(line: str) -> bool:
-    return not isinstance(_value(line.strip()), InputError)
-
-
-def _value(text: str) -> object:
+def _value(line: str) -> object:
     try:
-        value, end = _decode(text)
+        return json.loads(line.strip())
     except (ValueError, RecursionError) as error:
         return InputError(f"It is not JSON: {getattr(error, 'msg', 'a value is too large')}.")
-    return value if end == len(text) else InputError("It is not JSON: more follows the value.")
-
-
-def _line_values(lines: Iterable[str]) -> Iterator[tuple[int, object]]:
-    for number, line in enumerate(lines, 1):
-        if text := line.strip():
-            value = _value(text)
-            for item in [value] if type(value) is dict else _ungrouped(value):
-                yield number, item
 
 
 def _documents(text: str) -> list[object]:
@@ -118,7 +100,7 @@ def _documents(text: str) -> list[object]:
     documents, end = [], 0
     try:
         while start := _NOT_SPACE.search(text, end):
-            document, end = _decode(text, start.start())
+            document, end = json.JSONDecoder().raw_decode(text, start.start())
             documents.append(document)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
@@ -128,19 +110,15 @@ def _documents(text: str) -> list[object]:
     return documents
 
 
-def _items(document: Any, wanted: Wanted, notes: list[str]) -> Sequence[object]:
+def _items(document: Any, wanted: Wanted, tell: Tell) -> Sequence[object]:
     """The rows of an array or of an object. Several lists of puzzles are read as one."""
-    if isinstance(document, list):
-        counts = {count_cards(item, wanted.digits) for item in document[: MAX_CARDS + 1]}
-        is_hand = counts == {1} and not isinstance(document[0], list)
-        return [document] if is_hand or cards_and_target(document)[1] is not None else document
     if not isinstance(document, dict):
-        return [document]
+        return _rows(document, wanted) if document != [] else []
     groups = _groups(document, wanted)
     if len(groups) == 1:
         return next(iter(groups.values()))
     if groups:
-        return _with_group_column(groups, notes)
+        return _with_group_column(groups, tell)
     fields = _flattened(document)
     if names_cards([name for name in fields if not _is_array_of_objects(fields[name])], wanted):
         return [document]
@@ -165,8 +143,7 @@ def _groups(value: object, wanted: Wanted, path: _Path = ()) -> dict[_Path, Sequ
         found = _groups(inner, wanted, (*path, name))
         if not found and names_cards([name], wanted) and not _is_array_of_objects(inner):
             hands = _column(inner)
-            is_table = _holds_hands(hands, wanted.digits)
-            return {path: _transposed(value, len(hands))} if is_table else {}
+            return {path: _transposed(value, len(hands))} if _holds_rows(hands, wanted) else {}
         groups |= found
     # The wrapper may give one target for all.
     shared = {
@@ -178,7 +155,7 @@ def _groups(value: object, wanted: Wanted, path: _Path = ()) -> dict[_Path, Sequ
     }
 
 
-def _with_group_column(groups: dict[_Path, Sequence[object]], notes: list[str]) -> list[object]:
+def _with_group_column(groups: dict[_Path, Sequence[object]], tell: Tell) -> list[object]:
     """A group is named by its keys, but for those that all have, such as `results`."""
     common = set.intersection(*map(set, groups))
     records = [
@@ -189,7 +166,7 @@ def _with_group_column(groups: dict[_Path, Sequence[object]], notes: list[str]) 
     column = "group"
     while any(column in record for _, record in records):
         column = f"_{column}"
-    notes.append(f"Its {len(groups)} lists are read as one. The column {column!r} names each.")
+    tell(f"Its {len(groups)} lists are read as one. The column {column!r} names each.")
     return [record | {column: group} for group, record in records]
 
 
@@ -222,13 +199,17 @@ def _column(value: object) -> list[object]:
     return value if isinstance(value, list) else []
 
 
-def _holds_hands(column: list[object], digits: int = 0) -> bool:
-    """True for a list of hands, and false for the cards of one, with or without its target."""
-    return cards_and_target(column)[1] is None and any(
-        isinstance(cell, list)
-        or (isinstance(cell, str) and re.search(r"\w[ ,]+\w", cell))
-        or (digits and count_cards(cell, digits) > 1)
-        for cell in column[: MAX_CARDS + 1]
+def _rows(value: object, wanted: Wanted) -> Sequence[object]:
+    return value if isinstance(value, list) and _holds_rows(value, wanted) else [value]
+
+
+def _holds_rows(items: list[object], wanted: Wanted) -> bool:
+    """False for the cards of one hand, with or without its target."""
+    return cards_and_target(items)[1] is None and any(
+        isinstance(item, list | dict)
+        or (isinstance(item, str) and re.search(r"\w[ ,]+\w", item))
+        or ((wanted.digits or isinstance(item, str)) and count_cards(item, wanted.digits) > 1)
+        for item in items[: MAX_CARDS + 1]
     )
 
 
@@ -248,9 +229,11 @@ def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iter
             continue
         fields = _flattened(value) if dict in map(type, value.values()) else value
         names, cells = tuple(fields), list(fields.values())
-        if (columns := shapes.get(names)) is None:
-            columns = shapes[names] = _columns(names, wanted, [cells])
-        yield number, columns, cells
+        if (shape := shapes.get(names)) is None:
+            shape = shapes[names] = _columns(names, wanted, [cells])
+        if isinstance(shape, InputError):
+            shape, cells = HAND_ALONE, [shape]
+        yield number, shape, cells
 
 
 def _columns(names: _Path, wanted: Wanted, rows: list[list[object]]) -> ColumnPlaces | InputError:

@@ -8,11 +8,11 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
-from typing import IO, TypeVar
+from typing import IO, TypeAlias, TypeVar
 
 from make24.files.paths import PathText, absolute
 from make24_engine.errors import InputError
@@ -24,6 +24,8 @@ MAX_BYTES = 10**9
 OPENING_ROWS = 50
 """A file is judged from this many rows, and its header must be among them."""
 
+Tell: TypeAlias = Callable[[str], None]
+"""Takes a note for the user, of what was assumed in reading."""
 _Item = TypeVar("_Item")
 _CHUNK = 2**20
 _SAMPLE_BYTES = 2**16
@@ -76,14 +78,6 @@ def start_of(stream: IO[bytes]) -> bytes:
     return start
 
 
-def whole(stream: IO[bytes]) -> bytes:
-    data = io.BytesIO()
-    while chunk := stream.read(_CHUNK):
-        data.write(chunk)
-        check_size(data.tell())
-    return data.getvalue()
-
-
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(
@@ -99,14 +93,17 @@ def require_encoding(encoding: str | None) -> None:
         raise InputError(f"--encoding {encoding} is unknown. Try utf-8 or gbk.") from None
 
 
+def teller(name: str, notes: list[str]) -> Tell:
+    """Each note names its file. The cache sees that none is told twice."""
+    return cache(lambda note: notes.append(f"{name}: {note}"))
+
+
 def piped_text(encoding: str | None, notes: list[str], *, unless_unicode: bool = False) -> str:
     """All of standard input. With `unless_unicode`, the encoding only takes a guess's place."""
     with opened(STANDARD_INPUT) as stream:
-        is_settled = unless_unicode and _unicode(stream)
-        own: list[str] = []
-        text = joined(lines_of(stream, None if is_settled else encoding, own))
-    notes += [f"standard input: {note}" for note in own]
-    return text
+        if unless_unicode and _unicode(stream):
+            encoding = None
+        return joined(lines_of(stream, encoding, teller("standard input", notes)))
 
 
 def joined(lines: Iterable[str]) -> str:
@@ -117,25 +114,24 @@ def joined(lines: Iterable[str]) -> str:
     return text.getvalue()
 
 
-def lines_of(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Iterator[str]:
+def lines_of(stream: IO[bytes], encoding: str | None, tell: Tell) -> Iterator[str]:
     r"""The lines of a text, each with its ending.
 
-    >>> list(lines_of(io.BytesIO("3♠ 8♥\r4 6".encode("utf-16")), None, []))
+    >>> list(lines_of(io.BytesIO("3♠ 8♥\r4 6".encode("utf-16")), None, print))
     ['3♠ 8♥\r', '4 6']
     """
     require_encoding(encoding)
-    encoding = encoding or _unicode(stream) or _guessed(stream, notes)
+    encoding = encoding or _unicode(stream) or _guessed(stream, tell)
     reader = _BorrowingReader(stream, encoding, "replace", newline="")
     is_sound = True
     for number, line in enumerate(iter(partial(reader.readline, MAX_BYTES + 1), ""), 1):
-        if len(line) > MAX_BYTES:
-            check_size(len(line))
+        check_size(len(line))
         if not line.isascii():
             # Files that were joined end to end each bring their byte-order mark.
             line = line.removeprefix("\ufeff")
             if is_sound and "\ufffd" in line:
                 is_sound = False
-                notes.append(
+                tell(
                     f"Line {number} has \ufffd for a character that was lost, and later ones may "
                     f"too. If the text is not {encoding}, give --encoding."
                 )
@@ -171,7 +167,7 @@ def _unicode(stream: IO[bytes]) -> str | None:
     return "utf-8" if is_utf8 and start.count(0) < 3 else None
 
 
-def _guessed(stream: IO[bytes], notes: list[str]) -> str:
+def _guessed(stream: IO[bytes], tell: Tell) -> str:
     """The library chooses among the encodings that yield most of what is expected."""
     from charset_normalizer import from_bytes
 
@@ -189,7 +185,7 @@ def _guessed(stream: IO[bytes], notes: list[str]) -> str:
         raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
     encoding = max(choices, key=lambda each: merits.get(each, ()))
     name = _CODE_PAGES.get(encoding, encoding.replace("_", "-"))
-    notes.append(f"Its encoding is guessed to be {name}. If it is not, give --encoding.")
+    tell(f"Its encoding is guessed to be {name}. If it is not, give --encoding.")
     return encoding
 
 

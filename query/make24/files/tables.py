@@ -13,7 +13,7 @@ from make24.files.cells import cards_and_target, count_cards, exact, trimmed, un
 from make24.files.columns import Wanted, names_cards
 from make24.files.formats import content
 from make24.files.grids import GridCells, GridRow, split_at_header
-from make24.files.source import opened, peeked
+from make24.files.source import Tell, opened, peeked, teller
 from make24_engine.errors import InputError
 
 _BATCH_ROWS = 50_000
@@ -35,10 +35,10 @@ _TYPES = {
 
 def table_of(path: Path, encoding: str | None, notes: list[str]) -> pa.Table | None:
     """None for Parquet, which DuckDB reads by itself."""
-    own: list[str] = []
+    tell = teller(path.name, notes)
     try:
         with opened(path) as stream:
-            found = content(stream, Wanted(), encoding, own)
+            found = content(stream, Wanted(encoding=encoding), tell)
             if found.kind == "parquet":
                 return None
             if found.kind == "grid":
@@ -52,15 +52,14 @@ def table_of(path: Path, encoding: str | None, notes: list[str]) -> pa.Table | N
         raise InputError(f"Cannot attach {path}: {error}") from None
     if not table.num_columns:
         raise InputError(f"Cannot attach {path}: It is empty.")
-    columns = []
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        is_text = column.type == pa.string()
-        columns.append(_typed(name, column, types, marks, own) if is_text else column)
-    notes += [f"{path.name}: {note}" for note in own]
+    columns = [
+        _typed(name, column, types, marks, tell) if column.type == pa.string() else column
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    ]
     return pa.table(columns, table.column_names)
 
 
-def _typed(name: str, text: Any, types: dict[str, Any], marks: str, notes: list[str]) -> Any:
+def _typed(name: str, text: Any, types: dict[str, Any], marks: str, tell: Tell) -> Any:
     """A gap becomes NULL, and `marks` may part thousands. Numbers that stay text get a note."""
     is_cards = names_cards([name], Wanted())
     gaps = _matching(text, _GAP)
@@ -70,20 +69,18 @@ def _typed(name: str, text: Any, types: dict[str, Any], marks: str, notes: list[
         cells = pc.if_else(parted, pc.replace_substring_regex(text, f"[{marks}]", ""), filled)
     if (typed := _cast(cells, types)) is not None:
         if gap := _first(text, gaps):
-            notes.append(f"In {name!r}, {gap!r} is read as NULL.")
+            tell(f"In {name!r}, {gap!r} is read as NULL.")
         if number := _first(text, parted):
-            notes.append(f"In {name!r}, {number!r} is read as a number with its thousands parted.")
+            tell(f"In {name!r}, {number!r} is read as a number with its thousands parted.")
         if _all_match(cells, _MAYBE_THOUSANDS) and not _all_match(cells, _WHOLE):
-            notes.append(
+            tell(
                 f"In {name!r}, a point as in 2.000 was read as a decimal point, not as marking "
                 "thousands."
             )
         return typed
     if not is_cards and (pc.mean(_matching(filled, _LIKE_A_NUMBER)).as_py() or 0) >= 0.5:
         odd = _first(text, pc.invert(_matching(text, _DECIMAL))) or _first(text, pc.is_valid(text))
-        notes.append(
-            f"In {name!r}, {odd[:40]!r} makes all the cells text, where 900 comes after 1300."
-        )
+        tell(f"In {name!r}, {odd[:40]!r} makes all the cells text, where 900 comes after 1300.")
     return text
 
 
