@@ -63,9 +63,9 @@ def wanted_columns(
     is_export = {"prompt", *FIRST_RULES} <= set(names)
     places: dict[_Kind | None, list[int]] = defaultdict(list)
     for at, name in enumerate(names):
-        cells = [row[at] for row in samples if at < len(row) and not is_empty(row[at])]
-        # The completions in a chat export are its own solutions.
-        kind = _Kind.REFERENCE if is_export and name == "completion" else _kind(name, cells)
+        cells = [row[at] for row in samples if not is_empty(row[at])]
+        # The completions in a chat export are its own solutions, unless a model wrote over them.
+        kind = _Kind.ATTEMPT if is_export and name == "completion" else _kind(name, cells)
         if name and at not in (*columns.cards, columns.target):
             places[kind].append(at)
     replies, answers, references, attempts, texts = (places[kind] for kind in _Kind)
@@ -73,8 +73,7 @@ def wanted_columns(
         # Datasets call their own answers `completion` too.
         choices = replies + attempts if names[replies[0]] == "completion" else replies
     elif answers:
-        exported = [at for at in references if names[at] == "completion"]
-        choices = answers + attempts + exported
+        choices = answers + attempts
     else:
         choices = references + attempts + texts if references or attempts else []
     if len(choices) != 1:

@@ -98,9 +98,10 @@ def cards_and_target(cell: object) -> tuple[object, object]:
     >>> [cards_and_target(cell) for cell in ("3 8 = 24", "3, 8 : 24", [[3, 8], 24], "3 8")]
     [('3 8', ' 24'), ('3, 8', ' 24'), ([3, 8], 24), ('3 8', None)]
     """
-    if isinstance(cell, list):
-        is_pair = len(cell) == 2 and isinstance(cell[0], list) and not isinstance(cell[1], list)
-        return (cell[0], cell[1]) if is_pair else (cell, None)
+    if isinstance(cell, list) and len(cell) == 2 and not isinstance(cell[1], list):
+        hand, target = cell
+        if isinstance(hand, list) or (is_several(hand) and type(target) is int):
+            return hand, target
     if isinstance(cell, Spread):
         last, target = cards_and_target(cell[-1])
         return Spread([*cell[:-1], last]), target
@@ -111,6 +112,11 @@ def cards_and_target(cell: object) -> tuple[object, object]:
         return pair[1], pair[2]
     cards, *target = _BEFORE_TARGET.split(cell, maxsplit=1)
     return cards, next(iter(target), None)
+
+
+def is_several(item: object) -> bool:
+    """Whether an item of a list is too much for one card."""
+    return isinstance(item, list | dict) or bool(re.search(r"\w[ ,、]+-?\w", str(item)))
 
 
 def unlabelled(text: str) -> str:
@@ -146,8 +152,6 @@ def cards_in(cell: object, faces: str | None = None, digits: int = 0) -> Hand:
     >>> cards_in('="8 3 K"'), cards_in([8.0, 3]), cards_in(Spread(["8", "3,0", ""]))
     ((8, 3, 13), (8, 3), (8, 3))
     """
-    if isinstance(cell, InputError):
-        raise InputError(*cell.args)
     cells = trimmed(cell if isinstance(cell, Spread) else [cell])
     if not cells:
         raise InputError("It has no cards.")
@@ -249,7 +253,7 @@ def hand_in(cell: object, digits: int = 0) -> Hand:
 
 def count_cards(cell: object, digits: int = 0) -> int:
     """Any integer counts as one, though it may be too ambiguous for a hand."""
-    return len(hand_in(cell, digits)) or int(is_integer(cell))
+    return len(hand_in(cell, digits)) or int(is_integer(cards_and_target(cell)[0]))
 
 
 def is_integer(cell: object) -> bool:

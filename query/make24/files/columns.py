@@ -13,6 +13,9 @@ from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import FIRST_RULES, RULE_NAMES, RuleFlags
 
+FileEntry: TypeAlias = tuple[int, tuple[str, ...], Sequence[Any]]
+"""A row's number, names and cells. A broken row has an InputError for its only cell."""
+
 # Each in order of preference.
 _ENGLISH_CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
 _CARDS = (*_ENGLISH_CARDS, "数字", "數字", "手牌", "牌", "题目", "題目", "問題")
@@ -80,7 +83,6 @@ class ColumnPlaces(NamedTuple):
     answer: int | None = None
     rules: Mapping[str, int] = {}
     kept: tuple[int, ...] = ()
-    names: Sequence[str] = ()
     unread_integers: tuple[str, ...] = ()
     passed_over: tuple[str, ...] = ()
     """Other columns that could have been meant as the answers: all of them, if none was chosen."""
@@ -92,17 +94,12 @@ class ColumnPlaces(NamedTuple):
         return hand, None if self.target is None else cells[self.target]
 
 
-HAND_ALONE = ColumnPlaces((0,))
-FileEntry: TypeAlias = tuple[int, ColumnPlaces, Sequence[Any]]
-"""A row's number, columns and cells. A row that is broken has its InputError for a hand."""
-
-
 def find_columns(
-    names: Sequence[str], wanted: Wanted, samples: Sequence[Sequence[object]] = ()
+    names: Sequence[str], wanted: Wanted, samples: Sequence[Sequence[object]]
 ) -> ColumnPlaces:
     """A nested column's name is its path, with dots. `samples` are rows, to settle doubts.
 
-    >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted())[:3]
+    >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted(), [])[:3]
     ((1, 2), 3, None)
     """
     text = wanted.cards_column or ""
@@ -111,7 +108,7 @@ def find_columns(
     target = place_of(names, wanted.target_column, "target") if wanted.target_column else None
     answer = place_of(names, wanted.answer_column, "answer") if wanted.answer_column else None
     free = ["" if at in (*cards, target, answer) else name for at, name in enumerate(names)]
-    sample = samples[0][: len(names)] if samples else ()
+    sample = samples[0] if samples else ()
     cards = cards or _usual_cards(free, sample)
     if target is None:
         target = _usual_target(free, names[cards[0]], samples, wanted)
@@ -119,16 +116,13 @@ def find_columns(
     read = {*cards, target, answer, *kept}
     unread = (names[at] for at, cell in enumerate(sample) if at not in read and is_integer(cell))
     rules = _rule_places(free) if wanted.carried else {}
-    return ColumnPlaces(cards, target, answer, rules, kept, names, tuple(unread))
+    return ColumnPlaces(cards, target, answer, rules, kept, tuple(unread))
 
 
 def names_cards(names: Sequence[str], wanted: Wanted) -> bool:
     """Whether these names include that of the cards."""
-    if wanted.cards_column and not re.fullmatch(r"[0-9, ]+", wanted.cards_column):
-        keys = set(map(key_of, names))
-        return (
-            key_of(wanted.cards_column) in keys or key_of(wanted.cards_column.split(",")[0]) in keys
-        )
+    if (name := wanted.cards_column) and not re.fullmatch(r"[0-9, ]+", name):
+        return any(key_of(each) in (key_of(name), key_of(name.split(",")[0])) for each in names)
     return any(_card_candidates(names))
 
 
@@ -166,7 +160,7 @@ def _usual_target(
                 )
             return places[0]
     for place in _matches(names, "output"):
-        cells = [row[place] for row in samples if place < len(row) and not is_empty(row[place])]
+        cells = [row[place] for row in samples if not is_empty(row[place])]
         # Among answers, a number may be a model's poor reply.
         if cells and all(map(is_integer, cells if wanted.answers else cells[:1])):
             return place
@@ -186,7 +180,7 @@ def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, .
         raise unknown_column(names, "cards")
     hands: dict[Hand, tuple[int, ...]] = {}
     for places in candidates:
-        hand = hand_in(ColumnPlaces(places).puzzle(sample)[0]) if max(places) < len(sample) else ()
+        hand = hand_in(ColumnPlaces(places).puzzle(sample)[0]) if sample else ()
         if len(hand) > 1:
             hands.setdefault(tuple(sorted(hand)), places)
     if len(hands) > 1:

@@ -5,18 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile, zip_longest
 from typing import Any, TypeAlias
 
-from make24.files.answers import wanted_columns
 from make24.files.cells import Spread, count_cards, is_empty, is_integer, trimmed, unlabelled
-from make24.files.columns import (
-    HAND_ALONE,
-    ColumnPlaces,
-    FileEntry,
-    Wanted,
-    find_columns,
-    names_cards,
-    place_of,
-    unknown_column,
-)
+from make24.files.columns import FileEntry, Wanted, names_cards, place_of, unknown_column
 from make24.files.source import Tell, mostly, peeked
 from make24_engine.errors import InputError
 
@@ -34,26 +24,26 @@ def grid_entries(rows: Iterable[GridRow], wanted: Wanted, tell: Tell) -> Iterato
     may_be_list = (is_unnamed or len(names) == 1) and not wanted.keep
     head, rows = peeked(unnumbered(rows, tell) if may_be_list else rows)
     samples = [cells for _, cells in head]
-    if names:
-        columns = wanted_columns(names, wanted, samples)
-        return _loose_entries(rows, 0) if may_be_list else _entries(rows, columns)
     if not samples:
+        if names and not wanted.cards_column and not names_cards(names, wanted):
+            raise unknown_column(names, "cards")
         return iter(())
+    if names:
+        return _loose_entries(rows, names, 0) if may_be_list else _entries(rows, names)
     if may_be_list and mostly(_is_loose(cells, wanted.digits) for cells in samples):
         if any(len(_filled(cells)) > 4 for cells in samples):
             tell("It has no header, so each number in a row is taken for a card.")
-        return _loose_entries(rows, min(map(_margin, samples)))
-    names = [str(place + 1) for place in range(max(map(len, samples)))]
-    guessed = wanted if wanted.cards_column else _guessed_columns(names, samples, wanted, tell)
-    columns = find_columns(names, guessed)
-    if len(columns.cards) == 1:
+        return _loose_entries(rows, ("cards",), min(map(_margin, samples)))
+    names = _guessed_names(samples, wanted, tell)
+    # Beyond a whole hand, more cells are a remark. Beyond a card, they may be more cards.
+    if "card" not in names and "," not in (wanted.cards_column or ""):
         rows = ((number, cells[: len(names)]) for number, cells in rows)
-    return _entries(rows, columns)
+    return _entries(rows, names)
 
 
 def split_at_header(
     rows: Iterable[GridRow], wanted: Wanted, fewest_names: int
-) -> tuple[list[str], Iterator[GridRow]]:
+) -> tuple[tuple[str, ...], Iterator[GridRow]]:
     """The names, if there are any, and the rows below them that are not blank.
 
     If no row names the cards, the header is the fullest row of words above the data.
@@ -64,7 +54,7 @@ def split_at_header(
     if place is None:
         widths = [len(_filled(cells)) for cells in takewhile(_is_words, samples)]
         if max(widths, default=0) < fewest_names:
-            return [], rows
+            return (), rows
         place = widths.index(max(widths))
     return _names(samples[place]), islice(rows, place + 1, None)
 
@@ -96,29 +86,29 @@ def _has_content(cells: GridCells) -> bool:
     return any(str(cell).strip() for cell in (cells[1:] if is_comment else cells))
 
 
-def _names(cells: GridCells) -> list[str]:
-    return [str(cell).strip() for cell in cells]
+def _names(cells: GridCells) -> tuple[str, ...]:
+    return tuple(str(cell).strip() for cell in cells)
 
 
-def _entries(rows: Iterable[GridRow], columns: ColumnPlaces) -> Iterator[FileEntry]:
-    width = len(columns.names)
+def _entries(rows: Iterable[GridRow], names: tuple[str, ...]) -> Iterator[FileEntry]:
+    width = len(names)
     for number, cells in rows:
-        if isinstance(cells[0], InputError):
-            yield number, HAND_ALONE, cells
-        elif len(cells) == width:
-            yield number, columns, cells
+        if len(cells) == width or isinstance(cells[0], InputError):
+            yield number, names, cells
         elif all(map(is_empty, cells[width:])):
-            yield number, columns, cells + [None] * width
+            yield number, names, (cells + [None] * width)[:width]
         else:
             fault = f"It has {len(cells)} cells for {width} columns. Put a hand's commas in quotes."
-            yield number, HAND_ALONE, [InputError(fault)]
+            yield number, names, [InputError(fault)]
 
 
-def _loose_entries(rows: Iterable[GridRow], margin: int) -> Iterator[FileEntry]:
+def _loose_entries(
+    rows: Iterable[GridRow], names: tuple[str, ...], margin: int
+) -> Iterator[FileEntry]:
     """Each row is a hand and nothing else, in one cell or in a cell for each card."""
     for number, cells in rows:
         hand = cells if len(cells) == 1 else trimmed(cells[margin:]) or cells
-        yield number, HAND_ALONE, hand if len(hand) == 1 else [Spread(hand)]
+        yield number, names, hand if len(hand) == 1 else [Spread(hand)]
 
 
 def unnumbered(rows: Iterable[GridRow], tell: Tell) -> Iterator[GridRow]:
@@ -141,15 +131,16 @@ def unnumbered(rows: Iterable[GridRow], tell: Tell) -> Iterator[GridRow]:
         yield number, cells
 
 
-def _guessed_columns(
-    names: list[str], head: Sequence[GridCells], wanted: Wanted, tell: Tell
-) -> Wanted:
-    """The flags that a file with no header needs. A note tells of any guess that could be wrong."""
+def _guessed_names(head: Sequence[GridCells], wanted: Wanted, tell: Tell) -> tuple[str, ...]:
+    """With no header, a column is named by its number, or by what it seems to hold."""
+    columns = {str(at): _filled(cells) for at, cells in enumerate(zip_longest(*head), 1)}
+    names = tuple(columns)
     if wanted.answers and not wanted.answer_column:
         raise unknown_column(names, "answer")
+    if wanted.cards_column:
+        return names
     named = {"target": wanted.target_column, "answer": wanted.answer_column}
     taken = [names[place_of(names, name, role)] for role, name in named.items() if name]
-    columns = dict(zip(names, map(_filled, zip_longest(*head)), strict=True))
     used = [name for name in names if columns[name] and name not in (*taken, *wanted.keep)]
     hands = [
         name
@@ -157,20 +148,19 @@ def _guessed_columns(
         if mostly(count_cards(cell, wanted.digits) > 1 for cell in columns[name])
     ]
     if not hands and used and taken:
-        return wanted._replace(cards_column=",".join(used))
-    if len(hands) != 1:
+        roles = dict.fromkeys(used, "card" if len(used) > 1 else "cards")
+    elif len(hands) == 1:
+        roles = {hands[0]: "cards"}
+    else:
         raise unknown_column(names, "cards")
-    note = f"It has no header, so the cards are taken from column {hands[0]}"
-    if (
-        not wanted.target_column
-        and used[:-1] == hands
-        and mostly(map(is_integer, columns[used[-1]]))
-    ):
-        wanted = wanted._replace(target_column=used[-1])
-        tell(f"{note}, and the target from column {used[-1]}.")
-    elif not wanted.target_column and used != hands:
-        tell(f"{note}, and no target. If a column has it, give --target-column NUMBER.")
-    return wanted._replace(cards_column=hands[0])
+    if hands and used != hands and not wanted.target_column:
+        note = f"It has no header, so the cards are taken from column {hands[0]}"
+        if used[:-1] == hands and mostly(map(is_integer, columns[used[-1]])):
+            roles[used[-1]] = "target"
+            tell(f"{note}, and the target from column {used[-1]}.")
+        else:
+            tell(f"{note}, and no target. If a column has it, give --target-column NUMBER.")
+    return tuple(roles.get(name, name) for name in names)
 
 
 def _is_loose(cells: GridCells, digits: int) -> bool:

@@ -1,7 +1,7 @@
-"""Parquet, of which only the columns that are needed are read."""
+"""Parquet. Below the opening rows, which show what is needed, no other column is read."""
 
 from collections.abc import Iterator
-from itertools import chain, count, repeat
+from itertools import chain, count, islice, repeat
 from typing import IO, Any
 
 import pyarrow as pa
@@ -20,20 +20,21 @@ def parquet_entries(stream: IO[bytes], wanted: Wanted) -> Iterator[FileEntry]:
         file = pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
         if (first := next(file.iter_batches(OPENING_ROWS), None)) is None:
             return
-        names = _flattened(first).column_names
-        columns = wanted_columns(names, wanted, list(_rows(first, names)))
+        names = tuple(_flattened(first).column_names)
+        head = list(_rows(first, names))
+        columns = wanted_columns(names, wanted, head)
         places = {*columns.cards, columns.target, columns.answer, *columns.kept}
         places.update(columns.rules.values())
         needed = [name for place, name in enumerate(names) if place in places]
         batches = file.iter_batches(_BATCH_ROWS, columns=needed)
         rows = chain.from_iterable(_rows(batch, names) for batch in batches)
-        yield from zip(count(1), repeat(columns), rows)
+        yield from zip(count(1), repeat(names), chain(head, islice(rows, len(head), None)))
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise InputError(f"It is damaged Parquet ({cause}). Fetch or write it again.") from None
 
 
-def _rows(batch: Any, names: list[str]) -> Iterator[tuple[object, ...]]:
+def _rows(batch: Any, names: tuple[str, ...]) -> Iterator[tuple[object, ...]]:
     """With None in the columns that were not read."""
     cells = _flattened(batch).to_pydict()
     return zip(*(cells.get(name, repeat(None)) for name in names), strict=False)

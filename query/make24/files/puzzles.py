@@ -2,12 +2,13 @@
 
 import gc
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, starmap
 from typing import IO, Any, NamedTuple
 
-from make24.files.answers import answers_in
+from make24.files.answers import answers_in, wanted_columns
 from make24.files.cells import (
     Spread,
     carried_rules,
@@ -29,7 +30,7 @@ from make24.files.formats import content
 from make24.files.grids import grid_entries
 from make24.files.paths import PathText
 from make24.files.records import record_entries
-from make24.files.source import STANDARD_INPUT, opened, peeked, require_encoding, teller
+from make24.files.source import OPENING_ROWS, STANDARD_INPUT, opened, teller
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import Rules
@@ -48,7 +49,7 @@ class PuzzleRow(NamedTuple):
     problem: str | None
     """What makes it a bad row."""
     answers: tuple[object, ...]
-    """One or more in a good row, if they were asked for. Each is text, or chat messages."""
+    """If they were asked for, and the row has any. Each is text, or chat messages."""
     kept: tuple[object, ...]
     """A cell for each column to keep: None where a bad row has none."""
     rules: Rules | None
@@ -65,7 +66,6 @@ class PuzzleFile:
     def __init__(
         self, file: PathText, wanted: Wanted, target: int | None = 24, *, assumed: bool = True
     ) -> None:
-        require_encoding(wanted.encoding)
         self.name = "standard input" if file == STANDARD_INPUT else str(file)
         self.notes: list[str] = []
         """What was assumed in reading, which the user should be told. It grows with the rows."""
@@ -90,81 +90,101 @@ class PuzzleFile:
         """The rows in the file's order, bad ones too. No batch is empty."""
         try:
             with opened(self._file) as stream:
-                entries = self._entries(stream)
-                while rows := self._batch(list(islice(entries, _BATCH_ROWS))):
+                rows, entries = self._opening(stream)
+                while rows:
                     self.count += len(rows)
                     yield rows
+                    rows = self._batch(entries)
         except InputError as error:
             raise InputError(f"Cannot read {self.name}: {error}") from None
+        is_assumed = self._is_assumed and self.target is not None
         if not self.count:
             self._tell("It has no rows.")
         elif self._has_targets and (count := self._rows_without_target):
             target = "any number" if self.target is None else self.target
             self._tell(f"No target in {count:,} of its rows, so theirs is {target}.")
-        elif (
-            self._rows_without_target
-            and self._unread
-            and self._is_assumed
-            and self.target is not None
-        ):
+        elif is_assumed and self._rows_without_target and self._unread:
             self._tell(
                 f"The target is taken to be {self.target}. If it is in the column "
                 f"{' or '.join(map(repr, islice(self._unread, 5)))}, give --target-column."
             )
 
-    def _entries(self, stream: IO[bytes]) -> Iterator[FileEntry]:
-        """If it lacks an optional column, it is read again as if that had not been named."""
+    def _opening(self, stream: IO[bytes]) -> tuple[list[PuzzleRow], Iterator[FileEntry]]:
+        """The first batch and the rest, read again without any optional column that it lacks."""
         self._tell = teller(self.name, self.notes)
+        self._columns: dict[tuple[str, ...], ColumnPlaces | InputError] = {}
         self._content = content(stream, self._wanted, self._tell)
         try:
             if self._content.kind == "grid":
-                return grid_entries(self._content.rows, self._wanted, self._tell)
-            if self._content.kind == "records":
-                return peeked(record_entries(self._content.rows, self._wanted))[1]
-            from make24.files.parquet import parquet_entries
+                entries = grid_entries(self._content.rows, self._wanted, self._tell)
+            elif self._content.kind == "records":
+                entries = record_entries(self._content.rows)
+            else:
+                from make24.files.parquet import parquet_entries
 
-            return peeked(parquet_entries(stream, self._wanted))[1]
+                entries = parquet_entries(stream, self._wanted)
+            rows = self._batch(entries)
         except UnclearColumnError as error:
             if error.missing not in self._wanted.optional:
                 raise
             self.lacks.add(error.missing)
             self._wanted = self._wanted._replace(**{error.missing: None})  # type: ignore[arg-type]
-        self.notes.clear()
-        return self._entries(stream)
-
-    def _batch(self, entries: list[FileEntry]) -> list[PuzzleRow]:
-        """A fault that all the first rows have is the file's."""
-        shapes = list({id(each): each for _, each, _ in entries if each.names}.values())
-        for columns in shapes:
-            self._describe(columns)
-        if self._wanted.answers and shapes and not self.answer_columns:
-            raise unknown_column(shapes[0].passed_over or shapes[0].names, "answer")
-        rows = list(starmap(self._row, entries))
-        if not self.count and len(rows) == _BATCH_ROWS and all(row.problem for row in rows):
+            self.notes.clear()
+            return self._opening(stream)
+        if len(rows) == _BATCH_ROWS and all(row.problem for row in rows):
             raise InputError(
                 f"None of its first {_BATCH_ROWS:,} rows holds a puzzle. "
                 f"Row {rows[0].number}: {rows[0].problem}"
             )
-        return rows
+        return rows, entries
 
-    def _describe(self, columns: ColumnPlaces) -> None:
+    def _batch(self, entries: Iterator[FileEntry]) -> list[PuzzleRow]:
+        """Records may differ in their keys, so the columns are found for each set of names."""
+        batch = list(islice(entries, _BATCH_ROWS))
+        samples = defaultdict(list)
+        for _, names, cells in batch:
+            if names not in self._columns and not isinstance(cells[0], InputError):
+                samples[names].append(cells)
+        for names, rows in samples.items():
+            self._columns[names] = self._columns_of(names, rows[:OPENING_ROWS])
+        # If only some of the first rows lack a column, those are bad rows. If all do, the file is.
+        if samples and not self.count:
+            faults = [each for each in self._columns.values() if isinstance(each, InputError)]
+            if len(faults) == len(samples):
+                raise faults[0]
+            if self._wanted.answers and not self.answer_columns:
+                raise unknown_column(next(iter(samples)), "answer")
+        return list(starmap(self._row, batch))
+
+    def _columns_of(
+        self, names: Sequence[str], samples: list[Sequence[object]]
+    ) -> ColumnPlaces | InputError:
+        try:
+            columns = wanted_columns(names, self._wanted, samples)
+        except InputError as error:
+            return error
         self._passed_over.update(columns.passed_over)
         self._unread |= dict.fromkeys(columns.unread_integers)
         if columns.answer is not None:
-            name = columns.names[columns.answer]
-            if name not in self.answer_columns:
+            if (name := names[columns.answer]) not in self.answer_columns:
                 self.answer_columns.append(name)
             if columns.passed_over:
                 others = listed(columns.passed_over)
                 self._tell(f"Its column {name!r} is graded. For {others}, give --answer-column.")
+        elif columns.passed_over:
+            return unknown_column(columns.passed_over, "answer")
         if columns.rules:
             self._tell(f"The rules are taken from its columns {', '.join(columns.rules)}.")
+        return columns
 
-    def _row(self, number: int, columns: ColumnPlaces, cells: Sequence[Any]) -> PuzzleRow:
+    def _row(self, number: int, names: tuple[str, ...], cells: Sequence[Any]) -> PuzzleRow:
         wanted, rules = self._wanted, None
-        kept = (
-            tuple(cells[at] for at in columns.kept) if columns.kept else (None,) * len(wanted.keep)
-        )
+        kept: tuple[object, ...] = (None,) * len(wanted.keep)
+        columns = cells[0] if isinstance(cells[0], InputError) else self._columns[names]
+        if isinstance(columns, InputError):
+            return PuzzleRow(number, None, None, str(columns), (), kept, None)
+        if columns.kept:
+            kept = tuple(cells[at] for at in columns.kept)
         hand, goal = columns.puzzle(cells)
         try:
             goal = self._undotted(goal) if isinstance(goal, str) and "." in goal else goal
@@ -172,7 +192,9 @@ class PuzzleFile:
                 target = target_in(goal)
             else:
                 cards, target = puzzle_in(self._undotted(hand), goal, wanted.faces, wanted.digits)
-            answers = self._answers(columns, cells, cards) if wanted.answers else ()
+            answers: tuple[object, ...] = ()
+            if columns.answer is not None:
+                answers = self._answers(names[columns.answer], cells[columns.answer], cards)
             if columns.rules:
                 rules = carried_rules({name: cells[at] for name, at in columns.rules.items()})
         except InputError as error:
@@ -201,20 +223,13 @@ class PuzzleFile:
             )
         return cell
 
-    def _answers(
-        self, columns: ColumnPlaces, cells: Sequence[Any], cards: Hand
-    ) -> tuple[object, ...]:
-        if columns.answer is None:
-            if columns.passed_over:
-                raise unknown_column(columns.passed_over, "answer")
-            return ("",)
+    def _answers(self, name: str, cell: object, cards: Hand) -> tuple[object, ...]:
         # Where a record lacks the model's reply, the reference answer must not take its place.
-        if (name := columns.names[columns.answer]) in self._passed_over:
+        if name in self._passed_over:
             raise InputError(
                 f"It has only {name!r} to grade, where other rows have another column of answers. "
                 "Give --answer-column."
             )
-        cell = cells[columns.answer]
         if type(cell) is str and self._content.kind == "grid":
             cell = unprinted(unwrapped(cell))
         return answers_in(cell, cards)

@@ -2,30 +2,22 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
 from typing import Any, TypeAlias, TypeGuard
 
-from make24.files.answers import wanted_columns
 from make24.files.cells import (
     cards_and_target,
     count_cards,
     is_empty,
     is_integer,
+    is_several,
     puzzle_in,
     target_in,
 )
-from make24.files.columns import (
-    HAND_ALONE,
-    ColumnPlaces,
-    FileEntry,
-    Wanted,
-    find_columns,
-    names_cards,
-)
-from make24.files.source import OPENING_ROWS, Tell, is_wrapping, joined, mostly, peeked
+from make24.files.columns import FileEntry, Wanted, find_columns, names_cards
+from make24.files.source import OPENING_ROWS, Tell, is_wrapping, joined, mostly
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_CARDS, Hand
 
@@ -34,7 +26,6 @@ _Path: TypeAlias = tuple[str, ...]
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _NOT_SPACE = re.compile(r"\S")
 _MAX_DEPTH = 4
-_ENOUGH_RECORDS = 5000
 
 
 def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
@@ -49,6 +40,11 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     cells = list(fields.values())
     hand, goal = find_columns(list(fields), Wanted(), [cells]).puzzle(cells)
     return ((), target_in(goal)) if is_empty(hand) else puzzle_in(hand, goal)
+
+
+def as_record(value: object) -> dict[str, Any]:
+    """Any value but an object stands for a hand."""
+    return value if isinstance(value, dict) else {"cards": value}
 
 
 def is_json(opening: Sequence[str], wanted: Wanted) -> bool:
@@ -147,21 +143,18 @@ def _groups(value: object, wanted: Wanted, path: _Path = ()) -> dict[_Path, Sequ
         groups |= found
     # The wrapper may give one target for all.
     shared = {
-        name: cell for name, cell in value.items() if name.lower() == "target" and is_integer(cell)
+        key: cell for key, cell in value.items() if key.lower() == "target" and is_integer(cell)
     }
-    return {
-        where: [shared | row if isinstance(row, dict) else row for row in rows] if shared else rows
-        for where, rows in groups.items()
-    }
+    return {where: [shared | as_record(row) for row in rows] for where, rows in groups.items()}
 
 
 def _with_group_column(groups: dict[_Path, Sequence[object]], tell: Tell) -> list[object]:
     """A group is named by its keys, but for those that all have, such as `results`."""
     common = set.intersection(*map(set, groups))
     records = [
-        (".".join(key for key in path if key not in common) or ".".join(path), record)
+        (".".join(key for key in path if key not in common) or ".".join(path), as_record(row))
         for path, rows in groups.items()
-        for record in (row if isinstance(row, dict) else {"cards": row} for row in rows)
+        for row in rows
     ]
     column = "group"
     while any(column in record for _, record in records):
@@ -206,41 +199,17 @@ def _rows(value: object, wanted: Wanted) -> Sequence[object]:
 def _holds_rows(items: list[object], wanted: Wanted) -> bool:
     """False for the cards of one hand, with or without its target."""
     return cards_and_target(items)[1] is None and any(
-        isinstance(item, list | dict)
-        or (isinstance(item, str) and re.search(r"\w[ ,]+\w", item))
-        or ((wanted.digits or isinstance(item, str)) and count_cards(item, wanted.digits) > 1)
+        is_several(item) or (wanted.digits and count_cards(item, wanted.digits) > 1)
         for item in items[: MAX_CARDS + 1]
     )
 
 
-def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iterator[FileEntry]:
-    """Records may differ in their keys, so the columns are found for each set of keys."""
-    head, values = peeked(values, _ENOUGH_RECORDS)
-    samples: dict[_Path, list[list[object]]] = defaultdict(list)
-    for fields in (_flattened(value) for _, value in head if type(value) is dict):
-        samples[tuple(fields)].append(list(fields.values()))
-    shapes = {names: _columns(names, wanted, rows) for names, rows in samples.items()}
-    errors = [shape for shape in shapes.values() if isinstance(shape, InputError)]
-    if errors and len(errors) == len(shapes):
-        raise errors[0]
+def record_entries(values: Iterable[tuple[int, object]]) -> Iterator[FileEntry]:
     for number, value in values:
-        if type(value) is not dict:
-            yield number, HAND_ALONE, [value]
-            continue
-        fields = _flattened(value) if dict in map(type, value.values()) else value
-        names, cells = tuple(fields), list(fields.values())
-        if (shape := shapes.get(names)) is None:
-            shape = shapes[names] = _columns(names, wanted, [cells])
-        if isinstance(shape, InputError):
-            shape, cells = HAND_ALONE, [shape]
-        yield number, shape, cells
-
-
-def _columns(names: _Path, wanted: Wanted, rows: list[list[object]]) -> ColumnPlaces | InputError:
-    try:
-        return wanted_columns(names, wanted, rows[:OPENING_ROWS])
-    except InputError as error:
-        return error
+        fields = as_record(value)
+        if dict in map(type, fields.values()):
+            fields = _flattened(fields)
+        yield number, tuple(fields), list(fields.values()) or [InputError("It has no cards.")]
 
 
 def _flattened(record: Mapping[str, object], prefix: str = "") -> dict[str, object]:

@@ -67,7 +67,7 @@ def opened(file: PathText) -> Iterator[IO[bytes]]:
             yield stream
     except FileNotFoundError:
         raise InputError("There is no such file.") from None
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise InputError(f"{getattr(error, 'strerror', None) or error}.") from None
 
 
@@ -84,13 +84,6 @@ def check_size(size: int) -> None:
             f"It is too large: the limit is {bytes_text(MAX_BYTES)}. CSV, JSON Lines and Parquet "
             f"have none."
         )
-
-
-def require_encoding(encoding: str | None) -> None:
-    try:
-        "a".encode(encoding or "ascii")
-    except LookupError:
-        raise InputError(f"--encoding {encoding} is unknown. Try utf-8 or gbk.") from None
 
 
 def teller(name: str, notes: list[str]) -> Tell:
@@ -120,9 +113,11 @@ def lines_of(stream: IO[bytes], encoding: str | None, tell: Tell) -> Iterator[st
     >>> list(lines_of(io.BytesIO("3♠ 8♥\r4 6".encode("utf-16")), None, print))
     ['3♠ 8♥\r', '4 6']
     """
-    require_encoding(encoding)
     encoding = encoding or _unicode(stream) or _guessed(stream, tell)
-    reader = _BorrowingReader(stream, encoding, "replace", newline="")
+    try:
+        reader = _BorrowingReader(stream, encoding, "replace", newline="")
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is unknown. Try utf-8 or gbk.") from None
     is_sound = True
     for number, line in enumerate(iter(partial(reader.readline, MAX_BYTES + 1), ""), 1):
         check_size(len(line))
