@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict, cast
 
 from make24.files.paths import PathText
 from make24.storage.locations import locate
@@ -138,6 +138,30 @@ def _base(preset: str | Rules | Spec | None, store: Store | None) -> tuple[Spec 
     return None, _DEFAULT_RULES
 
 
+class FileFlags(TypedDict, total=False):
+    """The options that say how to read a file of puzzles."""
+
+    cards_column: str | None
+    """A name or a number from 1, or a comma list of columns that hold a card each."""
+    target_column: str | None
+    encoding: str | None
+    faces: str | None
+
+
+class PuzzleFlags(FileFlags, RuleFlags, total=False):
+    """The options of a function that plays the puzzles in a file."""
+
+
+def parted(flags: Mapping[str, object]) -> tuple[FileFlags, RuleFlags]:
+    """
+    >>> parted({"whole": True, "encoding": "gbk"})
+    ({'encoding': 'gbk'}, {'whole': True})
+    """
+    reading = {name: flags[name] for name in flags if name in FileFlags.__annotations__}
+    rest = {name: flags[name] for name in flags if name not in reading}
+    return cast(FileFlags, reading), cast(RuleFlags, rest)
+
+
 @dataclass(frozen=True, kw_only=True)
 class FileSetup:
     """A `Setup`, and how to read a file of its puzzles."""
@@ -183,8 +207,6 @@ def file_setup_of(
     target: int | None = None,
 ) -> FileSetup:
     """`setup_of`, for a call whose flags are `PuzzleFlags`: they also say how to read a file."""
-    from make24.files.columns import parted
-
     file_flags, rule_flags = parted(flags)
     faces = file_flags.get("faces")
     return FileSetup(

@@ -50,7 +50,7 @@ def attached(file):
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "gb18030", "big5", "shift_jis", "cp1252", "utf-8"])
-@pytest.mark.parametrize("answer", ["1×2×3×4", "(1+2+3) × 4", "4*3*2÷1"])
+@pytest.mark.parametrize("answer", ["1×2×3×4", "(1+2+3) × 4", "4*3*2÷1", "4×3×2÷1"])
 @pytest.mark.parametrize("count", [1, 30])
 def test_code_pages(encoding, answer, count):
     file = saved("cards,answer\n" + f"1 2 3 4,{answer}\n" * count, encoding=encoding)
@@ -58,8 +58,23 @@ def test_code_pages(encoding, answer, count):
     assert make24.check_file(file, encoding=encoding).notes == ()
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "big5", "cp932"])
+@pytest.mark.parametrize("answer", ["√4*6", "4乘6", "“4*6”", "4*6…", "（1＋3）×6", "無解"])
+def test_one_sign_shows_the_code_page(encoding, answer):
+    file = saved(f"cards,answer\n4 6,{answer}\n", encoding=encoding)
+    assert [row.answers for row in PuzzleFile(file, Wanted(answers=True))] == [(answer,)]
+
+
+@pytest.mark.parametrize(("encoding", "fault"), [("x", "is unknown"), ("utf-16", "BOM")])
+def test_an_encoding_that_cannot_be_used_is_refused(encoding, fault):
+    with pytest.raises(make24.InputError, match=fault):
+        puzzles(saved("3 8\n"), encoding=encoding)
+
+
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", ["3 8", "3 8\n", "cards\n3 8\n", "题目,目标\n3 8,24\n"])
+@pytest.mark.parametrize(
+    "text", ["3 8", "3 8\n", "（3，8）\n\n\n", "cards\n3 8\n", "题目,目标\n3 8,24\n"]
+)
 def test_utf16_needs_no_mark(text, encoding):
     assert puzzles(saved(text, encoding=encoding)) == [((3, 8), 24)]
 
@@ -69,7 +84,9 @@ def test_utf16_needs_no_mark(text, encoding):
     [
         ("Michał", "cp1250", "Windows-1250"),
         ("Søren Åberg", "cp1252", "Windows-1252"),
+        ("Hélène Lefèvre", "cp1252", "Windows-1252"),
         ("张伟", "gbk", "GB18030"),
+        ("王小明", "gbk", "GB18030"),
         ("陳怡君", "big5", "Big5"),
         ("田中さくら", "cp932", "Shift-JIS"),
         ("Michał", "utf-16-le", "utf-16-le"),
@@ -173,6 +190,10 @@ def test_digits_run_together_as_on_the_command_line(content):
     assert puzzles(saved(content), rules="make10") == [((1, 1, 5, 8), 10), ((0, 0, 1, 9), 10)]
 
 
+def test_digits_may_still_be_parted():
+    assert puzzles(saved("1,1,5,8 = 7\n"), rules="make10") == [((1, 1, 5, 8), 7)]
+
+
 def test_digits_run_together_only_where_the_game_says_how():
     assert "ambiguous" in make24.solve_file(saved("1158\n")).rows[0].problem
     whole, cut = make24.solve_file(workbook([["cards"], [1158], [19]]), rules="make10").rows
@@ -240,6 +261,7 @@ def test_chinese_column_names(header, encoding):
         ({"target": 7, "solutions": {"2 5": ["2+5"]}}, [((2, 5), 7)]),
         ({"cards": [[2, 6, 6], 34]}, [((2, 6, 6), 34)]),
         ('cards\n"[[2, 6, 6], 34]"\n', [((2, 6, 6), 34)]),
+        ([["2 6 6", 34], ["2、5", 7]], [((2, 6, 6), 34), ((2, 5), 7)]),
         ("25, 8, 3, 2 : 206\n", [((2, 3, 8, 25), 206)]),
         ([["2 5", "4 4"], ["2 3"]], [((2, 5), 24), ((4, 4), 24), ((2, 3), 24)]),
         ("cards\n-3 8/3 0.5\n", [((-3, 0.5, pytest.approx(8 / 3)), 24)]),
@@ -287,6 +309,7 @@ def test_an_assumed_target_is_said_and_a_flag_serves_either_file():
         ("cards;target\n3,3,8,8;24\n", [("3,3,8,8", 24)]),
         ("Week 1\ncards,target\n3 8,24\n", [("3 8", 24)]),
         ("3 8\n4 6 = 10\n", [("3 8", None), ("4 6", 10)]),
+        ("1: 3 8\n2: 4 6\n", [("3 8",), ("4 6",)]),
         ("a,b,c,d\n1.5,TRUE,2024-02-29,007\n", [(1.5, True, datetime.date(2024, 2, 29), "007")]),
     ],
     ids=str,
@@ -314,6 +337,19 @@ def test_workbooks():
     assert [row.verdict.reason for row in graded[1:]] == ["correct", "wrong_cards"]
     assert attached(workbook([header[:2], ["1 1 12", 24]])) == [("1 1 12", 24)]
     assert "is a date" in make24.check_file(saved("cards,answer\n4 12,4-Dec\n")).rows[0].problem
+
+
+@pytest.mark.parametrize("answer", ["2024-03-08", "3/8/2008", "8-Mar", "3月8日", "8-4-2 0:00"])
+def test_a_date_is_no_answer_unless_it_may_be_arithmetic(answer):
+    file = saved(f"cards,answer\n3 8 2024,{answer}\n8 4 2,8/4/2\n2024 4 2,2024-4-2\n")
+    date, *others = make24.check_file(file).rows
+    assert "is a date" in date.problem
+    assert [row.verdict.reason for row in others] == ["wrong_value"] * 2
+
+
+def test_a_formula_that_builds_text_is_that_text():
+    book = workbook([["cards", "answer"], ["4 6", '="4x6"'], ["4 6", '="4"&"*6"']])
+    assert make24.check_file(book).reasons["correct"] == 2
 
 
 def test_a_point_in_a_sheets_text_gets_a_note():

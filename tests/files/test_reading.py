@@ -6,6 +6,7 @@ import json
 import random
 import subprocess
 import sys
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -149,6 +150,22 @@ def test_a_workbook_is_read_from_the_sheet_that_has_puzzles(tmp_path):
     assert "only 'Games' is read" in file.notes[0]
 
 
+def test_an_opendocument_workbook(tmp_path):
+    def sheet(name, *texts):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        rows = "".join(f"<table:table-row>{cell.format(text)}</table:table-row>" for text in texts)
+        return f'<table:table table:name="{name}">{rows}</table:table>'
+
+    sheets = sheet("About", "Read me") + sheet("Games", "8 3 8 3", "1 2 13")
+    with zipfile.ZipFile(tmp_path / "w", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f"<office:spreadsheet>{sheets}</office:spreadsheet>")
+    file = read_puzzles(tmp_path / "w")
+    assert puzzles(file) == TWO_FOR_24
+    assert "only 'Games' is read" in file.notes[0]
+
+
 @pytest.mark.parametrize(
     ("row", "problem"),
     [
@@ -230,6 +247,8 @@ def test_flags_name_the_columns(read, text, options):
         ("cards,target,Target\n3 8,24,11\n", {}, "--target-column"),
         (CSV, {"cards_column": "deal"}, "'deal' is not one of its columns"),
         (CSV, {"answers": True}, "--answer-column"),
+        ("cards\n3 8\n", {"answers": True}, "--answer-column"),
+        ('["3 8", "4 6"]', {"answers": True}, "--answer-column"),
         ('{"cards": [3, 8]}', {"answers": True}, "--answer-column"),
         ('[\n{"cards": [3, 8]},\n{"cards": [4', {}, "broken at line 3"),
         (b"PAR1 and no more", {}, "damaged Parquet"),
@@ -253,6 +272,24 @@ def test_the_limit_on_a_json_document_holds_when_it_is_packed_too(read, monkeypa
     with pytest.raises(InputError, match="too large"):
         read(gzip.compress(json.dumps([[3, 8]] * 200, indent=1).encode()))
     assert len(read(gzip.compress(b"3 8\n" * 2000)).rows) == 2000
+
+
+def test_the_limit_on_a_workbook(tmp_path, monkeypatch):
+    book = workbook(tmp_path / "w.xlsx", Games=[["3 8"]])
+    for limit in 100, book.stat().st_size:  # As it is saved, and unpacked.
+        monkeypatch.setattr(source, "MAX_BYTES", limit)
+        with pytest.raises(InputError, match="too large"):
+            read_puzzles(book)
+
+
+def test_parquet_is_read_alike_below_its_opening_rows(tmp_path):
+    columns = {"cards": [[n, 8] for n in range(120)], "answer": ["3*8"] * 120}
+    pq.write_table(pa.table(columns | {"solution": ["8*3"] * 120}), tmp_path / "p")
+    file = read_puzzles(tmp_path / "p", answers=True)
+    assert [(row.cards, row.answers) for row in file.rows] == [
+        ((n, 8), ("3*8",)) for n in range(120)
+    ]
+    assert "'solution'" in file.notes[0]
 
 
 def test_a_row_of_too_many_cells_spoils_no_other(read):

@@ -76,7 +76,7 @@ class SheetFormula(str):
 
     @classmethod
     def of(cls, typed: str, value: object) -> "SheetFormula":
-        formula = cls(typed if value is None else exact(value))
+        formula = cls(unwrapped(typed) if value is None else exact(value))
         formula.typed = typed
         return formula
 
@@ -84,7 +84,9 @@ class SheetFormula(str):
 def puzzle_in(
     hand: object, goal: object, faces: str | None = None, digits: int = 0
 ) -> tuple[Hand, int | None]:
-    """The target is in its own cell or beside the cards. None if it is in neither."""
+    """The target is in its own cell or beside the cards. What is not there is () or None."""
+    if cards := usual_cards(hand):
+        return cards, target_in(goal)
     hand, beside = cards_and_target(hand)
     target, cards, other = target_in(goal), cards_in(hand, faces, digits), target_in(beside)
     if None not in (target, other) and target != other:
@@ -147,14 +149,14 @@ def usual_cards(cell: Any) -> Hand | None:
 
 
 def cards_in(cell: object, faces: str | None = None, digits: int = 0) -> Hand:
-    """If a hand is so many `digits`, they may be run together.
+    """() for an empty cell. If a hand is so many `digits`, they may be run together.
 
     >>> cards_in('="8 3 K"'), cards_in([8.0, 3]), cards_in(Spread(["8", "3,0", ""]))
     ((8, 3, 13), (8, 3), (8, 3))
     """
     cells = trimmed(cell if isinstance(cell, Spread) else [cell])
     if not cells:
-        raise InputError("It has no cards.")
+        return ()
     if any(map(is_empty, cells)):
         raise InputError("One of its cards is missing.")
     hand: Any = map(_number, cells) if isinstance(cell, Spread) else _hand(cell, digits)
@@ -300,10 +302,8 @@ def unwrapped(text: str) -> str:
 
 def _formula_answer(formula: SheetFormula) -> str:
     """An answer that was typed with = in front is what was typed, not what it came to."""
-    text = unwrapped(formula.typed)
-    if text != formula.typed:
-        return text
-    names_a_cell = _CELL_NAME.search(text)
+    text = formula.typed
+    names_a_cell = _CELL_NAME.search(text) and not _TEXT_FORMULA.fullmatch(text)
     if names_a_cell and is_integer(formula):
         raise InputError(f"Its answer is the formula {text[:40]}. Type the answer as text.")
     if names_a_cell or '"' in text:

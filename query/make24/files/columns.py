@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from string import ascii_lowercase
-from typing import Any, NamedTuple, TypeAlias, TypedDict, cast
+from typing import Any, NamedTuple, TypeAlias
 
 from make24.files.cells import Spread, hand_in, is_empty, is_integer
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
-from make24_engine.game.rules import FIRST_RULES, RULE_NAMES, RuleFlags
+from make24_engine.game.rules import FIRST_RULES, RULE_NAMES
 
 FileEntry: TypeAlias = tuple[int, tuple[str, ...], Sequence[Any]]
 """A row's number, names and cells. A broken row has an InputError for its only cell."""
@@ -22,30 +22,6 @@ _CARDS = (*_ENGLISH_CARDS, "数字", "數字", "手牌", "牌", "题目", "題�
 _TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "目标", "目標", "目标数")
 _ONE_CARD = re.compile(r"(card(?=$)|(?:cards?|number|num|c|n)(?=[0-9]))[0-9]{0,3}")
 _NAMES_SHOWN = 12
-
-
-class FileFlags(TypedDict, total=False):
-    """The options that say how to read a file of puzzles."""
-
-    cards_column: str | None
-    """A name or a number from 1, or a comma list of columns that hold a card each."""
-    target_column: str | None
-    encoding: str | None
-    faces: str | None
-
-
-class PuzzleFlags(FileFlags, RuleFlags, total=False):
-    """The options of a function that plays the puzzles in a file."""
-
-
-def parted(flags: Mapping[str, object]) -> tuple[FileFlags, RuleFlags]:
-    """
-    >>> parted({"whole": True, "encoding": "gbk"})
-    ({'encoding': 'gbk'}, {'whole': True})
-    """
-    reading = {name: flags[name] for name in flags if name in FileFlags.__annotations__}
-    rest = {name: flags[name] for name in flags if name not in reading}
-    return cast(FileFlags, reading), cast(RuleFlags, rest)
 
 
 class UnclearColumnError(InputError):

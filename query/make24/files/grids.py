@@ -78,7 +78,8 @@ def holds_hand(cells: GridCells) -> bool:
 
 def _is_words(cells: GridCells) -> bool:
     has_number = any(is_integer(cell) or isinstance(cell, float) for cell in cells)
-    return not has_number and not holds_hand(cells)
+    label = len(cells) == 1 and _FIRST_NUMBER.match(str(cells[0]))
+    return not (has_number or holds_hand(cells) or (label and label[2]))
 
 
 def _has_content(cells: GridCells) -> bool:
@@ -98,8 +99,13 @@ def _entries(rows: Iterable[GridRow], names: tuple[str, ...]) -> Iterator[FileEn
         elif all(map(is_empty, cells[width:])):
             yield number, names, (cells + [None] * width)[:width]
         else:
-            fault = f"It has {len(cells)} cells for {width} columns. Put a hand's commas in quotes."
-            yield number, names, [InputError(fault)]
+            yield number, names, [too_many_cells(cells, width)]
+
+
+def too_many_cells(cells: GridCells, width: int) -> InputError:
+    return InputError(
+        f"It has {len(cells)} cells for {width} columns. Put a hand's commas in quotes."
+    )
 
 
 def _loose_entries(

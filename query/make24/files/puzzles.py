@@ -1,23 +1,13 @@
 """From a file of any format to its rows."""
 
-import gc
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain, islice, starmap
 from typing import IO, Any, NamedTuple
 
 from make24.files.answers import answers_in, wanted_columns
-from make24.files.cells import (
-    Spread,
-    carried_rules,
-    puzzle_in,
-    target_in,
-    unprinted,
-    unwrapped,
-    usual_cards,
-)
+from make24.files.cells import Spread, carried_rules, puzzle_in, unprinted, unwrapped
 from make24.files.columns import (
     ColumnPlaces,
     FileEntry,
@@ -185,13 +175,11 @@ class PuzzleFile:
             return PuzzleRow(number, None, None, str(columns), (), kept, None)
         if columns.kept:
             kept = tuple(cells[at] for at in columns.kept)
-        hand, goal = columns.puzzle(cells)
+        hand, goal = map(self._undotted, columns.puzzle(cells))
         try:
-            goal = self._undotted(goal) if isinstance(goal, str) and "." in goal else goal
-            if cards := usual_cards(hand):
-                target = target_in(goal)
-            else:
-                cards, target = puzzle_in(self._undotted(hand), goal, wanted.faces, wanted.digits)
+            cards, target = puzzle_in(hand, goal, wanted.faces, wanted.digits)
+            if not cards:
+                raise InputError("It has no cards.")
             answers: tuple[object, ...] = ()
             if columns.answer is not None:
                 answers = self._answers(names[columns.answer], cells[columns.answer], cards)
@@ -218,9 +206,7 @@ class PuzzleFile:
             cell = _DOTTED.sub(lambda each: each[0].replace(".", ""), cell)
         if not self._has_dots:
             self._has_dots = True
-            self._tell(
-                f"{dotted[0]} is read as the number {number}. If that is wrong, use no dots."
-            )
+            self._tell(f"{dotted[0]} is read as the number {number}. If it is not, use no dots.")
         return cell
 
     def _answers(self, name: str, cell: object, cards: Hand) -> tuple[object, ...]:
@@ -233,15 +219,3 @@ class PuzzleFile:
         if type(cell) is str and self._content.kind == "grid":
             cell = unprinted(unwrapped(cell))
         return answers_in(cell, cards)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and the garbage collector's search for some would double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -7,15 +7,7 @@ from contextlib import suppress
 from itertools import islice, pairwise
 from typing import Any, TypeAlias, TypeGuard
 
-from make24.files.cells import (
-    cards_and_target,
-    count_cards,
-    is_empty,
-    is_integer,
-    is_several,
-    puzzle_in,
-    target_in,
-)
+from make24.files.cells import cards_and_target, count_cards, is_integer, is_several, puzzle_in
 from make24.files.columns import FileEntry, Wanted, find_columns, names_cards
 from make24.files.source import OPENING_ROWS, Tell, is_wrapping, joined, mostly
 from make24_engine.errors import InputError
@@ -38,8 +30,7 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     """
     fields = _flattened(record)
     cells = list(fields.values())
-    hand, goal = find_columns(list(fields), Wanted(), [cells]).puzzle(cells)
-    return ((), target_in(goal)) if is_empty(hand) else puzzle_in(hand, goal)
+    return puzzle_in(*find_columns(list(fields), Wanted(), [cells]).puzzle(cells))
 
 
 def as_record(value: object) -> dict[str, Any]:
@@ -60,7 +51,7 @@ def json_values(
     """From a value on each line, of which even the first may be broken, or else from documents."""
     # No line of a JSON string can be taken for wrapping, as its line breaks are escaped.
     lines = ("\n" if is_wrapping(line) else line for line in lines)
-    if _is_json_lines(opening):
+    if len(opening) > 1 and _is_json_lines(opening):
         values = ((number, _value(line)) for number, line in enumerate(lines, 1) if line != "\n")
         return ((number, row) for number, value in values for row in _rows(value, wanted))
     documents = _documents(joined(lines))
@@ -71,12 +62,9 @@ def json_values(
 def _is_json_lines(opening: Sequence[str]) -> bool:
     """In a document, a comma or a bracket would follow an object that has a line to itself."""
     lines = [*opening, ""] if len(opening) < OPENING_ROWS else opening
-    return len(opening) > 1 and (
-        not isinstance(_value(opening[0]), InputError)
-        or any(
-            _is_object(line) and not following.lstrip().startswith((",", "]", "}"))
-            for line, following in pairwise(lines)
-        )
+    return not isinstance(_value(opening[0]), InputError) or any(
+        _is_object(line) and not following.lstrip().startswith((",", "]", "}"))
+        for line, following in pairwise(lines)
     )
 
 
@@ -132,7 +120,7 @@ def _groups(value: object, wanted: Wanted, path: _Path = ()) -> dict[_Path, Sequ
     if {"columns", "data"} <= value.keys():
         with suppress(TypeError, ValueError):
             return {path: [dict(zip(value["columns"], row, strict=True)) for row in value["data"]]}
-    if _is_keyed_by_hand(value, wanted):
+    if not mostly(count_cards(key, wanted.digits) < 2 for key in islice(value, OPENING_ROWS)):
         return {path: [{"cards": hand} | _beside_hand(rest) for hand, rest in value.items()]}
     groups: dict[_Path, Sequence[object]] = {}
     for name, inner in value.items():
@@ -161,10 +149,6 @@ def _with_group_column(groups: dict[_Path, Sequence[object]], tell: Tell) -> lis
         column = f"_{column}"
     tell(f"Its {len(groups)} lists are read as one. The column {column!r} names each.")
     return [record | {column: group} for group, record in records]
-
-
-def _is_keyed_by_hand(value: dict[str, object], wanted: Wanted) -> bool:
-    return not mostly(count_cards(key, wanted.digits) < 2 for key in islice(value, OPENING_ROWS))
 
 
 def _beside_hand(value: object) -> dict[str, object]:

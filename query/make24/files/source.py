@@ -35,13 +35,14 @@ _CODE_PAGES = {
     "cp1252": "Windows-1252",
     "cp1250": "Windows-1250",
     "gb18030": "GB18030",
-    "big5hkscs": "Big5",
+    "cp950": "Big5",
     "cp932": "Shift-JIS",
 }
-# What such a file holds beyond ASCII: signs, the names of columns, and an accent within a name.
+# What such a file holds beyond ASCII: a lone sign, Chinese for a puzzle, or an accent in a name.
 _EXPECTED = re.compile(
-    r"(?<![^\0-\x7f])[×÷–](?![^\0-\x7f])|[（），、＋－＊／＝０-９]|[题題]目|問題|[数數]字|手牌|目[标標]|答案"
-    r"|[无無]解|(?<=[A-Za-z][a-z])[À-ž]|(?<![^\0-\x7f])[À-ž](?=[a-z]{2})"
+    r"(?<![^\0-\x7f])[×÷−–—√’”…\xa0](?![^\0-\x7f])"
+    r"|[，、。；：（）＋－＊／＝０-９　题題目数數字标標答案牌问問加减減乘除等于於无無解]"
+    r"|(?<=[A-Za-z][a-z])[À-ž]|(?<![^\0-\x7f])[À-ž](?=[a-z])"
 )
 
 
@@ -113,7 +114,10 @@ def lines_of(stream: IO[bytes], encoding: str | None, tell: Tell) -> Iterator[st
     >>> list(lines_of(io.BytesIO("3♠ 8♥\r4 6".encode("utf-16")), None, print))
     ['3♠ 8♥\r', '4 6']
     """
-    encoding = encoding or _unicode(stream) or _guessed(stream, tell)
+    if not (encoding := encoding or _unicode(stream)):
+        encoding = _guessed(stream)
+        name = _CODE_PAGES.get(encoding, encoding)
+        tell(f"Its encoding is guessed to be {name}. If it is not, give --encoding.")
     try:
         reader = _BorrowingReader(stream, encoding, "replace", newline="")
     except LookupError:
@@ -162,26 +166,31 @@ def _unicode(stream: IO[bytes]) -> str | None:
     return "utf-8" if is_utf8 and start.count(0) < 3 else None
 
 
-def _guessed(stream: IO[bytes], tell: Tell) -> str:
-    """The library chooses among the encodings that yield most of what is expected."""
+def _guessed(stream: IO[bytes]) -> str:
+    """The library chooses, but a few signs are too little for it, so they narrow its choice."""
     from charset_normalizer import from_bytes
 
-    sample, choices = start_of(stream), ["utf_16_le", "utf_16_be"]
-    if sample.count(0) < 3:
-        sample, choices = _parts_beyond_ascii(stream), list(_CODE_PAGES)
-    yields = {each: len(_EXPECTED.findall(sample.decode(each, "replace"))) for each in choices}
-    choices = [each for each in choices if yields[each] == max(yields.values())]
+    if (start := start_of(stream)).count(0) >= 3:
+        # In UTF-16, a zero goes with each ASCII character.
+        first, second = start[0:64:2], start[1:64:2]
+        if 2 * abs(first.count(0) - second.count(0)) <= len(first):
+            raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
+        return "utf-16-be" if first.count(0) > second.count(0) else "utf-16-le"
+    sample = _parts_beyond_ascii(stream)
+    fits = {each: _fit(sample.decode(each, "replace")) for each in _CODE_PAGES}
+    choices = [each for each in fits if fits[each] == max(fits.values())]
     merits = {
-        each: (-match.chaos, match.multi_byte_usage, round(match.coherence, 1))
+        each: (-match.chaos, match.multi_byte_usage)
         for match in from_bytes(sample, cp_isolation=choices)
         for each in match.could_be_from_charset
     }
-    if not merits and sample.count(0) >= 3:
-        raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
-    encoding = max(choices, key=lambda each: merits.get(each, ()))
-    name = _CODE_PAGES.get(encoding, encoding.replace("_", "-"))
-    tell(f"Its encoding is guessed to be {name}. If it is not, give --encoding.")
-    return encoding
+    # Its own first choice would go by language too, and take Hélène for Hélčne.
+    return max(choices, key=lambda each: merits.get(each, ()))
+
+
+def _fit(text: str) -> tuple[int, float]:
+    beyond_ascii = len(re.findall(r"[^\0-\x7f]", text))
+    return -text.count("\ufffd"), len(_EXPECTED.findall(text)) / beyond_ascii
 
 
 def _parts_beyond_ascii(stream: IO[bytes]) -> bytes:

@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from make24.files.cells import cards_and_target, count_cards, exact, trimmed, unwrapped
 from make24.files.columns import Wanted, names_cards
-from make24.files.formats import content
-from make24.files.grids import GridCells, GridRow, split_at_header
+from make24.files.formats import Content, content
+from make24.files.grids import GridCells, GridRow, split_at_header, too_many_cells, unnumbered
+from make24.files.records import as_record
 from make24.files.source import Tell, opened, peeked, teller
 from make24_engine.errors import InputError
 
@@ -25,12 +26,7 @@ _GAP = r"(?i)[-–—?]+|#?n/?a|nan|null|none|\\n"
 _SPACES = " '’\xa0\u202f"
 _LIKE_A_NUMBER = rf"[-+−(]?\p{{Sc}}? ?\p{{Nd}}+([.,{_SPACES}]\d{{3}})*([.,]\d+)? ?[%)\p{{Sc}}]?"
 _MAYBE_THOUSANDS = r"0|-?[1-9]\d{0,2}(\.\d{3})?"
-_TYPES = {
-    _WHOLE: pa.int64(),
-    _DECIMAL: pa.float64(),
-    "(?i)true|false": pa.bool_(),
-    **_MOMENTS,
-}
+_TYPES = {_WHOLE: pa.int64(), _DECIMAL: pa.float64(), "(?i)true|false": pa.bool_(), **_MOMENTS}
 
 
 def table_of(path: Path, encoding: str | None, notes: list[str]) -> pa.Table | None:
@@ -41,42 +37,40 @@ def table_of(path: Path, encoding: str | None, notes: list[str]) -> pa.Table | N
             found = content(stream, Wanted(encoding=encoding), tell)
             if found.kind == "parquet":
                 return None
-            if found.kind == "grid":
-                batches, types = _grid_batches(found.rows), _TYPES
-                # Between semicolons, a comma is as likely to be a decimal one.
-                marks = _SPACES if found.delimiter == ";" else f",{_SPACES}"
-            else:
-                batches, types, marks = _record_batches(iter(found.rows)), _MOMENTS, _SPACES
+            batches = (
+                _grid_batches(found.rows, tell)
+                if found.kind == "grid"
+                else _record_batches(found.rows)
+            )
             table = pa.concat_tables(list(batches), promote_options="permissive")
     except (InputError, pa.ArrowException) as error:
         raise InputError(f"Cannot attach {path}: {error}") from None
     if not table.num_columns:
         raise InputError(f"Cannot attach {path}: It is empty.")
-    columns = [
-        _typed(name, column, types, marks, tell) if column.type == pa.string() else column
-        for name, column in zip(table.column_names, table.columns, strict=True)
-    ]
+    columns = [_typed(name, table[name], found, tell) for name in table.column_names]
     return pa.table(columns, table.column_names)
 
 
-def _typed(name: str, text: Any, types: dict[str, Any], marks: str, tell: Tell) -> Any:
-    """A gap becomes NULL, and `marks` may part thousands. Numbers that stay text get a note."""
+def _typed(name: str, text: Any, found: Content, tell: Tell) -> Any:
+    """A gap becomes NULL, and thousands may be parted. Numbers that stay text get a note."""
+    if text.type != pa.string():
+        return text
     is_cards = names_cards([name], Wanted())
+    # Between semicolons, a comma is as likely to be a decimal one.
+    marks = _SPACES if found.delimiter == ";" else f",{_SPACES}"
     gaps = _matching(text, _GAP)
     cells = filled = pc.if_else(gaps, None, text)
     parted = _matching(text, rf"-?[1-9]\d{{0,2}}([{marks}]\d{{3}})+(\.\d+)?")
     if not is_cards:
         cells = pc.if_else(parted, pc.replace_substring_regex(text, f"[{marks}]", ""), filled)
-    if (typed := _cast(cells, types)) is not None:
-        if gap := _first(text, gaps):
-            tell(f"In {name!r}, {gap!r} is read as NULL.")
-        if number := _first(text, parted):
-            tell(f"In {name!r}, {number!r} is read as a number with its thousands parted.")
-        if _all_match(cells, _MAYBE_THOUSANDS) and not _all_match(cells, _WHOLE):
-            tell(
-                f"In {name!r}, a point as in 2.000 was read as a decimal point, not as marking "
-                "thousands."
-            )
+    # JSON has numbers and truths of its own, so its text stays text.
+    if (typed := _cast(cells, _TYPES if found.kind == "grid" else _MOMENTS)) is not None:
+        doubts = {"NULL": gaps, "a number with its thousands parted": parted}
+        if _all_match(cells, _MAYBE_THOUSANDS):
+            doubts["having a decimal point, not thousands"] = pc.match_substring(text, ".")
+        for reading, chosen in doubts.items():
+            if cell := _first(text, chosen):
+                tell(f"In {name!r}, {cell!r} is read as {reading}.")
         return typed
     if not is_cards and (pc.mean(_matching(filled, _LIKE_A_NUMBER)).as_py() or 0) >= 0.5:
         odd = _first(text, pc.invert(_matching(text, _DECIMAL))) or _first(text, pc.is_valid(text))
@@ -107,35 +101,32 @@ def _first(cells: Any, chosen: Any) -> str:
     return "" if place < 0 else cells[place].as_py()
 
 
-def _grid_batches(rows: Iterable[GridRow]) -> Iterator[pa.Table]:
+def _grid_batches(rows: Iterable[GridRow], tell: Tell) -> Iterator[pa.Table]:
     names, rows = split_at_header(rows, Wanted(), fewest_names=1)
     head, rows = peeked(rows)
     if not names and all(len(cells) == 1 for _, cells in head):
+        head, rows = peeked(unnumbered(rows, tell))
         has_targets = any(cards_and_target(cells[0])[1] for _, cells in head)
-        names = ["cards", "target"] if has_targets else ["cards"]
+        names = ("cards", "target") if has_targets else ("cards",)
         rows = (
             (number, list(cards_and_target(cells[0])) if len(cells) == 1 else cells)
             for number, cells in rows
         )
     yield pa.table({name: pa.array([], pa.string()) for name in _unique(names, len(names))})
-    while batch := [
-        _checked(number, cells, len(names)) for number, cells in islice(rows, _BATCH_ROWS)
-    ]:
+    checked = (_checked(number, cells, len(names)) for number, cells in rows)
+    while batch := list(islice(checked, _BATCH_ROWS)):
         columns = [pa.array(map(_text, column), pa.string()) for column in zip_longest(*batch)]
         yield pa.table(columns, _unique(names, len(columns)))
 
 
 def _checked(number: int, cells: GridCells, width: int) -> GridCells:
     """Extra cells after a whole hand are a remark. Any others are a hand cut at its commas."""
-    if isinstance(cells[0], InputError):
-        raise InputError(f"Row {number}: {cells[0]}")
     if len(cells) > width:
         cells = cells[:width] + trimmed(cells[width:]) or cells[:1]
     if 0 < width < len(cells) and not any(count_cards(cell) > 1 for cell in cells[:width]):
-        raise InputError(
-            f"Row {number} has {len(cells)} cells for {width} columns. Put a hand's commas in "
-            f"quotes."
-        )
+        cells = [too_many_cells(cells, width)]
+    if isinstance(cells[0], InputError):
+        raise InputError(f"Row {number}: {cells[0]}")
     return cells
 
 
@@ -155,18 +146,13 @@ def _text(cell: object) -> str | None:
     return unwrapped(str(exact(cell)).strip().removesuffix(" 00:00:00")) or None
 
 
-def _record_batches(values: Iterator[tuple[int, object]]) -> Iterator[pa.Table]:
+def _record_batches(values: Iterable[tuple[int, object]]) -> Iterator[pa.Table]:
     yield pa.table({})
-    while batch := list(islice(values, _BATCH_ROWS)):
-        for number, value in batch:
-            if isinstance(value, InputError):
-                raise InputError(f"Row {number}: {value}")
-        records = [value if isinstance(value, dict) else {"cards": value} for _, value in batch]
-        names = list(dict.fromkeys(chain.from_iterable(records)))
-        yield pa.table(
-            [_column([each.get(name) for each in records]) for name in names],
-            _unique(names, len(names)),
-        )
+    records = (as_record(_checked(number, [value], 1)[0]) for number, value in values)
+    while batch := list(islice(records, _BATCH_ROWS)):
+        names = list(dict.fromkeys(chain.from_iterable(batch)))
+        columns = [_column([record.get(name) for record in batch]) for name in names]
+        yield pa.table(columns, _unique(names, len(names)))
 
 
 def _column(values: list[object]) -> pa.Array:

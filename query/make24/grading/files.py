@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self, TypeAlias, Unpack, get_args
 
 from make24.arguments import checked
-from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleRow
 from make24.grading import judge
@@ -15,7 +14,7 @@ from make24.grading.final import NO_SOLUTION, Attempt
 from make24.grading.judge import Grading
 from make24.grading.replies import text_of
 from make24.grading.verdict import Question, Reason, Verdict
-from make24.options import FileSetup, file_setup_of, names_in
+from make24.options import FileSetup, PuzzleFlags, file_setup_of, names_in
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple, Unpack
 
 from make24.arguments import checked
 from make24.exporting.conditions import LEVEL_CONDITIONS, require_condition
-from make24.files.columns import PuzzleFlags, parted
 from make24.files.paths import PathText
-from make24.options import bounded_option, file_setup_of, setup_of
+from make24.options import PuzzleFlags, bounded_option, file_setup_of, parted, setup_of
 from make24.pages import choosing
 from make24.pages.puzzles import ShownPuzzle
 from make24.pages.rendering import HtmlFile

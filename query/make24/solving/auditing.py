@@ -9,12 +9,11 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, Unpack
 
 from make24.arguments import checked
-from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
-from make24.files.puzzles import PuzzleFile, collector_paused
+from make24.files.puzzles import PuzzleFile
 from make24.files.source import STANDARD_INPUT
-from make24.options import FileSetup, file_setup_of, require_timeout
-from make24.solving.bulk import FileSolver, RowResult, puzzle_in
+from make24.options import FileSetup, PuzzleFlags, file_setup_of, require_timeout
+from make24.solving.bulk import FileSolver, RowResult, collector_paused, puzzle_in
 from make24.solving.sources import chosen_store
 from make24.storage.session import Session
 from make24_engine.errors import InputError

@@ -1,15 +1,16 @@
 """Many puzzles at once: joined with the databases that hold them, and the rest solved live."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias, Unpack
 
 from make24.arguments import checked
-from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
-from make24.files.puzzles import PuzzleFile, PuzzleRow, collector_paused
-from make24.options import Setup, file_setup_of, require_timeout
+from make24.files.puzzles import PuzzleFile, PuzzleRow
+from make24.options import PuzzleFlags, Setup, file_setup_of, require_timeout
 from make24.solving.sources import LIVE, HeldPuzzles, Sources, chosen_store, solved_again
 from make24.solving.why import Swap, explained, stock_of
 from make24.storage.duck import duckdb
@@ -109,6 +110,18 @@ def solve_file(
     return FileResult(
         rows=rows, invalid=solver.invalid, undecided=solver.undecided, notes=tuple(solver.notes)
     )
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and the garbage collector's search for some would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class FileSolver:
