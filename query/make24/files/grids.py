@@ -83,8 +83,8 @@ def _is_words(cells: GridCells) -> bool:
 
 
 def _has_content(cells: GridCells) -> bool:
-    is_comment = bool(cells) and _COMMENT.match(str(cells[0]))
-    return any(str(cell).strip() for cell in (cells[1:] if is_comment else cells))
+    first = str(cells[0]) if cells else ""
+    return first[:1].isalnum() or any(_names(cells[1:] if _COMMENT.match(first) else cells))
 
 
 def _names(cells: GridCells) -> tuple[str, ...]:

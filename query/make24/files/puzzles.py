@@ -196,7 +196,7 @@ class PuzzleFile:
 
     def _undotted(self, cell: object) -> object:
         """Between semicolons, a point parts thousands."""
-        if isinstance(cell, Spread):
+        if isinstance(cell, Spread) and "." in str(cell):
             return Spread(map(self._undotted, cell))
         if not (isinstance(cell, str) and "." in cell and (dotted := _DOTTED.search(cell))):
             return cell

@@ -18,6 +18,7 @@ _Path: TypeAlias = tuple[str, ...]
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _NOT_SPACE = re.compile(r"\S")
 _MAX_DEPTH = 4
+_decode = json.JSONDecoder().raw_decode
 
 
 def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
@@ -74,9 +75,10 @@ def _is_object(line: str) -> bool:
 
 def _value(line: str) -> object:
     try:
-        return json.loads(line.strip())
+        value, end = _decode(text := line.strip())
     except (ValueError, RecursionError) as error:
         return InputError(f"It is not JSON: {getattr(error, 'msg', 'a value is too large')}.")
+    return value if end == len(text) else InputError("It is not JSON: more follows the value.")
 
 
 def _documents(text: str) -> list[object]:
@@ -84,7 +86,7 @@ def _documents(text: str) -> list[object]:
     documents, end = [], 0
     try:
         while start := _NOT_SPACE.search(text, end):
-            document, end = json.JSONDecoder().raw_decode(text, start.start())
+            document, end = _decode(text, start.start())
             documents.append(document)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
