@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict, cast
 
 from make24.files.paths import PathText
 from make24.storage.locations import locate
@@ -61,7 +61,8 @@ class Setup:
             text, *target = re.split(r"=>|->|→|=", narrowed(cards), maxsplit=1)
             if target:
                 setup = self._with_target(parse_integer(target[0]))
-            cards = list(text.strip()) if self._is_hand_of_digits(text.strip()) else text
+            is_digits = re.fullmatch("[0-9]+", text.strip()) and len(text.strip()) == self.digits
+            cards = list(text.strip()) if is_digits else text
         found = readings(cards, self.faces)
         return {self.rules.hand(hand): reading for hand, reading in found.items()}, setup
 
@@ -70,11 +71,12 @@ class Setup:
             raise InputError(f"The target is both {target} and {self.target}. Give just one.")
         return replace(self, target=target, target_is_given=True)
 
-    def _is_hand_of_digits(self, text: str) -> bool:
-        """As `1158` is, in a game whose hands are four digits."""
-        if self.spec is None or not re.fullmatch(f"[0-9]{{{self.spec.size}}}", text):
-            return False
-        return deck_of(self.spec).values[-1] < 10
+    @property
+    def digits(self) -> int:
+        """4 in a game whose hands are four digits, and so may be typed as `1158`. Else 0."""
+        if self.spec is None or deck_of(self.spec).values[-1] >= 10:
+            return 0
+        return self.spec.size
 
     def with_flags(self, rules: Rules) -> Rules:
         """Other rules, such as a row of a file carries, with the same flags in force."""
@@ -136,6 +138,30 @@ def _base(preset: str | Rules | Spec | None, store: Store | None) -> tuple[Spec 
     return None, _DEFAULT_RULES
 
 
+class FileFlags(TypedDict, total=False):
+    """The options that say how to read a file of puzzles."""
+
+    cards_column: str | None
+    """A name or a number from 1, or a comma list of columns that hold a card each."""
+    target_column: str | None
+    encoding: str | None
+    faces: str | None
+
+
+class PuzzleFlags(FileFlags, RuleFlags, total=False):
+    """The options of a function that plays the puzzles in a file."""
+
+
+def parted(flags: Mapping[str, object]) -> tuple[FileFlags, RuleFlags]:
+    """
+    >>> parted({"whole": True, "encoding": "gbk"})
+    ({'encoding': 'gbk'}, {'whole': True})
+    """
+    reading = {name: flags[name] for name in flags if name in FileFlags.__annotations__}
+    rest = {name: flags[name] for name in flags if name not in reading}
+    return cast(FileFlags, reading), cast(RuleFlags, rest)
+
+
 @dataclass(frozen=True, kw_only=True)
 class FileSetup:
     """A `Setup`, and how to read a file of its puzzles."""
@@ -154,23 +180,23 @@ class FileSetup:
         answer_column: str | None = None,
         keep: Sequence[str] = (),
     ) -> "PuzzleFile":
-        """See `PuzzleFile`. Answers are played by the rules in their rows, unless any are named."""
+        """See `Wanted`. Answers are played by the rules in their rows, unless any are named."""
+        from make24.files.columns import Wanted
         from make24.files.puzzles import PuzzleFile
 
-        return PuzzleFile(
-            file,
-            target=self.setup.target,
-            assumed=not self.setup.target_is_given,
-            faces=self.setup.faces,
+        wanted = Wanted(
             cards_column=self.cards_column,
             target_column=self.target_column,
-            encoding=self.encoding,
+            answer_column=answer_column,
             optional=optional,
             answers=answers,
-            answer_column=answer_column,
             keep=keep,
             carried=answers and not self.setup.rules_are_named,
+            encoding=self.encoding,
+            faces=self.setup.faces,
+            digits=self.setup.digits,
         )
+        return PuzzleFile(file, wanted, self.setup.target, assumed=not self.setup.target_is_given)
 
 
 def file_setup_of(
@@ -181,8 +207,6 @@ def file_setup_of(
     target: int | None = None,
 ) -> FileSetup:
     """`setup_of`, for a call whose flags are `PuzzleFlags`: they also say how to read a file."""
-    from make24.files.columns import parted
-
     file_flags, rule_flags = parted(flags)
     faces = file_flags.get("faces")
     return FileSetup(

@@ -1,9 +1,11 @@
 """The cards, target or answer in a cell, whatever a spreadsheet or a data frame has made of it."""
 
+import ast
 import datetime
 import json
 import math
 import re
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -26,30 +28,36 @@ _PIECES = re.compile(r"[^\r\n]{1,120}|[\r\n]")
 _MOMENTS = (datetime.date, datetime.time, datetime.timedelta)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
-    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}([ T][\d:]+)?|\d+[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+",
+    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}([ T][\d:]+)?|\d+[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+"
+    r"|(\d+年)?\d+月(\d+日)?",
     re.IGNORECASE,
 )
-# Other dates, such as 8/4/2, may be meant as arithmetic.
-_PLAINLY_A_DATE = re.compile(
-    rf"[12]\d{{3}}-0\d-\d\d([ T][\d:]+)?|\d+[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+"
-    rf"|(\d+年)?\d+月(\d+日)?",
-    re.IGNORECASE,
-)
-_DATE_WITH_YEAR = re.compile(
-    r"\d\d?([-/.])\d\d?\1((?:19|20)\d\d)|((?:19|20)\d\d)([-/.])\d\d?\4\d\d?"
-)
+# A date such as 8/4/2 may be meant as arithmetic. One with a word, a time or a year is not.
+_NOT_ARITHMETIC = re.compile(r"[^-/.\d ]|\b(?:19|20)\d\d\b(?:-0\d)?")
 _ERROR = re.compile(r"#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 _CELL_NAME = re.compile(r"[A-Za-z]\$?[0-9]")
 _BEFORE_TARGET = re.compile(r"(?<=[^=\s])\s*+(?:=>|->|→|=|[:：])")
 _PAIR = re.compile(r"[\[(]\s*([\[(][^\[\]()]*[\])])\s*,\s*(-?\d+)\s*[\])]")
 _LONGEST_HAND = 10_000
+# What can only be the label of an item in a list, with cards after it.
+_LABEL = re.compile(
+    r"""\s* (?: [-*•]\s | [①-⑳] | \#\d+[.:)\s]
+              | [(\[（]? (?:\d+|[a-z]|[ivx]+) (?: \.?[)\]）] | \.\s | ． )  # 1) or (a) or ii.
+              | \d+、 (?!.*、) (?=.*\w[\s,，]+-?\w)  # 1、3 8, but not 1、3、8
+              | (?: q | no\.\s* | (?!joker)[a-z]{3,}\s* | 第 ) \d+ 题? [.:：)]  # Q1: or Puzzle 1.
+            )
+        \s* (?= [(\[{（]? \s* -?\w ) (?! [(\[]\w+[)\]] )  # Cards follow, but not as in (3) (8)
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_DIGITS = re.compile(r"(\d+)(?:\.0+)?")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),00?$")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([,\s'’][0-9]{3})+")
 _EXPONENT = re.compile(r"-?[0-9](\.[0-9]{1,20})?e\+?[01]?[0-9]", re.IGNORECASE)
 _PIECE = re.compile(r'"((?:[^"]|"")*+)"|CHAR\((1[03])\)')
 _TEXT_FORMULA = re.compile(rf"=(?:{_PIECE.pattern})(?:&(?:{_PIECE.pattern}))*")
-_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""", re.DOTALL)
-_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED.pattern})[,\s]*+)++\]", re.DOTALL)
+_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?)(\s+(?=["']))?""", re.DOTALL)
+_PRINTED_LIST = re.compile(r"""\s*\[[\s\[{]*["']""")
 _TRUTHS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 _NOTHING = {"", "na", "n/a", "nan", "null", "none", r"\n"}
 # Nearly every word in a large file is one of these, and a look-up is far quicker than parsing.
@@ -68,9 +76,22 @@ class SheetFormula(str):
 
     @classmethod
     def of(cls, typed: str, value: object) -> "SheetFormula":
-        formula = cls(typed if value is None else _whole(value))
+        formula = cls(unwrapped(typed) if value is None else exact(value))
         formula.typed = typed
         return formula
+
+
+def puzzle_in(
+    hand: object, goal: object, faces: str | None = None, digits: int = 0
+) -> tuple[Hand, int | None]:
+    """The target is in its own cell or beside the cards. What is not there is () or None."""
+    if cards := usual_cards(hand):
+        return cards, target_in(goal)
+    hand, beside = cards_and_target(hand)
+    target, cards, other = target_in(goal), cards_in(hand, faces, digits), target_in(beside)
+    if None not in (target, other) and target != other:
+        raise InputError(f"Its target is both {other} and {target}.")
+    return cards, other if target is None else target
 
 
 def cards_and_target(cell: object) -> tuple[object, object]:
@@ -79,15 +100,34 @@ def cards_and_target(cell: object) -> tuple[object, object]:
     >>> [cards_and_target(cell) for cell in ("3 8 = 24", "3, 8 : 24", [[3, 8], 24], "3 8")]
     [('3 8', ' 24'), ('3, 8', ' 24'), ([3, 8], 24), ('3 8', None)]
     """
-    if isinstance(cell, list):
-        is_pair = len(cell) == 2 and isinstance(cell[0], list) and not isinstance(cell[1], list)
-        return (cell[0], cell[1]) if is_pair else (cell, None)
+    if isinstance(cell, list) and len(cell) == 2 and not isinstance(cell[1], list):
+        hand, target = cell
+        if isinstance(hand, list) or (is_several(hand) and type(target) is int):
+            return hand, target
+    if isinstance(cell, Spread):
+        last, target = cards_and_target(cell[-1])
+        return Spread([*cell[:-1], last]), target
     if not isinstance(cell, str) or len(cell) > _LONGEST_HAND or _DATE.fullmatch(cell):
         return cell, None
+    cell = unlabelled(cell)
     if pair := _PAIR.fullmatch(cell.strip()):
         return pair[1], pair[2]
     cards, *target = _BEFORE_TARGET.split(cell, maxsplit=1)
     return cards, next(iter(target), None)
+
+
+def is_several(item: object) -> bool:
+    """Whether an item of a list is too much for one card."""
+    return isinstance(item, list | dict) or bool(re.search(r"\w[ ,、]+-?\w", str(item)))
+
+
+def unlabelled(text: str) -> str:
+    """
+    >>> unlabelled("2) 3 8"), unlabelled("b. 3 8"), unlabelled("(2) (3)")
+    ('3 8', '3 8', '(2) (3)')
+    """
+    label = _LABEL.match(text, endpos=200)
+    return text[label.end() :] if label else text
 
 
 def usual_cards(cell: Any) -> Hand | None:
@@ -108,14 +148,19 @@ def usual_cards(cell: Any) -> Hand | None:
     return None
 
 
-def cards_in(cell: object, faces: str | None = None) -> Hand:
-    """
+def cards_in(cell: object, faces: str | None = None, digits: int = 0) -> Hand:
+    """() for an empty cell. If a hand is so many `digits`, they may be run together.
+
     >>> cards_in('="8 3 K"'), cards_in([8.0, 3]), cards_in(Spread(["8", "3,0", ""]))
     ((8, 3, 13), (8, 3), (8, 3))
     """
-    if cards := usual_cards(cell):
-        return cards
-    return _spread_cards(cell, faces) if isinstance(cell, Spread) else _unusual_cards(cell, faces)
+    cells = trimmed(cell if isinstance(cell, Spread) else [cell])
+    if not cells:
+        return ()
+    if any(map(is_empty, cells)):
+        raise InputError("One of its cards is missing.")
+    hand: Any = map(_number, cells) if isinstance(cell, Spread) else _hand(cell, digits)
+    return parse_cards(hand, faces)
 
 
 def target_in(cell: object) -> int | None:
@@ -132,23 +177,39 @@ def target_in(cell: object) -> int | None:
     return parse_integer(number)
 
 
-def answers_in(cell: object, cards: Hand = ()) -> tuple[object, ...]:
-    """Each is text, or chat messages. A list of answers may have been saved as its printed form.
-
-    >>> answers_in("4*6"), answers_in(["4*6", "6*4"]), answers_in("['4*6', '6*4']")
-    (('4*6',), ('4*6', '6*4'), ('4*6', '6*4'))
-    """
+def answer_in(cell: object, cards: Hand) -> str:
+    """One answer, as it was typed."""
+    if isinstance(cell, _MOMENTS):
+        raise _turned_into_date(cell)
     if isinstance(cell, SheetFormula):
         cell = _formula_answer(cell)
-    if isinstance(cell, str):
-        if len(cell) < 30:
-            _require_as_typed(cell.strip(), cards)
-        if _PRINTED_LIST.fullmatch(cell.strip()):
-            return tuple(map(_unquoted, _QUOTED.findall(cell)))
-        return (cell,)
-    if isinstance(cell, list) and not any(isinstance(item, Mapping) for item in cell):
-        return tuple(map(_answer, cell)) or ("",)
-    return (_answer(cell),)
+    if not isinstance(cell, str):
+        return "" if is_empty(cell) else str(exact(cell))
+    text = cell.strip() if len(cell) < 30 else ""
+    if _DATE.fullmatch(text) and set(_NOT_ARITHMETIC.findall(text)) - set(map(str, cards)):
+        raise _turned_into_date(text)
+    if _ERROR.fullmatch(text):
+        raise InputError(f"Its answer is the spreadsheet's error {text}.")
+    return cell
+
+
+def unprinted(cell: object) -> object:
+    """The list in a cell that shows one, as JSON, Python or NumPy prints it. Any other as it is.
+
+    >>> unprinted("['4*6' '6*4']"), unprinted('[{"text": "4*6"}]'), unprinted("[4*6]")
+    (['4*6', '6*4'], [{'text': '4*6'}], '[4*6]')
+    """
+    if not isinstance(cell, str) or not _PRINTED_LIST.match(cell):
+        return cell
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
+    # NumPy leaves out the commas, and Python would join such strings into one.
+    with_commas = _QUOTED.sub(lambda text: f"{text[1]}," if text[2] else text[0], cell.strip())
+    with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        with warnings.catch_warnings(action="ignore"):  # Of escapes that Python does not know.
+            value = ast.literal_eval(with_commas)
+        return value if isinstance(value, list) else cell
+    return cell
 
 
 def carried_rules(record: Mapping[str, object]) -> Rules:
@@ -167,17 +228,37 @@ def is_empty(cell: object) -> bool:
     return cell is None or (isinstance(cell, float) and math.isnan(cell))
 
 
-def count_cards(cell: object) -> int:
-    """How many cards a cell holds: 0 if it holds anything else."""
+def exact(cell: object) -> object:
+    """A sheet or a data frame may hold an integer as a float."""
+    if isinstance(cell, Decimal):
+        return str(cell)
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    return cell
+
+
+def trimmed(cells: Sequence[object]) -> list[object]:
+    """Without the empty cells at the end."""
+    cells = list(cells)
+    while cells and is_empty(cells[-1]):
+        cells.pop()
+    return cells
+
+
+def hand_in(cell: object, digits: int = 0) -> Hand:
+    """The cards of a cell, which may hold a target too. () if it holds anything else."""
     try:
-        return len(cards_in(cell))
+        return cards_in(cards_and_target(cell)[0], digits=digits)
     except InputError:
-        return 1 if is_integer(cell) else 0
+        return ()
+
+
+def count_cards(cell: object, digits: int = 0) -> int:
+    """Any integer counts as one, though it may be too ambiguous for a hand."""
+    return len(hand_in(cell, digits)) or int(is_integer(cards_and_target(cell)[0]))
 
 
 def is_integer(cell: object) -> bool:
-    if isinstance(cell, str) and len(cell) > _LONGEST_HAND:
-        return False
     try:
         return target_in(cell) is not None
     except InputError:
@@ -221,10 +302,8 @@ def unwrapped(text: str) -> str:
 
 def _formula_answer(formula: SheetFormula) -> str:
     """An answer that was typed with = in front is what was typed, not what it came to."""
-    text = unwrapped(formula.typed)
-    if text != formula.typed:
-        return text
-    names_a_cell = _CELL_NAME.search(text)
+    text = formula.typed
+    names_a_cell = _CELL_NAME.search(text) and not _TEXT_FORMULA.fullmatch(text)
     if names_a_cell and is_integer(formula):
         raise InputError(f"Its answer is the formula {text[:40]}. Type the answer as text.")
     if names_a_cell or '"' in text:
@@ -233,37 +312,21 @@ def _formula_answer(formula: SheetFormula) -> str:
     return text[1:]
 
 
-def _require_as_typed(answer: str, cards: Hand) -> None:
-    dated = _DATE_WITH_YEAR.fullmatch(answer)
-    if _PLAINLY_A_DATE.fullmatch(answer) or (dated and int(dated[2] or dated[3]) not in cards):
-        raise _turned_into_date(answer)
-    if _ERROR.fullmatch(answer):
-        raise InputError(f"Its answer is the spreadsheet's error {answer}.")
-
-
-def _unusual_cards(cell: object, faces: str | None) -> Hand:
-    if isinstance(cell, str) and len(cell) > _LONGEST_HAND:
-        raise InputError(f"Too many cards: a hand holds at most {MAX_CARDS}.")
-    if is_empty(cell):
-        raise InputError("It has no cards.")
+def _hand(cell: object, digits: int) -> Any:
     hand = _plain(cell)
     if isinstance(hand, str) and "\n" in hand and not hand.startswith("["):
         raise InputError("Its cards run over several lines. Look for a stray quotation mark.")
     if isinstance(hand, Mapping) or not isinstance(hand, Iterable):
         hand = str(hand)
-    return parse_cards(hand, faces)
-
-
-def _spread_cards(cells: Sequence[object], faces: str | None) -> Hand:
-    """A shorter hand leaves its last columns empty."""
-    cells = list(cells)
-    while cells and is_empty(cells[-1]):
-        cells.pop()
-    if not cells:
-        raise InputError("It has no cards.")
-    if any(map(is_empty, cells)):
-        raise InputError("One of its cards is missing.")
-    return parse_cards(map(_number, cells), faces)  # type: ignore[arg-type]
+    if digits and isinstance(hand, str) and (number := _DIGITS.fullmatch(hand)):
+        if len(number[1]) < digits:
+            raise InputError(
+                f"{hand} is not {digits} digits. If a spreadsheet made it of "
+                f"{number[1].zfill(digits)}, format the column as text, and type it again."
+            )
+        if len(number[1]) == digits:
+            return list(number[1])
+    return hand
 
 
 def _number(cell: object) -> object:
@@ -278,43 +341,19 @@ def _number(cell: object) -> object:
 
 
 def _plain(cell: object) -> object:
-    value = unwrapped(cell.strip().lstrip("\ufeff")) if isinstance(cell, str) else _whole(cell)
+    if isinstance(cell, str) and len(cell) > _LONGEST_HAND:
+        raise InputError(f"Too many cards, or too long a number: a hand holds at most {MAX_CARDS}.")
+    value = unwrapped(cell.strip().lstrip("\ufeff")) if isinstance(cell, str) else exact(cell)
     if isinstance(value, _MOMENTS) or (isinstance(value, str) and _DATE.fullmatch(value)):
         raise _turned_into_date(value)
     return value
 
 
-def _whole(cell: object) -> object:
-    if isinstance(cell, Decimal):
-        return str(cell)
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
-        return int(cell)
-    return cell
-
-
 def _turned_into_date(cell: object) -> InputError:
     return InputError(
         f"{str(cell).removesuffix(' 00:00:00')} is a date, which a spreadsheet may have made of "
-        f"what was typed. "
-        "Format the column as text, and type it again."
+        "what was typed. Format the column as text, and type it again."
     )
-
-
-def _answer(cell: object) -> object:
-    if isinstance(cell, _MOMENTS):
-        raise _turned_into_date(cell)
-    if isinstance(cell, str | list | Mapping):
-        return cell
-    return "" if is_empty(cell) else str(_whole(cell))
-
-
-def _unquoted(text: str) -> str:
-    """A string as JSON or Python prints it."""
-    with suppress(ValueError):
-        return str(json.loads(text))
-    with suppress(UnicodeError):
-        return text[1:-1].encode("latin-1", "backslashreplace").decode("unicode_escape")
-    return text[1:-1]
 
 
 @lru_cache(maxsize=256)

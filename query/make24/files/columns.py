@@ -1,220 +1,172 @@
-"""Which columns hold the cards, the target and the answer."""
+"""Which columns hold the cards and the target, and which the user has named."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from string import ascii_lowercase
-from typing import Any, NamedTuple, TypeAlias, TypedDict, cast
+from typing import Any, NamedTuple, TypeAlias
 
-from make24.files.cells import Spread, cards_and_target, cards_in, is_empty, is_integer
+from make24.files.cells import Spread, hand_in, is_empty, is_integer
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
-from make24_engine.game.rules import FIRST_RULES, RULE_NAMES, RuleFlags
+from make24_engine.game.rules import FIRST_RULES, RULE_NAMES
 
-FileEntry: TypeAlias = tuple[int, object, object, object, Any]
-"""A row's number, and its cells for the cards, the target, the answer and the rest, by name."""
+FileEntry: TypeAlias = tuple[int, tuple[str, ...], Sequence[Any]]
+"""A row's number, names and cells. A broken row has an InputError for its only cell."""
 
 # Each in order of preference.
 _ENGLISH_CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
 _CARDS = (*_ENGLISH_CARDS, "数字", "數字", "手牌", "牌", "题目", "題目", "問題")
 _TARGET = ("target", "targets", "targetnumber", "targetvalue", "goal", "目标", "目標", "目标数")
-# Beside a model's completion, `answer` is often the key, and to grade that would give full marks.
-_ANSWER = ("completion", "response", "answer", "回答", "答案", "算式", "解答")
-_EITHER = ("output",)
-"""The target if it is a number, and else an answer."""
-_MAYBE_ANSWER = ("prediction", "generation", "modeloutput", "reply", "solution", "expression")
 _ONE_CARD = re.compile(r"(card(?=$)|(?:cards?|number|num|c|n)(?=[0-9]))[0-9]{0,3}")
 _NAMES_SHOWN = 12
 
 
-class FileFlags(TypedDict, total=False):
-    """The options that say how to read a file of puzzles."""
-
-    cards_column: str | None
-    """A name or a number from 1, or a comma list of columns that hold a card each."""
-    target_column: str | None
-    encoding: str | None
-    faces: str | None
-
-
-class PuzzleFlags(FileFlags, RuleFlags, total=False):
-    """The options of a function that plays the puzzles in a file."""
-
-
-def parted(flags: Mapping[str, object]) -> tuple[FileFlags, RuleFlags]:
-    """
-    >>> parted({"whole": True, "encoding": "gbk"})
-    ({'encoding': 'gbk'}, {'whole': True})
-    """
-    reading = {name: flags[name] for name in flags if name in FileFlags.__annotations__}
-    rest = {name: flags[name] for name in flags if name not in reading}
-    return cast(FileFlags, reading), cast(RuleFlags, rest)
-
-
-class NoSuchColumnError(InputError):
-    def __init__(self, message: str, flag: str = "") -> None:
-        super().__init__(message)
-        self.flag = flag
-        """The flag that named the column."""
-
-
 class UnclearColumnError(InputError):
-    def __init__(self, fault: str, advice: str = "") -> None:
+    def __init__(self, fault: str, advice: str = "", *, missing: str = "") -> None:
         super().__init__(f"{fault} {advice}".rstrip())
         self.fault = fault
         """The message without its advice, which is to give a flag."""
+        self.missing = missing
+        """The option, such as `cards_column`, whose column is not there."""
 
 
 class Wanted(NamedTuple):
-    """The columns that the user named, and whether answers are needed."""
+    """What to read from a file, and how. A column is given by its name or its number from 1."""
 
-    cards: str | None = None
-    target: str | None = None
-    answer: str | None = None
+    cards_column: str | None = None
+    target_column: str | None = None
+    answer_column: str | None = None
+    optional: Collection[str] = ()
+    """Those of the three above whose columns the file need not have."""
     answers: bool = False
-    keep: tuple[str, ...] = ()
+    keep: Sequence[str] = ()
     carried: bool = False
+    """Whether to read the rules that an export's rows carry."""
+    encoding: str | None = None
+    faces: str | None = None
+    digits: int = 0
+    """How many digits run together are a hand, in a game that has such hands."""
 
 
 class ColumnPlaces(NamedTuple):
     """Places in a row, from 0."""
 
     cards: tuple[int, ...]
-    target: int | None
-    answer: int | None
-    rules: tuple[tuple[str, int], ...] = ()
+    target: int | None = None
+    answer: int | None = None
+    rules: Mapping[str, int] = {}
     kept: tuple[int, ...] = ()
-    names: Sequence[str] = ()
     unread_integers: tuple[str, ...] = ()
+    passed_over: tuple[str, ...] = ()
+    """Other columns that could have been meant as the answers: all of them, if none was chosen."""
 
-    def entry(self, number: int, cells: Sequence[Any]) -> FileEntry:
-        cards, target, answer = self[:3]
-        return (
-            number,
-            cells[cards[0]] if len(cards) == 1 else Spread([cells[place] for place in cards]),
-            None if target is None else cells[target],
-            None if answer is None else cells[answer],
-            (self, cells),
-        )
-
-
-def broken_entry(number: int, fault: InputError) -> FileEntry:
-    """For a row that is too broken to have cells."""
-    return number, fault, None, None, ()
+    def puzzle(self, cells: Sequence[object]) -> tuple[object, object]:
+        """The cells of the hand and of the target."""
+        cards = self.cards
+        hand = cells[cards[0]] if len(cards) == 1 else Spread([cells[place] for place in cards])
+        return hand, None if self.target is None else cells[self.target]
 
 
 def find_columns(
-    names: Sequence[str], wanted: Wanted, sample: Sequence[object] = ()
+    names: Sequence[str], wanted: Wanted, samples: Sequence[Sequence[object]]
 ) -> ColumnPlaces:
-    """A nested column's name is its path, with dots. `sample` is a row, to settle doubts.
+    """A nested column's name is its path, with dots. `samples` are rows, to settle doubts.
 
-    >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted())[:3]
+    >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted(), [])[:3]
     ((1, 2), 3, None)
     """
-    cards = _places(names, wanted.cards, "--cards-column") if wanted.cards else ()
-    target = place_of(names, wanted.target, "--target-column") if wanted.target else None
-    answer = place_of(names, wanted.answer, "--answer-column") if wanted.answer else None
+    text = wanted.cards_column or ""
+    parts = [text] if text in names else text.split(",")
+    cards = tuple(place_of(names, part, "cards") for part in parts) if text else ()
+    target = place_of(names, wanted.target_column, "target") if wanted.target_column else None
+    answer = place_of(names, wanted.answer_column, "answer") if wanted.answer_column else None
     free = ["" if at in (*cards, target, answer) else name for at, name in enumerate(names)]
+    sample = samples[0] if samples else ()
     cards = cards or _usual_cards(free, sample)
-    if not cards:
-        raise unknown_column(names, "cards")
     if target is None:
-        target = _usual(free, _TARGET, "target")
-    either = _usual(free, _EITHER, "target")
-    cell = sample[either] if either is not None and either < len(sample) else None
-    if target is None and (is_empty(cell) or is_integer(cell)):
-        target = either
-    if answer is None and wanted.answers:
-        answer_names = _ANSWER if either == target else (*_ANSWER, *_EITHER)
-        answer = _usual(free, answer_names, "answer")
-    kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
+        target = _usual_target(free, names[cards[0]], samples, wanted)
+    kept = tuple(place_of(names, name) for name in wanted.keep)
     read = {*cards, target, answer, *kept}
-    unread = (
-        name
-        for at, (name, cell) in enumerate(zip(names, sample, strict=False))
-        if at not in read and is_integer(cell)
-    )
-    rules = _rule_places(free) if wanted.carried else ()
-    return ColumnPlaces(cards, target, answer, rules, kept, names, tuple(unread))
-
-
-def rival_answers(columns: ColumnPlaces) -> tuple[str, ...]:
-    """The other columns that could have been meant as the answers."""
-    places = (
-        at for key in (*_ANSWER, *_EITHER, *_MAYBE_ANSWER) for at in _matches(columns.names, key)
-    )
-    return tuple(columns.names[at] for at in places if at not in (columns.answer, columns.target))
+    unread = (names[at] for at, cell in enumerate(sample) if at not in read and is_integer(cell))
+    rules = _rule_places(free) if wanted.carried else {}
+    return ColumnPlaces(cards, target, answer, rules, kept, tuple(unread))
 
 
 def names_cards(names: Sequence[str], wanted: Wanted) -> bool:
     """Whether these names include that of the cards."""
-    if wanted.cards and not re.fullmatch(r"[0-9, ]+", wanted.cards):
-        keys = set(map(_key, names))
-        return _key(wanted.cards) in keys or _key(wanted.cards.split(",")[0]) in keys
+    if (name := wanted.cards_column) and not re.fullmatch(r"[0-9, ]+", name):
+        return any(key_of(each) in (key_of(name), key_of(name.split(",")[0])) for each in names)
     return any(_card_candidates(names))
 
 
-def place_of(names: Sequence[str], name: str, flag: str) -> int:
+def place_of(names: Sequence[str], name: str, role: str = "") -> int:
     """The column that a flag means, by its name or by its number from 1."""
     exact = [at for at, other in enumerate(names) if other == name]
-    if places := exact or _matches(names, _key(name)):
+    if places := exact or _matches(names, key_of(name)):
         return places[0]
     if re.fullmatch(r" *[0-9]{1,6} *", name) and 1 <= int(name) <= len(names):
         return int(name) - 1
-    raise NoSuchColumnError(f"{flag} {name!r} is not one of its columns: {_listed(names)}.", flag)
+    flag = f"--{role}-column" if role else "The column"
+    fault = f"{flag} {name!r} is not one of its columns: {listed(names)}."
+    raise UnclearColumnError(fault, missing=f"{role}_column")
 
 
 def unknown_column(names: Sequence[str], role: str) -> InputError:
     return UnclearColumnError(
         f"It is not clear which column holds the {role}.",
-        f"Give --{role}-column, with one of: {_listed(names)}.",
+        f"Give --{role}-column, with one of: {listed(names)}.",
     )
 
 
-def _places(names: Sequence[str], text: str, flag: str) -> tuple[int, ...]:
-    parts = [text] if text in names else text.split(",")
-    return tuple(place_of(names, part, flag) for part in parts)
-
-
-def _usual(names: Sequence[str], usual: Sequence[str], role: str) -> int | None:
-    for key in usual:
+def _usual_target(
+    names: Sequence[str], cards_name: str, samples: Sequence[Sequence[object]], wanted: Wanted
+) -> int | None:
+    if cards_name.startswith("doc.") and "resps" in names:
+        # Outside `doc`, lm-evaluation-harness means by `target` the reference answer.
+        names = [name if name.startswith("doc.") else "" for name in names]
+    for key in _TARGET:
         if places := _matches(names, key):
-            if len(places) > 1 and _key(names[places[0]]) == _key(names[places[1]]):
+            if len(places) > 1 and key_of(names[places[0]]) == key_of(names[places[1]]):
                 raise UnclearColumnError(
                     f"Columns {places[0] + 1} and {places[1] + 1} are both called {key}.",
-                    f"Give --{role}-column, with the number of one.",
+                    "Give --target-column, with the number of one.",
                 )
             return places[0]
+    for place in _matches(names, "output"):
+        cells = [row[place] for row in samples if not is_empty(row[place])]
+        # Among answers, a number may be a model's poor reply.
+        if cells and all(map(is_integer, cells if wanted.answers else cells[:1])):
+            return place
     return None
 
 
-def _rule_places(names: Sequence[str]) -> tuple[tuple[str, int], ...]:
+def _rule_places(names: Sequence[str]) -> dict[str, int]:
     """A lone column called `whole` could mean anything, so all of an export's must be there."""
     found = {rule: places[0] for rule in RULE_NAMES if (places := _matches(names, rule))}
-    return tuple(found.items()) if found.keys() >= {*FIRST_RULES} else ()
+    return found if found.keys() >= {*FIRST_RULES} else {}
 
 
 def _usual_cards(names: Sequence[str], sample: Sequence[object]) -> tuple[int, ...]:
     """The first candidate that holds a hand, so long as no other holds a different one."""
     candidates = list(_card_candidates(names))
+    if not candidates:
+        raise unknown_column(names, "cards")
     hands: dict[Hand, tuple[int, ...]] = {}
     for places in candidates:
-        with suppress(InputError, IndexError):
-            _, cell, *_ = ColumnPlaces(places, None, None).entry(0, sample)
-            cards = cards_in(cards_and_target(cell)[0])
-            if len(cards) > 1:
-                hands.setdefault(tuple(sorted(cards)), places)
+        hand = hand_in(ColumnPlaces(places).puzzle(sample)[0]) if sample else ()
+        if len(hand) > 1:
+            hands.setdefault(tuple(sorted(hand)), places)
     if len(hands) > 1:
         rivals = [",".join(names[at] for at in places) for places in hands.values()]
         raise unknown_column(rivals, "cards")
-    return next(iter(hands.values() or candidates), ())
+    return next(iter(hands.values()), candidates[0])
 
 
 def _card_candidates(names: Sequence[str]) -> Iterator[tuple[int, ...]]:
-    keys = list(map(_key, names))
+    keys = list(map(key_of, names))
     for key in _CARDS:
         yield from ((place,) for place in _matches(names, key))
     numbered: dict[str, list[int]] = {}
@@ -227,20 +179,19 @@ def _card_candidates(names: Sequence[str]) -> Iterator[tuple[int, ...]]:
 
 def _matches(names: Sequence[str], key: str) -> list[int]:
     """Columns of this name, or else nested ones whose path ends in it."""
-    whole = [at for at, name in enumerate(names) if key and _key(name) == key]
+    whole = [at for at, name in enumerate(names) if key and key_of(name) == key]
     return whole or [
-        at for at, name in enumerate(names) if key and _key(name.rpartition(".")[2]) == key
+        at for at, name in enumerate(names) if key and key_of(name.rpartition(".")[2]) == key
     ]
 
 
 @lru_cache(maxsize=1024)
-def _key(name: str) -> str:
+def key_of(name: str) -> str:
     """A name without its case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name[:200]).casefold())
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     shown = [repr(name[:40]) for name in names if name]
-    if len(shown) > _NAMES_SHOWN:
-        shown = [*shown[:_NAMES_SHOWN], "..."]
-    return ", ".join(shown) or "(none)"
+    more = ", ..." if len(shown) > _NAMES_SHOWN else ""
+    return ", ".join(shown[:_NAMES_SHOWN]) + more or "(none)"

@@ -2,47 +2,61 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, starmap, takewhile
+from itertools import islice, takewhile, zip_longest
 from typing import Any, TypeAlias
 
-from make24.files.cells import Spread, cards_and_target, count_cards, is_empty, is_integer
-from make24.files.columns import (
-    ColumnPlaces,
-    FileEntry,
-    Wanted,
-    broken_entry,
-    find_columns,
-    names_cards,
-    place_of,
-    unknown_column,
-)
+from make24.files.cells import Spread, count_cards, is_empty, is_integer, trimmed, unlabelled
+from make24.files.columns import FileEntry, Wanted, names_cards, place_of, unknown_column
+from make24.files.source import Tell, mostly, peeked
 from make24_engine.errors import InputError
 
 GridCells: TypeAlias = list[Any]
 GridRow: TypeAlias = tuple[int, GridCells]
 """A row that cannot be cut into cells has an InputError for its only one."""
 
-OPENING_ROWS = 50
-"""The header must be among this many rows. With no header, the columns are judged from them."""
-
 _COMMENT = re.compile(r"#(\s|$)")
+_FIRST_NUMBER = re.compile(r"\s*[(\[（]?(\d{1,9})\s*([:：)\]）]|[-–.](?!\d)|、(?!.*、))?\s*")
 
 
-def grid_entries(rows: Iterable[GridRow], wanted: Wanted, notes: list[str]) -> Iterator[FileEntry]:
-    rows = (row for row in rows if has_content(row[1]))
-    head = list(islice(rows, OPENING_ROWS))
-    if not head:
+def grid_entries(rows: Iterable[GridRow], wanted: Wanted, tell: Tell) -> Iterator[FileEntry]:
+    names, rows = split_at_header(rows, wanted, fewest_names=2)
+    is_unnamed = not (names or wanted.cards_column or wanted.target_column or wanted.answers)
+    may_be_list = (is_unnamed or len(names) == 1) and not wanted.keep
+    head, rows = peeked(unnumbered(rows, tell) if may_be_list else rows)
+    samples = [cells for _, cells in head]
+    if not samples:
+        if names and not wanted.cards_column and not names_cards(names, wanted):
+            raise unknown_column(names, "cards")
         return iter(())
-    header = header_place([cells for _, cells in head], wanted)
-    if header is None:
-        return _headless_entries(head, rows, wanted, notes)
-    names, body = _names(head[header][1]), head[header + 1 :]
-    columns = find_columns(names, wanted, body[0][1] if body else ())
-    if wanted.answers and columns.answer is None:
-        raise unknown_column(names, "answer")
-    if len(names) == 1 and not wanted.keep:
-        return starmap(_loose_entry, chain(body, rows))
-    return _entries(chain(body, rows), columns, len(names))
+    if names:
+        return _loose_entries(rows, names, 0) if may_be_list else _entries(rows, names)
+    if may_be_list and mostly(_is_loose(cells, wanted.digits) for cells in samples):
+        if any(len(_filled(cells)) > 4 for cells in samples):
+            tell("It has no header, so each number in a row is taken for a card.")
+        return _loose_entries(rows, ("cards",), min(map(_margin, samples)))
+    names = _guessed_names(samples, wanted, tell)
+    # Beyond a whole hand, more cells are a remark. Beyond a card, they may be more cards.
+    if "card" not in names and "," not in (wanted.cards_column or ""):
+        rows = ((number, cells[: len(names)]) for number, cells in rows)
+    return _entries(rows, names)
+
+
+def split_at_header(
+    rows: Iterable[GridRow], wanted: Wanted, fewest_names: int
+) -> tuple[tuple[str, ...], Iterator[GridRow]]:
+    """The names, if there are any, and the rows below them that are not blank.
+
+    If no row names the cards, the header is the fullest row of words above the data.
+    """
+    head, rows = peeked(row for row in rows if _has_content(row[1]))
+    samples = [cells for _, cells in head]
+    place = header_place(samples, wanted)
+    if place is None:
+        widths = [len(_filled(cells)) for cells in takewhile(_is_words, samples)]
+        if max(widths, default=0) < fewest_names:
+            return (), rows
+        place = widths.index(max(widths))
+    return _names(samples[place]), islice(rows, place + 1, None)
 
 
 def header_place(head: Sequence[GridCells], wanted: Wanted) -> int | None:
@@ -58,125 +72,111 @@ def header_place(head: Sequence[GridCells], wanted: Wanted) -> int | None:
 
 
 def holds_hand(cells: GridCells) -> bool:
-    counts = [count_cards(cards_and_target(cell)[0]) for cell in cells if not is_empty(cell)]
+    counts = [count_cards(cell) for cell in _filled(cells)]
     return any(count > 1 for count in counts) or (len(counts) > 1 and all(counts))
 
 
-def has_content(cells: GridCells) -> bool:
-    first = cells[0] if cells else ""
-    may_be_blank = type(first) is str and first[:1] in ("", "#", " ", "\t", "\xa0")
-    if not may_be_blank:
-        return True
-    if _COMMENT.match(first):
-        cells = cells[1:]
-    return any(str(cell).strip() for cell in cells)
+def _is_words(cells: GridCells) -> bool:
+    has_number = any(is_integer(cell) or isinstance(cell, float) for cell in cells)
+    label = len(cells) == 1 and _FIRST_NUMBER.match(str(cells[0]))
+    return not (has_number or holds_hand(cells) or (label and label[2]))
 
 
-def _names(cells: GridCells) -> list[str]:
-    return [str(cell).strip() for cell in cells]
+def _has_content(cells: GridCells) -> bool:
+    first = str(cells[0]) if cells else ""
+    return first[:1].isalnum() or any(_names(cells[1:] if _COMMENT.match(first) else cells))
 
 
-def _entries(rows: Iterable[GridRow], columns: ColumnPlaces, width: int) -> Iterator[FileEntry]:
+def _names(cells: GridCells) -> tuple[str, ...]:
+    return tuple(str(cell).strip() for cell in cells)
+
+
+def _entries(rows: Iterable[GridRow], names: tuple[str, ...]) -> Iterator[FileEntry]:
+    width = len(names)
     for number, cells in rows:
-        if len(cells) == width:
-            yield columns.entry(number, cells)
-        elif isinstance(cells[0], InputError):
-            yield broken_entry(number, cells[0])
+        if len(cells) == width or isinstance(cells[0], InputError):
+            yield number, names, cells
         elif all(map(is_empty, cells[width:])):
-            yield columns.entry(number, cells + [None] * width)
+            yield number, names, (cells + [None] * width)[:width]
         else:
-            fault = f"It has {len(cells)} cells for {width} columns. Put a hand's commas in quotes."
-            yield broken_entry(number, InputError(fault))
+            yield number, names, [too_many_cells(cells, width)]
 
 
-def _headless_entries(
-    head: list[GridRow], rest: Iterable[GridRow], wanted: Wanted, notes: list[str]
+def too_many_cells(cells: GridCells, width: int) -> InputError:
+    return InputError(
+        f"It has {len(cells)} cells for {width} columns. Put a hand's commas in quotes."
+    )
+
+
+def _loose_entries(
+    rows: Iterable[GridRow], names: tuple[str, ...], margin: int
 ) -> Iterator[FileEntry]:
-    """Columns go by their numbers. A note tells the user of any guess that could be wrong."""
-    filled = [[cell for cell in cells if not is_empty(cell)] for _, cells in head]
-    names = _unknown_header([cells for _, cells in head])
-    if names and not wanted.cards:
-        raise unknown_column(names, "cards")
-    rows: Iterable[GridRow] = chain(head, rest)
-    names_no_column = wanted._replace(carried=False) == Wanted()
-    if names_no_column and mostly(map(_is_loose, filled)):
-        if any(len(cells) > 4 for cells in filled):
-            notes.append("It has no header, so each number in a row is taken for a card.")
-        margin = min(_margin(cells) for _, cells in head)
-        return (_loose_entry(number, cells[margin:] or cells) for number, cells in rows)
-    if names:
-        # A header of unusual names is skipped with all above it, as any other is.
-        rows = (row for row in rows if row[0] > _number_of(names, head))
-    width = max(len(cells) for _, cells in head)
-    names = names or [str(place + 1) for place in range(width)]
-    columns = _numbered_columns(names, [cells for _, cells in head], wanted, notes)
-    if len(columns.cards) == 1:
-        rows = ((number, cells[:width]) for number, cells in rows)
-    return _entries(rows, columns, width)
+    """Each row is a hand and nothing else, in one cell or in a cell for each card."""
+    for number, cells in rows:
+        hand = cells if len(cells) == 1 else trimmed(cells[margin:]) or cells
+        yield number, names, hand if len(hand) == 1 else [Spread(hand)]
 
 
-def _unknown_header(head: Sequence[GridCells]) -> list[str]:
-    """The last row of several words above the first that has a number."""
-    names: list[str] = []
-    for cells in head:
-        counts = [count_cards(cards_and_target(cell)[0]) for cell in cells if not is_empty(cell)]
-        if holds_hand(cells) or (len(counts) > 1 and any(map(is_integer, cells))):
-            break
-        if len(counts) > 1:
-            names = _names(cells)
-    return names
+def unnumbered(rows: Iterable[GridRow], tell: Tell) -> Iterator[GridRow]:
+    """The rows without the labels of a list. Only the counting shows that `2:` is one."""
+    head, rows = peeked(rows)
+    lines = [" ".join(map(str, cells))[:200] for _, cells in head]
+    starts = [start for line in lines if (start := _FIRST_NUMBER.match(line))]
+    counts_up = [int(start[1]) for start in starts] == list(range(1, len(starts) + 1))
+    sizes = [len(re.findall(r"\w+", start.string)) for start in starts]
+    is_numbered = counts_up and all(start[2] for start in starts) and min(sizes, default=0) > 2
+    if is_numbered:
+        tell("It is taken for a numbered list: its first numbers are no cards or targets.")
+    elif counts_up and len(starts) > 1 and min(sizes) > 4:
+        tell("Its first numbers count up. If they are not cards, write them as 1) and 2).")
+    for number, cells in rows:
+        # A hand in one cell loses any plain label when its cards are read.
+        if (is_numbered or len(cells) > 1) and type(first := cells[0]) is str:
+            label = is_numbered and _FIRST_NUMBER.match(first)
+            cells[0] = first[label.end() :] if label and label[2] else unlabelled(first)
+        yield number, cells
 
 
-def _number_of(names: list[str], head: list[GridRow]) -> int:
-    return next(number for number, cells in head if _names(cells) == names)
-
-
-def _numbered_columns(
-    names: list[str], head: Sequence[GridCells], wanted: Wanted, notes: list[str]
-) -> ColumnPlaces:
-    kept = tuple(place_of(names, name, "The column") for name in wanted.keep)
-    if wanted.answers and not wanted.answer:
+def _guessed_names(head: Sequence[GridCells], wanted: Wanted, tell: Tell) -> tuple[str, ...]:
+    """With no header, a column is named by its number, or by what it seems to hold."""
+    columns = {str(at): _filled(cells) for at, cells in enumerate(zip_longest(*head), 1)}
+    names = tuple(columns)
+    if wanted.answers and not wanted.answer_column:
         raise unknown_column(names, "answer")
-    if wanted.cards:
-        return find_columns(names, wanted)
-    target = place_of(names, wanted.target, "--target-column") if wanted.target else None
-    answer = place_of(names, wanted.answer, "--answer-column") if wanted.answer else None
-    free = [place for place in range(len(names)) if place not in (target, answer, *kept)]
-    samples = {at: [row[at] for row in head if at < len(row) and row[at] != ""] for at in free}
-    used = [place for place in free if samples[place]]
-    hands = [at for at in used if mostly(count_cards(cell) > 1 for cell in samples[at])]
-    if not hands and used and (wanted.target or wanted.answer):
-        return ColumnPlaces(tuple(used), target, answer, (), kept, names)
-    if len(hands) != 1:
+    if wanted.cards_column:
+        return names
+    named = {"target": wanted.target_column, "answer": wanted.answer_column}
+    taken = [names[place_of(names, name, role)] for role, name in named.items() if name]
+    used = [name for name in names if columns[name] and name not in (*taken, *wanted.keep)]
+    hands = [
+        name
+        for name in used
+        if mostly(count_cards(cell, wanted.digits) > 1 for cell in columns[name])
+    ]
+    if not hands and used and taken:
+        roles = dict.fromkeys(used, "card" if len(used) > 1 else "cards")
+    elif len(hands) == 1:
+        roles = {hands[0]: "cards"}
+    else:
         raise unknown_column(names, "cards")
-    note = f"It has no header, so the cards are taken from column {hands[0] + 1}"
-    if target is None and used[:-1] == hands and mostly(map(is_integer, samples[used[-1]])):
-        target = used[-1]
-        notes.append(f"{note}, and the target from column {target + 1}.")
-    elif target is None and used != hands:
-        notes.append(f"{note}, and no target. If a column has it, give --target-column NUMBER.")
-    return ColumnPlaces((hands[0],), target, answer, (), kept, names)
+    if hands and used != hands and not wanted.target_column:
+        note = f"It has no header, so the cards are taken from column {hands[0]}"
+        if used[:-1] == hands and mostly(map(is_integer, columns[used[-1]])):
+            roles[used[-1]] = "target"
+            tell(f"{note}, and the target from column {used[-1]}.")
+        else:
+            tell(f"{note}, and no target. If a column has it, give --target-column NUMBER.")
+    return tuple(roles.get(name, name) for name in names)
 
 
-def mostly(truths: Iterable[bool]) -> bool:
-    """Whether at least half of them are true."""
-    votes = list(truths)
-    return 2 * sum(votes) >= len(votes)
+def _is_loose(cells: GridCells, digits: int) -> bool:
+    counts = [count_cards(cell, digits) for cell in _filled(cells)]
+    return len(counts) < 2 or all(count == 1 for count in counts)
 
 
-def _is_loose(cells: GridCells) -> bool:
-    """Whether the row is a hand and nothing else, in one cell or in a cell for each card."""
-    return len(cells) < 2 or all(count_cards(cards_and_target(cell)[0]) == 1 for cell in cells)
+def _filled(cells: Iterable[object]) -> GridCells:
+    return [cell for cell in cells if not is_empty(cell)]
 
 
 def _margin(cells: GridCells) -> int:
     return len(list(takewhile(lambda cell: cell == "", cells)))
-
-
-def _loose_entry(number: int, cells: GridCells) -> FileEntry:
-    while len(cells) > 1 and is_empty(cells[-1]):
-        cells.pop()
-    if len(cells) == 1:
-        return number, cells[0], None, None, ()
-    last, target = cards_and_target(cells[-1])
-    return number, Spread([*cells[:-1], last]), target, None, ()

@@ -1,40 +1,32 @@
 """From a file of any format to its rows."""
 
-import gc
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice, starmap
-from typing import IO, Any, NamedTuple, Unpack
+from typing import IO, Any, NamedTuple
 
-from make24.files.cells import (
-    answers_in,
-    cards_and_target,
-    cards_in,
-    carried_rules,
-    target_in,
-    usual_cards,
-)
+from make24.files.answers import answers_in, wanted_columns
+from make24.files.cells import Spread, carried_rules, puzzle_in, unprinted, unwrapped
 from make24.files.columns import (
     ColumnPlaces,
     FileEntry,
-    FileFlags,
-    NoSuchColumnError,
+    UnclearColumnError,
     Wanted,
-    rival_answers,
+    listed,
+    unknown_column,
 )
-from make24.files.delimited import as_typed
-from make24.files.formats import Grid, content
+from make24.files.formats import content
 from make24.files.grids import grid_entries
 from make24.files.paths import PathText
 from make24.files.records import record_entries
-from make24.files.source import STANDARD_INPUT, opened, require_encoding
+from make24.files.source import OPENING_ROWS, STANDARD_INPUT, opened, teller
 from make24_engine.errors import InputError
-from make24_engine.game.cards import Hand, require_faces
+from make24_engine.game.cards import Hand
 from make24_engine.game.rules import Rules
 
 _BATCH_ROWS = 10_000
-_ROLES = {"--cards-column": "cards", "--target-column": "target"}
-_NO_COLUMNS = ColumnPlaces((), None, None), ()
+_DOTTED = re.compile(r"(?<![\d.])-?[1-9]\d{0,2}(?:\.\d{3})+(?![\d.])")
 
 
 class PuzzleRow(NamedTuple):
@@ -47,7 +39,7 @@ class PuzzleRow(NamedTuple):
     problem: str | None
     """What makes it a bad row."""
     answers: tuple[object, ...]
-    """One or more in a good row, if they were asked for. Each is text, or chat messages."""
+    """If they were asked for, and the row has any. Each is text, or chat messages."""
     kept: tuple[object, ...]
     """A cell for each column to keep: None where a bad row has none."""
     rules: Rules | None
@@ -58,177 +50,172 @@ class PuzzleFile:
     """A file, or standard input for `-`, to be read once. Its content shows its format.
 
     `target` is for the rows that have none, and `assumed` if the user did not give it. If it is
-    None, those rows stand for any target. `answers` asks for the column of answers, `keep` for
-    other columns, and `carried` for the rules that an export's rows carry. The file need not have
-    the columns of the flags that are `optional`.
+    None, those rows stand for any target.
     """
 
     def __init__(
-        self,
-        file: PathText,
-        *,
-        target: int | None = 24,
-        assumed: bool = True,
-        optional: Collection[str] = (),
-        answers: bool = False,
-        answer_column: str | None = None,
-        keep: Sequence[str] = (),
-        carried: bool = False,
-        **flags: Unpack[FileFlags],
+        self, file: PathText, wanted: Wanted, target: int | None = 24, *, assumed: bool = True
     ) -> None:
         self.name = "standard input" if file == STANDARD_INPUT else str(file)
         self.notes: list[str] = []
         """What was assumed in reading, which the user should be told. It grows with the rows."""
         self.lacks: set[str] = set()
-        """Those of the optional flags whose columns it does not have."""
+        """Those of the optional columns that it does not have."""
         self.count = 0
-        self.chosen: dict[str, str] = {}
-        """The columns of the `cards`, `target` and `answer`, once a batch is read."""
+        self.answer_columns: list[str] = []
+        """Those that answers were taken from: several, if records differ in their keys."""
         self.target = target
         self._file = file
-        self._encoding = flags.get("encoding")
-        named = flags.get("cards_column"), flags.get("target_column"), answer_column
-        self._wanted = Wanted(*named, answers or bool(answer_column), tuple(keep), carried)
-        self._optional = optional
-        self._faces = flags.get("faces")
+        self._wanted = wanted
         self._is_assumed = assumed
-        self._has_targets = False
+        self._has_targets = self._has_dots = False
         self._rows_without_target = 0
-        self._notes_told = 0
+        self._passed_over: set[str] = set()
         self._unread: dict[str, None] = {}
-        require_faces(self._faces)
-        require_encoding(self._encoding)
 
     def __iter__(self) -> Iterator[PuzzleRow]:
         return chain.from_iterable(self.batches())
 
     def batches(self) -> Iterator[list[PuzzleRow]]:
         """The rows in the file's order, bad ones too. No batch is empty."""
-        notes: list[str] = []
         try:
             with opened(self._file) as stream:
-                batch, rows = self._opening(stream, notes)
-                if len(batch) == _BATCH_ROWS and all(row.problem for row in batch):
-                    raise InputError(
-                        f"None of its first {_BATCH_ROWS:,} rows holds a puzzle. "
-                        f"Row {batch[0].number}: {batch[0].problem}"
-                    )
-                while batch:
-                    self.count += len(batch)
-                    self._tell(notes)
-                    yield batch
-                    batch = list(islice(rows, _BATCH_ROWS))
+                rows, entries = self._opening(stream)
+                while rows:
+                    self.count += len(rows)
+                    yield rows
+                    rows = self._batch(entries)
         except InputError as error:
             raise InputError(f"Cannot read {self.name}: {error}") from None
         is_assumed = self._is_assumed and self.target is not None
-        if self._has_targets and self._rows_without_target:
+        if not self.count:
+            self._tell("It has no rows.")
+        elif self._has_targets and (count := self._rows_without_target):
             target = "any number" if self.target is None else self.target
-            notes.append(
-                f"No target in {self._rows_without_target:,} of its rows, so theirs is {target}."
-            )
-        elif self._rows_without_target and is_assumed and self._unread:
-            notes.append(
+            self._tell(f"No target in {count:,} of its rows, so theirs is {target}.")
+        elif is_assumed and self._rows_without_target and self._unread:
+            self._tell(
                 f"The target is taken to be {self.target}. If it is in the column "
                 f"{' or '.join(map(repr, islice(self._unread, 5)))}, give --target-column."
             )
-        if not self.count:
-            notes.append("It has no rows.")
-        self._tell(notes)
 
-    def _tell(self, notes: list[str]) -> None:
-        self.notes += [f"{self.name}: {note}" for note in notes[self._notes_told :]]
-        self._notes_told = len(notes)
-
-    def _opening(
-        self, stream: IO[bytes], notes: list[str]
-    ) -> tuple[list[PuzzleRow], Iterator[PuzzleRow]]:
+    def _opening(self, stream: IO[bytes]) -> tuple[list[PuzzleRow], Iterator[FileEntry]]:
         """The first batch and the rest, read again without any optional column that it lacks."""
-        while True:
-            notes.clear()
-            try:
-                rows = starmap(self._row, self._entries(stream, notes))
-                return list(islice(rows, _BATCH_ROWS)), rows
-            except NoSuchColumnError as error:
-                role = _ROLES.get(error.flag)
-                if role is None or f"{role}_column" not in self._optional:
-                    raise
-                self.lacks.add(f"{role}_column")
-                self._wanted = self._wanted._replace(**{role: None})  # type: ignore[arg-type]
+        self._tell = teller(self.name, self.notes)
+        self._columns: dict[tuple[str, ...], ColumnPlaces | InputError] = {}
+        self._content = content(stream, self._wanted, self._tell)
+        try:
+            if self._content.kind == "grid":
+                entries = grid_entries(self._content.rows, self._wanted, self._tell)
+            elif self._content.kind == "records":
+                entries = record_entries(self._content.rows)
+            else:
+                from make24.files.parquet import parquet_entries
 
-    def _entries(self, stream: IO[bytes], notes: list[str]) -> Iterator[FileEntry]:
-        found = content(stream, self._wanted, self._encoding, notes)
-        if found is None:
-            from make24.files.parquet import parquet_entries
+                entries = parquet_entries(stream, self._wanted)
+            rows = self._batch(entries)
+        except UnclearColumnError as error:
+            if error.missing not in self._wanted.optional:
+                raise
+            self.lacks.add(error.missing)
+            self._wanted = self._wanted._replace(**{error.missing: None})  # type: ignore[arg-type]
+            self.notes.clear()
+            return self._opening(stream)
+        if len(rows) == _BATCH_ROWS and all(row.problem for row in rows):
+            raise InputError(
+                f"None of its first {_BATCH_ROWS:,} rows holds a puzzle. "
+                f"Row {rows[0].number}: {rows[0].problem}"
+            )
+        return rows, entries
 
-            return parquet_entries(stream, self._wanted)
-        if not isinstance(found, Grid):
-            return record_entries(found.values, self._wanted)
-        entries = grid_entries(found.rows, self._wanted, notes)
-        return as_typed(entries, found.delimiter, notes) if found.delimiter else entries
+    def _batch(self, entries: Iterator[FileEntry]) -> list[PuzzleRow]:
+        """Records may differ in their keys, so the columns are found for each set of names."""
+        batch = list(islice(entries, _BATCH_ROWS))
+        samples = defaultdict(list)
+        for _, names, cells in batch:
+            if names not in self._columns and not isinstance(cells[0], InputError):
+                samples[names].append(cells)
+        for names, rows in samples.items():
+            self._columns[names] = self._columns_of(names, rows[:OPENING_ROWS])
+        # If only some of the first rows lack a column, those are bad rows. If all do, the file is.
+        if samples and not self.count:
+            faults = [each for each in self._columns.values() if isinstance(each, InputError)]
+            if len(faults) == len(samples):
+                raise faults[0]
+            if self._wanted.answers and not self.answer_columns:
+                raise unknown_column(next(iter(samples)), "answer")
+        return list(starmap(self._row, batch))
 
-    def _row(self, number: int, hand: object, goal: object, reply: object, rest: Any) -> PuzzleRow:
-        columns, cells = rest or _NO_COLUMNS
-        if columns.names and not self.chosen:
-            self._describe(columns)
+    def _columns_of(
+        self, names: Sequence[str], samples: list[Sequence[object]]
+    ) -> ColumnPlaces | InputError:
+        try:
+            columns = wanted_columns(names, self._wanted, samples)
+        except InputError as error:
+            return error
+        self._passed_over.update(columns.passed_over)
+        self._unread |= dict.fromkeys(columns.unread_integers)
+        if columns.answer is not None:
+            if (name := names[columns.answer]) not in self.answer_columns:
+                self.answer_columns.append(name)
+            if columns.passed_over:
+                others = listed(columns.passed_over)
+                self._tell(f"Its column {name!r} is graded. For {others}, give --answer-column.")
+        elif columns.passed_over:
+            return unknown_column(columns.passed_over, "answer")
+        if columns.rules:
+            self._tell(f"The rules are taken from its columns {', '.join(columns.rules)}.")
+        return columns
+
+    def _row(self, number: int, names: tuple[str, ...], cells: Sequence[Any]) -> PuzzleRow:
+        wanted, rules = self._wanted, None
+        kept: tuple[object, ...] = (None,) * len(wanted.keep)
+        columns = cells[0] if isinstance(cells[0], InputError) else self._columns[names]
+        if isinstance(columns, InputError):
+            return PuzzleRow(number, None, None, str(columns), (), kept, None)
         if columns.kept:
             kept = tuple(cells[at] for at in columns.kept)
-        else:
-            kept = (None,) * len(self._wanted.keep)
+        hand, goal = map(self._undotted, columns.puzzle(cells))
         try:
-            if isinstance(hand, InputError):
-                raise InputError(*hand.args)
-            cards, target = usual_cards(hand), target_in(goal)
-            if cards is None:
-                hand, beside = cards_and_target(hand)
-                cards, other = cards_in(hand, self._faces), target_in(beside)
-                if None not in (target, other) and target != other:
-                    raise InputError(f"Its target is both {other} and {target}.")
-                if other is not None:
-                    goal, target = beside, other
-            answers = answers_in(reply, cards) if self._wanted.answers else ()
-            rules = (
-                carried_rules({name: cells[at] for name, at in columns.rules})
-                if columns.rules
-                else None
-            )
+            cards, target = puzzle_in(hand, goal, wanted.faces, wanted.digits)
+            if not cards:
+                raise InputError("It has no cards.")
+            answers: tuple[object, ...] = ()
+            if columns.answer is not None:
+                answers = self._answers(names[columns.answer], cells[columns.answer], cards)
+            if columns.rules:
+                rules = carried_rules({name: cells[at] for name, at in columns.rules.items()})
         except InputError as error:
             return PuzzleRow(number, None, None, str(error), (), kept, None)
-        if goal is not None:
+        if goal is not None or target is not None:
             self._has_targets = True
         if target is None:
-            target = self.target
             self._rows_without_target += 1
-            if columns.unread_integers:
-                self._unread |= dict.fromkeys(columns.unread_integers)
+            target = self.target
         return PuzzleRow(number, cards, target, None, answers, kept, rules)
 
-    def _describe(self, columns: ColumnPlaces) -> None:
-        names = columns.names
-        self.chosen["cards"] = ",".join(names[at] for at in columns.cards)
-        for role, place in ("target", columns.target), ("answer", columns.answer):
-            if place is not None:
-                self.chosen[role] = names[place]
-        if (
-            "answer" in self.chosen
-            and not self._wanted.answer
-            and (rivals := rival_answers(columns))
-        ):
-            self.notes.append(
-                f"{self.name}: The answers are taken from its column {self.chosen['answer']!r}. "
-                f"For {' or '.join(map(repr, rivals))}, give --answer-column."
+    def _undotted(self, cell: object) -> object:
+        """Between semicolons, a point parts thousands."""
+        if isinstance(cell, Spread) and "." in str(cell):
+            return Spread(map(self._undotted, cell))
+        if not (isinstance(cell, str) and "." in cell and (dotted := _DOTTED.search(cell))):
+            return cell
+        number = dotted[0].rstrip("0").rstrip(".")
+        if self._content.delimiter == ";":
+            number = dotted[0].replace(".", "")
+            cell = _DOTTED.sub(lambda each: each[0].replace(".", ""), cell)
+        if not self._has_dots:
+            self._has_dots = True
+            self._tell(f"{dotted[0]} is read as the number {number}. If it is not, use no dots.")
+        return cell
+
+    def _answers(self, name: str, cell: object, cards: Hand) -> tuple[object, ...]:
+        # Where a record lacks the model's reply, the reference answer must not take its place.
+        if name in self._passed_over:
+            raise InputError(
+                f"It has only {name!r} to grade, where other rows have another column of answers. "
+                "Give --answer-column."
             )
-        if columns.rules:
-            listed = ", ".join(name for name, _ in columns.rules)
-            self.notes.append(f"{self.name}: The rules are taken from its columns {listed}.")
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and the garbage collector's search for some would double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+        if type(cell) is str and self._content.kind == "grid":
+            cell = unprinted(unwrapped(cell))
+        return answers_in(cell, cards)

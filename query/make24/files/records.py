@@ -1,32 +1,23 @@
 """Records: JSON, JSON Lines, and the mappings that a trainer hands to a reward function."""
 
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, islice
-from typing import Any
+from itertools import islice, pairwise
+from typing import Any, TypeAlias, TypeGuard
 
-from make24.files.cells import cards_and_target, cards_in, count_cards, is_empty, target_in
-from make24.files.columns import (
-    ColumnPlaces,
-    FileEntry,
-    Wanted,
-    broken_entry,
-    find_columns,
-    names_cards,
-    unknown_column,
-)
-from make24.files.source import check_size
+from make24.files.cells import cards_and_target, count_cards, is_integer, is_several, puzzle_in
+from make24.files.columns import FileEntry, Wanted, find_columns, names_cards
+from make24.files.source import OPENING_ROWS, Tell, is_wrapping, joined, mostly
 from make24_engine.errors import InputError
 from make24_engine.game.cards import MAX_CARDS, Hand
 
+_Path: TypeAlias = tuple[str, ...]
+
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
-_BETWEEN_INDENTED_OBJECTS = re.compile(r"^\}\s+^\{", re.MULTILINE)
-_OPENING_LINES = 20
+_NOT_SPACE = re.compile(r"\S")
 _MAX_DEPTH = 4
-_ENOUGH_RECORDS = 5000
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -40,124 +31,126 @@ def puzzle_of(record: Mapping[str, object]) -> tuple[Hand, int | None]:
     """
     fields = _flattened(record)
     cells = list(fields.values())
-    _, cards, target, *_ = find_columns(list(fields), Wanted(), cells).entry(1, cells)
-    cards, beside = cards_and_target(cards)
-    hand = () if is_empty(cards) else cards_in(cards)
-    return hand, target_in(beside if target is None else target)
+    return puzzle_in(*find_columns(list(fields), Wanted(), [cells]).puzzle(cells))
 
 
-def is_json(opening: Sequence[str]) -> bool:
+def as_record(value: object) -> dict[str, Any]:
+    """Any value but an object stands for a hand."""
+    return value if isinstance(value, dict) else {"cards": value}
+
+
+def is_json(opening: Sequence[str], wanted: Wanted) -> bool:
     """Lines like `[3, 3, 8, 8]` are left to be read as plain ones."""
-    start = "".join(line[:100] if len(line) > 10_000 else line for line in opening[:2])
-    return bool(_OPENING.match(start)) or any(map(_is_object, opening[1:2]))
+    start = "".join(line[:100] for line in opening[:2])
+    lists_digits = wanted.digits and re.match(rf"\s*\[\s*\d{{{wanted.digits}}},", start)
+    return bool(_OPENING.match(start) or lists_digits) or any(map(_is_object, opening[1:2]))
 
 
 def json_values(
-    opening: Sequence[str], lines: Iterable[str], wanted: Wanted
+    opening: Sequence[str], lines: Iterable[str], wanted: Wanted, tell: Tell
 ) -> Iterator[tuple[int, object]]:
-    """From one document, or from a value on each line, of which even the first may be broken."""
-    line_by_line = any(map(_is_object, opening[1:_OPENING_LINES])) and opening[0].strip()[0] != "["
-    if len(opening) > 1 and (
-        _is_value(opening[0]) or (line_by_line and opening[0].strip()[-1] not in "[{,")
-    ):
-        return _line_values(lines)
-    chunks, size = [], 0
-    for chunk in iter(lambda: "".join(islice(lines, 10_000)), ""):
-        chunks.append(chunk)
-        check_size(size := size + len(chunk))
-    try:
-        items = _items(_document("".join(chunks)), wanted)
-    except InputError:
-        if not line_by_line:
-            raise
-        return _line_values(io.StringIO("".join(chunks), newline=""))
-    return enumerate(chain.from_iterable(map(_ungrouped, items)), 1)
+    """From a value on each line, of which even the first may be broken, or else from documents."""
+    # No line of a JSON string can be taken for wrapping, as its line breaks are escaped.
+    lines = ("\n" if is_wrapping(line) else line for line in lines)
+    if len(opening) > 1 and _is_json_lines(opening):
+        values = ((number, _value(line)) for number, line in enumerate(lines, 1) if line != "\n")
+        return ((number, row) for number, value in values for row in _rows(value, wanted))
+    documents = _documents(joined(lines))
+    items = (item for document in documents for item in _items(document, wanted, tell))
+    return enumerate((row for item in items for row in _rows(item, wanted)), 1)
 
 
-def _ungrouped(value: object) -> Sequence[object]:
-    """The hands of a list of hands."""
-    return value if isinstance(value, list) and _holds_hands(value) else [value]
+def _is_json_lines(opening: Sequence[str]) -> bool:
+    """In a document, a comma or a bracket would follow an object that has a line to itself."""
+    lines = [*opening, ""] if len(opening) < OPENING_ROWS else opening
+    return not isinstance(_value(opening[0]), InputError) or any(
+        _is_object(line) and not following.lstrip().startswith((",", "]", "}"))
+        for line, following in pairwise(lines)
+    )
 
 
 def _is_object(line: str) -> bool:
-    return line.startswith("{") and _is_value(line)
+    return line.startswith("{") and isinstance(_value(line), dict)
 
 
-def _is_value(line: str) -> bool:
-    return not isinstance(_value(line.strip()), InputError)
-
-
-def _value(text: str) -> object:
+def _value(line: str) -> object:
     try:
-        value, end = _decode(text)
+        value, end = _decode(text := line.strip())
     except (ValueError, RecursionError) as error:
         return InputError(f"It is not JSON: {getattr(error, 'msg', 'a value is too large')}.")
     return value if end == len(text) else InputError("It is not JSON: more follows the value.")
 
 
-def _line_values(lines: Iterable[str]) -> Iterator[tuple[int, object]]:
-    for number, line in enumerate(lines, 1):
-        # Files that were joined end to end each bring their byte-order mark.
-        if text := line.strip().lstrip("\ufeff"):
-            value = _value(text)
-            for item in [value] if type(value) is dict else _ungrouped(value):
-                yield number, item
-
-
-def _document(text: str) -> object:
-    if text.startswith("{") and _BETWEEN_INDENTED_OBJECTS.search(text):
-        text = "[" + _BETWEEN_INDENTED_OBJECTS.sub("},\n{", text) + "]"  # As jq prints them.
+def _documents(text: str) -> list[object]:
+    """One, or several end to end, as jq prints them."""
+    documents, end = [], 0
     try:
-        return json.loads(text)
+        while start := _NOT_SPACE.search(text, end):
+            document, end = _decode(text, start.start())
+            documents.append(document)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise InputError(f"Its JSON is broken at {place}: {error.msg}.") from None
     except (ValueError, RecursionError):
         raise InputError("Its JSON holds a value that is too large or too deep.") from None
+    return documents
 
 
-def _items(document: Any, wanted: Wanted) -> Sequence[object]:
-    """The rows of an array, of an object that wraps one, or of an object of columns."""
-    if isinstance(document, list):
-        is_hand = document and all(count_cards(item) == 1 for item in document[: MAX_CARDS + 1])
-        is_puzzle = cards_and_target(document)[1] is not None
-        return (
-            [document] if is_puzzle or (is_hand and not isinstance(document[0], list)) else document
-        )
+def _items(document: Any, wanted: Wanted, tell: Tell) -> Sequence[object]:
+    """The rows of an array or of an object. Several lists of puzzles are read as one."""
     if not isinstance(document, dict):
+        return _rows(document, wanted) if document != [] else []
+    groups = _groups(document, wanted)
+    if len(groups) == 1:
+        return next(iter(groups.values()))
+    if groups:
+        return _with_group_column(groups, tell)
+    fields = _flattened(document)
+    if names_cards([name for name in fields if not _is_array_of_objects(fields[name])], wanted):
         return [document]
-    if {"columns", "data"} <= document.keys():
+    # The error that is to come should list the columns of the rows, not those of the wrapper.
+    return next(filter(_is_array_of_objects, fields.values()), [document])
+
+
+def _groups(value: object, wanted: Wanted, path: _Path = ()) -> dict[_Path, Sequence[object]]:
+    """The lists of puzzles within a value, by the keys that lead to them."""
+    if _is_array_of_objects(value):
+        records = (_flattened(row) for row in value[:OPENING_ROWS] if isinstance(row, dict))
+        return {path: value} if any(names_cards(list(each), wanted) for each in records) else {}
+    if not isinstance(value, dict) or len(path) > _MAX_DEPTH:
+        return {}
+    if {"columns", "data"} <= value.keys():
         with suppress(TypeError, ValueError):
-            return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
-    if _is_keyed_by_hand(document):
-        return [{"cards": hand} | _beside_hand(value) for hand, value in document.items()]
-    arrays = {
-        name: _items(value, wanted)
-        for name, value in document.items()
-        if _is_array_of_objects(value) or _is_keyed_by_hand(value)
-    }
-    for name, value in document.items():
-        if name not in arrays and names_cards([name], wanted):
-            hands = _column(value)
-            return _transposed(document, len(hands)) if _holds_hands(hands) else [document]
-    holding = [rows for rows in arrays.values() if names_cards(list(_flattened(rows[0])), wanted)]  # type: ignore[arg-type]
-    found = holding or list(arrays.values())
-    if len(holding) > 1:
-        raise InputError(f"It has several lists of puzzles ({', '.join(arrays)}). Save each alone.")
+            return {path: [dict(zip(value["columns"], row, strict=True)) for row in value["data"]]}
+    if not mostly(count_cards(key, wanted.digits) < 2 for key in islice(value, OPENING_ROWS)):
+        return {path: [{"cards": hand} | _beside_hand(rest) for hand, rest in value.items()]}
+    groups: dict[_Path, Sequence[object]] = {}
+    for name, inner in value.items():
+        found = _groups(inner, wanted, (*path, name))
+        if not found and names_cards([name], wanted) and not _is_array_of_objects(inner):
+            hands = _column(inner)
+            return {path: _transposed(value, len(hands))} if _holds_rows(hands, wanted) else {}
+        groups |= found
     # The wrapper may give one target for all.
     shared = {
-        name: value
-        for name, value in document.items()
-        if name.lower() == "target" and count_cards(value) == 1
+        key: cell for key, cell in value.items() if key.lower() == "target" and is_integer(cell)
     }
-    if not found:
-        return [document]
-    return [shared | row if isinstance(row, dict) else row for row in found[0]]
+    return {where: [shared | as_record(row) for row in rows] for where, rows in groups.items()}
 
 
-def _is_keyed_by_hand(value: object) -> bool:
-    keys = list(islice(value, _OPENING_LINES)) if isinstance(value, dict) else []
-    return 2 * sum(count_cards(cards_and_target(key)[0]) > 1 for key in keys) > len(keys)
+def _with_group_column(groups: dict[_Path, Sequence[object]], tell: Tell) -> list[object]:
+    """A group is named by its keys, but for those that all have, such as `results`."""
+    common = set.intersection(*map(set, groups))
+    records = [
+        (".".join(key for key in path if key not in common) or ".".join(path), as_record(row))
+        for path, rows in groups.items()
+        for row in rows
+    ]
+    column = "group"
+    while any(column in record for _, record in records):
+        column = f"_{column}"
+    tell(f"Its {len(groups)} lists are read as one. The column {column!r} names each.")
+    return [record | {column: group} for group, record in records]
 
 
 def _beside_hand(value: object) -> dict[str, object]:
@@ -167,7 +160,7 @@ def _beside_hand(value: object) -> dict[str, object]:
     return {"value": value} if isinstance(value, int) else {"answer": value}
 
 
-def _is_array_of_objects(value: object) -> bool:
+def _is_array_of_objects(value: object) -> TypeGuard[list[Any]]:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
@@ -185,53 +178,24 @@ def _column(value: object) -> list[object]:
     return value if isinstance(value, list) else []
 
 
-def _holds_hands(column: list[object]) -> bool:
-    """True for a list of hands, and false for the cards of one, with or without its target."""
-    return cards_and_target(column)[1] is None and any(
-        isinstance(cell, list) or (isinstance(cell, str) and re.search(r"\w[ ,]+\w", cell))
-        for cell in column[: MAX_CARDS + 1]
+def _rows(value: object, wanted: Wanted) -> Sequence[object]:
+    return value if isinstance(value, list) and _holds_rows(value, wanted) else [value]
+
+
+def _holds_rows(items: list[object], wanted: Wanted) -> bool:
+    """False for the cards of one hand, with or without its target."""
+    return cards_and_target(items)[1] is None and any(
+        is_several(item) or (wanted.digits and count_cards(item, wanted.digits) > 1)
+        for item in items[: MAX_CARDS + 1]
     )
 
 
-def record_entries(values: Iterable[tuple[int, object]], wanted: Wanted) -> Iterator[FileEntry]:
-    """Records may differ in their keys, so the columns are found for each set of keys."""
-    shapes: dict[tuple[str, ...], ColumnPlaces | InputError] = {}
-    for count, (number, value) in enumerate(values):
-        if count == _ENOUGH_RECORDS:
-            _require_columns(shapes, wanted)
-        if type(value) is not dict:
-            yield number, value, None, None, ()
-            continue
-        fields = _flattened(value) if dict in map(type, value.values()) else value
-        names, cells = tuple(fields), list(fields.values())
-        if (columns := shapes.get(names)) is None:
-            columns = shapes[names] = _columns_or_error(names, wanted, cells)
-        if isinstance(columns, InputError):
-            yield broken_entry(number, columns)
-        else:
-            yield columns.entry(number, cells)
-    _require_columns(shapes, wanted)
-
-
-def _columns_or_error(
-    names: Sequence[str], wanted: Wanted, cells: Sequence[object]
-) -> ColumnPlaces | InputError:
-    try:
-        return find_columns(names, wanted, cells)
-    except InputError as error:
-        return error
-
-
-def _require_columns(
-    shapes: Mapping[tuple[str, ...], ColumnPlaces | InputError], wanted: Wanted
-) -> None:
-    """Refuse the file if every record lacks a column. If only some do, those are bad rows."""
-    found = [columns for columns in shapes.values() if isinstance(columns, ColumnPlaces)]
-    errors = [error for error in shapes.values() if isinstance(error, InputError)]
-    if errors and not found:
-        raise errors[0]
-    if wanted.answers and shapes and all(columns.answer is None for columns in found):
-        raise unknown_column(next(iter(shapes)), "answer")
+def record_entries(values: Iterable[tuple[int, object]]) -> Iterator[FileEntry]:
+    for number, value in values:
+        fields = as_record(value)
+        if dict in map(type, fields.values()):
+            fields = _flattened(fields)
+        yield number, tuple(fields), list(fields.values()) or [InputError("It has no cards.")]
 
 
 def _flattened(record: Mapping[str, object], prefix: str = "") -> dict[str, object]:

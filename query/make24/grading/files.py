@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self, TypeAlias, Unpack, get_args
 
 from make24.arguments import checked
-from make24.files.columns import PuzzleFlags
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleRow
 from make24.grading import judge
@@ -15,7 +14,7 @@ from make24.grading.final import NO_SOLUTION, Attempt
 from make24.grading.judge import Grading
 from make24.grading.replies import text_of
 from make24.grading.verdict import Question, Reason, Verdict
-from make24.options import FileSetup, file_setup_of, names_in
+from make24.options import FileSetup, PuzzleFlags, file_setup_of, names_in
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
@@ -68,6 +67,8 @@ class FileVerdict:
     """With `keep`, the cells of those columns for each of `rows`."""
     groups: tuple[Marks, ...] = ()
     """With `by` or `pass_at`, in the order in which the file first has them."""
+    answer_column: str = ""
+    """The column that was graded. If the rows differ in that, their columns with commas between."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,6 +165,7 @@ def check_file(
         notes=tuple(grader.file.notes),
         kept=tuple(each.kept for each in graded) if grader.tabulation.keep else (),
         groups=tuple(grader.groups()),
+        answer_column=",".join(grader.file.answer_columns),
     )
 
 
