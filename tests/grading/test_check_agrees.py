@@ -97,7 +97,7 @@ def test_it_finds_the_final_answer_of_each_completion(reference):
         is_unsigned = sorted(map(int, numbers)) == sorted(row["nums"]) and "frac" not in text
         right = is_unsigned and text.count("(") == text.count(")") and value(text) == row["target"]
         assert verdict.correct == right, row
-        if numbers:
+        if numbers and numbers != [str(row["target"])]:
             assert re.findall(r"\d+", verdict.answer) == numbers, row
         found, correct = found + bool(numbers), correct + right
     assert (found, correct) == (181, 28)

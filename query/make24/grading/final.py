@@ -95,14 +95,13 @@ def _answer_in(text: str, question: Question) -> Attempt | None:
 
 def _chosen(said: Said, later: Said, question: Question, *, is_tagged: bool) -> Attempt | None:
     """A box or a label that holds only the target gives way to another answer."""
-    boxed_target = None
+    only_target = None
     for box in reversed([*_split(said, "end box")[:-1], *_split(later, "end box")[:-1]]):
         # A box that is only a part of a formula has no start, and takes in the steps before it.
         answer = _last_attempt(_split(box, "box")[-1], question)
         if box and not _is_only_target(answer, question):
             return answer
-        boxed_target = answer or boxed_target
-    only_target = boxed_target
+        only_target = answer or only_target
     for part in reversed(_split(said, "label")[1:]):
         if _is_only_target(answer := _labelled(part, question), question):
             only_target = answer
@@ -114,11 +113,8 @@ def _chosen(said: Said, later: Said, question: Question, *, is_tagged: bool) -> 
     # An unmarked claim is no conclusion if the search goes on after it.
     searched = len(said) - len(_split(said, "searching")[-1])
     said = [each for at, each in enumerate(said) if at >= searched or each != "claim"]
-    if not (answer := _last_attempt(said, question)):
-        return only_target or answer
-    # Beside a box, an unmarked expression must say that it makes the target.
-    says_so = len(answer[-1].sides) > 1 and answer[-1].is_offered(question)
-    return answer if says_so else boxed_target or answer
+    answer = _last_attempt(said, question)
+    return only_target if only_target and not answer else answer
 
 
 def _split(said: Said, mark: Kind) -> list[Said]:
