@@ -92,6 +92,19 @@ def test_plain_readers_need_no_help(built):
     ]
 
 
+@pytest.mark.parametrize(
+    "game",
+    [
+        {"size": 5, "range": "1..40", "solutions": "one"},
+        {"size": 7, "range": "7,13", "targets": "1..60000", "solutions": "none"},
+        {"size": 8, "range": "0,1,1000", "solutions": "none"},
+    ],
+    ids=["many hands", "many targets", "long searches"],
+)
+def test_work_that_may_be_long_is_cut_into_enough_shards(game):
+    assert make_plan(make_spec(**game)).shards >= 8
+
+
 @pytest.mark.slow
 def test_rows_do_not_depend_on_jobs(built, tmp_path):
     assert make_plan(make_spec("krypto")).shards > 2

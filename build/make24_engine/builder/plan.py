@@ -49,12 +49,22 @@ class Plan(NamedTuple):
         return seconds * 2.0 ** len(spec.rules.wider_operators)
 
     @property
+    def most_seconds_per_hand(self) -> float:
+        """Where most puzzles are unsolvable, each takes a whole search."""
+        spec, method = self.spec, self.method
+        if method is None or method.joins or method.sweeps or spec.solutions == "all":
+            return self.seconds_per_hand
+        extra_cards = max(spec.size - 4, 0)
+        return self.seconds_per_hand * 3.0**extra_cards * math.sqrt(len(spec.target_values))
+
+    @property
     def hands_per_shard(self) -> int:
         spec = self.spec
-        seconds = spec.hands * self.seconds_per_hand / _FEWEST_SHARDS
-        seconds = min(max(seconds, _SHORTEST_SECONDS), _LONGEST_SECONDS)
+        hands = max(spec.hands / _FEWEST_SHARDS, _SHORTEST_SECONDS / self.most_seconds_per_hand)
         puzzles = _SHARD_VERDICTS if spec.solutions == "none" else _SHARD_PUZZLES
-        hands = min(puzzles / len(spec.target_values), seconds / self.seconds_per_hand)
+        hands = min(
+            puzzles / len(spec.target_values), _LONGEST_SECONDS / self.seconds_per_hand, hands
+        )
         return min(math.ceil(max(hands, spec.hands / _MOST_SHARDS)), spec.hands)
 
     @property

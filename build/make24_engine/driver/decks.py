@@ -194,11 +194,12 @@ def _fill_in_batches(engine: Engine, spec: Spec, method: Method) -> Iterator[int
 
 
 def _fill_tables_of(engine: Engine, values: NumPyArray, sub_hands: NumPyArray) -> None:
-    """Neighbours are alike in their work, so the threads take turns."""
+    """Neighbours are alike in their work, so the threads take them in turn."""
     spaces = engine.spaces[: len(sub_hands)]
     for turn, space in enumerate(spaces):
         indexes = np.ascontiguousarray(sub_hands[turn :: len(spaces)])
         space.work.puzzles.size = indexes.shape[1]
+        space.work.threads = 1  # No other thread has these rows.
         space.load(values[indexes], b"", 0, indexes=indexes)
     engine.run(fill, spaces=spaces)
 

@@ -87,8 +87,7 @@ def fill(work: Work) -> None:
 def _fill_layer(work: Work) -> None:
     mask, turn = next_sub_hand(work, work.tables.size, 0), work.thread
     while mask:
-        # Threads that fill a deck's tables have rows of their own.
-        if work.tables.lasting or turn % work.threads == 0:
+        if turn % work.threads == 0:
             table = table_of(work, mask)
             if table.words == 0 and not work.sweep.always:
                 add_index(work, table)
