@@ -164,6 +164,16 @@ def test_numbers_that_may_be_cards_or_a_list_get_a_note(mark):
     assert "count up" in solved.notes[0]
 
 
+@pytest.mark.parametrize("line", ["Target 10: 1 1 5 8", "Make 10: 1 1 5 8", "1) 3 8   2) 4 6"])
+def test_what_is_more_than_a_label_and_a_hand_is_a_bad_row(line):
+    rows = PuzzleFile(saved(f"4 6\n{line}\n"), Wanted())
+    assert [row.problem is None for row in rows] == [True, False]
+
+
+def test_a_label_that_may_be_a_comment_gets_a_note():
+    assert "after #" in make24.solve_file(saved("#3 3 8 8\n1 5 5 5\n")).notes[0]
+
+
 def test_cards_are_not_taken_for_numbering():
     file = saved("(3) (8)\n1、2、3\n-3 8\n1.5 2\n[5] = 5\n(4, 6) -> 10\nK 3: 39\n")
     hands = [(3, 8), (1, 2, 3), (-3, 8), (1.5, 2), (5,), (4, 6), (13, 3)]

@@ -41,6 +41,10 @@ def reasons(file, **options):
         (PUZZLE | {"answer": "6*4", "prediction": "4+6"}, "prediction"),
         (PUZZLE | {"answer": "6*4", "output": "4+6"}, "output"),
         (PUZZLE | {"答案": "6*4", "回答": "4+6"}, "回答"),
+        (PUZZLE | {"answer": "6*4", "pred": "4+6"}, "pred"),
+        (PUZZLE | {"label": "6*4", "predict": "4+6"}, "predict"),
+        (PUZZLE | {"response": {"reasoning": "6*4 fails", "answer": "4+6"}}, "response.answer"),
+        (PUZZLE | {"completion": "4+6", "created": "2025-01-02T10:00:00+00:00"}, "completion"),
         (PUZZLE | {"answer": "6*4", "response": {"content": "4+6"}}, "response.content"),
         (PUZZLE | {"correct_answer": "6*4", "solution": "6*4", "answer": "4+6"}, "answer"),
     ],
@@ -76,6 +80,16 @@ def test_a_log_of_lm_evaluation_harness(saved):
         (["cards,solution,model", "4 6,6*4,4+6"], "'solution', 'model'"),
         ([EXPORTED | {"answer": "4+6"}], "'completion', 'answer'"),
         ([EXPORTED | {"mine": "lol"}], "'completion', 'mine'"),
+        ([EXPORTED | {"model_answer": "24"}], "'completion', 'model_answer'"),
+        ([{"input": EXPORTED, "text": "lol"}], "'input.completion', 'text'"),
+        (["cards,solution,pupil answer", "4 6,4*6,24"], "'solution', 'pupil answer'"),
+        (["cards,solution,gpt", "4 6,4*6,6-4"], "'solution', 'gpt'"),
+        (["cards,completion,generated", "4 6,4*6,lol"], "'completion', 'generated'"),
+        (["cards,output,llama_output", "4 6,4*6,4+6"], "'output', 'llama_output'"),
+        (
+            [PUZZLE | {"answer": "6*4", "messages": [{"role": "assistant", "content": "lol"}]}],
+            "'answer', 'messages'",
+        ),
         ([{"doc": PUZZLE | {"answer": "6*4"}, "said": ["lol"]}], "'doc.answer', 'said'"),
     ],
     ids=str,
@@ -98,8 +112,9 @@ def test_the_only_column_that_could_be_meant_is_graded(saved, text):
     assert reasons(saved(text)) == [RIGHT]
 
 
-def test_text_beside_an_answer_is_named(saved):
-    assert "'said'" in make24.check_file(saved("cards,answer,said", "4 6,6*4,lol")).notes[0]
+@pytest.mark.parametrize("name", ["answer", "completion", "output"])
+def test_text_beside_what_may_be_a_reference_is_named(saved, name):
+    assert "'said'" in make24.check_file(saved(f"cards,{name},said", "4 6,6*4,lol")).notes[0]
 
 
 @pytest.mark.parametrize("place", [0, 1])
@@ -152,6 +167,19 @@ def test_a_chat_or_a_message_in_parts_is_one_sample(saved):
     chat = [{"role": "user", "content": "4+6?"}, assistant("4*6")]
     parts = [{"type": "thinking", "thinking": "4+6"}, {"type": "text", "text": "4*6"}]
     assert reasons(saved(*(PUZZLE | {"response": each} for each in (chat, parts)))) == [RIGHT] * 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ([{"from": "human", "value": "Like 4*6"}, {"from": "gpt", "value": "4+6"}], WRONG),
+        ([{"type": "thinking", "thinking": "Let me try 4*6"}], "no_answer"),
+        ([{"content": {"role": "model", "parts": [{"text": "4*6"}]}}], RIGHT),
+    ],
+    ids=["ShareGPT", "cut off while thinking", "Gemini"],
+)
+def test_only_what_the_model_says_is_graded(saved, reply, expected):
+    assert reasons(saved(PUZZLE | {"response": reply})) == [expected]
 
 
 def test_a_reply_written_in_json_is_one_sample(saved):

@@ -68,11 +68,39 @@ def test_spaces_never_change_a_value(strict):
         ". Aucune autre solution.",
         "。他に解はありません。",
         " ไม่มีคำตอบอื่น",
+        ". No operation gives a fraction.",
+        ". It seemed impossible, but it works!",
+        ". Some hands have no solution.",
+        ". There is no way to do it faster.",
+        ". Unsolvable: false",
+        "。不存在重复的数字。",
+        "。不能重复使用数字。",
+        "。更简单的解不存在。",
+        ". Il n'y a pas de solution plus simple.",
+        ". Il est impossible de réutiliser les nombres.",
+        "。これより簡単な解はありません。",
+        " บางชุดไม่มีคำตอบ",
     ],
 )
 def test_a_remark_on_an_answer_is_no_claim(remark):
     assert reason(f"{RIGHT} = 24{remark}", HAND) == "correct"
+    assert reason(f"10-4=6, 13-9=4, 6*4=24{remark}", HAND) == "correct"
     assert reason(f"(1+1)*(1+1) = 24{remark}", "1 1 1 1") == "wrong_value"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "(1+1)*(1+1) = 24. Actually, there is no solution.",
+        "(1+1)*(1+1) = 24。所以此题无解。",
+        "(1+1)*(1+1) = 24. Such small cards cannot make 24.",
+        "(1+1)*(1+1) = 24. That is incorrect. Such small cards have no solution.",
+        "(1+1)*(1+1) = 24. Wait. Such small cards have no solution.",
+        "We want 6*4 = 24. Such small cards have no solution.",
+    ],
+)
+def test_a_clear_claim_withdraws_an_answer(reply):
+    assert reason(reply, "1 1 1 1") == "correct"
 
 
 @pytest.mark.parametrize(
@@ -137,6 +165,17 @@ def test_a_box_with_only_the_target_gives_way_in_prose(answer):
     assert reason(answer + r". So the answer is \boxed{24}.", HAND) == "correct"
 
 
+@either_way
+@pytest.mark.parametrize("claim", ["<answer>no solution</answer>", r"\boxed{\text{no solution}}?"])
+def test_a_box_with_the_target_does_not_give_way_to_a_claim(claim, strict):
+    assert reason(claim + r" So \boxed{24}", "1 1 1 1", strict=strict) == "wrong_cards"
+
+
+def test_each_step_may_box_its_result():
+    steps = "1. $10-4=\\boxed{6}$\n2. $13-9=\\boxed{4}$\n3. $6\\times4=\\boxed{24}$"
+    assert reason(steps, HAND) == "correct"
+
+
 def test_a_box_does_not_group_a_part_of_an_expression():
     for target in (17, 24):
         assert reason(r"\boxed{1+2}*8", "1 2 8", target=target) == "illegal_operator"
@@ -194,6 +233,13 @@ def test_strict_grading_reads_no_prose(answer):
     assert reason(reply, HAND, strict=True) == "no_answer"
 
 
+@pytest.mark.parametrize(
+    "answer", ["unable to solve", "could not find a solution", "no answer", "no solution = 24"]
+)
+def test_giving_up_earns_nothing_under_strict_grading(answer):
+    assert reason(f"<answer>{answer}</answer>", "1 1 1 1", strict=True) == "no_answer"
+
+
 @either_way
 @pytest.mark.parametrize(
     "claim", ["No solution.", "**No solution!**", "解なし", "Aucune solution", "ไม่มีคำตอบ", "无解。"]
@@ -210,6 +256,8 @@ def test_no_solution_in_each_language(claim, strict):
     [
         ("Il n'y a pas de solution.", "correct"),
         ("24は作れません。", "correct"),
+        ("24を作ることはできません。", "correct"),
+        ("On ne peut pas obtenir 24.", "correct"),
         ("この場合、24にならないので解なし。", "correct"),
         ("ข้อนี้ไม่มีคำตอบครับ", "correct"),
         ("Il n'y a peut-être aucune solution.", "no_answer"),
@@ -223,7 +271,7 @@ def test_each_language_has_its_doubts(reply, expected):
     assert reason(reply, "1 1 1 1") == expected
 
 
-@pytest.mark.parametrize("mark", [",", " ", ".", "'", "’", "_", "\u202f", "，", "{,}", r"\,"])
+@pytest.mark.parametrize("mark", [*", .'’_\u202f，", "{,}", r"\,", r",\!"])
 def test_thousands_however_parted(mark):
     steps = f"100 x 25 = 2{mark}500\n2{mark}500 / 5 = 500\n500 + 3 = 503"
     assert reason(steps, "100 25 5 3", target=503) == "correct"
@@ -284,6 +332,7 @@ def lines_run(reply):
     [
         *("24 = ", "4*6 = ", "(", "\\", "\\boxed{", "\\boxed{24}", "<answer>", "9", "4+6=10\n"),
         *("no ", "Answer: 24\n", "**a ", "(1) ", "1,000 ", "/ 1/3 ", "(left: ", "</think>"),
+        *("= \\boxed{24}, ", "4*6 = 24. Some hands have no solution. "),
     ],
 )
 def test_work_grows_no_faster_than_a_looping_reply(loop):

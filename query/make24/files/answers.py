@@ -17,22 +17,39 @@ from make24_engine.game.rules import FIRST_RULES
 # All are singular, and stand for their plurals too.
 _REPLY = (
     *("resp", "completion", "response", "output", "choice", "generation", "generatedtext"),
-    *("prediction", "reply", "modeloutput", "modelresponse", "回答"),
+    *(
+        "prediction",
+        "predict",
+        "pred",
+        "generated",
+        "reply",
+        "modeloutput",
+        "modelresponse",
+        "回答",
+    ),
 )
+_DATASETS_TOO = ("completion", "output")
+"""Datasets give these names to their own answers."""
 _ANSWER = ("answer", "答案", "算式", "解答")
 _SOLUTION = ("expression", "formula", "equation", "solution")
 _ANY_ANSWER = (*_REPLY, *_ANSWER, *_SOLUTION)
 # These may well hold arithmetic, but it is no attempt at the puzzle.
-_PROSE = ("prompt", "question", "instruction", "arg", "problem", "comment", "note")
+_PROSE = (
+    *("prompt", "question", "instruction", "arg", "problem", "comment", "note"),
+    *("reasoning", "thinking", "explanation", "working"),
+)
 _LABEL = ("id", "name", "pupil", "student", "model", "split", "group", "source", "level", "op")
 _REFERENCE = re.compile(
-    r"^doc\.|reward_model\.|extra_info\.|truth|gold|reference|expected|correct|(?<![a-z])key$"
+    r"^doc\.|reward_model\.|extra_info\.|truth|gold|reference|expected|correct|(?<![a-z])(key|label)$"
 )
 # Between bare digits, - and / are as likely to be in a date or a model's name.
 _ARITHMETIC = re.compile(
-    r"[\d)] ?[+*×÷] ?[\d(]|\d [-/x] \d|\) ?[-/x] ?[\d(]|\d ?[-/x] ?\(|<answer>|\\boxed|o solution"
+    r"[\d)] ?[+*×÷] ?(?!\d\d:\d)[\d(]|\d [-/x] \d|\) ?[-/x] ?[\d(]|\d ?[-/x] ?\("
+    r"|<answer>|\\boxed|o solution|.role.: .assistant"
 )
-_NUMBER_OR_TRUTH = re.compile(r"[-+\d.,:e ]+|true|false", re.IGNORECASE)
+_NUMBER_OR_TRUTH = re.compile(
+    r"-?[\d.,]+(e[-+]?\d+)?|\d\d\d\d-[-+\d.:TZ ]+|[\d:]+|true|false", re.IGNORECASE
+)
 _DEEPEST_SAMPLE = 10
 
 
@@ -60,25 +77,26 @@ def wanted_columns(
     columns = find_columns(names, wanted, samples)
     if not wanted.answers or columns.answer is not None:
         return columns
-    is_export = {"prompt", *FIRST_RULES} <= set(names)
+    keys = [name.rpartition(".")[2] for name in names]
+    is_export = {"prompt", *FIRST_RULES} <= set(keys)
     places: dict[_Kind | None, list[int]] = defaultdict(list)
     for at, name in enumerate(names):
         cells = [row[at] for row in samples if not is_empty(row[at])]
         # The completions in a chat export are its own solutions, unless a model wrote over them.
-        kind = _Kind.ATTEMPT if is_export and name == "completion" else _kind(name, cells)
+        kind = _Kind.ATTEMPT if is_export and keys[at] == "completion" else _kind(name, cells)
         if name and at not in (*columns.cards, columns.target):
             places[kind].append(at)
     replies, answers, references, attempts, texts = (places[kind] for kind in _Kind)
+    is_plainly_a_reply = bool(replies) and names[replies[0]] not in _DATASETS_TOO
     if replies:
-        # Datasets call their own answers `completion` too.
-        choices = replies + attempts if names[replies[0]] == "completion" else replies
+        choices = replies if is_plainly_a_reply else replies + attempts
     elif answers:
         choices = answers + attempts
     else:
         choices = references + attempts + texts if references or attempts else []
     if len(choices) != 1:
         return columns._replace(passed_over=tuple(names[at] for at in sorted(choices)))
-    others = answers + references + attempts + ([] if replies else texts)
+    others = answers + references + attempts + ([] if is_plainly_a_reply else texts)
     passed_over = (names[at] for at in others if at not in choices)
     return columns._replace(answer=choices[0], passed_over=tuple(passed_over))
 
@@ -96,7 +114,8 @@ def _kind(name: str, cells: Sequence[object]) -> _Kind | None:
         return _Kind.REPLY if key in _REPLY else _Kind.ANSWER
     is_numeric = bool(cells) and all(_NUMBER_OR_TRUTH.fullmatch(str(cell)) for cell in cells)
     is_text = not is_numeric and words[-1] not in _LABEL
-    is_named_so = is_text and any(word in _ANY_ANSWER for word in words)
+    # Even a bare number may be what was extracted from a reply.
+    is_named_so = words[-1] in _ANSWER or (is_text and any(word in _ANY_ANSWER for word in words))
     if is_named_so or any(_ARITHMETIC.search(str(cell)) for cell in cells):
         return _Kind.REFERENCE if is_reference else _Kind.ATTEMPT
     return _Kind.TEXT if is_text and not is_reference else None
@@ -132,7 +151,14 @@ def _samples(value: object, depth: int) -> Iterator[object]:
         yield answer_in(value, ())
     elif any(_has(item, "role") for item in value):
         yield value
-    elif any(_has(item, "type") and item["type"] == "text" for item in value):
+    elif value and all(_has(item, "from") and _has(item, "value") for item in value):
+        # ShareGPT's names for the parts of a chat.
+        roles = {"gpt": "assistant"}
+        yield [
+            {"role": roles.get(str(turn["from"]), turn["from"]), "content": turn["value"]}
+            for turn in value
+        ]
+    elif any(_has(item, "type") and item["type"] in ("text", "thinking") for item in value):
         yield {"content": value}  # The parts of one message.
     else:
         for item in value:

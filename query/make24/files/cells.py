@@ -44,7 +44,8 @@ _LABEL = re.compile(
     r"""\s* (?: [-*•]\s | [①-⑳] | \#\d+[.:)\s]
               | [(\[（]? (?:\d+|[a-z]|[ivx]+) (?: \.?[)\]）] | \.\s | ． )  # 1) or (a) or ii.
               | \d+、 (?!.*、) (?=.*\w[\s,，]+-?\w)  # 1、3 8, but not 1、3、8
-              | (?: q | no\.\s* | (?!joker)[a-z]{3,}\s* | 第 ) \d+ 题? [.:：)]  # Q1: or Puzzle 1.
+              | (?: q | no\. | puzzle | problem | question | exercise | hand | game | round | 第 )
+                \s* \d+ 题? [.:：)]
             )
         \s* (?= [(\[{（]? \s* -?\w ) (?! [(\[]\w+[)\]] )  # Cards follow, but not as in (3) (8)
     """,
@@ -316,6 +317,8 @@ def _hand(cell: object, digits: int) -> Any:
     hand = _plain(cell)
     if isinstance(hand, str) and "\n" in hand and not hand.startswith("["):
         raise InputError("Its cards run over several lines. Look for a stray quotation mark.")
+    if isinstance(hand, str) and hand.count(")") > hand.count("(") and hand[-1] != ")":
+        raise InputError("A ) in it closes nothing. Give each hand of a list a line of its own.")
     if isinstance(hand, Mapping) or not isinstance(hand, Iterable):
         hand = str(hand)
     if digits and isinstance(hand, str) and (number := _DIGITS.fullmatch(hand)):

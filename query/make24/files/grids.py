@@ -129,6 +129,8 @@ def unnumbered(rows: Iterable[GridRow], tell: Tell) -> Iterator[GridRow]:
         tell("It is taken for a numbered list: its first numbers are no cards or targets.")
     elif counts_up and len(starts) > 1 and min(sizes) > 4:
         tell("Its first numbers count up. If they are not cards, write them as 1) and 2).")
+    if len({line.startswith("#") for line in lines}) > 1:
+        tell("A number straight after # is taken for a label. A comment needs a space there.")
     for number, cells in rows:
         # A hand in one cell loses any plain label when its cards are read.
         if (is_numbered or len(cells) > 1) and type(first := cells[0]) is str:

@@ -5,8 +5,8 @@ choosing, so a list of guesses earns no more than one of them.
 """
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import TypeAlias
 
 from make24.grading import prose
@@ -23,7 +23,7 @@ from make24.grading.statements import (
     sides_of,
     statements,
 )
-from make24.grading.tokens import Kind, tokens_of, trimmed
+from make24.grading.tokens import CLAIMS, Kind, tokens_of, trimmed
 from make24.grading.verdict import Question
 from make24.grading.working import is_notation
 
@@ -45,25 +45,34 @@ _LONGEST_STRICT, _MOST_ATTEMPTS = 10_000, 300
 
 def strict_answer(reply: str, question: Question) -> Attempt | None:
     """What the last tag or box holds, if that is an answer and nothing more."""
-    answer = None
-    for text, is_box in marked_texts(thought_and_said(reply)[1]):
-        answer = _alone(text, question) if len(text) <= _LONGEST_STRICT else None
-        if not (is_box and _is_only_target(answer, question)):
-            break
-    return answer
+    texts = marked_texts(thought_and_said(reply)[1])
+    return _first((_alone(text, question) for text in texts), question)
+
+
+def _first(candidates: Iterable[Attempt | None], question: Question) -> Attempt | None:
+    """One that is only the target gives way to an expression, but not to "no solution"."""
+    only_target = None
+    for answer in candidates:
+        if not _is_only_target(answer, question):
+            return only_target if only_target and not answer else answer
+        only_target = answer
+    return only_target
 
 
 def _alone(text: str, question: Question) -> Attempt | None:
-    """An expression with or without the target for its result, or a claim with no other word."""
+    """An expression with or without the target for its result, or "no solution"."""
+    if len(text) > _LONGEST_STRICT:
+        return None
     text = plain_notation(" ".join(text.split()).removesuffix("."), question)
     before, _, result = text.partition("=")
-    tokens = tokens_of(before if result.strip() == str(question.target) else text)
+    has_result = result.strip() == str(question.target)
+    tokens = tokens_of(before if has_result else text)
     if not is_notation(expression := tuple(tokens[:-1])):
         tokens = prose.read(tokens, question)
         while tokens and tokens[-1].kind in ("stop", "pause", "line") and tokens[-1].text != "?":
             tokens.pop()
-        if [each.kind for each in trimmed(tokens)] == ["claim"]:
-            return NO_SOLUTION
+        if ["no solution" in each.meanings for each in trimmed(tokens)] == [True]:
+            return None if has_result else NO_SOLUTION
         sides = sorted(sides_of(tokens, "="), key=lambda side: is_target(side, question))
         has_target = len(sides) == 2 and is_target(sides[1], question)
         expression = sides[0] if has_target else trimmed(tokens)
@@ -88,33 +97,36 @@ def _answer_in(text: str, question: Question) -> Attempt | None:
         inside, *after = _END_TAG.split(part, maxsplit=1)
         said, later = statements(inside, question), statements("".join(after), question)
         # A tag that is never closed, and holds nothing, was only mentioned.
-        if (answer := _chosen(said, later, question, is_tagged=True)) is not None or after:
+        answer = _first(_candidates(said, later, question, is_tagged=True), question)
+        if answer is not None or after:
             return answer
-    return _chosen(statements(untagged, question), [], question, is_tagged=False)
+    said = statements(untagged, question)
+    return _first(_candidates(said, [], question, is_tagged=False), question)
 
 
-def _chosen(said: Said, later: Said, question: Question, *, is_tagged: bool) -> Attempt | None:
-    """A box or a label that holds only the target gives way to another answer."""
-    only_target = None
-    for box in reversed([*_split(said, "end box")[:-1], *_split(later, "end box")[:-1]]):
-        # A box that is only a part of a formula has no start, and takes in the steps before it.
-        answer = _last_attempt(_split(box, "box")[-1], question)
-        if box and not _is_only_target(answer, question):
-            return answer
-        only_target = answer or only_target
+def _candidates(
+    said: Said, later: Said, question: Question, *, is_tagged: bool
+) -> Iterator[Attempt | None]:
+    """The boxes from the last, then the labels, and then the last attempt."""
+    for box in chain(_boxes(later), _boxes(said)):
+        yield _last_attempt(box, question)
     for part in reversed(_split(said, "label")[1:]):
-        if _is_only_target(answer := _labelled(part, question), question):
-            only_target = answer
-        elif answer == NO_SOLUTION or (answer and answer[-1].is_offered(question)):
-            return answer
-    if is_tagged:
-        answer = _last_attempt(said, question)
-        return only_target if answer is None else answer
-    # An unmarked claim is no conclusion if the search goes on after it.
-    searched = len(said) - len(_split(said, "searching")[-1])
-    said = [each for at, each in enumerate(said) if at >= searched or each != "claim"]
-    answer = _last_attempt(said, question)
-    return only_target if only_target and not answer else answer
+        answer = _labelled(part, question)
+        if answer == NO_SOLUTION or (answer and answer[-1].is_offered(question)):
+            yield answer
+    if not is_tagged:
+        # An unmarked claim is no conclusion if the search goes on after it.
+        searched = len(said) - len(_split(said, "searching")[-1])
+        said = [each for at, each in enumerate(said) if at >= searched or each not in CLAIMS]
+    yield _last_attempt(said, question)
+
+
+def _boxes(said: Said) -> Iterator[Said]:
+    """Last first. One that is only a part of a formula has no start, and takes in earlier steps."""
+    for part in reversed(_split(said, "box")):
+        ends = [at for at, each in enumerate(part) if each == "end box"]
+        if ends:
+            yield part[: ends[-1]]
 
 
 def _split(said: Said, mark: Kind) -> list[Said]:
@@ -135,7 +147,7 @@ def _attempts(said: Said, question: Question) -> Said:
     return [
         each
         for each in said
-        if each == "claim" or (isinstance(each, Formula) and each.calculates(question))
+        if each in CLAIMS or (isinstance(each, Formula) and each.calculates(question))
     ] or bare
 
 
@@ -161,7 +173,8 @@ def _last_attempt(said: Said, question: Question) -> Attempt | None:
     working: list[Formula] = []
     for each in _attempts(said, question)[-_MOST_ATTEMPTS:]:
         if not isinstance(each, Formula):
-            answer, whole = NO_SOLUTION, None
+            if each == "claim" or not _says_it_solves(answer, question):
+                answer, whole = NO_SOLUTION, None
             continue
         *earlier, last = each.chain(question)
         steps += earlier
@@ -173,6 +186,13 @@ def _last_attempt(said: Said, question: Question) -> Attempt | None:
         if len(last.sides) > 1:
             steps.append(last)
     return answer
+
+
+def _says_it_solves(attempt: Attempt | None, question: Question) -> bool:
+    """Whether it uses the cards, and gives the target for its result."""
+    if not attempt or len(attempt[-1].sides) == 1 or not attempt[-1].is_offered(question):
+        return False
+    return plays(attempt[-1].expression, question) or is_whole_list(attempt, question)
 
 
 def _is_rival(formula: Formula, whole: Formula, working: list[Formula], question: Question) -> bool:

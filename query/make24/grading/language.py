@@ -11,7 +11,7 @@ Meaning: TypeAlias = Literal[
     "joining", "function", "function of", "number",
     "answer", "answer is", "is", "is not", "wrong", "heading", "left",
     "no solution", "impossible", "none", "no", "solution", "way",
-    "reaching", "using", "puzzle", "it", "me",
+    "reaching", "using", "puzzle", "it", "me", "therefore",
     "doubt", "doubt at the end", "whole", "if", "example", "write", "searching",
     "nothing",
 ]  # fmt: skip
@@ -56,7 +56,8 @@ PHRASES: dict[Meaning, str] = {
     "heading": "step; solution; option; attempt; method; 步骤; ステップ; étape; ขั้นที่",
     "left": "left; remaining; 剩{|余|餘|下}; 残り; reste; เหลือ",
     # Claims that the puzzle has no solution. The first kind needs nothing more.
-    "no solution": "no_solution; unsolvable; insoluble; none of the combinations;"
+    "no solution": "no {solution|solutions}; no_solution; unsolvable;"
+    " insoluble; none of the combinations;"
     "solution {not found|is not possible|does not exist|doesn't exist};"
     "{无|無}解; {没|沒}有{解|答案|办法|辦法}; {算|凑|湊}不出;"
     "{解|答え|解答}{|は|が}{なし|無し|ない|ありません|存在しない|存在しません};"
@@ -67,7 +68,8 @@ PHRASES: dict[Meaning, str] = {
     "|manipulated to|seem to|manage to} {make|made|form|formed|obtain|obtained|reach|reached|get"
     "|solve|solved|done|achieve|achieved|produce|produced|create|created|result|find};"
     "{无法|無法|不能|不可能}{|得到|得出|算出|凑出|凑成|湊出|湊成|组成|組成}; 得不到; 做不到;"
-    "不存在; {作れ|解け}{ない|ません}; pas possible; เป็นไปไม่ได้; ทำไม่ได้",
+    "不存在; {作れ|解け|ことはでき}{ない|ません}; pas possible; ne peut pas {obtenir|faire};"
+    "เป็นไปไม่ได้; ทำไม่ได้",
     "none": "none; aucune",
     # "No", then a "solution"; or then a "way", with "reaching" after it.
     "no": f"no; {_IS_NOT} {{a|an|any}}; {_DOES_NOT} {{have|allow for|find|exist}} {{a|an|any}};"
@@ -87,6 +89,8 @@ PHRASES: dict[Meaning, str] = {
     "解; 算式; nombres; cartes; chiffres; ตัวเลข",
     "it": "it; this; 的; 了; です; ครับ; ค่ะ",
     "me": "I; I'm; je; ฉัน; ผม",
+    "therefore": "so; therefore; thus; hence; actually; sorry; there; there's; the; these; for; to;"
+    "所以; 因此; {此|本|这|這}{题|題}; したがって; よって; donc; il n'y a; ดังนั้น",
     # A guess, a denial or a narrower claim is no conclusion.
     "doubt": f"{{{_IS_NOT[1:-1]}|{_DOES_NOT[1:-1]}|{_CANNOT[1:-1]}|wouldn't|won't}}"
     "{think|sure|true|say|mean|impossible|unsolvable}; {false|wrong|untrue} {that|to}; maybe;"

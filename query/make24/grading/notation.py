@@ -37,11 +37,11 @@ _SPELLINGS = {
     ") ": "</sup> </sub>",
     "; no solution; ": "<no_solution> <no_solution/>",
     "\n": r"\\ \newline \begin \end",
-    " ": r"“ ” ‘ « » 「 」 ♠ ♥ ♦ ♣ ♤ ♡ ♢ ♧ \( \) \[ \] \, \; \: \! \quad \qquad \hspace \thinspace"
+    " ": r"“ ” ‘ « » 「 」 ♠ ♥ ♦ ♣ ♤ ♡ ♢ ♧ \( \) \[ \] \, \; \: \quad \qquad \hspace \thinspace"
     r" \left \right \middle \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl"
     r" \Biggr \displaystyle \textstyle \scriptstyle \scriptscriptstyle \bf \rm \it \tt \sf"
     r" \color \tag \tiny \small \normalsize \large \Large \LARGE \huge \Huge",
-    "": "\ufe0e \ufe0f",
+    "": "\ufe0e \ufe0f \\!",
 }
 _PLAIN = {each: plain for plain, written in _SPELLINGS.items() for each in written.split()}
 _PLAIN |= dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n") | {"\\ ": " "}

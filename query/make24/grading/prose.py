@@ -14,6 +14,7 @@ _JOINING = _SPELLED | {"joining"}
 _PUNCTUATION = frozenset([*".,，:#!?-—", "!!", "->"])
 _CLAUSE_ENDS: tuple[Kind, ...] = ("stop", "line", "box", "end box", "label")
 _CLAIMING: frozenset[Meaning] = frozenset(["no solution", "impossible", "none", "no"])
+_RETRACTING: frozenset[Meaning] = frozenset(["wrong", "is not", "searching"])
 # How far a token's neighbours reach, and how far the words that complete a claim do.
 _NEAR, _FAR = 6, 60
 _LONGEST_LEFT = 5 * MAX_CARDS
@@ -159,11 +160,25 @@ def _with_claims(tokens: list[Token], question: Question) -> list[Token]:
     """A clause that concludes that there is no solution gets a mark."""
     result: list[Token] = []
     ends = [at for at, each in enumerate(tokens, 1) if each.kind in _CLAUSE_ENDS]
+    is_retracted = False
     for clause in (tokens[start:end] for start, end in pairwise([0, *ends])):
+        for token in clause:
+            if token.text == "=" or token.meanings & _RETRACTING:
+                is_retracted = token.text != "="
         if claim := _claim_in(clause, question):
-            clause[claim] = [Token("claim", text_in(clause[claim]))]
+            kind: Kind = "claim" if is_retracted or _is_plain(clause, question) else "loose claim"
+            clause[claim] = [Token(kind, text_in(clause[claim]), True, clause[claim][0].meanings)]
         result += clause
     return result
+
+
+def _is_plain(clause: Tokens, question: Question) -> bool:
+    """Whether it names the target, other than as a result, or has no word that is unknown."""
+    names_target = any(
+        token.text == str(question.target) and before.text != "="
+        for before, token in pairwise([_SPACE, *clause])
+    )
+    return names_target or all(each.meanings for each in clause if each.kind == "word")
 
 
 def _claim_in(clause: Tokens, question: Question) -> slice | None:

@@ -89,11 +89,11 @@ def _tagged(found: re.Match[str]) -> str:
     return f"<answer>{text}</answer>"
 
 
-def marked_texts(text: str) -> Iterator[tuple[str, bool]]:
-    r"""What the last complete tag and the boxes after it hold, last first, and which are boxes.
+def marked_texts(text: str) -> Iterator[str]:
+    r"""What the last complete tag and the boxes after it hold, last first.
 
     >>> list(marked_texts(r"<answer>1</answer> <answer>2</answer> \boxed{{3}} \boxed{4"))
-    [('{3}', True), ('2', False)]
+    ['{3}', '2']
     """
     start = text.rfind("<answer>", 0, max(text.rfind("</answer>"), 0))
     end = text.find("</answer>", start) if start >= 0 else 0
@@ -107,9 +107,9 @@ def marked_texts(text: str) -> Iterator[tuple[str, bool]]:
                 while boxes and boxes[-1].start > opening.start():
                     boxes.pop()  # A box within this one is a part of it.
                 boxes.append(slice(opening.end(), brace.start()))
-        yield from ((text[box], True) for box in reversed(boxes))
+        yield from (text[box] for box in reversed(boxes))
     if start >= 0:
-        yield text[start + len("<answer>") : end], False
+        yield text[start + len("<answer>") : end]
 
 
 def text_of(answer: object) -> str:
@@ -120,7 +120,7 @@ def text_of(answer: object) -> str:
         if not isinstance(message, Mapping):
             return _content(message)
         if _content(message.get("role", "assistant")) in ("assistant", "model"):
-            return _content(message.get("content"))
+            return _content(message.get("content", message.get("parts")))
     return ""
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 from make24.grading import prose
 from make24.grading.notation import plain_notation, without_lists
 from make24.grading.replies import abridged
-from make24.grading.tokens import Kind, Token, Tokens, shape_of, text_in, tokens_of, trimmed
+from make24.grading.tokens import CLAIMS, Kind, Token, Tokens, shape_of, text_in, tokens_of, trimmed
 from make24.grading.verdict import Question
 from make24_engine.game.cards import LETTERS
 
@@ -22,7 +22,7 @@ Side: TypeAlias = tuple[Token, ...]
 """What stands on one side of an equals sign."""
 
 _MATHEMATICS = frozenset(["number", "sign", "open", "close", "name", "ornament"])
-_WORDS = frozenset(["word", "claim", "label", "searching"])
+_WORDS = frozenset(["word", "label", "searching", *CLAIMS])
 _BREAKS = frozenset(["line", "box", "end box"])
 _LEADS_ON = frozenset([*"+-*/^=([{√", "sqrt", "**", "//"])
 _FOLLOWS_ON = frozenset([*"+-*/^=)]}!%≠", "**", "//", "!!"])

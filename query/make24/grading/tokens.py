@@ -12,11 +12,13 @@ from make24.grading.language import PHRASES, Meaning
 Kind: TypeAlias = Literal[
     "number", "sign", "open", "close", "name", "ornament",
     "word", "pause", "stop", "line", "left",
-    "box", "end box", "label", "claim", "searching",
+    "box", "end box", "label", "claim", "loose claim", "searching",
 ]  # fmt: skip
 """The first row is mathematics. A name is a word within it, and an ornament is a tick or an emoji.
 A stop ends a clause, and a pause does not. The last row are marks, which help to find the answer.
+A loose claim of "no solution" is among other words, so it may be just a remark on an answer.
 """
+CLAIMS: tuple[Kind, ...] = ("claim", "loose claim")
 
 
 class Token(NamedTuple):
