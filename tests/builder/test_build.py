@@ -96,7 +96,7 @@ def test_plain_readers_need_no_help(built):
     "game",
     [
         {"size": 5, "range": "1..40", "solutions": "one"},
-        {"size": 7, "range": "7,13", "targets": "1..60000", "solutions": "none"},
+        {"size": 7, "deck": "2..9x1", "targets": "1..20000", "solutions": "none"},
         {"size": 8, "range": "0,1,1000", "solutions": "none"},
     ],
     ids=["many hands", "many targets", "long searches"],

@@ -52,7 +52,7 @@ class Plan(NamedTuple):
     def most_seconds_per_hand(self) -> float:
         """Where most puzzles are unsolvable, each takes a whole search."""
         spec, method = self.spec, self.method
-        if method is None or method.joins or method.sweeps or spec.solutions == "all":
+        if method is None or method.joins or spec.solutions == "all":
             return self.seconds_per_hand
         extra_cards = max(spec.size - 4, 0)
         return self.seconds_per_hand * 3.0**extra_cards * math.sqrt(len(spec.target_values))

@@ -29,7 +29,8 @@ from make24_engine.library import library
 from make24_engine.spec import Spec, deck_of
 
 _MOST_NODES = 30_000_000
-_LARGEST_SHARED = 5
+_USUAL_SHARED_SIZE, _MOST_NODES_PAST_IT = 5, 8_000_000
+"""Larger sub-hands serve few hands each, so they get tables only where they make few values."""
 _NODES_PER_PLACE = 2
 """An entry in the directory of tables takes as much memory as so many nodes."""
 _MANY_TARGETS = 50
@@ -236,14 +237,15 @@ class TableSizing:
         if self._cards > MOST_CARDS:
             extra_cards = _like_different_cards(self._sample[0]) - 4
         search_nodes = 10 * 8.0**extra_cards if self._every else 4 * 2.0**extra_cards
-        largest = min(self._cards - 1, _LARGEST_SHARED) if deck else self._cards - 1
         sizes = [self.smallest] * len(self.layers)
         for layer, fractions in enumerate(self.layers):
-            while sizes[layer] < largest:
+            while sizes[layer] < self._cards - 1:
                 larger = sizes.copy()
                 larger[layer] += 1
                 repaid = self._layer_nodes(fractions, larger[layer], deck) <= puzzles * search_nodes
-                if not repaid or self.nodes(larger, deck) > most_nodes:
+                is_unusual = deck is not None and larger[layer] > _USUAL_SHARED_SIZE
+                room = _MOST_NODES_PAST_IT if is_unusual else most_nodes
+                if not repaid or self.nodes(larger, deck) > room:
                     break
                 sizes = larger
         return sizes
