@@ -102,7 +102,7 @@ def local_pool(jobs: int, needed: str | None = None) -> Iterator[Workers]:
     try:
         with warnings.catch_warnings():
             # Loky replaces a worker that has grown. No task is lost.
-            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            warnings.filterwarnings("ignore", "A worker .* while some jobs")
             yield Workers(executor, jobs, threads=min(jobs, allowed_cores()))
     except loky.BrokenProcessPool:
         raise BuildError(
