@@ -92,6 +92,8 @@ def is_result(side: Side) -> bool:
 
 
 def is_target(side: Side, question: Question) -> bool:
+    if len(side) > 3:
+        return False
     whole, _, decimals = "".join([each.text for each in side]).partition(".")
     numbers = [each.kind for each in side].count("number")
     return numbers == 1 and whole == str(question.target) and not decimals.strip("0")
