@@ -137,7 +137,7 @@ def test_the_encoding_is_found_far_down_a_file():
         ),
         *((mark.format(7), mark.format(7)) for mark in ("{}) ", "{}. ", "（{}）", "#{} ", "Q{}: ")),
         *[("a) ", "b) "), ("A. ", "B. "), ("i) ", "ii) "), ("①", "②"), ("- ", "- "), ("• ", "• ")],
-        *[("Puzzle 1: ", "Puzzle 2: "), ("1、", "2、"), ("１）", "２）")],
+        *[("Puzzle 1: ", "Puzzle 2: "), ("1、", "2、"), ("１）", "２）"), ("1.) ", "2.) ")],
     ],
     ids=str,
 )

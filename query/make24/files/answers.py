@@ -17,22 +17,15 @@ from make24_engine.game.rules import FIRST_RULES
 # All are singular, and stand for their plurals too.
 _REPLY = (
     *("resp", "completion", "response", "output", "choice", "generation", "generatedtext"),
-    *(
-        "prediction",
-        "predict",
-        "pred",
-        "generated",
-        "reply",
-        "modeloutput",
-        "modelresponse",
-        "回答",
-    ),
+    *("prediction", "reply", "modeloutput", "modelresponse", "回答"),
 )
 _DATASETS_TOO = ("completion", "output")
 """Datasets give these names to their own answers."""
 _ANSWER = ("answer", "答案", "算式", "解答")
 _SOLUTION = ("expression", "formula", "equation", "solution")
 _ANY_ANSWER = (*_REPLY, *_ANSWER, *_SOLUTION)
+# What was taken from a reply may be a bare number.
+_EXTRACTED = (*_ANSWER, "pred", "predict", "generated")
 # These may well hold arithmetic, but it is no attempt at the puzzle.
 _PROSE = (
     *("prompt", "question", "instruction", "arg", "problem", "comment", "note"),
@@ -114,8 +107,9 @@ def _kind(name: str, cells: Sequence[object]) -> _Kind | None:
         return _Kind.REPLY if key in _REPLY else _Kind.ANSWER
     is_numeric = bool(cells) and all(_NUMBER_OR_TRUTH.fullmatch(str(cell)) for cell in cells)
     is_text = not is_numeric and words[-1] not in _LABEL
-    # Even a bare number may be what was extracted from a reply.
-    is_named_so = words[-1] in _ANSWER or (is_text and any(word in _ANY_ANSWER for word in words))
+    is_named_so = words[-1] in _EXTRACTED or (
+        is_text and any(word in _ANY_ANSWER for word in words)
+    )
     if is_named_so or any(_ARITHMETIC.search(str(cell)) for cell in cells):
         return _Kind.REFERENCE if is_reference else _Kind.ATTEMPT
     return _Kind.TEXT if is_text and not is_reference else None

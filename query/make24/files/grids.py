@@ -15,7 +15,7 @@ GridRow: TypeAlias = tuple[int, GridCells]
 """A row that cannot be cut into cells has an InputError for its only one."""
 
 _COMMENT = re.compile(r"#(\s|$)")
-_FIRST_NUMBER = re.compile(r"\s*[(\[（]?(\d{1,9})\s*([:：)\]）]|[-–.](?!\d)|、(?!.*、))?\s*")
+_FIRST_NUMBER = re.compile(r"\s*[(\[（]?(\d{1,9})\s*([:：]|\.?[)\]）]|[-–.](?!\d)|、(?!.*、))?\s*")
 
 
 def grid_entries(rows: Iterable[GridRow], wanted: Wanted, tell: Tell) -> Iterator[FileEntry]:
