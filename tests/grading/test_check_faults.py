@@ -263,6 +263,8 @@ def test_no_solution_in_each_language(claim, strict):
         ("Il n'y a peut-être aucune solution.", "no_answer"),
         ("Ce n'est pas impossible.", "no_answer"),
         ("解なしかもしれません", "no_answer"),
+        ("不存在重复的数字", "no_answer"),
+        ("不能重复使用数字", "no_answer"),
         ("解なしではありません", "no_answer"),
         ("อาจไม่มีคำตอบ", "no_answer"),
     ],

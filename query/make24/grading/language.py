@@ -114,7 +114,7 @@ PHRASES: dict[Meaning, str] = {
     "再{试|試}; 等等; 试试; 試試; 待って; attends; essayons; เดี๋ยว",
     # These only keep their parts from meaning something.
     "nothing": "{verify|check|confirm|explain} the answer; no way !; even if; 回答;"
-    "この場合; ならな; ยังไง;"
+    "この場合; ならな; ยังไง; {不存在|不能}重{复|複};"
     "without {repeating|repetition|repeats|reusing}; ( {|used} {once|twice} );"
     "+ {|,} - {|,} * {|,} {|and|or} /",
 }
