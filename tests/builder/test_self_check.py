@@ -106,4 +106,4 @@ def test_verify_in_full_finds_what_a_build_with_no_check_stores(with_faults, tmp
     run("build", *SIGNED, "--out", tmp_path / "db", env=env)
     report = run("verify", "--full", "--db", tmp_path / "db", status=1).stdout
     assert re.search(r"^puzzles/.* to 24: ", report, re.MULTILINE)
-    assert re.search(r"^solutions/.* is not a solution", report, re.MULTILINE)
+    assert re.search(r"^solutions/.* to 24: ", report, re.MULTILINE)

@@ -92,7 +92,7 @@ def test_rubbish_is_blamed_on_its_flag(command, flag):
     [
         ("generate g.csv --size x", "--size cannot read 'x'. Write it like 4 or 3..6."),
         ("check --file in.csv --pass-at one", "--pass-at cannot read 'one'. Write it like 1,8."),
-        ("build --solutions x", "--solutions is one of all, one, not 'x'."),
+        ("build --solutions x", "--solutions is one of all, one, none, not 'x'."),
         (f"solve 3 8 -t {10**19}", "--target is out of range: it takes -10^18 to 10^18."),
         (f"stats --target {10**19}", "--target is out of range: it takes -10^18 to 10^18."),
         ("solve 3 8 --timeout soon", "--timeout takes a number, not 'soon'."),

@@ -196,6 +196,8 @@ def test_sigterm_ends_it(shell, is_busy):
     if is_busy:
         terminal.begin("select sum(hash(range)) from range(1000000000000000);\r")
         terminal.wait_for_work()
+    else:
+        terminal.complete("from puzz", "les")  # By then the prompt has loaded its history.
     terminal.process.kill(signal.SIGTERM)
     assert terminal.status() == 128 + signal.SIGTERM
 

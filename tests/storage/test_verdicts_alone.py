@@ -175,7 +175,15 @@ def test_a_chat_never_takes_a_missing_solution_for_none(bare, tmp_path, choice):
     rows = [json.loads(line) for line in file.read_text().splitlines()]
     answers = [row["completion"][0]["content"] for row in rows]
     assert (len(rows), sum("No solution" in answer for answer in answers)) == (1820, 458)
+    assert [row["solvable"] for row in rows] == ["No solution" not in each for each in answers]
     assert all(make24.check(r["numbers"], a).correct for r, a in zip(rows, answers, strict=True))
+
+
+def test_a_ground_truth_never_takes_a_missing_solution_for_unsolvable(bare, tmp_path):
+    sql = "select cards, target, solution from puzzles where hand = '3 3 8 8'"
+    make24.open(bare).export(tmp_path / "verl.parquet", layout="verl", sql=sql, progress=False)
+    (row,) = pq.read_table(tmp_path / "verl.parquet").to_pylist()
+    assert row["reward_model"]["ground_truth"]["solvable"] is None
 
 
 @pytest.mark.slow

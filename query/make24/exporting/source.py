@@ -102,7 +102,11 @@ class Source(ABC):
         if self.types.get("solvable") == "BOOLEAN":
             return "solvable"
         solution = self.first_of("expression", "solution")
-        return f"({solution} IS NOT NULL)" if solution else "NULL::BOOLEAN"
+        if solution is None:
+            return "NULL::BOOLEAN"
+        if any(store.has_verdicts_alone for store in self.session.stores.values()):
+            return f"nullif({solution} IS NOT NULL, false)"
+        return f"({solution} IS NOT NULL)"
 
     def first_of(self, *columns: str) -> str | None:
         return next((name for name in columns if name in self.types), None)

@@ -13,7 +13,7 @@ from make24_engine.solve import first_solutions
 def with_solutions(table: pa.Table, store: Store) -> pa.Table:
     """Search for each `solution` that is NULL, as here that does not mean that there is none.
 
-    Any column `solvable` is the database's own, and must agree.
+    Any `solvable` that a row has is the database's own, and must agree.
     """
     rules, rows = store.spec.rules, table.to_pylist()
     lacking = [row for row in rows if row["solution"] is None]
@@ -25,7 +25,7 @@ def with_solutions(table: pa.Table, store: Store) -> pa.Table:
                 f"{hand_text(hand)} to {target} is undecided after {DEFAULT_TIMEOUT:g} s, and "
                 f"{store.name} stores no solutions. Leave that puzzle out."
             )
-        if row.get("solvable", solvable) != solvable:
+        if row["solvable"] not in (solvable, None):
             raise store.wrong_verdict(hand, target, solvable=row["solvable"])
-        row["solution"] = solution
+        row["solvable"], row["solution"] = solvable, solution
     return pa.Table.from_pylist(rows, table.schema)
