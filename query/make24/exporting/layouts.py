@@ -31,8 +31,6 @@ def columns_needed(source: Source, request: Request) -> dict[str, str]:
     columns["solvable"] = source.solvable()
     if request.layout == "chat":
         columns["solution"] = f"{source.require(option, 'expression', 'solution')}::VARCHAR"
-        if request.sql is None and "solvable" in source.types:
-            columns["solvable"] = "solvable"
     return columns
 
 
