@@ -74,12 +74,12 @@ def by_eval():
     _timed(lambda: sum(score(*each) for each in replies), len(replies))
 
 
-def moves():
-    """10,000 four-card positions."""
+def moves(lowest, highest):
+    """10,000 four-card positions. Those of 1..13 recur, and those of -20..59 hardly ever do."""
     from make24 import solve
 
     chance = random.Random(0)
-    hands = [chance.choices(range(-20, 60), k=4) for _ in range(10_000)]
+    hands = [chance.choices(range(int(lowest), int(highest) + 1), k=4) for _ in range(10_000)]
 
     def counts():
         """Of solvable positions, moves and winning moves. Every release must give the same."""
@@ -90,7 +90,7 @@ def moves():
             wins += [move.solvable for move in result.moves]
         return solvable, len(wins), sum(wins)
 
-    _timed(counts, (3297, 348_257, 17140))
+    _timed(counts, {"13": (7966, 300_254, 52745), "59": (3297, 348_257, 17140)}[highest])
 
 
 def self_check(*arguments):

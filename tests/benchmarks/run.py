@@ -90,14 +90,16 @@ def moves(options):
     pythons = [sys.executable]
     if options.release:
         pythons.append(shutil.which("python", path=Path(options.release).parent))
-    runs = [
-        [float(measure([python, BASELINE[1], "moves"]).output) for python in pythons]
-        for _ in range(options.repeat)
-    ]
-    ours, *theirs = map(median, zip(*runs, strict=True))
-    print(f"{'moves':<18}{ours:9.3f} s CPU")
-    for seconds in theirs:
-        print(f"  {'release':<16}{seconds:9.3f} s CPU  ours: {ratio(ours, seconds)} its CPU")
+    for cards in ("1..13", "-20..59"):
+        arguments = [BASELINE[1], "moves", *cards.split("..")]
+        runs = [
+            [float(measure([python, *arguments]).output) for python in pythons]
+            for _ in range(options.repeat)
+        ]
+        ours, *theirs = map(median, zip(*runs, strict=True))
+        print(f"{f'moves, {cards}':<18}{ours:9.3f} s CPU")
+        for seconds in theirs:
+            print(f"  {'release':<16}{seconds:9.3f} s CPU  ours: {ratio(ours, seconds)} its CPU")
 
 
 def self_check(options):

@@ -101,7 +101,7 @@ def test_the_command_hints_at_a_move_in_order(built):
 @pytest.mark.parametrize(
     ("cards", "flags"),
     [
-        ("1 2 3 4", {}),
+        ("1 1 2 3 4", {}),
         ("1 2 4", {"ops": JOINS}),
         ("1 2 1 2", {"ops": JOINS, "ordered": True}),
     ],
@@ -159,7 +159,7 @@ def test_time_is_not_blamed_for_want_of_room():
 
 
 def test_a_few_moves_are_listed_even_with_no_time():
-    result = make24.solve("1 2 3 4", moves=True, timeout=1e-9)
+    result = make24.solve("1 1 2 3 4", moves=True, timeout=1e-9)
     assert {move.solvable for move in result.moves} == {None}
 
 
@@ -192,3 +192,15 @@ def test_what_a_table_of_moves_leaves_out_is_said(flags, format, left_out):
 @pytest.mark.slow_after(1)
 def test_nothing_is_said_if_nothing_is_left_out(flags):
     assert run("solve", "3 8", "--moves", *flags.split()).stderr == ""
+
+
+def test_a_position_that_comes_again_is_judged_by_its_own_target_and_rules():
+    def winning(**options):
+        moves = make24.solve([2, 3, 7], moves=True, **options).moves
+        return {move.step for move in moves if move.solvable}
+
+    for _ in range(2):
+        assert winning(target=42) == {"3 * 2 = 6", "7 * 2 = 14", "7 * 3 = 21"}
+        assert winning(target=13) == {"3 * 2 = 6"}
+        assert winning(target=13, ops="+-") == set()
+        assert winning(target=2, whole=True) == {"3 + 2 = 5", "7 - 2 = 5", "7 - 3 = 4"}

@@ -32,7 +32,7 @@ def test_a_complete_result_has_run_out_of_nothing():
 def test_time_runs_out():
     results = [
         make24.solve(HARD, target=FAR, timeout=0.01),
-        make24.solve("1 2 3 4", moves=True, timeout=1e-9),
+        make24.solve("1 1 2 3 4", moves=True, timeout=1e-9),
         make24.reach(HARD, targets=FAR, timeout=0.01),
         make24.reach(HARD, least_missing=True, timeout=1e-9),
     ]
@@ -50,7 +50,7 @@ def test_memory_runs_out(no_memory):
 
 def test_memory_runs_out_on_a_move(monkeypatch):
     monkeypatch.setattr(solve, "verdicts", lambda hands, *_: [None] * len(hands))
-    assert make24.solve("1 2 3 4", moves=True).ran_out_of == "memory"
+    assert make24.solve("1 1 2 3 4", moves=True).ran_out_of == "memory"
 
 
 def test_memory_is_blamed_though_the_time_is_up_too(no_memory, capsys):

@@ -78,8 +78,8 @@ class Manifest(NamedTuple):
     @property
     def may_have_needless_operators(self) -> bool:
         """Whether it was built before the four operators were preferred to the wider ones."""
-        is_older = self.results_version < results_version(self.spec)
-        return is_older and self.spec.solutions == "one" and bool(self.spec.rules.wider_operators)
+        has_choice = self.spec.solutions == "one" and bool(self.spec.rules.wider_operators)
+        return has_choice and self.results_version < results_version(self.spec)
 
     def parts_of(self, dataset: str) -> list[Part]:
         """A dataset's files, one for each shard in order."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
@@ -16,6 +16,7 @@ from make24_engine.game.rules import Rules
 # The clock is read between batches, so one must take little time to set up.
 _HANDS_AT_ONCE = 256
 _MOST_CARDS_LISTED = 10_000_000
+_QUICK_CARDS = 4
 
 
 class Move(NamedTuple):
@@ -36,6 +37,22 @@ def moves_of(
     hand: Hand, target: int, rules: Rules, clock: Clock, *, solvable: bool | None
 ) -> tuple[Move, ...]:
     """Raises `TimeLimitError` if they cannot even be listed."""
+    if len(hand) <= _QUICK_CARDS and not rules.wider_operators:
+        return _remembered_moves(hand, target, rules, solvable)
+    return _moves(hand, target, rules, clock, solvable)
+
+
+@lru_cache(maxsize=2**12)
+def _remembered_moves(
+    hand: Hand, target: int, rules: Rules, solvable: bool | None
+) -> tuple[Move, ...]:
+    """Play comes back to the same few positions, and these are too quick to need a clock."""
+    return _moves(hand, target, rules, Clock(), solvable)
+
+
+def _moves(
+    hand: Hand, target: int, rules: Rules, clock: Clock, solvable: bool | None
+) -> tuple[Move, ...]:
     most = _MOST_CARDS_LISTED // len(hand)
     steps = list(islice(next_steps(hand, rules, clock), most + 1))
     if len(steps) > most:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -42,7 +41,9 @@ def data_folders() -> list[Path]:
     import platformdirs
 
     users = platformdirs.user_data_path("make24", appauthor=False)
-    return [absolute("data"), users] if any(_databases_in(Path("data"))) else [users]
+    local = Path("data")
+    has_local = any(holds_database(local / name) for name in _names_in(local))
+    return [absolute(local), users] if has_local else [users]
 
 
 @cache
@@ -56,12 +57,12 @@ def shipped_classic() -> Path:
 def database_folders() -> Iterator[Path]:
     """Each database that has a name, in the order in which `solve` tries them."""
     homes = data_folders()
-    yield _named(DEFAULT_DATABASE, homes) or shipped_classic()
-    folders = {folder.name: folder for home in reversed(homes) for folder in _databases_in(home)}
-    yield from sorted(
-        (folder for name, folder in folders.items() if name != DEFAULT_DATABASE),
-        key=lambda folder: folder.name,
-    )
+    names = {name for home in homes for name in _names_in(home)}
+    own_classic = _named(DEFAULT_DATABASE, homes) if names else None
+    yield own_classic or shipped_classic()
+    for name in sorted(names - {DEFAULT_DATABASE}):
+        if folder := _named(name, homes):
+            yield folder
 
 
 def locate(database: PathText) -> Path:
@@ -128,6 +129,8 @@ def _named(name: str, homes: list[Path]) -> Path | None:
     return next(filter(holds_database, (home / name for home in homes)), None)
 
 
-def _databases_in(home: Path) -> Iterator[Path]:
-    with suppress(OSError):
-        yield from filter(holds_database, home.iterdir())
+def _names_in(home: Path) -> list[str]:
+    try:
+        return os.listdir(home)  # noqa: PTH208 (Every `solve` comes here, and paths are slow.)
+    except OSError:
+        return []

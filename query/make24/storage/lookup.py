@@ -16,6 +16,7 @@ from make24_engine.spec import deck_of, target_index
 # A query costs as much as fetching this many rows, so each brings that many.
 _BLOCK_ROWS = 2048
 _CACHED_BLOCKS = 128
+_CACHED_PUZZLES = 2**12
 
 _Rows: TypeAlias = list[tuple[Any, ...]]
 
@@ -37,6 +38,7 @@ class Lookup:
         self._deck = deck_of(store.spec)
         self._lock = threading.Lock()
         self._block = lru_cache(_CACHED_BLOCKS)(self._read_block)
+        self._puzzle = lru_cache(_CACHED_PUZZLES)(self._read_puzzle)
 
     def close(self) -> None:
         if "_connection" in vars(self):
@@ -44,6 +46,9 @@ class Lookup:
 
     def puzzle(self, hand: Hand, target: int) -> StoredPuzzle | None:
         """None if the database does not hold the puzzle."""
+        return self._puzzle(hand, target)
+
+    def _read_puzzle(self, hand: Hand, target: int) -> StoredPuzzle | None:
         hand_id = self._deck.hand_id(hand)
         index = target_index(self._spec, target)
         if hand_id is None or index is None:

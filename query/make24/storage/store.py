@@ -1,5 +1,6 @@
 """A database's folder and manifest, checked."""
 
+import os
 import re
 import warnings
 from collections.abc import Iterable
@@ -42,7 +43,7 @@ class Store:
     def check_hashes(self, parts: Iterable[Part]) -> None:
         """A file is hashed once, unless it has been written to since."""
         for part in parts:
-            stamp = _stamp(self.folder / part.path)
+            stamp = _stamp(self.folder, part.path)
             if stamp is None or self._hashed.get(part) != stamp:
                 self._check(part, deep=True)
                 self._hashed[part] = stamp
@@ -134,7 +135,7 @@ def kept_store(folder: Path) -> Store:
 
     It gives no warning if its rows may be wrong.
     """
-    stamp = _stamp(folder / MANIFEST)
+    stamp = _stamp(folder, MANIFEST)
     return Store(folder, warn=False) if stamp is None else _store_at(folder, stamp)
 
 
@@ -156,10 +157,10 @@ def warn_of_wrong_rows(folder: Path) -> None:
     warnings.warn(doubt_about(folder), DatabaseWarning, stacklevel=1)
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(folder: Path, file: str) -> tuple[int, int] | None:
     """What changes when a file is replaced or written to."""
     try:
-        status = path.stat()
+        status = os.stat(f"{folder}/{file}")  # noqa: PTH116 (A path takes longer to make.)
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns
