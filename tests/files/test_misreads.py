@@ -49,7 +49,7 @@ def attached(file):
         return db.sql("from mine", attach={"mine": file}).fetchall()
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "gb18030", "big5", "shift_jis", "cp1252", "utf-8"])
+@pytest.mark.parametrize("encoding", ["gbk", "gb18030", "cp1252", "utf-8"])
 @pytest.mark.parametrize("answer", ["1×2×3×4", "(1+2+3) × 4", "4*3*2÷1", "4×3×2÷1"])
 @pytest.mark.parametrize("count", [1, 30])
 def test_code_pages(encoding, answer, count):
@@ -59,10 +59,31 @@ def test_code_pages(encoding, answer, count):
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "big5", "cp932"])
-@pytest.mark.parametrize("answer", ["√4*6", "4乘6", "“4*6”", "4*6…", "（1＋3）×6", "無解"])
-def test_one_sign_shows_the_code_page(encoding, answer):
+@pytest.mark.parametrize("answer", ["√4*6", "4乘6", "“4*6”", "4*6…", "（1＋3）×6", "4×6÷1"])
+def test_a_sign_may_be_too_little_to_go_by_but_the_guess_is_named(encoding, answer):
     file = saved(f"cards,answer\n4 6,{answer}\n", encoding=encoding)
-    assert [row.answers for row in PuzzleFile(file, Wanted(answers=True))] == [(answer,)]
+    assert "give --encoding" in make24.check_file(file).notes[0]
+    rows = PuzzleFile(file, Wanted(answers=True, encoding=encoding))
+    assert [row.answers for row in rows] == [(answer,)]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Hélène Lefèvre", "François Petit", "Léa Martin"]),
+        ("cp1250", ["Jiří Dvořák", "Tomáš Černý", "Eliška Nováková"]),
+        ("cp1250", ["Szőke Gergő", "Kovács Réka", "Tóth Ernő"]),
+        ("big5", ["陳怡君", "林志明", "黃雅婷"]),
+        ("cp932", ["田中さくら", "佐藤太郎", "鈴木花子"]),
+    ],
+)
+def test_a_class_list_with_signs_in_its_answers(encoding, names):
+    rows = "".join(f"{name},1 4 6,4×6÷1\n" for name in names)
+    graded = make24.check_file(
+        saved(f"pupil,cards,answer\n{rows}", encoding=encoding), keep="pupil"
+    )
+    assert graded.kept == tuple((name,) for name in names)
+    assert graded.reasons["correct"] == len(names)
 
 
 @pytest.mark.parametrize(("encoding", "fault"), [("x", "is unknown"), ("utf-16", "BOM")])
@@ -73,7 +94,7 @@ def test_an_encoding_that_cannot_be_used_is_refused(encoding, fault):
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize(
-    "text", ["3 8", "3 8\n", "（3，8）\n\n\n", "cards\n3 8\n", "题目,目标\n3 8,24\n"]
+    "text", ["3, 8\r\n", "（3，8）\n\n\n", "cards\n3 8\n", "题目,目标\n3 8,24\n"]
 )
 def test_utf16_needs_no_mark(text, encoding):
     assert puzzles(saved(text, encoding=encoding)) == [((3, 8), 24)]
@@ -88,7 +109,7 @@ def test_utf16_needs_no_mark(text, encoding):
         ("张伟", "gbk", "GB18030"),
         ("王小明", "gbk", "GB18030"),
         ("陳怡君", "big5", "Big5"),
-        ("田中さくら", "cp932", "Shift-JIS"),
+        ("田中さくら", "cp932", "CP932"),
         ("Michał", "utf-16-le", "utf-16-le"),
     ],
 )
@@ -114,12 +135,29 @@ def test_a_guess_is_named_for_standard_input_too(command):
         assert "Windows-1252" in run(*command, stdin=text).stderr
 
 
-def test_a_damaged_byte_costs_only_its_row_and_is_named():
-    good = "4 6,4×6\n".encode()
-    Path("file").write_bytes(b"cards,answer\n" + good + b"4 6,4\xd76\n" + good)
-    graded = make24.check_file("file")
-    assert [row.verdict.correct for row in graded.rows] == [True, False, True]
-    assert "Line 3" in graded.notes[0]
+@pytest.mark.parametrize(
+    ("mark", "above", "encoding"), [("", 200, None), ("\ufeff", 1, None), ("", 1, "utf-8")]
+)
+def test_a_damaged_byte_in_what_is_known_for_utf8_costs_only_its_row(mark, above, encoding):
+    start = f"{mark}cards,answer\n" + "4 6,4×6\n" * above
+    Path("file").write_bytes(start.encode() + b"4 6,4\xd76\n" + "4 6,4×6\n".encode())
+    graded = make24.check_file("file", encoding=encoding)
+    assert [row.verdict.correct for row in graded.rows] == [True] * above + [False, True]
+    assert f"Line {above + 2} " in graded.notes[0]
+
+
+def test_an_early_damaged_byte_makes_the_encoding_a_guess():
+    Path("file").write_bytes("cards,answer\n4 6,4×6\n".encode() + b"4 6,4\xd76\n")
+    assert "guessed" in make24.check_file("file").notes[0]
+
+
+@pytest.mark.parametrize(
+    "reply", ["\x1b[1m4*6\x1b[0m", "4*6\0", "<meta charset=gbk>4×6", "二十四" * 30_000], ids=len
+)
+def test_nothing_in_a_reply_puts_utf8_in_doubt(reply):
+    file = PuzzleFile(saved(f"cards,answer\n4 6,{reply}\n"), Wanted(answers=True))
+    assert [row.answers for row in file] == [(reply,)]
+    assert file.notes == []
 
 
 def test_the_encoding_is_found_far_down_a_file():

@@ -336,7 +336,7 @@ def test_reading_text_loads_nothing_heavy():
     code = "import sys, make24.files.puzzles as p; list(p.PuzzleFile('-', p.Wanted()))"
     code += "; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], input=CSV, text=True).split()
-    assert not {"duckdb", "numba", "numpy", "pyarrow", "python_calamine"} & set(loaded)
+    assert not {"chardet", "duckdb", "numba", "numpy", "pyarrow", "python_calamine"} & set(loaded)
 
 
 @pytest.mark.parametrize(

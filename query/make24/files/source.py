@@ -1,8 +1,8 @@
 """A file's bytes, its encoding and its lines. No more of it is in memory than is being read."""
 
+import codecs
 import gzip
 import io
-import json
 import re
 import shutil
 import sys
@@ -28,22 +28,13 @@ Tell: TypeAlias = Callable[[str], None]
 """Takes a note for the user, of what was assumed in reading."""
 _Item = TypeVar("_Item")
 _CHUNK = 2**20
-_SAMPLE_BYTES = 2**16
+_SAMPLE_WORDS = 200
 _WRAPPING = re.compile(r'\s*+(|```\w*|(#|//) [^,;\t|]*+|"?sep=.?"?|\x1a)\s*+')
-# The likeliest come first. A file of puzzles has little text, so each one more adds to the doubt.
-_CODE_PAGES = {
-    "cp1252": "Windows-1252",
-    "cp1250": "Windows-1250",
-    "gb18030": "GB18030",
-    "cp950": "Big5",
-    "cp932": "Shift-JIS",
-}
-# What such a file holds beyond ASCII: a lone sign, Chinese for a puzzle, or an accent in a name.
-_EXPECTED = re.compile(
-    r"(?<![^\0-\x7f])[×÷−–—√’”…\xa0](?![^\0-\x7f])"
-    r"|[，、。；：（）＋－＊／＝０-９　题題目数數字标標答案牌问問加减減乘除等于於无無解]"
-    r"|(?<=[A-Za-z][a-z])[À-ž]|(?<![^\0-\x7f])[À-ž](?=[a-z])"
-)
+# Letters with a byte beyond ASCII among them. Half of a Chinese character may look like a letter.
+_FOREIGN_WORD = re.compile(r"(?<![@-\xff])[@-~]*+[\x80-\xff][@-\xff]*")
+_CERTAIN = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
+# A file of puzzles has little text, so each one more adds to the doubt.
+_GUESSED = ("utf-16-le", "utf-16-be", "cp1252", "cp1250", "gb18030", "big5", "cp932")
 
 
 class _BorrowingReader(io.TextIOWrapper):
@@ -95,7 +86,7 @@ def teller(name: str, notes: list[str]) -> Tell:
 def piped_text(encoding: str | None, notes: list[str], *, unless_unicode: bool = False) -> str:
     """All of standard input. With `unless_unicode`, the encoding only takes a guess's place."""
     with opened(STANDARD_INPUT) as stream:
-        if unless_unicode and _unicode(stream):
+        if unless_unicode and _detected(stream).lower() in _CERTAIN:
             encoding = None
         return joined(lines_of(stream, encoding, teller("standard input", notes)))
 
@@ -114,10 +105,10 @@ def lines_of(stream: IO[bytes], encoding: str | None, tell: Tell) -> Iterator[st
     >>> list(lines_of(io.BytesIO("3♠ 8♥\r4 6".encode("utf-16")), None, print))
     ['3♠ 8♥\r', '4 6']
     """
-    if not (encoding := encoding or _unicode(stream)):
-        encoding = _guessed(stream)
-        name = _CODE_PAGES.get(encoding, encoding)
-        tell(f"Its encoding is guessed to be {name}. If it is not, give --encoding.")
+    if not encoding:
+        encoding = _detected(stream)
+        if encoding.lower() not in _CERTAIN:
+            tell(f"Its encoding is guessed to be {encoding}. If it is not, give --encoding.")
     try:
         reader = _BorrowingReader(stream, encoding, "replace", newline="")
     except LookupError:
@@ -155,49 +146,25 @@ def is_wrapping(line: str) -> bool:
     return _WRAPPING.fullmatch(line) is not None
 
 
-def _unicode(stream: IO[bytes]) -> str | None:
-    """The encoding, if it needs no guess: it has a byte-order mark, or it is UTF-8."""
-    start = start_of(stream)
-    if (marked := json.detect_encoding(start)) in ("utf-8-sig", "utf-16", "utf-32"):
-        return marked
-    # One damaged byte must not garble the other rows.
-    runs = re.findall(rb"[\x80-\xff]+", _parts_beyond_ascii(stream))
-    is_utf8 = mostly(run.decode(errors="ignore").encode() == run for run in runs)
-    return "utf-8" if is_utf8 and start.count(0) < 3 else None
+def _detected(stream: IO[bytes]) -> str:
+    if not (sample := _sample(stream)):
+        return "utf-8"
+    import chardet
+
+    if encoding := chardet.detect(sample, include_encodings=_CERTAIN + _GUESSED)["encoding"]:
+        return encoding
+    raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
 
 
-def _guessed(stream: IO[bytes]) -> str:
-    """The library chooses, but a few signs are too little for it, so they narrow its choice."""
-    from charset_normalizer import from_bytes
-
-    if (start := start_of(stream)).count(0) >= 3:
-        # In UTF-16, a zero goes with each ASCII character.
-        first, second = start[0:64:2], start[1:64:2]
-        if 2 * abs(first.count(0) - second.count(0)) <= len(first):
-            raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
-        return "utf-16-be" if first.count(0) > second.count(0) else "utf-16-le"
-    sample = _parts_beyond_ascii(stream)
-    fits = {each: _fit(sample.decode(each, "replace")) for each in _CODE_PAGES}
-    choices = [each for each in fits if fits[each] == max(fits.values())]
-    merits = {
-        each: (-match.chaos, match.multi_byte_usage)
-        for match in from_bytes(sample, cp_isolation=choices)
-        for each in match.could_be_from_charset
-    }
-    # Its own first choice would go by language too, and take Hélène for Hélčne.
-    return max(choices, key=lambda each: merits.get(each, ()))
-
-
-def _fit(text: str) -> tuple[int, float]:
-    beyond_ascii = len(re.findall(r"[^\0-\x7f]", text))
-    return -text.count("\ufffd"), len(_EXPECTED.findall(text)) / beyond_ascii
-
-
-def _parts_beyond_ascii(stream: IO[bytes]) -> bytes:
-    """The first stretches of lines that show the encoding, however far down they are."""
-    sample = b""
-    while len(sample) < _SAMPLE_BYTES and (part := stream.read(1000) + stream.readline(_CHUNK)):
-        if not part.isascii():
-            sample += part
+def _sample(stream: IO[bytes]) -> bytes:
+    """The first words beyond ASCII, however far down. Each is there once: repeats mislead."""
+    if (start := start_of(stream)).count(0) > 2:
+        return start  # UTF-16 and binary files show in where their zeros stand.
+    if start.startswith(codecs.BOM_UTF8):
+        return codecs.BOM_UTF8  # Alone, or a damaged byte would overrule it.
+    text = _BorrowingReader(stream, "latin-1")
+    parts = iter(lambda: text.read(2**13) + text.readline(MAX_BYTES), "")
+    words = (word for part in parts if not part.isascii() for word in _FOREIGN_WORD.finditer(part))
+    lines = dict.fromkeys(f"{word[0]}\n" for word in islice(words, _SAMPLE_WORDS))
     stream.seek(0)
-    return sample
+    return "".join(lines).encode("latin-1")
