@@ -1,8 +1,8 @@
 """A file's bytes, its encoding and its lines. No more of it is in memory than is being read."""
 
-import codecs
 import gzip
 import io
+import json
 import re
 import shutil
 import sys
@@ -32,9 +32,10 @@ _SAMPLE_WORDS = 200
 _WRAPPING = re.compile(r'\s*+(|```\w*|(#|//) [^,;\t|]*+|"?sep=.?"?|\x1a)\s*+')
 # Letters with a byte beyond ASCII among them. Half of a Chinese character may look like a letter.
 _FOREIGN_WORD = re.compile(r"(?<![@-\xff])[@-~]*+[\x80-\xff][@-\xff]*")
-_CERTAIN = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
+_CERTAIN = ("utf-8", *_MARKED)
 # A file of puzzles has little text, so each one more adds to the doubt.
-_GUESSED = ("utf-16-le", "utf-16-be", "cp1252", "cp1250", "gb18030", "big5", "cp932")
+_DETECTABLE = ("utf-8", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "gb18030", "big5", "cp932")
 
 
 class _BorrowingReader(io.TextIOWrapper):
@@ -86,7 +87,7 @@ def teller(name: str, notes: list[str]) -> Tell:
 def piped_text(encoding: str | None, notes: list[str], *, unless_unicode: bool = False) -> str:
     """All of standard input. With `unless_unicode`, the encoding only takes a guess's place."""
     with opened(STANDARD_INPUT) as stream:
-        if unless_unicode and _detected(stream).lower() in _CERTAIN:
+        if unless_unicode and _detected(stream) in _CERTAIN:
             encoding = None
         return joined(lines_of(stream, encoding, teller("standard input", notes)))
 
@@ -107,7 +108,7 @@ def lines_of(stream: IO[bytes], encoding: str | None, tell: Tell) -> Iterator[st
     """
     if not encoding:
         encoding = _detected(stream)
-        if encoding.lower() not in _CERTAIN:
+        if encoding not in _CERTAIN:
             tell(f"Its encoding is guessed to be {encoding}. If it is not, give --encoding.")
     try:
         reader = _BorrowingReader(stream, encoding, "replace", newline="")
@@ -147,11 +148,14 @@ def is_wrapping(line: str) -> bool:
 
 
 def _detected(stream: IO[bytes]) -> str:
+    """A byte-order mark declares it, whatever damage follows. ASCII leaves nothing to detect."""
+    if (declared := json.detect_encoding(start_of(stream))) in _MARKED:
+        return declared
     if not (sample := _sample(stream)):
         return "utf-8"
     import chardet
 
-    if encoding := chardet.detect(sample, include_encodings=_CERTAIN + _GUESSED)["encoding"]:
+    if encoding := chardet.detect(sample, include_encodings=_DETECTABLE)["encoding"]:
         return encoding
     raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
 
@@ -160,8 +164,6 @@ def _sample(stream: IO[bytes]) -> bytes:
     """The first words beyond ASCII, however far down. Each is there once: repeats mislead."""
     if (start := start_of(stream)).count(0) > 2:
         return start  # UTF-16 and binary files show in where their zeros stand.
-    if start.startswith(codecs.BOM_UTF8):
-        return codecs.BOM_UTF8  # Alone, or a damaged byte would overrule it.
     text = _BorrowingReader(stream, "latin-1")
     parts = iter(lambda: text.read(2**13) + text.readline(MAX_BYTES), "")
     words = (word for part in parts if not part.isascii() for word in _FOREIGN_WORD.finditer(part))
