@@ -85,6 +85,10 @@ def test_a_log_of_lm_evaluation_harness(saved):
         (["cards,answer,pred", "4 6,4*6,lol"], "'answer', 'pred'"),
         (["cards,label,predict", "4 6,4*6,24"], "'label', 'predict'"),
         (["cards,solution,gpt", "4 6,4*6,6-4"], "'solution', 'gpt'"),
+        (["cards,student,solution", "4 6,6-4,4*6"], "'student', 'solution'"),
+        (["cards,pupil,formula", "4 6,,4*6", "4 6,I get 6/4,4*6"], "'pupil', 'formula'"),
+        (["cards,solution,model", "4 6,4*6,4x6"], "'solution', 'model'"),
+        (["cards,solution,name", "4 6,4*6,是６−４"], "'solution', 'name'"),
         (["cards,completion,generated", "4 6,4*6,lol"], "'completion', 'generated'"),
         (["cards,output,llama_output", "4 6,4*6,4+6"], "'output', 'llama_output'"),
         (
@@ -105,6 +109,7 @@ def test_doubt_is_refused_with_the_choices(saved, records, choices):
     [
         "cards,solution\n4 6,6*4",
         "id,pupil,cards,expression,seconds\nx1,Ann,4 6,6*4,2.5",
+        "model,student,cards,solution\ngpt-4-0613,1017,4 6,6*4",
         "cards,gpt\n4 6,6*4",
         "engine,day,cards,answer,mark\ngpt-4-0613,2024-02-29,4 6,6*4,3/4",
     ],
@@ -114,8 +119,10 @@ def test_the_only_column_that_could_be_meant_is_graded(saved, text):
 
 
 @pytest.mark.parametrize("name", ["answer", "completion", "output"])
-def test_text_beside_what_may_be_a_reference_is_named(saved, name):
-    assert "'said'" in make24.check_file(saved(f"cards,{name},said", "4 6,6*4,lol")).notes[0]
+@pytest.mark.parametrize(("other", "text"), [("said", "lol"), ("student", "6-4")])
+def test_text_beside_what_may_be_a_reference_is_named(saved, name, other, text):
+    file = saved(f"cards,{name},{other}", f"4 6,6*4,{text}")
+    assert repr(other) in make24.check_file(file).notes[0]
 
 
 @pytest.mark.parametrize("place", [0, 1])

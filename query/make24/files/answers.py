@@ -40,6 +40,8 @@ _ARITHMETIC = re.compile(
     r"[\d)] ?[+*×÷] ?(?!\d\d:\d)[\d(]|\d [-/x] \d|\) ?[-/x] ?[\d(]|\d ?[-/x] ?\("
     r"|<answer>|\\boxed|o solution|.role.: .assistant"
 )
+# This may be a date or a mark, but unlike gpt-4-0613 it may also be an answer.
+_JOINED_NUMBERS = re.compile(r"(?<![A-Za-z\d.-])-?\d+[\Wx]+\d")
 _NUMBER_OR_TRUTH = re.compile(
     r"-?[\d.,]+(e[-+]?\d+)?|\d\d\d\d-[-+\d.:TZ ]+|[\d:]+|true|false", re.IGNORECASE
 )
@@ -106,7 +108,8 @@ def _kind(name: str, cells: Sequence[object]) -> _Kind | None:
             return _Kind.REFERENCE
         return _Kind.REPLY if key in _REPLY else _Kind.ANSWER
     is_numeric = bool(cells) and all(_NUMBER_OR_TRUTH.fullmatch(str(cell)) for cell in cells)
-    is_text = not is_numeric and words[-1] not in _LABEL
+    is_label = words[-1] in _LABEL and not any(_JOINED_NUMBERS.search(str(cell)) for cell in cells)
+    is_text = not (is_numeric or is_label)
     is_named_so = words[-1] in _EXTRACTED or (
         is_text and any(word in _ANY_ANSWER for word in words)
     )
