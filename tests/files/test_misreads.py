@@ -358,12 +358,21 @@ def test_an_assumed_target_is_said_and_a_flag_serves_either_file():
         ("Week 1\ncards,target\n3 8,24\n", [("3 8", 24)]),
         ("3 8\n4 6 = 10\n", [("3 8", None), ("4 6", 10)]),
         ("1: 3 8\n2: 4 6\n", [("3 8",), ("4 6",)]),
+        ("cards,target\n", []),
         ("a,b,c,d\n1.5,TRUE,2024-02-29,007\n", [(1.5, True, datetime.date(2024, 2, 29), "007")]),
     ],
     ids=str,
 )
 def test_attach_reads_as_the_other_commands_do(content, expected):
     assert attached(saved(content)) == attached(saved(content, encoding="utf-16")) == expected
+
+
+def test_attached_columns_each_get_a_name_of_their_own():
+    file = saved("cards,n,N,,n\n3 8,1,2,3,4,5\n")
+    with make24.open("classic") as db:
+        mine = db.sql("from mine", attach={"mine": file})
+        assert mine.columns == ["cards", "n", "N_1", "column3", "n_2", "column5"]
+        assert mine.fetchall() == [("3 8", 1, 2, 3, 4, 5)]
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 
-from make24.files.cells import answer_in, is_empty, unprinted
+from make24.files.cells import answer_in, is_empty, unprinted, unwrapped
 from make24.files.columns import ColumnPlaces, Wanted, find_columns, key_of, listed
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
@@ -122,16 +122,18 @@ def _singular(name: str) -> str:
     return key_of(name).removesuffix("s")
 
 
-def answers_in(cell: object, cards: Hand) -> tuple[object, ...]:
+def answers_in(cell: object, cards: Hand, *, is_from_grid: bool = False) -> tuple[object, ...]:
     """Each is text, or chat messages.
 
     >>> answers_in([["4*6"], {"text": "6*4"}], (4, 6)), answers_in("['4*6', '6*4']", (4, 6))
     (('4*6', '6*4'), ('4*6', '6*4'))
     """
-    listed_texts = unprinted(cell)
-    # Any other list in a text may be the reply itself, from a model that was asked for JSON.
-    if isinstance(listed_texts, list) and all(isinstance(item, str) for item in listed_texts):
-        cell = listed_texts
+    if is_from_grid and type(cell) is str:
+        cell = unwrapped(cell)
+    # A grid can only print its lists. Elsewhere, a printed list of objects is a reply in JSON.
+    items = unprinted(cell)
+    if isinstance(items, list) and (is_from_grid or all(isinstance(item, str) for item in items)):
+        cell = items
     if isinstance(cell, list | dict):
         return tuple(_samples(cell, 0)) or ("",)
     return (answer_in(cell, cards),)

@@ -86,8 +86,6 @@ def puzzle_in(
     hand: object, goal: object, faces: str | None = None, digits: int = 0
 ) -> tuple[Hand, int | None]:
     """The target is in its own cell or beside the cards. What is not there is () or None."""
-    if cards := usual_cards(hand):
-        return cards, target_in(goal)
     hand, beside = cards_and_target(hand)
     target, cards, other = target_in(goal), cards_in(hand, faces, digits), target_in(beside)
     if None not in (target, other) and target != other:
@@ -107,13 +105,13 @@ def cards_and_target(cell: object) -> tuple[object, object]:
             return hand, target
     if isinstance(cell, Spread):
         last, target = cards_and_target(cell[-1])
-        return Spread([*cell[:-1], last]), target
+        return Spread([_unlabelled(cell[0]), *cell[1:-1], last]), target
     if not isinstance(cell, str) or len(cell) > _LONGEST_HAND or _DATE.fullmatch(cell):
         return cell, None
-    cell = unlabelled(cell)
-    if pair := _PAIR.fullmatch(cell.strip()):
+    text = _unlabelled(cell)
+    if pair := _PAIR.fullmatch(text.strip()):
         return pair[1], pair[2]
-    cards, *target = _BEFORE_TARGET.split(cell, maxsplit=1)
+    cards, *target = _BEFORE_TARGET.split(text, maxsplit=1)
     return cards, next(iter(target), None)
 
 
@@ -122,13 +120,13 @@ def is_several(item: object) -> bool:
     return isinstance(item, list | dict) or bool(re.search(r"\w[ ,、]+-?\w", str(item)))
 
 
-def unlabelled(text: str) -> str:
+def _unlabelled(cell: Any) -> Any:
     """
-    >>> unlabelled("2) 3 8"), unlabelled("b. 3 8"), unlabelled("(2) (3)")
+    >>> _unlabelled("2) 3 8"), _unlabelled("b. 3 8"), _unlabelled("(2) (3)")
     ('3 8', '3 8', '(2) (3)')
     """
-    label = _LABEL.match(text, endpos=200)
-    return text[label.end() :] if label else text
+    label = _LABEL.match(cell, endpos=200) if isinstance(cell, str) else None
+    return cell[label.end() :] if label else cell
 
 
 def usual_cards(cell: Any) -> Hand | None:
@@ -344,8 +342,6 @@ def _number(cell: object) -> object:
 
 
 def _plain(cell: object) -> object:
-    if isinstance(cell, str) and len(cell) > _LONGEST_HAND:
-        raise InputError(f"Too many cards, or too long a number: a hand holds at most {MAX_CARDS}.")
     value = unwrapped(cell.strip().lstrip("\ufeff")) if isinstance(cell, str) else exact(cell)
     if isinstance(value, _MOMENTS) or (isinstance(value, str) and _DATE.fullmatch(value)):
         raise _turned_into_date(value)

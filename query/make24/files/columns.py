@@ -130,10 +130,7 @@ def _usual_target(
     for key in _TARGET:
         if places := _matches(names, key):
             if len(places) > 1 and key_of(names[places[0]]) == key_of(names[places[1]]):
-                raise UnclearColumnError(
-                    f"Columns {places[0] + 1} and {places[1] + 1} are both called {key}.",
-                    "Give --target-column, with the number of one.",
-                )
+                raise unknown_column([str(at + 1) for at in places], "target")
             return places[0]
     for place in _matches(names, "output"):
         cells = [row[place] for row in samples if not is_empty(row[place])]

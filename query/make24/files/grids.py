@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile, zip_longest
 from typing import Any, TypeAlias
 
-from make24.files.cells import Spread, count_cards, is_empty, is_integer, trimmed, unlabelled
+from make24.files.cells import Spread, count_cards, is_empty, is_integer, trimmed
 from make24.files.columns import FileEntry, Wanted, names_cards, place_of, unknown_column
 from make24.files.source import Tell, mostly, peeked
 from make24_engine.errors import InputError
@@ -131,12 +131,13 @@ def unnumbered(rows: Iterable[GridRow], tell: Tell) -> Iterator[GridRow]:
         tell("Its first numbers count up. If they are not cards, write them as 1) and 2).")
     if len({line.startswith("#") for line in lines}) > 1:
         tell("A number straight after # is taken for a label. A comment needs a space there.")
-    for number, cells in rows:
-        # A hand in one cell loses any plain label when its cards are read.
-        if (is_numbered or len(cells) > 1) and type(first := cells[0]) is str:
-            label = is_numbered and _FIRST_NUMBER.match(first)
-            cells[0] = first[label.end() :] if label and label[2] else unlabelled(first)
-        yield number, cells
+    return map(_without_number, rows) if is_numbered else rows
+
+
+def _without_number(row: GridRow) -> GridRow:
+    number, (first, *others) = row
+    label = _FIRST_NUMBER.match(str(first))
+    return (number, [first[label.end() :], *others]) if label and label[2] else row
 
 
 def _guessed_names(head: Sequence[GridCells], wanted: Wanted, tell: Tell) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from itertools import chain, islice, starmap
 from typing import IO, Any, NamedTuple
 
 from make24.files.answers import answers_in, wanted_columns
-from make24.files.cells import Spread, carried_rules, puzzle_in, unprinted, unwrapped
+from make24.files.cells import Spread, carried_rules, puzzle_in, target_in, usual_cards
 from make24.files.columns import (
     ColumnPlaces,
     FileEntry,
@@ -175,9 +175,13 @@ class PuzzleFile:
             return PuzzleRow(number, None, None, str(columns), (), kept, None)
         if columns.kept:
             kept = tuple(cells[at] for at in columns.kept)
-        hand, goal = map(self._undotted, columns.puzzle(cells))
+        hand, goal = columns.puzzle(cells)
         try:
-            cards, target = puzzle_in(hand, goal, wanted.faces, wanted.digits)
+            if cards := usual_cards(hand):
+                target = None if goal is None else target_in(self._undotted(goal))
+            else:
+                hand, goal = self._undotted(hand), self._undotted(goal)
+                cards, target = puzzle_in(hand, goal, wanted.faces, wanted.digits)
             if not cards:
                 raise InputError("It has no cards.")
             answers: tuple[object, ...] = ()
@@ -196,7 +200,7 @@ class PuzzleFile:
 
     def _undotted(self, cell: object) -> object:
         """Between semicolons, a point parts thousands."""
-        if isinstance(cell, Spread) and "." in str(cell):
+        if isinstance(cell, Spread):
             return Spread(map(self._undotted, cell))
         if not (isinstance(cell, str) and "." in cell and (dotted := _DOTTED.search(cell))):
             return cell
@@ -216,6 +220,4 @@ class PuzzleFile:
                 f"It has only {name!r} to grade, where other rows have another column of answers. "
                 "Give --answer-column."
             )
-        if type(cell) is str and self._content.kind == "grid":
-            cell = unprinted(unwrapped(cell))
-        return answers_in(cell, cards)
+        return answers_in(cell, cards, is_from_grid=self._content.kind == "grid")

@@ -51,11 +51,10 @@ def json_values(
 ) -> Iterator[tuple[int, object]]:
     """From a value on each line, of which even the first may be broken, or else from documents."""
     # No line of a JSON string can be taken for wrapping, as its line breaks are escaped.
-    lines = ("\n" if is_wrapping(line) else line for line in lines)
     if len(opening) > 1 and _is_json_lines(opening):
-        values = ((number, _value(line)) for number, line in enumerate(lines, 1) if line != "\n")
-        return ((number, row) for number, value in values for row in _rows(value, wanted))
-    documents = _documents(joined(lines))
+        filled = ((number, line) for number, line in enumerate(lines, 1) if not is_wrapping(line))
+        return ((number, row) for number, line in filled for row in _rows(_value(line), wanted))
+    documents = _documents(joined("\n" if is_wrapping(line) else line for line in lines))
     items = (item for document in documents for item in _items(document, wanted, tell))
     return enumerate((row for item in items for row in _rows(item, wanted)), 1)
 
