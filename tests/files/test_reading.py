@@ -292,6 +292,13 @@ def test_parquet_is_read_alike_below_its_opening_rows(tmp_path):
     assert "'solution'" in file.notes[0]
 
 
+def test_a_record_far_down_may_have_other_keys(read):
+    file = read('{"nums": [3, 8]}\n' * 10_000 + '{"hand": "4 6", "goal": 10}\n{"id": 1}\n')
+    other, bad = puzzles(file)[-2:]
+    assert other == ((4, 6), 10)
+    assert "holds the cards" in bad
+
+
 def test_a_row_of_too_many_cells_spoils_no_other(read):
     first, bad, last = puzzles(read(f"8 3 8 3\n{'1,' * 20_000}\n1 2 13\n"))
     assert [first, last] == TWO_FOR_24

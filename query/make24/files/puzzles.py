@@ -20,7 +20,7 @@ from make24.files.formats import content
 from make24.files.grids import grid_entries
 from make24.files.paths import PathText
 from make24.files.records import record_entries
-from make24.files.source import OPENING_ROWS, STANDARD_INPUT, opened, teller
+from make24.files.source import OPENING_ROWS, STANDARD_INPUT, opened, peeked, teller
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import Rules
@@ -80,11 +80,15 @@ class PuzzleFile:
         """The rows in the file's order, bad ones too. No batch is empty."""
         try:
             with opened(self._file) as stream:
-                rows, entries = self._opening(stream)
-                while rows:
-                    self.count += len(rows)
-                    yield rows
-                    rows = self._batch(entries)
+                rows = starmap(self._row, self._entries(stream))
+                while batch := list(islice(rows, _BATCH_ROWS)):
+                    if not self.count and sum(not row.cards for row in batch) == _BATCH_ROWS:
+                        raise InputError(
+                            f"None of its first {_BATCH_ROWS:,} rows holds a puzzle. "
+                            f"Row {batch[0].number}: {batch[0].problem}"
+                        )
+                    self.count += len(batch)
+                    yield batch
         except InputError as error:
             raise InputError(f"Cannot read {self.name}: {error}") from None
         is_assumed = self._is_assumed and self.target is not None
@@ -99,8 +103,8 @@ class PuzzleFile:
                 f"{' or '.join(map(repr, islice(self._unread, 5)))}, give --target-column."
             )
 
-    def _opening(self, stream: IO[bytes]) -> tuple[list[PuzzleRow], Iterator[FileEntry]]:
-        """The first batch and the rest, read again without any optional column that it lacks."""
+    def _entries(self, stream: IO[bytes]) -> Iterator[FileEntry]:
+        """If it lacks an optional column, it is read again without that."""
         self._tell = teller(self.name, self.notes)
         self._columns: dict[tuple[str, ...], ColumnPlaces | InputError] = {}
         self._content = content(stream, self._wanted, self._tell)
@@ -113,38 +117,31 @@ class PuzzleFile:
                 from make24.files.parquet import parquet_entries
 
                 entries = parquet_entries(stream, self._wanted)
-            rows = self._batch(entries)
+            head, entries = peeked(entries, _BATCH_ROWS)
+            self._survey(head)
         except UnclearColumnError as error:
             if error.missing not in self._wanted.optional:
                 raise
             self.lacks.add(error.missing)
             self._wanted = self._wanted._replace(**{error.missing: None})  # type: ignore[arg-type]
             self.notes.clear()
-            return self._opening(stream)
-        if len(rows) == _BATCH_ROWS and all(row.problem for row in rows):
-            raise InputError(
-                f"None of its first {_BATCH_ROWS:,} rows holds a puzzle. "
-                f"Row {rows[0].number}: {rows[0].problem}"
-            )
-        return rows, entries
+            return self._entries(stream)
+        return entries
 
-    def _batch(self, entries: Iterator[FileEntry]) -> list[PuzzleRow]:
+    def _survey(self, head: list[FileEntry]) -> None:
         """Records may differ in their keys, so the columns are found for each set of names."""
-        batch = list(islice(entries, _BATCH_ROWS))
         samples = defaultdict(list)
-        for _, names, cells in batch:
-            if names not in self._columns and not isinstance(cells[0], InputError):
+        for _, names, cells in head:
+            if not isinstance(cells[0], InputError):
                 samples[names].append(cells)
         for names, rows in samples.items():
             self._columns[names] = self._columns_of(names, rows[:OPENING_ROWS])
         # If only some of the first rows lack a column, those are bad rows. If all do, the file is.
-        if samples and not self.count:
-            faults = [each for each in self._columns.values() if isinstance(each, InputError)]
-            if len(faults) == len(samples):
-                raise faults[0]
-            if self._wanted.answers and not self.answer_columns:
-                raise unknown_column(next(iter(samples)), "answer")
-        return list(starmap(self._row, batch))
+        faults = [each for each in self._columns.values() if isinstance(each, InputError)]
+        if samples and len(faults) == len(samples):
+            raise faults[0]
+        if samples and self._wanted.answers and not self.answer_columns:
+            raise unknown_column(next(iter(samples)), "answer")
 
     def _columns_of(
         self, names: Sequence[str], samples: list[Sequence[object]]
@@ -170,7 +167,9 @@ class PuzzleFile:
     def _row(self, number: int, names: tuple[str, ...], cells: Sequence[Any]) -> PuzzleRow:
         wanted, rules = self._wanted, None
         kept: tuple[object, ...] = (None,) * len(wanted.keep)
-        columns = cells[0] if isinstance(cells[0], InputError) else self._columns[names]
+        columns = cells[0] if isinstance(cells[0], InputError) else self._columns.get(names)
+        if columns is None:
+            columns = self._columns[names] = self._columns_of(names, [cells])
         if isinstance(columns, InputError):
             return PuzzleRow(number, None, None, str(columns), (), kept, None)
         if columns.kept:
