@@ -18,7 +18,7 @@ from make24.files.cells import carried_rules, usual_cards
 from make24.files.columns import UnclearColumnError
 from make24.files.records import puzzle_of
 from make24.grading import judge
-from make24.grading.final import NO_SOLUTION
+from make24.grading.final import NO_SOLUTION, answer_in
 from make24.grading.playing import value_of
 from make24.grading.replies import text_of
 from make24.grading.verdict import Question, Rejection
@@ -191,9 +191,9 @@ def _scores(
     reply: object, cards: Hand, target: int, row: Mapping[str, Any], solvable: bool | None
 ) -> dict[str, float]:
     carried = _DEFAULT_RULES if row.keys().isdisjoint(RULE_NAMES) else carried_rules(row)
-    rules = judge.with_negation(carried, row.get("allow_negation"))
+    rules = judge.with_negation(carried, bool(row.get("allow_negation")))
     question = Question(rules.hand(cards), target, rules)
-    final = judge.answer_in(text_of(reply), question, strict=bool(row.get("strict")))
+    final = answer_in(text_of(reply), question, strict=bool(row.get("strict")))
     if final == NO_SOLUTION:
         try:
             if solvable is None or rules != carried:

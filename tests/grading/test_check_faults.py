@@ -304,6 +304,18 @@ def test_steps_however_numbered(mark, between):
     assert reason(between.join(steps), HAND) == "correct"
 
 
+def test_numbered_steps_need_no_spaces():
+    assert reason("（1）10-4=6（2）13-9=4（3）6×4=24", HAND) == "correct"
+    assert reason("10-4=6(2), 13-9=4, 6*4=24", HAND) != "correct"
+
+
+@pytest.mark.parametrize("rule", ["|---|---|", "| :--- | ---: |"])
+def test_steps_in_a_table(rule):
+    table = f"| Step | Sum |\n{rule}\n| 1 | 10-4=6 |\n| 2 | 13-9=4 |\n| 3 | 6*4=24 |"
+    assert reason(table, HAND) == "correct"
+    assert reason(f"{table}\nAnswer: |{RIGHT}|", HAND) == "illegal_operator"
+
+
 def test_a_factor_in_brackets_numbers_no_list():
     assert reason(f"(2) {RIGHT}", HAND) == "wrong_cards"
     assert reason("(2) (3+9)", "2 3 9") == "correct"

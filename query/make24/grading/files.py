@@ -4,13 +4,14 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Self, TypeAlias, Unpack, get_args
 
 from make24.arguments import checked
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleRow
 from make24.grading import judge
-from make24.grading.final import NO_SOLUTION, Attempt
+from make24.grading.final import NO_SOLUTION, Attempt, answer_in
 from make24.grading.judge import Grading
 from make24.grading.replies import text_of
 from make24.grading.verdict import Question, Reason, Verdict
@@ -113,11 +114,10 @@ class GradedRow(NamedTuple):
 
 
 class _Submission(NamedTuple):
-    """One answer in a row. A bad row has no question."""
+    """One answer in a row."""
 
-    row: PuzzleRow
     reply: str
-    question: Question | None
+    question: Question
     final: Attempt | None
 
 
@@ -192,8 +192,6 @@ class FileGrader:
         self._setup = file_setup.setup
         self._grading = grading
         self._progress = progress
-        self._rules: dict[Rules | None, Rules] = {}
-        """Those in force, by those that a row carries."""
         self._tallies: dict[tuple[object, ...], _Tally] = defaultdict(Counter)
 
     def batches(self) -> Iterator[list[GradedRow]]:
@@ -214,45 +212,36 @@ class FileGrader:
             )
 
     def _graded(self, rows: Sequence[PuzzleRow]) -> Iterator[GradedRow]:
-        submissions = [each for row in rows for each in self._submissions(row)]
-        solvable = self._decided(
-            [each.question for each in submissions if each.question and each.final == NO_SOLUTION]
-        )
-        for row, reply, question, final in submissions:
+        by_row = [list(self._submissions(row)) for row in rows]
+        solvable = _decided(chain.from_iterable(by_row), self._grading.timeout)
+        for row, submissions in zip(rows, by_row, strict=True):
             kept = row.kept[: len(self.tabulation.keep)]
-            if question is None:
+            if not submissions:
                 self.invalid += 1
                 yield GradedRow(RowVerdict(row.number, None, None, None, row.problem), kept)
-                continue
-            verdict = None
-            if final != NO_SOLUTION:
-                verdict = judge.on_attempt(final, question)
-            elif (known := solvable[question]) is not None:
-                verdict = judge.on_claim(question, solvable=known)
-            if verdict is None:
-                self.undecided += 1
-            else:
-                self._count(verdict, question, row)
-                if self._grading.steps:
-                    clock = Clock(self._grading.timeout)
-                    verdict = judge.with_steps(verdict, reply, final, question, clock)
-            yield GradedRow(RowVerdict(row.number, question.hand, row.target, verdict, None), kept)
+            for reply, question, final in submissions:
+                verdict = None
+                if final == NO_SOLUTION and solvable[question] is None:
+                    self.undecided += 1
+                else:
+                    verdict = judge.on_attempt(final, question, solvable=solvable.get(question))
+                    self._count(verdict, question, row)
+                    if self._grading.steps:
+                        clock = Clock(self._grading.timeout)
+                        verdict = judge.with_steps(verdict, reply, final, question, clock)
+                graded = RowVerdict(row.number, question.hand, row.target, verdict, None)
+                yield GradedRow(graded, kept)
 
     def _submissions(self, row: PuzzleRow) -> Iterator[_Submission]:
+        """A bad row has none."""
         if row.cards is None or row.target is None:
-            yield _Submission(row, "", None, None)
             return
-        rules = self._rules_in_force(row.rules)
+        rules = self._setup.with_flags(row.rules) if row.rules else self._setup.rules
+        rules = judge.with_negation(rules, self._grading.allow_negation)
         question = Question(rules.hand(row.cards), row.target, rules)
         for reply in map(text_of, row.answers or [""]):
-            final = judge.answer_in(reply, question, strict=self._grading.strict)
-            yield _Submission(row, reply, question, final)
-
-    def _rules_in_force(self, carried: Rules | None) -> Rules:
-        if carried not in self._rules:
-            rules = self._setup.with_flags(carried) if carried else self._setup.rules
-            self._rules[carried] = judge.with_negation(rules, self._grading.allow_negation)
-        return self._rules[carried]
+            final = answer_in(reply, question, strict=self._grading.strict)
+            yield _Submission(reply, question, final)
 
     def _count(self, verdict: Verdict, question: Question, row: PuzzleRow) -> None:
         self.reasons[verdict.reason] += 1
@@ -262,22 +251,19 @@ class FileGrader:
             counted = question if self.tabulation.pass_at else None
             self._tallies[key][counted, verdict.correct] += 1
 
-    def _decided(self, claims: Iterable[Question]) -> dict[Question, bool | None]:
-        """Whether each is solvable, all at once."""
-        from make24_engine.solve import first_solutions
 
-        by_rules: dict[Rules, list[Question]] = defaultdict(list)
-        for claim in dict.fromkeys(claims):
-            by_rules[claim.rules].append(claim)
-        solvable: dict[Question, bool | None] = {}
-        for rules, group in by_rules.items():
-            puzzles = [(claim.hand, claim.target) for claim in group]
-            answers = first_solutions(
-                puzzles, rules, timeout=self._grading.timeout, progress=Progress(False)
-            )
-            for claim, (is_solvable, _) in zip(group, answers, strict=True):
-                solvable[claim] = is_solvable
-        return solvable
+def _decided(batch: Iterable[_Submission], timeout: float | None) -> dict[Question, bool | None]:
+    """Whether each puzzle said to have no solution has one. All at once is many times quicker."""
+    from make24_engine.solve import first_solutions
+
+    claims = dict.fromkeys(each.question for each in batch if each.final == NO_SOLUTION)
+    solvable: dict[Question, bool | None] = {}
+    for rules in {claim.rules for claim in claims}:
+        puzzles = [(claim.hand, claim.target) for claim in claims if claim.rules == rules]
+        answers = first_solutions(puzzles, rules, timeout=timeout, progress=Progress(False))
+        for puzzle, (is_solvable, _) in zip(puzzles, answers, strict=True):
+            solvable[Question(*puzzle, rules)] = is_solvable
+    return solvable
 
 
 def _pass_at(k: int, key: tuple[object, ...], tally: _Tally) -> float:

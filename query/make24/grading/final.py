@@ -9,11 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import TypeAlias
 
-from make24.grading import prose
+from make24.grading import prose, replies
 from make24.grading.language import any_of
 from make24.grading.notation import plain_notation
 from make24.grading.playing import is_whole_list
-from make24.grading.replies import last_turn, marked_texts, thought_and_said, with_json_tagged
 from make24.grading.statements import (
     Formula,
     Statement,
@@ -43,10 +42,19 @@ _INSTRUCTION = re.compile(
 _LONGEST_STRICT, _MOST_ATTEMPTS = 10_000, 300
 
 
-def strict_answer(reply: str, question: Question) -> Attempt | None:
-    """What the last tag or box holds, if that is an answer and nothing more."""
-    texts = marked_texts(thought_and_said(reply)[1])
-    return _first((_alone(text, question) for text in texts), question)
+def answer_in(reply: str, question: Question, *, strict: bool) -> Attempt | None:
+    """A strict answer is what the last tag or box holds, if that is an answer and nothing more."""
+    if strict:
+        texts = replies.marked_texts(replies.without_reasoning(reply))
+        return _first((_alone(text, question) for text in texts), question)
+    if reply.lower() in ("no solution", "no solution."):
+        return NO_SOLUTION  # Prompts ask for just this, so files are full of it.
+    turn = replies.with_json_tagged(replies.last_turn(reply))
+    said = replies.without_reasoning(turn)
+    if (answer := _answer_in_prose(said, question)) is not None or _TAG.search(said):
+        return answer
+    # If nothing follows the reasoning, an expression in it counts, but "no solution" does not.
+    return _answer_in_prose(replies.finished_reasoning(turn), question) or None
 
 
 def _first(candidates: Iterable[Attempt | None], question: Question) -> Attempt | None:
@@ -81,17 +89,7 @@ def _alone(text: str, question: Question) -> Attempt | None:
     return (Formula((expression,), expression),) if expression else None
 
 
-def final_answer(reply: str, question: Question) -> Attempt | None:
-    if reply.lower() in ("no solution", "no solution."):
-        return NO_SOLUTION  # Prompts ask for just this, so files are full of it.
-    thought, said = map(with_json_tagged, thought_and_said(last_turn(reply)))
-    if (answer := _answer_in(said, question)) is not None or not thought or _TAG.search(said):
-        return answer
-    # If nothing follows the reasoning, an expression in it counts, but "no solution" does not.
-    return _answer_in(thought, question) or None
-
-
-def _answer_in(text: str, question: Question) -> Attempt | None:
+def _answer_in_prose(text: str, question: Question) -> Attempt | None:
     untagged, *tagged = _TAG.split(_INSTRUCTION.sub("", text))
     for part in reversed(tagged):
         inside, *after = _END_TAG.split(part, maxsplit=1)
@@ -161,30 +159,25 @@ def _labelled(said: Said, question: Question) -> Attempt | None:
 
 
 def _is_whole(formula: Formula, question: Question) -> bool:
-    is_one_step = len(formula.chain(question)) == 1
-    return is_one_step and formula.is_offered(question) and plays(formula.expression, question)
+    return formula.is_offered(question) and plays(formula.expression, question)
 
 
 def _last_attempt(said: Said, question: Question) -> Attempt | None:
     answer: Attempt | None = None
     steps: list[Formula] = []
-    # The last expression that was offered with all its cards, and the equations since.
-    whole: Formula | None = None
+    # The equations since the answer, if they only explain it.
     working: list[Formula] = []
     for each in _attempts(said, question)[-_MOST_ATTEMPTS:]:
         if not isinstance(each, Formula):
             if each == "claim" or not _says_it_solves(answer, question):
-                answer, whole = NO_SOLUTION, None
+                answer = NO_SOLUTION
             continue
-        *earlier, last = each.chain(question)
-        steps += earlier
-        if whole and not earlier and not _is_rival(last, whole, working, question):
-            working.append(last)
-        elif answer != NO_SOLUTION or last.is_offered(question):
-            answer, working = (*steps, last), []
-            whole = each if _is_whole(each, question) else None
-        if len(last.sides) > 1:
-            steps.append(last)
+        if answer and _explains(each, answer[-1], working, question):
+            working.append(each)
+        elif answer != NO_SOLUTION or each.is_offered(question):
+            answer, working = (*steps, each), []
+        if len(each.sides) > 1:
+            steps.append(each)
     return answer
 
 
@@ -195,17 +188,17 @@ def _says_it_solves(attempt: Attempt | None, question: Question) -> bool:
     return plays(attempt[-1].expression, question) or is_whole_list(attempt, question)
 
 
-def _is_rival(formula: Formula, whole: Formula, working: list[Formula], question: Question) -> bool:
-    """True for another attempt, and false for working that explains the expression before it."""
+def _explains(formula: Formula, whole: Formula, working: list[Formula], question: Question) -> bool:
+    """True for more working after a whole expression, and false for another attempt."""
     offered = formula.is_offered(question)
     may_be_whole = offered or not question.rules.subsets
-    if may_be_whole and plays(formula.expression, question):
-        return True
+    if not _is_whole(whole, question) or (may_be_whole and plays(formula.expression, question)):
+        return False
     sides = [formula.expression, *(side for step in working for side in step.sides)]
     if any("." in token.text for side in sides for token in side):
-        return False
+        return True
     numbers = figures(formula.expression)
     only_cards = not working and {*numbers} <= {*map(str, question.hand)}
     if offered and (only_cards or len(numbers) >= len(figures(whole.expression))):
-        return True
-    return bool(working) and may_be_whole and is_whole_list([*working, formula], question)
+        return False
+    return not (working and may_be_whole and is_whole_list([*working, formula], question))

@@ -7,7 +7,7 @@ from typing import TypeAlias, Unpack
 
 from make24.arguments import checked
 from make24.files.paths import PathText
-from make24.grading.final import NO_SOLUTION, Attempt, final_answer, strict_answer
+from make24.grading.final import NO_SOLUTION, Attempt, answer_in
 from make24.grading.playing import value_of
 from make24.grading.replies import text_of
 from make24.grading.statements import plays
@@ -82,11 +82,8 @@ def on_reply(reply: str, hands: Iterable[Hand], setup: Setup, grading: Grading) 
     for hand in hands:
         question = Question(hand, setup.target, rules)
         final = answer_in(reply, question, strict=grading.strict)
-        if final == NO_SOLUTION:
-            solvable = is_solvable(question, grading.timeout, grading.watch)
-            verdict = on_claim(question, solvable=solvable)
-        else:
-            verdict = on_attempt(final, question)
+        solvable = final == NO_SOLUTION and is_solvable(question, grading.timeout, grading.watch)
+        verdict = on_attempt(final, question, solvable=solvable)
         # An expression needs one reading to be right, and "no solution" needs all.
         if verdict.correct != (final == NO_SOLUTION):
             break
@@ -97,17 +94,9 @@ def on_reply(reply: str, hands: Iterable[Hand], setup: Setup, grading: Grading) 
     return with_steps(verdict, reply, final, question, clock) if grading.steps else verdict
 
 
-def with_negation(rules: Rules, allow_negation: object) -> Rules:
-    return _negating(rules) if allow_negation else rules
-
-
 @lru_cache(maxsize=64)
-def _negating(rules: Rules) -> Rules:
-    return rules.changed(ops=f"{rules.ops},neg")
-
-
-def answer_in(reply: str, question: Question, *, strict: bool) -> Attempt | None:
-    return strict_answer(reply, question) if strict else final_answer(reply, question)
+def with_negation(rules: Rules, allow_negation: bool) -> Rules:
+    return rules.changed(ops=f"{rules.ops},neg") if allow_negation else rules
 
 
 @lru_cache(maxsize=1 << 16)
@@ -117,17 +106,15 @@ def is_solvable(question: Question, timeout: float | None, watch: Watch = carry_
     return one_solution(*question, WatchedClock(timeout, watch)) is not None
 
 
-def on_claim(question: Question, *, solvable: bool) -> Verdict:
-    """The verdict on "no solution"."""
-    hand = hand_text(question.hand)
-    if solvable:
-        return _verdict("false_unsolvable", f"{hand} can make {question.target}.", "no solution")
-    return _verdict("correct", f"{hand} cannot make {question.target}.", "no solution")
-
-
-def on_attempt(attempt: Attempt | None, question: Question) -> Verdict:
-    if not attempt:
+def on_attempt(attempt: Attempt | None, question: Question, *, solvable: bool | None) -> Verdict:
+    """Only "no solution" is judged by `solvable`."""
+    if attempt is None:
         return _verdict("no_answer", 'Found neither an expression nor "no solution".', "")
+    if attempt == NO_SOLUTION:
+        hand, target = hand_text(question.hand), question.target
+        if solvable:
+            return _verdict("false_unsolvable", f"{hand} can make {target}.", "no solution")
+        return _verdict("correct", f"{hand} cannot make {target}.", "no solution")
     shown = text_in(attempt[-1].expression)
     try:
         value, steps = value_of(attempt, question)

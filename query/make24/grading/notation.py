@@ -90,10 +90,11 @@ _NUMBER_IN_PARTS = re.compile(r"[0-9][,，.'_ 又][0-9]")
 _BULLET = re.compile(r"^ *+[-*+] (?=[^\n=]*?(?:=|[^\W\d]))", re.MULTILINE)
 _LONE_BULLET = re.compile(r":\s*\n *+[-*] |\A\s*+\* ")
 _ITEM = re.compile(
-    r"""(^|[;,，:.]|=[-\d/ ]{1,20}\ )\ *+ [(\[]? ([0-9]{1,2}) [)\]]
+    r"""(^|[;,，:.]|=[-\d/ ]{1,20}(?=[\ (]))\ *+ [(\[]? ([0-9]{1,2}) [)\]]
     (?=\ ++[^-+*/^=)x\n] | [^\W\dx] | [0-9][^=\n]{1,30}=)""",
     re.MULTILINE | re.VERBOSE,
 )
+_TABLE_ROW = re.compile(r"^ *+\|.*", re.MULTILINE)
 _HEADING = re.compile(
     r"^[ #]*+(?:[-*_=]{3,}+ *+$|>|(?:[0-9]{1,2}[.)]|[a-h]\)) ++(?![-+*/^=)x]))"
     rf"|{any_of('heading')} ?[0-9]{{1,2}}(?: ?:|[.)] | - )",
@@ -116,7 +117,7 @@ def plain_notation(text: str, question: Question) -> str:
 
 
 def without_lists(text: str, question: Question) -> str:
-    """A semicolon stands for each bullet and numbering, which could pass for a minus or a card."""
+    """A semicolon stands for each bullet, numbering and table bar, lest it pass for mathematics."""
     due = 1
 
     def numbering(item: re.Match[str]) -> str:
@@ -126,6 +127,8 @@ def without_lists(text: str, question: Question) -> str:
         due = int(item[2]) + 1
         return f"{item[1]}; "
 
+    if any("---" in row for row in _TABLE_ROW.findall(text)):
+        text = _TABLE_ROW.sub(lambda row: row[0].replace("|", ";"), text)
     # A dash that opens a line is a minus, unless it is plainly a bullet.
     unlisted, bullets = _BULLET.subn("; ", text)
     text = _LONE_BULLET.sub(":; ", unlisted if bullets > 1 else text)

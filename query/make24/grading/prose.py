@@ -165,9 +165,9 @@ def _with_claims(tokens: list[Token], question: Question) -> list[Token]:
         for token in clause:
             if token.text == "=" or token.meanings & _RETRACTING:
                 is_retracted = token.text != "="
-        if claim := _claim_in(clause, question):
-            kind: Kind = "claim" if is_retracted or _is_plain(clause, question) else "loose claim"
-            clause[claim] = [Token(kind, text_in(clause[claim]), True, clause[claim][0].meanings)]
+        if (at := _claim_in(clause, question)) is not None:
+            is_clear = is_retracted or _is_plain(clause, question)
+            clause[at] = clause[at].as_a("claim" if is_clear else "loose claim")
         result += clause
     return result
 
@@ -181,7 +181,8 @@ def _is_plain(clause: Tokens, question: Question) -> bool:
     return names_target or all(each.meanings for each in clause if each.kind == "word")
 
 
-def _claim_in(clause: Tokens, question: Question) -> slice | None:
+def _claim_in(clause: Tokens, question: Question) -> int | None:
+    """Where the clause claims that there is no solution, if it does."""
     said = {meaning for each in clause for meaning in each.meanings}
     last_part = takewhile(lambda each: each.text != ",", reversed(clause))
     if (
@@ -194,34 +195,28 @@ def _claim_in(clause: Tokens, question: Question) -> slice | None:
         or {"if", "write"} <= said
     ):
         return None
-    for at, token in enumerate(clause):
-        if token.meanings & _CLAIMING and (length := _claim_length(clause, at, said, question)):
-            return slice(at, at + length)
-    return None
+    places = [at for at, token in enumerate(clause) if token.meanings & _CLAIMING]
+    return next((at for at in places if _is_claim(clause, at, said, question)), None)
 
 
-def _claim_length(clause: Tokens, at: int, said: set[Meaning], question: Question) -> int:
-    """How many tokens from here on claim that there is no solution. It is 0 if none do."""
+def _is_claim(clause: Tokens, at: int, said: set[Meaning], question: Question) -> bool:
+    """Most phrases need the words after them to make a claim."""
     meanings = clause[at].meanings
     ahead = clause[at + 1 : min(at + _FAR, len(clause) - 1)]
     rest = list(takewhile(lambda each: each.text not in ",，", ahead))
     if "no solution" in meanings:
-        return 1
+        return True
     if "impossible" in meanings:
         # "I cannot solve it" is a refusal, where "you cannot solve it" speaks of the puzzle.
         ends = not rest or ("me" not in said and all("it" in each.meanings for each in rest))
-        return int(ends or any(each.kind == "number" or "puzzle" in each.meanings for each in rest))
+        return ends or any(each.kind == "number" or "puzzle" in each.meanings for each in rest)
     if "none" in meanings:
-        return int(len(clause) < _NEAR and sum(each.kind != "pause" for each in clause) == 2)
-    for length, noun in enumerate(rest[:3], 2):
-        if noun.kind != "word":
-            break
+        return len(clause) < _NEAR and sum(each.kind != "pause" for each in clause) == 2
+    for end, noun in enumerate(takewhile(lambda each: each.kind == "word", rest[:3]), 1):
         if "solution" in noun.meanings:
-            return length
+            return True
         if "way" in noun.meanings:
             # "No operation is repeated" and "with no operations" speak of an answer.
-            if later := rest[length - 1 :]:
-                aims = ("reaching" in t.meanings or t.text == str(question.target) for t in later)
-                return length if any(aims) else 0
-            return 0 if "using" in clause[at - 1].meanings else length
-    return 0
+            aims = ("reaching" in t.meanings or t.text == str(question.target) for t in rest[end:])
+            return any(aims) if rest[end:] else "using" not in clause[at - 1].meanings
+    return False

@@ -14,8 +14,10 @@ _TURN = re.compile(
     r"<\|im_start\|>assistant|<\|start_header_id\|>assistant|<start_of_turn>model|\[/INST\]"
     r"|<[|｜][Aa]ssistant[|｜]>|\n(?:assistant|model)\n|assistant\n\n|Assistant:|ASSISTANT:"
 )
-_THINKING = re.compile("<(?i:think|thinking)>")
-_END_OF_THINKING = re.compile("</(?i:think|thinking)>")
+_END_OF_THINKING = re.compile("</think(?:ing)?>", re.IGNORECASE)
+_THINKING = re.compile(
+    r"<think(?:ing)?>(?:[^<]++|<(?!/think(?:ing)?>))*+(?:</think(?:ing)?>)?", re.IGNORECASE
+)
 _LONGEST_WHOLE, _READ_BEFORE, _READ_AFTER = 200_000, 50_000, 10_000
 _BRACE = re.compile(r"\\boxed\{|[{}]")
 # A text under a key that names the answer; or the end of any other text, and of what holds it.
@@ -35,26 +37,18 @@ def last_turn(text: str) -> str:
     return _TURN.split(text)[-1]
 
 
-def thought_and_said(text: str) -> tuple[str, str]:
-    """The finished reasoning, and what is outside all reasoning. A template may have opened it.
+def without_reasoning(text: str) -> str:
+    """Reasoning may never end, and a template may have opened it before the text began.
 
-    >>> thought_and_said("a</think>b<think>c</think>d<think>e")
-    ('a\\nc', 'b\\nd')
+    >>> without_reasoning("a</think>b<think>c</think>d<think>e").split()
+    ['b', 'd']
     """
-    *finished, last = _END_OF_THINKING.split(text)
-    thought: list[str] = []
-    said: list[str] = []
-    for part in finished:
-        before, *inside = _THINKING.split(part, maxsplit=1)
-        if inside:
-            thought += inside
-            said.append(before)
-        else:
-            # The opening tag was in the prompt, so all so far was reasoning.
-            thought += [*said, before]
-            said = []
-    # Reasoning that never ends counts as neither.
-    return "\n".join(thought), "\n".join([*said, _THINKING.split(last)[0]])
+    return _END_OF_THINKING.split(_THINKING.sub("\n", text))[-1]
+
+
+def finished_reasoning(text: str) -> str:
+    """All that comes before the last end of reasoning."""
+    return "\n".join(_END_OF_THINKING.split(text)[:-1])
 
 
 def abridged(text: str) -> str:

@@ -63,19 +63,6 @@ class Formula(NamedTuple):
             return ("/" in shape or "!" in shape) and plays(self.expression, question)
         return any(map(_has_operation, self.sides))
 
-    def chain(self, question: Question) -> list["Formula"]:
-        """The steps of a running chain such as 1+2=3+3=6*4=24. Any other formula is one step."""
-        middle, last = self.sides[1:-1], self.sides[-1]
-        goes_on = all(shape_of(side[:2]) in ("#+", "#-", "#*", "#/") for side in middle)
-        cards = (*self.sides[0], *(token for side in middle for token in side[1:]))
-        if not (middle and goes_on and is_result(last) and plays(cards, question)):
-            return [self]
-        results = [*(side[:1] for side in middle), last]
-        return [
-            Formula((side, result), side, self.denied)
-            for side, result in zip(self.sides, results, strict=False)
-        ]
-
 
 Statement: TypeAlias = Formula | Kind
 
@@ -129,7 +116,8 @@ def statements(text: str, question: Question) -> list[Statement]:
     for run, end in _runs(prose.read(tokens_of(text), question)):
         kinds = {each.kind for each in run}
         if "number" in kinds:
-            said.append(_formula([each for each in run if each.kind != "line"], end, question))
+            formula = _formula([each for each in run if each.kind != "line"], end, question)
+            said += _unchained(formula, question)
         if "end box" in kinds:
             said.append("end box")  # A box that ends within a formula marks the whole of it.
         if end.kind not in ("pause", "stop", "line", "left"):
@@ -156,6 +144,17 @@ def _formula(run: Tokens, end: Token, question: Question) -> Formula:
     in_sentence = end.kind in _WORDS or end.text in ("(", "[")
     left = end.text.split() if end.kind == "left" else ()
     return Formula(tuple(sides), expression, denied, in_sentence, left)
+
+
+def _unchained(formula: Formula, question: Question) -> list[Formula]:
+    """The steps of a running chain such as 1+2=3+3=6*4=24. Any other formula is one step."""
+    sides, middle = formula.sides, formula.sides[1:-1]
+    goes_on = all(shape_of(side[:2]) in ("#+", "#-", "#*", "#/") for side in middle)
+    cards = (*sides[0], *(token for side in middle for token in side[1:]))
+    if not (middle and goes_on and is_result(sides[-1]) and plays(cards, question)):
+        return [formula]
+    results = [*(side[:1] for side in middle), sides[-1]]
+    return [Formula(step, step[0], formula.denied) for step in zip(sides, results, strict=False)]
 
 
 def _runs(tokens: Tokens) -> Iterator[tuple[list[Token], Token]]:

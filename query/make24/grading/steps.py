@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from make24.grading import playing
 from make24.grading.final import Attempt
-from make24.grading.replies import last_turn, thought_and_said
+from make24.grading.replies import last_turn, without_reasoning
 from make24.grading.statements import Formula, plays, statements
 from make24.grading.tokens import tokens_of
 from make24.grading.verdict import Question, Rejection, StepVerdict, shortened
@@ -54,7 +54,7 @@ def labelled_steps(
 
 
 def _steps(reply: str, final: Attempt | None, question: Question) -> list[Formula]:
-    steps = _equations(thought_and_said(last_turn(reply))[1], question)
+    steps = _equations(without_reasoning(last_turn(reply)), question)
     if question.rules.subsets:
         has_working = len(steps) > 1
     else:
@@ -67,10 +67,8 @@ def _steps(reply: str, final: Attempt | None, question: Question) -> list[Formul
 
 def _equations(text: str, question: Question) -> list[Formula]:
     formulas = [each for each in statements(text, question) if isinstance(each, Formula)]
-    steps = [
-        step for each in formulas if each.calculates(question) for step in each.chain(question)
-    ]
-    return [step for step in steps if len(step.sides) > 1][:MAX_CARDS]
+    equations = [each for each in formulas if len(each.sides) > 1 and each.calculates(question)]
+    return equations[:MAX_CARDS]
 
 
 def _worked_out(formula: Formula, question: Question) -> list[str]:
