@@ -135,20 +135,14 @@ def test_a_guess_is_named_for_standard_input_too(command):
         assert "Windows-1252" in run(*command, stdin=text).stderr
 
 
-@pytest.mark.parametrize(
-    ("mark", "above", "encoding"), [("", 200, None), ("\ufeff", 1, None), ("", 1, "utf-8")]
-)
-def test_a_damaged_byte_in_what_is_known_for_utf8_costs_only_its_row(mark, above, encoding):
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("above", [0, 1, 300])
+def test_a_damaged_byte_costs_only_its_row_and_is_named(mark, above):
     start = f"{mark}cards,answer\n" + "4 6,4×6\n" * above
     Path("file").write_bytes(start.encode() + b"4 6,4\xd76\n" + "4 6,4×6\n".encode())
-    graded = make24.check_file("file", encoding=encoding)
+    graded = make24.check_file("file")
     assert [row.verdict.correct for row in graded.rows] == [True] * above + [False, True]
     assert f"Line {above + 2} " in graded.notes[0]
-
-
-def test_an_early_damaged_byte_makes_the_encoding_a_guess():
-    Path("file").write_bytes("cards,answer\n4 6,4×6\n".encode() + b"4 6,4\xd76\n")
-    assert "guessed" in make24.check_file("file").notes[0]
 
 
 @pytest.mark.parametrize(

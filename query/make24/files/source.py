@@ -148,11 +148,15 @@ def is_wrapping(line: str) -> bool:
 
 
 def _detected(stream: IO[bytes]) -> str:
-    """A byte-order mark declares it, whatever damage follows. ASCII leaves nothing to detect."""
-    if (declared := json.detect_encoding(start_of(stream))) in _MARKED:
+    """A byte-order mark declares it. A few damaged bytes do not make UTF-8 something else."""
+    sample = start_of(stream)
+    if (declared := json.detect_encoding(sample)) in _MARKED:
         return declared
-    if not (sample := _sample(stream)):
-        return "utf-8"
+    if sample.count(0) <= 2:  # UTF-16 and binary files show in where their zeros stand.
+        words = _foreign_words(stream)
+        if mostly("\ufffd" not in word.decode(errors="replace") for word in words):
+            return "utf-8"
+        sample = b"".join(dict.fromkeys(words))  # Repeats mislead.
     import chardet
 
     if encoding := chardet.detect(sample, include_encodings=_DETECTABLE)["encoding"]:
@@ -160,13 +164,11 @@ def _detected(stream: IO[bytes]) -> str:
     raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
 
 
-def _sample(stream: IO[bytes]) -> bytes:
-    """The first words beyond ASCII, however far down. Each is there once: repeats mislead."""
-    if (start := start_of(stream)).count(0) > 2:
-        return start  # UTF-16 and binary files show in where their zeros stand.
+def _foreign_words(stream: IO[bytes]) -> list[bytes]:
+    """The first words beyond ASCII, however far down, each as a line."""
     text = _BorrowingReader(stream, "latin-1")
     parts = iter(lambda: text.read(2**13) + text.readline(MAX_BYTES), "")
     words = (word for part in parts if not part.isascii() for word in _FOREIGN_WORD.finditer(part))
-    lines = dict.fromkeys(f"{word[0]}\n" for word in islice(words, _SAMPLE_WORDS))
+    lines = [f"{word[0]}\n".encode("latin-1") for word in islice(words, _SAMPLE_WORDS)]
     stream.seek(0)
-    return "".join(lines).encode("latin-1")
+    return lines
