@@ -139,7 +139,9 @@ def _warn_of_misspellings(keywords: Iterable[str]) -> None:
 
 @cache
 def _warn_once(keyword: str) -> None:
-    for meant in get_close_matches(keyword.lower(), _KEYWORDS, n=1, cutoff=0.8):
+    first_word = keyword.lower().partition("_")[0]
+    started_alike = [name for name in _SETTINGS if name.partition("_")[0] == first_word]
+    for meant in get_close_matches(keyword.lower(), _KEYWORDS, n=1, cutoff=0.8) or started_alike:
         message = f"make24's rewards ignore the keyword {keyword}. Did you mean {meant}?"
         warnings.warn(message, stacklevel=4)
 

@@ -190,6 +190,30 @@ def test_a_numbered_hand_in_a_cell(content):
     assert puzzles(saved(content)) == [((3, 8), 11)]
 
 
+@pytest.mark.parametrize(
+    "labels", [("1.1 ", "1.2 "), ("1.1,", "1.2,"), ("Exercice 1 : ", "ข้อ 2. "), ("問1. ", "問2) ")]
+)
+def test_labels_of_sections_and_of_other_languages(labels):
+    file = saved(f"{labels[0]}3,3,8,8\n{labels[1]}1,5,5,5\n")
+    assert puzzles(file) == [((3, 3, 8, 8), 24), ((1, 5, 5, 5), 24)]
+
+
+def test_a_decimal_that_numbers_no_section_is_a_card():
+    assert len(puzzles(saved("1.5 3 8 8\n2.5 5 5 5\n"))[0][0]) == 4
+
+
+@pytest.mark.parametrize("text", [",0,1,2,3\n0,3,3,8,8\n", "0,1,2,3\n3,3,8,8\n"])
+def test_the_numbers_that_pandas_gives_its_columns_get_a_note(text):
+    assert "header=False" in " ".join(make24.solve_file(saved(text)).notes)
+
+
+def test_a_lone_byte_that_fits_no_encoding_costs_only_its_row():
+    Path("file").write_bytes(b"cards,answer\n4 6,4*6\n4 6,4\xff6\n")
+    graded = make24.check_file("file")
+    assert [row.verdict.correct for row in graded.rows] == [True, False]
+    assert "--encoding" in graded.notes[0]
+
+
 @pytest.mark.parametrize("mark", [" ", "."])
 def test_numbers_that_may_be_cards_or_a_list_get_a_note(mark):
     solved = make24.solve_file(saved(f"1{mark}3 3 8 8\n2{mark}1 5 5 5\n"))

@@ -45,6 +45,10 @@ def reasons(file, **options):
         (PUZZLE | {"response": {"reasoning": "6*4 fails", "answer": "4+6"}}, "response.answer"),
         (PUZZLE | {"completion": "4+6", "created": "2025-01-02T10:00:00+00:00"}, "completion"),
         (PUZZLE | {"answer": "6*4", "response": {"content": "4+6"}}, "response.content"),
+        (PUZZLE | {"标准答案": "6*4", "答案": "4+6"}, "答案"),
+        (PUZZLE | {"response": "<answer>4+6</answer>", "model_answer": "4 + 6"}, "response"),
+        (PUZZLE | {"response": "4+6", "raw_response": "Hmm. 4+6"}, "response"),
+        (PUZZLE | {"answer": "4+6", "reasoning": "Not 6*4", "gpt_tokens": 9}, "answer"),
         (PUZZLE | {"correct_answer": "6*4", "solution": "6*4", "answer": "4+6"}, "answer"),
     ],
     ids=str,
@@ -96,6 +100,14 @@ def test_a_log_of_lm_evaluation_harness(saved):
             "'answer', 'messages'",
         ),
         ([{"doc": PUZZLE | {"answer": "6*4"}, "said": ["lol"]}], "'doc.answer', 'said'"),
+        (["cards,answer,gpt4", "4 6,4*6,lol"], "'answer', 'gpt4'"),
+        (["cards,answer,gpt4", "4 6,4*6,24"], "'answer', 'gpt4'"),
+        (["cards,answer,Qwen2.5-7B", "4 6,4*6,"], "'answer', 'Qwen2.5-7B'"),
+        (["数字,答案,学生答案", "4 6,4*6,不会"], "'答案', '学生答案'"),
+        (["cards,response,gpt4_response", "4 6,4*6,lol"], "'response', 'gpt4_response'"),
+        (["cards,response,pred", "4 6,4*6,<answer>4+6</answer>"], "'response', 'pred'"),
+        ([PUZZLE | {"solution": "4*6", "reasoning": "So 4+6"}], "'solution', 'reasoning'"),
+        ([EXPORTED | {"thinking": "<answer>4+6</answer>"}], "'completion', 'thinking'"),
     ],
     ids=str,
 )
@@ -134,6 +146,27 @@ def test_the_reference_does_not_stand_in_for_a_missing_reply(saved, place):
     assert found == [WRONG]
 
 
+@pytest.mark.parametrize("name", ["solution", "answer"])
+def test_a_group_of_references_does_not_count_in_the_score(saved, name):
+    examples, results = [PUZZLE | {name: "4*6"}] * 3, [PUZZLE | {"response": "4+6"}]
+    graded = make24.check_file(saved({"config": {"few_shot": examples}, "results": results}))
+    assert (graded.reasons[RIGHT], graded.reasons[WRONG], graded.invalid) == (0, 1, 3)
+    assert graded.answer_column == "response"
+
+
+def test_a_reply_far_down_puts_what_was_graded_above_it_in_doubt(saved):
+    records = [PUZZLE | {"answer": "4*6"}] * 10_001 + [PUZZLE | {"answer": "4*6", "response": ""}]
+    with pytest.raises(make24.InputError, match=r"Row 10002 .* 'answer'.* --answer-column"):
+        reasons(saved(*records))
+
+
+def test_the_pupils_sheet_is_graded_and_not_the_key(tmp_path):
+    with pd.ExcelWriter(tmp_path / "class.xlsx") as book:
+        for sheet, column, text in ("Key", "solution", "4*6"), ("Pupils", "answer", "4+6"):
+            pd.DataFrame({"cards": ["4 6"], column: [text]}).to_excel(book, sheet_name=sheet)
+    assert reasons(tmp_path / "class.xlsx") == [WRONG]
+
+
 def test_a_record_with_no_cards_costs_only_itself(saved):
     records = [{"response": "4*6"}, PUZZLE | {"response": "4*6"}]
     for content in records, [{"puzzles": records}]:
@@ -151,12 +184,15 @@ def assistant(text):
     return {"role": "assistant", "content": text}
 
 
+THOUGHT = {"type": "reasoning_text", "text": "4*6"}
 SAMPLES = [
     {"resps": [["4*6", "4+6"]]},
     {"outputs": [{"index": 0, "text": "4*6"}, {"index": 1, "text": "4+6"}]},
     {"choices": [{"message": assistant("4*6")}, {"message": assistant("4+6")}]},
     {"response": {"body": {"choices": [{"text": "4*6"}, {"text": "4+6"}], "model": "m"}}},
     {"answer": [{"expression": "4*6", "by": "a"}, {"expression": "4+6", "by": "b"}]},
+    {"completions": [assistant("4*6"), assistant("4+6")]},
+    {"answer": [{"formula": text, "steps": "3+1 = 4"} for text in ("4*6", "4+6")]},
     {"tries": [{"made": "4*6", "by": "a"}, {"made": "4+6", "by": "b"}]},
     {"completions": [[assistant("4*6")], [assistant("4*6"), assistant("4+6")]]},
 ]
@@ -183,8 +219,11 @@ def test_a_chat_or_a_message_in_parts_is_one_sample(saved):
         ([{"from": "human", "value": "Like 4*6"}, {"from": "gpt", "value": "4+6"}], WRONG),
         ([{"type": "thinking", "thinking": "Let me try 4*6"}], "no_answer"),
         ([{"content": {"role": "model", "parts": [{"text": "4*6"}]}}], RIGHT),
+        ([{"role": "model", "parts": [{"text": "4*6", "thought": True}]}], "no_answer"),
+        ([{"type": "reasoning", "content": [THOUGHT]}], "no_answer"),
+        ([{"type": "reasoning", "content": [THOUGHT]}, assistant("4+6")], WRONG),
     ],
-    ids=["ShareGPT", "cut off while thinking", "Gemini"],
+    ids=str,
 )
 def test_only_what_the_model_says_is_graded(saved, reply, expected):
     assert reasons(saved(PUZZLE | {"response": reply})) == [expected]
@@ -195,9 +234,10 @@ def test_a_reply_written_in_json_is_one_sample(saved):
     assert len(reasons(saved(PUZZLE | {"response": reply}))) == 1
 
 
-def test_a_sample_with_no_clear_text_is_a_bad_row(saved):
-    (problem,) = reasons(saved(PUZZLE | {"outputs": [{"a": "4*6", "b": "4+6"}]}))
-    assert "'a', 'b'" in problem
+@pytest.mark.parametrize("keys", [("a", "b"), ("answer", "model_answer"), ("solution", "pred")])
+def test_a_sample_with_no_clear_text_is_a_bad_row(saved, keys):
+    (problem,) = reasons(saved(PUZZLE | {"outputs": [{keys[0]: "4*6", keys[1]: "4+6"}]}))
+    assert "{!r}, {!r}".format(*keys) in problem
 
 
 @pytest.mark.parametrize(

@@ -304,6 +304,79 @@ def test_steps_however_numbered(mark, between):
     assert reason(between.join(steps), HAND) == "correct"
 
 
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("**Step {}** - ", "**Step {}** – ", "Step {} — ", "**Step {}** ", "**步骤{}** "),
+        *("ขั้นตอนที่ {} ", "{}.) ", "{}\ufe0f\u20e3 ", "・"),
+    ],
+)
+def test_the_label_of_a_step_is_no_part_of_it(label):
+    steps = enumerate(["10 - 4 = 6", "13 - 9 = 4", "6 × 4 = 24"], 1)
+    assert reason("\n".join(label.format(n) + step for n, step in steps), HAND) == "correct"
+
+
+@pytest.mark.parametrize("label", ["**Solution 1** – ", "**Option 1** - ", "Solution 1 "])
+def test_the_label_of_an_answer_gives_it_no_card(label):
+    assert reason(f"{label}{RIGHT} = 24", HAND) == "correct"
+    assert reason(f"{label}(2×3)×4 = 24", "1 2 3 4") == "wrong_cards"
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "足し算だけでは24を作ることはできません。",
+        "括弧がないと24は作れません。",
+        "解がないかどうか確認します。",
+        "解がない場合は「解なし」と答えてください。",
+        "S’il n’y a pas de solution, je le dirai.",
+        "Si aucune solution n'existe, je le dirai.",
+        "Aucune solution avec l'addition seule.",
+        "不一定无解",
+        "不用括号无法得到24。",
+        "If it is impossible, so be it.",
+        "Division by zero is impossible.",
+        "Using only addition it is impossible.",
+    ],
+)
+def test_a_condition_or_a_narrower_claim_is_no_conclusion(remark):
+    assert reason(remark, "1 1 1 1") == "no_answer"
+    assert reason(f"{RIGHT} = 24\n\n{remark}", HAND) == "correct"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "24を作ることは不可能です。",
+        "答え：なし",
+        "この場合は解なし",
+        "Il n'est pas possible d'obtenir 24.",
+        "ไม่สามารถสร้าง 24 ได้",
+        "ไม่สามารถหาคำตอบได้",
+        "If we try every order, there is no solution.",
+    ],
+)
+def test_ordinary_ways_to_say_that_there_is_no_solution(claim):
+    assert reason(claim, "1 1 1 1") == "correct"
+    assert reason(claim, HAND) == "false_unsolvable"
+
+
+@either_way
+@pytest.mark.parametrize(
+    ("cards", "answer"), [("3 3 8 8", r"8:\left(3-8:3\right)"), ("1 1 1 1", "Impossible")]
+)
+def test_a_tag_holds_the_same_for_both_kinds_of_grading(cards, answer, strict):
+    assert make24.check(cards, f"<answer>{answer}</answer>", strict=strict).correct
+
+
+def test_a_colon_divides_however_it_is_spaced_under_strict_grading():
+    assert make24.check("12 3 6", "<answer>12: 3*6</answer>", strict=True).correct
+
+
+def test_a_check_of_the_answer_is_no_label():
+    assert reason(f"{RIGHT} = 24\n\nCheck answer: 6 × 4 = 24", HAND) == "correct"
+
+
 def test_numbered_steps_need_no_spaces():
     assert reason("（1）10-4=6（2）13-9=4（3）6×4=24", HAND) == "correct"
     assert reason("10-4=6(2), 13-9=4, 6*4=24", HAND) != "correct"

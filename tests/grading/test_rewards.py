@@ -179,6 +179,11 @@ def test_a_misspelt_keyword_is_warned_of_once(recwarn):
     ]
 
 
+def test_a_keyword_that_starts_as_one_of_ours_is_warned_of():
+    with pytest.warns(UserWarning, match="strict_mode. Did you mean strict"):
+        compute_score("make24", RIGHT, TRUTH, strict_mode=True)
+
+
 def test_a_stated_verdict_saves_the_search(monkeypatch):
     monkeypatch.setattr(rewards, "_TIMEOUT", 0.01)
     hard = {"numbers": [101, 203, 307, 409, 503, 601, 701, 809, 907], "target": 10**17 + 3}

@@ -179,6 +179,20 @@ def test_a_chat_never_takes_a_missing_solution_for_none(bare, tmp_path, choice):
     assert all(make24.check(r["numbers"], a).correct for r, a in zip(rows, answers, strict=True))
 
 
+def test_a_chat_never_denies_a_solution_to_a_row_that_is_solvable(tmp_path):
+    """As in a plain export of verdicts alone, which is then attached to any database."""
+    sql = "select [3, 3, 8, 8] as cards, 24 as target, true as solvable, null::text as solution"
+    make24.open("classic").export(tmp_path / "chat.jsonl", layout="chat", sql=sql)
+    row = json.loads((tmp_path / "chat.jsonl").read_text())
+    assert make24.check(row["numbers"], row["completion"], strict=True).value == 24
+
+
+def test_a_false_verdict_from_a_query_is_not_blamed_on_the_database(bare, tmp_path):
+    sql = "select cards, 1000 as target, solvable, solution from puzzles where hand = '3 3 8 8'"
+    with pytest.raises(make24.InputError, match="--sql calls 3 3 8 8 to 1000 solvable"):
+        make24.open(bare).export(tmp_path / "chat.jsonl", layout="chat", sql=sql, progress=False)
+
+
 def test_a_ground_truth_never_takes_a_missing_solution_for_unsolvable(bare, tmp_path):
     sql = "select cards, target, solution from puzzles where hand = '3 3 8 8'"
     make24.open(bare).export(tmp_path / "verl.parquet", layout="verl", sql=sql, progress=False)

@@ -95,7 +95,8 @@ def write(
     excluded = selection.census.excluded if request.excluded_files else 0
     has_unsolvable = request.layout != "plain" and selection.census.unsolvable > 0
     stores = source.session.stores
-    lacks_solutions = any(store.has_verdicts_alone for store in stores.values())
+    verdicts_alone = any(store.has_verdicts_alone for store in stores.values())
+    from_sql = request.sql is not None
     record = {"version": __version__, **origin, **request.record()}
     with whole_files(paths, force=request.force) as files, ExitStack() as stack:
         outputs = []
@@ -104,8 +105,10 @@ def write(
             layout = Layout(request, split, source.spec.rules, has_unsolvable)
             outputs.append(Output(layout, writer))
         for place, table in stack.enter_context(closing(selection.tables())):
-            if lacks_solutions and request.layout == "chat":
-                table = with_solutions(table, stores["main"])
+            if request.layout == "chat" and (verdicts_alone or from_sql):
+                table = with_solutions(
+                    table, stores["main"], verdicts_alone=verdicts_alone, from_sql=from_sql
+                )
             outputs[place].add(table)
         rows = [output.finish() for output in outputs]
     return Export(files=dict(zip(paths, rows, strict=True)), excluded=excluded)

@@ -1,31 +1,40 @@
-"""Solutions for a layout that shows them, where a database stores verdicts alone."""
+"""Solutions for a layout that shows them, where a row may lack one though it is solvable."""
 
 import pyarrow as pa
 
 from make24.storage.store import Store
-from make24_engine.errors import TimeLimitError
+from make24_engine.errors import InputError, TimeLimitError
 from make24_engine.game.cards import hand_text
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.progress import Progress
 from make24_engine.solve import first_solutions
 
 
-def with_solutions(table: pa.Table, store: Store) -> pa.Table:
-    """Search for each `solution` that is NULL, as here that does not mean that there is none.
-
-    Any `solvable` that a row has is the database's own, and must agree.
-    """
+def with_solutions(
+    table: pa.Table, store: Store, *, verdicts_alone: bool, from_sql: bool
+) -> pa.Table:
+    """Search where `solution` is NULL, if the row is `solvable` or comes of `verdicts_alone`."""
     rules, rows = store.spec.rules, table.to_pylist()
-    lacking = [row for row in rows if row["solution"] is None]
+    lacking = [
+        row for row in rows if row["solution"] is None and (verdicts_alone or row["solvable"])
+    ]
+    if not lacking:
+        return table
     puzzles = [(rules.hand(row["cards"]), row["target"]) for row in lacking]
     answers = first_solutions(puzzles, rules, timeout=DEFAULT_TIMEOUT, progress=Progress(False))
     for row, (hand, target), (solvable, solution) in zip(lacking, puzzles, answers, strict=True):
         if solvable is None:
             raise TimeLimitError(
                 f"{hand_text(hand)} to {target} is undecided after {DEFAULT_TIMEOUT:g} s, and "
-                f"{store.name} stores no solutions. Leave that puzzle out."
+                "its row has no solution. Leave that puzzle out."
             )
         if row["solvable"] not in (solvable, None):
+            if from_sql:
+                raise InputError(
+                    f"--sql calls {hand_text(hand)} to {target} "
+                    f"{'unsolvable' if solvable else 'solvable'}, but under the rules of "
+                    f"{store.name} it is not. If it comes from another database, give that as --db."
+                )
             raise store.wrong_verdict(hand, target, solvable=row["solvable"])
         row["solvable"], row["solution"] = solvable, solution
     return pa.Table.from_pylist(rows, table.schema)

@@ -26,14 +26,14 @@ _SOLUTION = ("expression", "formula", "equation", "solution")
 _ANY_ANSWER = (*_REPLY, *_ANSWER, *_SOLUTION)
 # What was taken from a reply may be a bare number.
 _EXTRACTED = (*_ANSWER, "pred", "predict", "generated")
-# These may well hold arithmetic, but it is no attempt at the puzzle.
-_PROSE = (
-    *("prompt", "question", "instruction", "arg", "problem", "comment", "note"),
-    *("reasoning", "thinking", "explanation", "working"),
-)
+_MODELS = ("gpt", "claude", "gemini", "llama", "qwen", "deepseek", "mistral")
+# These may well hold arithmetic. That of a prompt is no attempt, and that of a remark seldom is.
+_PROMPT = ("prompt", "question", "instruction", "arg", "problem")
+_REMARK = ("comment", "note", "reasoning", "thinking", "explanation", "working")
 _LABEL = ("id", "name", "pupil", "student", "model", "split", "group", "source", "level", "op")
 _REFERENCE = re.compile(
     r"^doc\.|reward_model\.|extra_info\.|truth|gold|reference|expected|correct|(?<![a-z])(key|label)$"
+    r"|标准|標準|参考|參考|正确|正確"
 )
 # Between bare digits, - and / are as likely to be in a date or a model's name.
 _ARITHMETIC = re.compile(
@@ -45,6 +45,7 @@ _JOINED_NUMBERS = re.compile(r"(?<![A-Za-z\d.-])-?\d+[\Wx]+\d")
 _NUMBER_OR_TRUTH = re.compile(
     r"-?[\d.,]+(e[-+]?\d+)?|\d\d\d\d-[-+\d.:TZ ]+|[\d:]+|true|false", re.IGNORECASE
 )
+_PARTS = ("text", "thinking", "reasoning")
 _DEEPEST_SAMPLE = 10
 
 
@@ -83,7 +84,10 @@ def wanted_columns(
             places[kind].append(at)
     replies, answers, references, attempts, texts = (places[kind] for kind in _Kind)
     is_plainly_a_reply = bool(replies) and names[replies[0]] not in _DATASETS_TOO
-    if replies:
+    if replies and names[replies[0]] == "response":
+        rivals = (at for at in attempts if _is_another_reply(names[at], at, replies[0], samples))
+        choices = [*replies, *rivals]
+    elif replies:
         choices = replies if is_plainly_a_reply else replies + attempts
     elif answers:
         choices = answers + attempts
@@ -96,12 +100,31 @@ def wanted_columns(
     return columns._replace(answer=choices[0], passed_over=tuple(passed_over))
 
 
+def _is_another_reply(name: str, at: int, reply: int, samples: Sequence[Sequence[object]]) -> bool:
+    """A training set has its own answer in `response`. But an extract of that is no rival."""
+    pairs = [(str(row[at]), str(row[reply])) for row in samples]
+    is_whole = _words(name)[-1] in _REPLY or any("<answer>" in cell for cell, _ in pairs)
+    differs = any(cell not in text and text not in cell for cell, text in pairs)
+    return is_whole and differs and name.rpartition(".")[2] != "completion"  # That is an export's.
+
+
+def rank_of(name: str) -> int:
+    """By its name alone: 2 for a model's replies, 0 for a reference, and 1 for any other."""
+    return {_Kind.REPLY: 2, _Kind.REFERENCE: 0}.get(_kind(name, ()) or _Kind.TEXT, 1)
+
+
+def has_answers(names: Sequence[str]) -> bool:
+    """Whether one is named as a pupil's or a model's."""
+    return any(_kind(name, ()) in (_Kind.REPLY, _Kind.ANSWER, _Kind.ATTEMPT) for name in names)
+
+
 def _kind(name: str, cells: Sequence[object]) -> _Kind | None:
     path = re.sub(r"(\.(message|content|text))+$", "", name.lower())
-    key = _singular(path.rpartition(".")[2])
-    words = list(map(_singular, re.findall(r"[^\W\d_]+", path.rpartition(".")[2]))) or [""]
-    if words[-1] in _PROSE:
+    key, words = _singular(path.rpartition(".")[2]), _words(path)
+    if words[-1] in _PROMPT:
         return None
+    if words[-1] in _REMARK:
+        return _Kind.TEXT
     is_reference = key in _SOLUTION or _REFERENCE.search(path)
     if key in _ANY_ANSWER:
         if is_reference:
@@ -110,12 +133,18 @@ def _kind(name: str, cells: Sequence[object]) -> _Kind | None:
     is_numeric = bool(cells) and all(_NUMBER_OR_TRUTH.fullmatch(str(cell)) for cell in cells)
     is_label = words[-1] in _LABEL and not any(_JOINED_NUMBERS.search(str(cell)) for cell in cells)
     is_text = not (is_numeric or is_label)
-    is_named_so = words[-1] in _EXTRACTED or (
-        is_text and any(word in _ANY_ANSWER for word in words)
+    is_named_so = words[-1] in (*_EXTRACTED, *_MODELS) or (
+        is_text and any(word in (*_ANY_ANSWER, *_MODELS) for word in words)
     )
     if is_named_so or any(_ARITHMETIC.search(str(cell)) for cell in cells):
         return _Kind.REFERENCE if is_reference else _Kind.ATTEMPT
     return _Kind.TEXT if is_text and not is_reference else None
+
+
+def _words(path: str) -> list[str]:
+    """Those of its last key. A dot before a digit is in a version, and Chinese has no spaces."""
+    key = re.split(r"\.(?!\d)", path)[-1].replace("答案", " 答案")
+    return [_singular(word) for word in re.findall(r"[^\W\d_]+", key)] or [""]
 
 
 def _singular(name: str) -> str:
@@ -149,7 +178,8 @@ def _samples(value: object, depth: int) -> Iterator[object]:
     elif not isinstance(value, list):
         yield answer_in(value, ())
     elif any(_has(item, "role") for item in value):
-        yield value
+        is_chat = not all(_has(item, "role") and item["role"] == "assistant" for item in value)
+        yield from [value] if is_chat or depth else ([message] for message in value)
     elif value and all(_has(item, "from") and _has(item, "value") for item in value):
         # ShareGPT's names for the parts of a chat.
         roles = {"gpt": "assistant"}
@@ -157,7 +187,7 @@ def _samples(value: object, depth: int) -> Iterator[object]:
             {"role": roles.get(str(turn["from"]), turn["from"]), "content": turn["value"]}
             for turn in value
         ]
-    elif any(_has(item, "type") and item["type"] in ("text", "thinking") for item in value):
+    elif any(_has(item, "type") and item["type"] in _PARTS for item in value):
         yield {"content": value}  # The parts of one message.
     else:
         for item in value:
@@ -168,12 +198,15 @@ def _has(value: object, field: str) -> bool:
     return isinstance(value, Mapping) and field in value
 
 
-def _text_field(sample: Mapping[str, object]) -> object:
-    fields = {_singular(str(name)): value for name, value in sample.items()}
-    for name in ("message", "text", "content", *_ANY_ANSWER):
+def _text_field(value: Mapping[object, object]) -> object:
+    sample = {str(name): field for name, field in value.items()}
+    fields = {_singular(name): field for name, field in sample.items()}
+    for name in ("message", "text", "content", *_REPLY):
         if name in fields:
             return fields[name]
-    attempts = [value for value in sample.values() if _ARITHMETIC.search(str(value))]
-    if len(sample) > 1 and len(attempts) != 1:
-        raise InputError(f"It is not clear which of {listed(list(fields))} holds its answer.")
-    return next(iter(attempts or sample.values()), None)
+    others = [name for name in sample if not _REFERENCE.search(name)]
+    named = [name for name in others if _words(name)[-1] in (*_SOLUTION, *_EXTRACTED)]
+    choices = named or [name for name in others if _ARITHMETIC.search(str(sample[name]))]
+    if len(sample) > 1 and len(choices) != 1:
+        raise InputError(f"It is not clear which of {listed(list(sample))} holds its answer.")
+    return next((sample[name] for name in choices or sample), None)

@@ -44,8 +44,8 @@ _LABEL = re.compile(
     r"""\s* (?: [-*•]\s | [①-⑳] | \#\d+[.:)\s]
               | [(\[（]? (?:\d+|[a-z]|[ivx]+) (?: \.?[)\]）] | \.\s | ． )  # 1) or (a) or ii.
               | \d+、 (?!.*、) (?=.*\w[\s,，]+-?\w)  # 1、3 8, but not 1、3、8
-              | (?: q | no\. | puzzle | problem | question | exercise | hand | game | round | 第 )
-                \s* \d+ 题? [.:：)]
+              | (?: q | no\. | puzzle | problem | question | exerci[sc]e | hand | game | round
+                  | 第 | 問 | ข้อ ) \s* \d+ [题問]? \s? [.:：)]
             )
         \s* (?= [(\[{（]? \s* -?\w ) (?! [(\[]\w+[)\]] )  # Cards follow, but not as in (3) (8)
     """,

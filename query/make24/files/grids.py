@@ -15,6 +15,7 @@ GridRow: TypeAlias = tuple[int, GridCells]
 """A row that cannot be cut into cells has an InputError for its only one."""
 
 _COMMENT = re.compile(r"#(\s|$)")
+_SECTION = re.compile(r"\s*(\d\d?\.[1-9]\d?)(?:\s+|$)")
 _FIRST_NUMBER = re.compile(r"\s*[(\[（]?(\d{1,9})\s*([:：]|\.?[)\]）]|[-–.](?!\d)|、(?!.*、))?\s*")
 
 
@@ -125,13 +126,24 @@ def unnumbered(rows: Iterable[GridRow], tell: Tell) -> Iterator[GridRow]:
     counts_up = [int(start[1]) for start in starts] == list(range(1, len(starts) + 1))
     sizes = [len(re.findall(r"\w+", start.string)) for start in starts]
     is_numbered = counts_up and all(start[2] for start in starts) and min(sizes, default=0) > 2
-    if is_numbered:
+    sections = [each[1] for each in map(_SECTION.match, lines) if each]
+    is_in_sections = len(sections) == len(lines) and sections[:2] == ["1.1", "1.2"]
+    if lines and re.fullmatch(r" ?0 1 2 3( 4)?( 5)?", lines[0]) and len(head[0][1]) > 1:
+        tell("Its first row is no header here. From pandas, save with header=False, index=False.")
+    if is_numbered or is_in_sections:
         tell("It is taken for a numbered list: its first numbers are no cards or targets.")
     elif counts_up and len(starts) > 1 and min(sizes) > 4:
         tell("Its first numbers count up. If they are not cards, write them as 1) and 2).")
     if len({line.startswith("#") for line in lines}) > 1:
         tell("A number straight after # is taken for a label. A comment needs a space there.")
+    if is_in_sections:
+        return ((number, _without_section(cells)) for number, cells in rows)
     return map(_without_number, rows) if is_numbered else rows
+
+
+def _without_section(cells: GridCells) -> GridCells:
+    label = _SECTION.match(text := str(cells[0]))
+    return [text[label.end() :], *cells[1:]] if label else cells
 
 
 def _without_number(row: GridRow) -> GridRow:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice, starmap
 from typing import IO, Any, NamedTuple
 
-from make24.files.answers import answers_in, wanted_columns
+from make24.files.answers import answers_in, rank_of, wanted_columns
 from make24.files.cells import Spread, carried_rules, puzzle_in, target_in, usual_cards
 from make24.files.columns import (
     ColumnPlaces,
@@ -62,16 +62,22 @@ class PuzzleFile:
         self.lacks: set[str] = set()
         """Those of the optional columns that it does not have."""
         self.count = 0
-        self.answer_columns: list[str] = []
-        """Those that answers were taken from: several, if records differ in their keys."""
         self.target = target
         self._file = file
         self._wanted = wanted
         self._is_assumed = assumed
         self._has_targets = self._has_dots = False
         self._rows_without_target = 0
+        self._ranks: dict[str, int] = {}
         self._passed_over: set[str] = set()
         self._unread: dict[str, None] = {}
+
+    @property
+    def answer_columns(self) -> list[str]:
+        """Those that are graded. Records may differ, but a reference never stands for a reply."""
+        best = max(self._ranks.values(), default=0)
+        names = (name for name, rank in self._ranks.items() if rank == best)
+        return [name for name in names if name not in self._passed_over]
 
     def __iter__(self) -> Iterator[PuzzleRow]:
         return chain.from_iterable(self.batches())
@@ -153,8 +159,8 @@ class PuzzleFile:
         self._passed_over.update(columns.passed_over)
         self._unread |= dict.fromkeys(columns.unread_integers)
         if columns.answer is not None:
-            if (name := names[columns.answer]) not in self.answer_columns:
-                self.answer_columns.append(name)
+            name = names[columns.answer]
+            self._ranks[name] = rank_of(name)
             if columns.passed_over:
                 others = listed(columns.passed_over)
                 self._tell(f"Its column {name!r} is graded. For {others}, give --answer-column.")
@@ -169,7 +175,13 @@ class PuzzleFile:
         kept: tuple[object, ...] = (None,) * len(wanted.keep)
         columns = cells[0] if isinstance(cells[0], InputError) else self._columns.get(names)
         if columns is None:
+            graded = self.answer_columns
             columns = self._columns[names] = self._columns_of(names, [cells])
+            if doubted := [name for name in graded if name not in self.answer_columns]:
+                raise InputError(
+                    f"Row {number} has another column of answers, so {listed(doubted)}, which was "
+                    "graded above it, may be a reference. Give --answer-column."
+                )
         if isinstance(columns, InputError):
             return PuzzleRow(number, None, None, str(columns), (), kept, None)
         if columns.kept:
@@ -213,8 +225,7 @@ class PuzzleFile:
         return cell
 
     def _answers(self, name: str, cell: object, cards: Hand) -> tuple[object, ...]:
-        # Where a record lacks the model's reply, the reference answer must not take its place.
-        if name in self._passed_over:
+        if name not in self.answer_columns:
             raise InputError(
                 f"It has only {name!r} to grade, where other rows have another column of answers. "
                 "Give --answer-column."

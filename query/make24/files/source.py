@@ -152,16 +152,18 @@ def _detected(stream: IO[bytes]) -> str:
     sample = start_of(stream)
     if (declared := json.detect_encoding(sample)) in _MARKED:
         return declared
-    if sample.count(0) <= 2:  # UTF-16 and binary files show in where their zeros stand.
+    # UTF-16 and binary files show in where their zeros stand.
+    if is_text := sample.count(0) <= 2:
         words = _foreign_words(stream)
         if mostly("\ufffd" not in word.decode(errors="replace") for word in words):
             return "utf-8"
         sample = b"".join(dict.fromkeys(words))  # Repeats mislead.
     import chardet
 
-    if encoding := chardet.detect(sample, include_encodings=_DETECTABLE)["encoding"]:
-        return encoding
-    raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
+    encoding = chardet.detect(sample, include_encodings=_DETECTABLE)["encoding"]
+    if not (encoding or is_text):
+        raise InputError("It is not text, Parquet or a workbook. Save it as CSV.")
+    return encoding or "utf-8"
 
 
 def _foreign_words(stream: IO[bytes]) -> list[bytes]:

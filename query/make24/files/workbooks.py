@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import IO, Any, TypeAlias
 
+from make24.files.answers import has_answers
 from make24.files.cells import SheetFormula
 from make24.files.columns import Wanted
 from make24.files.grids import GridRow, header_place, holds_hand
@@ -17,7 +18,7 @@ _Sheet: TypeAlias = tuple[str, bool, Iterable[Iterable[Any]]]
 
 
 def sheet_rows(stream: IO[bytes], wanted: Wanted, tell: Tell) -> Iterator[GridRow]:
-    """From the first visible sheet that has puzzles."""
+    """From the first visible sheet that has puzzles. One with answers goes before their key."""
     check_size(stream.seek(0, io.SEEK_END))
     stream.seek(0)
     try:
@@ -25,8 +26,11 @@ def sheet_rows(stream: IO[bytes], wanted: Wanted, tell: Tell) -> Iterator[GridRo
         for name, visible, cells in _sheets(stream.read()):
             head, rows = peeked(_filled(cells))
             samples = [row for _, row in head]
-            headed = header_place(samples, wanted) is not None
-            merit = bool(head), visible, headed, headed or any(map(holds_hand, samples))
+            place = header_place(samples, wanted)
+            names = [] if place is None else list(map(str, samples[place]))
+            has_puzzles = bool(names) or any(map(holds_hand, samples))
+            is_answered = wanted.answers and not wanted.answer_column and has_answers(names)
+            merit = bool(head), visible, is_answered, bool(names), has_puzzles
             filled += bool(head)
             if best is None or merit > best:
                 best, chosen, chosen_rows = merit, name, rows

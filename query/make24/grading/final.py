@@ -72,6 +72,7 @@ def _alone(text: str, question: Question) -> Attempt | None:
     if len(text) > _LONGEST_STRICT:
         return None
     text = plain_notation(" ".join(text.split()).removesuffix("."), question)
+    text = text.replace(": ", ":")  # With no prose, a colon can only divide.
     before, _, result = text.partition("=")
     has_result = result.strip() == str(question.target)
     tokens = tokens_of(before if has_result else text)
@@ -79,11 +80,12 @@ def _alone(text: str, question: Question) -> Attempt | None:
         tokens = prose.read(tokens, question)
         while tokens and tokens[-1].kind in ("stop", "pause", "line") and tokens[-1].text != "?":
             tokens.pop()
-        if ["no solution" in each.meanings for each in trimmed(tokens)] == [True]:
+        words = trimmed(tokens)
+        if len(words) == 1 and words[0].meanings & {"no solution", "in a tag"}:
             return None if has_result else NO_SOLUTION
         sides = sorted(sides_of(tokens, "="), key=lambda side: is_target(side, question))
         has_target = len(sides) == 2 and is_target(sides[1], question)
-        expression = sides[0] if has_target else trimmed(tokens)
+        expression = sides[0] if has_target else words
         if not is_notation(expression):
             return None
     return (Formula((expression,), expression),) if expression else None

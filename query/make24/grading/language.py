@@ -10,7 +10,7 @@ Meaning: TypeAlias = Literal[
     "+", "-", "*", "/", "^", "=",
     "joining", "function", "function of", "number",
     "answer", "answer is", "is", "is not", "wrong", "heading", "left",
-    "no solution", "impossible", "none", "no", "solution", "way",
+    "no solution", "impossible", "in a tag", "none", "no", "solution", "way",
     "reaching", "using", "puzzle", "it", "me", "therefore",
     "doubt", "doubt at the end", "whole", "if", "example", "write", "searching",
     "nothing",
@@ -53,7 +53,7 @@ PHRASES: dict[Meaning, str] = {
     "{n'est|ne fait|ne donne} pas; ไม่เท่ากับ; ไม่ใช่",
     "wrong": "{|is} wrong; is incorrect; {does not|doesn't} work; nope; 不{对|對|行};"
     "{|是}{错|錯}{|的}; {|は}間違い; ではない; ではありません; est {faux|fausse}; ผิด",
-    "heading": "step; solution; option; attempt; method; 步骤; ステップ; étape; ขั้นที่",
+    "heading": "step; solution; option; attempt; method; 步骤; ステップ; étape; ขั้นที่; ขั้นตอนที่",
     "left": "left; remaining; 剩{|余|餘|下}; 残り; reste; เหลือ",
     # Claims that the puzzle has no solution. The first kind needs nothing more.
     "no solution": "no {solution|solutions}; no_solution; unsolvable;"
@@ -61,16 +61,18 @@ PHRASES: dict[Meaning, str] = {
     "solution {not found|is not possible|does not exist|doesn't exist};"
     "{无|無}解; {没|沒}有{解|答案|办法|辦法}; {算|凑|湊}不出;"
     "{解|答え|解答}{|は|が}{なし|無し|ない|ありません|存在しない|存在しません};"
-    "{aucune|pas de|sans} {solution|solutions}; ไม่มี{คำตอบ|วิธี|ทางออก}",
+    "{aucune|pas de|sans} {solution|solutions}; ไม่มี{คำตอบ|วิธี|ทางออก};"
+    "ไม่สามารถหาคำตอบ",
     # This can be said of anything, so its clause must end with it, or speak of the "puzzle".
     "impossible": f"impossible; {_IS_NOT} {{possible|solvable|achievable|reachable}};"
     f"{_DOES_NOT} exist; doesnt exist; {_CANNOT} {{|be}} {{|used to|combined to|arranged to"
     "|manipulated to|seem to|manage to} {make|made|form|formed|obtain|obtained|reach|reached|get"
     "|solve|solved|done|achieve|achieved|produce|produced|create|created|result|find};"
     "{无法|無法|不能|不可能}{|得到|得出|算出|凑出|凑成|湊出|湊成|组成|組成}; 得不到; 做不到;"
-    "不存在; {作れ|解け|ことはでき}{ない|ません}; pas possible; ne peut pas {obtenir|faire};"
-    "เป็นไปไม่ได้; ทำไม่ได้",
-    "none": "none; aucune",
+    "不存在; {作れ|解け|ことはでき}{ない|ません}; {|n'est} pas possible;"
+    "ne peut pas {obtenir|faire}; เป็นไปไม่ได้; ทำไม่ได้; ไม่สามารถ{สร้าง|ทำให้ได้}",
+    "in a tag": "impossible; not possible; 不可能; เป็นไปไม่ได้",
+    "none": "none; aucune; なし",
     # "No", then a "solution"; or then a "way", with "reaching" after it.
     "no": f"no; {_IS_NOT} {{a|an|any}}; {_DOES_NOT} {{have|allow for|find|exist}} {{a|an|any}};"
     f"{_CANNOT} find {{a|an|any}}",
@@ -97,10 +99,14 @@ PHRASES: dict[Meaning, str] = {
     "perhaps; might {not|be|have|seem|look}; may {seem|look}; doubt; {this|that} way; so far;"
     "other; else; more {|than}; further; extra; additional; simpler; easier; shorter; better;"
     "fewer; unique; nothing is; nobody; not that; {|answer} is {needed|required};"
-    "at first; initially; people; often; alone; for me;"
+    "at first; initially; people; often; alone; for me; by zero is;"
+    f"{{only|just}} {_ONE_OPERATION} {{|,}} {{it|there|you|we}};"
+    "l'addition {seule|seulement}; {soustraction|multiplication|division} {seule|seulement};"
+    "{足し算|引き算|掛け算|かけ算|割り算}{だけ|のみ}; {括弧|かっこ|カッコ}{がない|なし|を使わ};"
+    "不用括{号|號}; 不一定; かどうか; 場合;"
     "如果; 是否; 也{许|許}; 或许; 可能; {并|並|不}非; 不是; 吗; 嗎; 其他; 别的; 暂时;"
     "かも; たぶん; 多分; おそらく; もし; 他{に|の}; 別{に|の}; ですか; ませんか; とは; まだ;"
-    "ではない; ではありません; わけでは; なら; の場合;"
+    "ではない; ではありません; わけでは; なら;"
     "peut-être; autre; d'autre; {|n'est} pas {impossible|insoluble|sûr|sans}; {pense|crois} pas;"
     "pour {moi|l'instant}; อาจ; ถ้า; หาก; ไหม; มั้ย; หรือ{ไม่|เปล่า}; อื่น; ไม่ใช่; ไม่แน่; ยัง",
     "doubt at the end": f"yet; {{only|just}} {{|by|with}} {_ONE_OPERATION};"
@@ -113,8 +119,8 @@ PHRASES: dict[Meaning, str] = {
     "searching": "wait; hm; hmm; hmmm; {let me|let's|let us|now|next} {|,} {try|consider|think};"
     "再{试|試}; 等等; 试试; 試試; 待って; attends; essayons; เดี๋ยว",
     # These only keep their parts from meaning something.
-    "nothing": "{verify|check|confirm|explain} the answer; no way !; even if; 回答;"
-    "この場合; ならな; ยังไง; {不存在|不能}重{复|複};"
+    "nothing": "{verify|check|confirm|explain} {|the} answer; no way !; even if; 回答;"
+    "この場合; ことは; ならな; ยังไง; {不存在|不能}重{复|複};"
     "without {repeating|repetition|repeats|reusing}; ( {|used} {once|twice} );"
     "+ {|,} - {|,} * {|,} {|and|or} /",
 }

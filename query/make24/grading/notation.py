@@ -22,7 +22,7 @@ _SPELLINGS = {
     "≠": r"\ne \neq",
     "!": "❗ ❕ ‼",
     "(": r"\lparen",
-    ")": r"\rparen",
+    ")": "\\rparen \u20e3",
     "[": r"【 〔 \{ \lbrack \lbrace",
     "]": r"】 〕 \} \rbrack \rbrace",
     "'": "’",
@@ -38,10 +38,10 @@ _SPELLINGS = {
     "; no solution; ": "<no_solution> <no_solution/>",
     "\n": r"\\ \newline \begin \end",
     " ": r"“ ” ‘ « » 「 」 ♠ ♥ ♦ ♣ ♤ ♡ ♢ ♧ \( \) \[ \] \, \; \: \quad \qquad \hspace \thinspace"
-    r" \left \right \middle \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl"
+    r" \middle \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl"
     r" \Biggr \displaystyle \textstyle \scriptstyle \scriptscriptstyle \bf \rm \it \tt \sf"
     r" \color \tag \tiny \small \normalsize \large \Large \LARGE \huge \Huge",
-    "": "\ufe0e \ufe0f \\!",
+    "": "\ufe0e \ufe0f \\! \\left \\right",
 }
 _PLAIN = {each: plain for plain, written in _SPELLINGS.items() for each in written.split()}
 _PLAIN |= dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n") | {"\\ ": " "}
@@ -87,7 +87,7 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _NUMBER_IN_PARTS = re.compile(r"[0-9][,，.'_ 又][0-9]")
-_BULLET = re.compile(r"^ *+[-*+] (?=[^\n=]*?(?:=|[^\W\d]))", re.MULTILINE)
+_BULLET = re.compile(r"^ *+(?:[-+] |\*(?!\*) ?)(?=[^\n=]*?(?:=|[^\W\d]))", re.MULTILINE)
 _LONE_BULLET = re.compile(r":\s*\n *+[-*] |\A\s*+\* ")
 _ITEM = re.compile(
     r"""(^|[;,，:.]|=[-\d/ ]{1,20}(?=[\ (]))\ *+ [(\[]? ([0-9]{1,2}) [)\]]
@@ -96,8 +96,8 @@ _ITEM = re.compile(
 )
 _TABLE_ROW = re.compile(r"^ *+\|.*", re.MULTILINE)
 _HEADING = re.compile(
-    r"^[ #]*+(?:[-*_=]{3,}+ *+$|>|(?:[0-9]{1,2}[.)]|[a-h]\)) ++(?![-+*/^=)x]))"
-    rf"|{any_of('heading')} ?[0-9]{{1,2}}(?: ?:|[.)] | - )",
+    r"^[ #]*+(?:[-*_=]{3,}+ *+$|>|(?:[0-9]{1,2}(?:\.?\)|\.)|[a-h]\)) ++(?![-+*/^=)x]))"
+    rf"|{any_of('heading')} ?[0-9]{{1,2}}(?: *+:|[.)] | ++[-—] | ++(?=[0-9(]))",
     re.MULTILINE | re.IGNORECASE,
 )
 

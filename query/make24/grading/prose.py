@@ -204,6 +204,9 @@ def _is_claim(clause: Tokens, at: int, said: set[Meaning], question: Question) -
     meanings = clause[at].meanings
     ahead = clause[at + 1 : min(at + _FAR, len(clause) - 1)]
     rest = list(takewhile(lambda each: each.text not in ",，", ahead))
+    behind = reversed(clause[max(at - _FAR, 0) : at])
+    if any("if" in each.meanings for each in takewhile(lambda t: t.text not in ",，", behind)):
+        return False
     if "no solution" in meanings:
         return True
     if "impossible" in meanings:

@@ -119,10 +119,12 @@ def text_of(answer: object) -> str:
 
 
 def _content(content: object) -> str:
-    """A message's content is text, or a list of parts of which some are text."""
+    """A message's content is text, or a list of parts of which some are text that is said."""
     texts = []
-    for each in _items(content):
-        part = each.get("text") if isinstance(each, Mapping) else each
+    for part in _items(content):
+        if isinstance(part, Mapping):
+            is_thought = part.get("thought") is True or str(part.get("type")) == "reasoning_text"
+            part = None if is_thought else part.get("text")
         if isinstance(part, str) or (isinstance(part, int | float) and -1e100 < part < 1e100):
             texts.append(str(part))
         elif isinstance(part, bytes):
