@@ -316,6 +316,10 @@ def test_the_label_of_a_step_is_no_part_of_it(label):
     assert reason("\n".join(label.format(n) + step for n, step in steps), HAND) == "correct"
 
 
+def test_the_number_of_a_step_is_no_thousand():
+    assert make24.check("100 25 5", "Step 1 100*25=2500\nStep 2 2500/5=500", target=500).correct
+
+
 @pytest.mark.parametrize("label", ["**Solution 1** – ", "**Option 1** - ", "Solution 1 "])
 def test_the_label_of_an_answer_gives_it_no_card(label):
     assert reason(f"{label}{RIGHT} = 24", HAND) == "correct"

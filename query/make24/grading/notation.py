@@ -102,7 +102,7 @@ _HEADING = re.compile(
 )
 
 
-def plain_notation(text: str, question: Question) -> str:
+def plain_notation(text: str, question: Question, *, is_prose: bool = False) -> str:
     r"""
     >>> from make24_engine.game.rules import Rules
     >>> plain_notation(r"\frac{８}{3−\frac83}×2² = 1{,}000", Question((), 24, Rules()))
@@ -113,10 +113,12 @@ def plain_notation(text: str, question: Question) -> str:
         text = _SHORT_FRACTION.sub(_braced, text)
     closers: list[str] = []
     text = _MARKUP.sub(lambda markup: _plain(markup, closers), text)
+    if is_prose:
+        text = _without_lists(text, question)
     return _with_numbers_joined(text, question) if _NUMBER_IN_PARTS.search(text) else text
 
 
-def without_lists(text: str, question: Question) -> str:
+def _without_lists(text: str, question: Question) -> str:
     """A semicolon stands for each bullet, numbering and table bar, lest it pass for mathematics."""
     due = 1
 

@@ -12,7 +12,7 @@ from itertools import groupby, takewhile
 from typing import NamedTuple, TypeAlias
 
 from make24.grading import prose
-from make24.grading.notation import plain_notation, without_lists
+from make24.grading.notation import plain_notation
 from make24.grading.replies import abridged
 from make24.grading.tokens import CLAIMS, Kind, Token, Tokens, shape_of, text_in, tokens_of, trimmed
 from make24.grading.verdict import Question
@@ -111,7 +111,7 @@ def _has_operation(side: Side) -> bool:
 
 
 def statements(text: str, question: Question) -> list[Statement]:
-    text = without_lists(plain_notation(abridged(text), question), question)
+    text = plain_notation(abridged(text), question, is_prose=True)
     said: list[Statement] = []
     for run, end in _runs(prose.read(tokens_of(text), question)):
         kinds = {each.kind for each in run}
