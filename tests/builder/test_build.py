@@ -105,6 +105,11 @@ def test_work_that_may_be_long_is_cut_into_enough_shards(game):
     assert make_plan(make_spec(**game)).shards >= 8
 
 
+def test_quick_hands_of_few_operators_do_not_get_a_shard_each():
+    spec = make_spec(size=8, range="3,7", targets="0..199", ops="-", ordered=True)
+    assert make_plan(spec).shards <= 16
+
+
 @pytest.mark.slow
 def test_rows_do_not_depend_on_jobs(built, tmp_path):
     assert make_plan(make_spec("krypto")).shards > 2

@@ -41,7 +41,8 @@ class Plan(NamedTuple):
         if spec.solutions == "none" and self.method.joins:
             return _VERDICT_SECONDS * targets
         if spec.solutions == "all":
-            seconds = 2e-6 * 10.0**extra_cards * targets
+            growth = 2.5 * min(len(spec.rules.operators), 4)
+            seconds = 2e-6 * growth**extra_cards * targets
         else:
             seconds = 1e-6 * 3.0**extra_cards * math.sqrt(targets)  # Targets share a sweep.
         if self.method.wide and not spec.ordered:
