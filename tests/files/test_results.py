@@ -47,6 +47,7 @@ def reasons(file, **options):
         (PUZZLE | {"answer": "6*4", "response": {"content": "4+6"}}, "response.content"),
         (PUZZLE | {"标准答案": "6*4", "答案": "4+6"}, "答案"),
         (PUZZLE | {"response": "<answer>4+6</answer>", "model_answer": "4 + 6"}, "response"),
+        (PUZZLE | {"response": "4+6", "judge_output": "Wrong", "llm_reply": None}, "response"),
         (PUZZLE | {"response": "4+6", "raw_response": "Hmm. 4+6"}, "response"),
         (PUZZLE | {"answer": "4+6", "reasoning": "Not 6*4", "gpt_tokens": 9}, "answer"),
         (PUZZLE | {"correct_answer": "6*4", "solution": "6*4", "answer": "4+6"}, "answer"),
@@ -227,6 +228,16 @@ def test_a_chat_or_a_message_in_parts_is_one_sample(saved):
 )
 def test_only_what_the_model_says_is_graded(saved, reply, expected):
     assert reasons(saved(PUZZLE | {"response": reply})) == [expected]
+
+
+def test_a_reply_added_to_an_exports_completion_is_graded_alone(saved):
+    assert reasons(saved(EXPORTED | {"completion": [*KEY, assistant("4+6")]})) == [WRONG]
+
+
+def test_records_may_hold_their_replies_in_different_layouts(saved):
+    gemini = {"candidates": [{"content": {"role": "model", "parts": [{"text": "4*6"}]}}]}
+    file = saved(PUZZLE | {"response": "4+6"}, PUZZLE | {"response": gemini})
+    assert reasons(file) == [WRONG, RIGHT]
 
 
 def test_a_reply_written_in_json_is_one_sample(saved):

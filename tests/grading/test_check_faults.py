@@ -336,6 +336,8 @@ def test_the_label_of_an_answer_gives_it_no_card(label):
         "S’il n’y a pas de solution, je le dirai.",
         "Si aucune solution n'existe, je le dirai.",
         "Aucune solution avec l'addition seule.",
+        "S'il n'existe aucune solution, je dois répondre « aucune solution ».",
+        "掛け算なしでは24を作ることはできません。",
         "不一定无解",
         "不用括号无法得到24。",
         "If it is impossible, so be it.",

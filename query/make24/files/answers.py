@@ -102,15 +102,20 @@ def wanted_columns(
 
 def _is_another_reply(name: str, at: int, reply: int, samples: Sequence[Sequence[object]]) -> bool:
     """A training set has its own answer in `response`. But an extract of that is no rival."""
-    pairs = [(str(row[at]), str(row[reply])) for row in samples]
-    is_whole = _words(name)[-1] in _REPLY or any("<answer>" in cell for cell, _ in pairs)
-    differs = any(cell not in text and text not in cell for cell, text in pairs)
-    return is_whole and differs and name.rpartition(".")[2] != "completion"  # That is an export's.
+    if name.rpartition(".")[2] == "completion":
+        return False  # It is a chat export's own.
+    pairs = [(str(row[at]), str(row[reply])) for row in samples if not is_empty(row[at])]
+    *owner, noun = _words(name)
+    is_a_models = noun in _REPLY and any(word in (*_MODELS, "model", "llm") for word in owner)
+    is_whole = is_a_models or any("<answer>" in cell for cell, _ in pairs)
+    return is_whole and any(cell not in text and text not in cell for cell, text in pairs)
 
 
 def rank_of(name: str) -> int:
     """By its name alone: 2 for a model's replies, 0 for a reference, and 1 for any other."""
-    return {_Kind.REPLY: 2, _Kind.REFERENCE: 0}.get(_kind(name, ()) or _Kind.TEXT, 1)
+    if _kind(name, ()) is _Kind.REFERENCE:
+        return 0
+    return 2 if any(_singular(key) in _REPLY for key in name.split(".")) else 1
 
 
 def has_answers(names: Sequence[str]) -> bool:
@@ -151,7 +156,9 @@ def _singular(name: str) -> str:
     return key_of(name).removesuffix("s")
 
 
-def answers_in(cell: object, cards: Hand, *, is_from_grid: bool = False) -> tuple[object, ...]:
+def answers_in(
+    cell: object, cards: Hand, *, column: str = "", is_from_grid: bool = False
+) -> tuple[object, ...]:
     """Each is text, or chat messages.
 
     >>> answers_in([["4*6"], {"text": "6*4"}], (4, 6)), answers_in("['4*6', '6*4']", (4, 6))
@@ -163,6 +170,9 @@ def answers_in(cell: object, cards: Hand, *, is_from_grid: bool = False) -> tupl
     items = unprinted(cell)
     if isinstance(items, list) and (is_from_grid or all(isinstance(item, str) for item in items)):
         cell = items
+    # Under a name such as `completions`, an assistant's messages alone are no chat.
+    if isinstance(cell, list) and column[:-1] in _REPLY and all(map(_is_assistants, cell)):
+        cell = [[message] for message in cell]
     if isinstance(cell, list | dict):
         return tuple(_samples(cell, 0)) or ("",)
     return (answer_in(cell, cards),)
@@ -178,8 +188,7 @@ def _samples(value: object, depth: int) -> Iterator[object]:
     elif not isinstance(value, list):
         yield answer_in(value, ())
     elif any(_has(item, "role") for item in value):
-        is_chat = not all(_has(item, "role") and item["role"] == "assistant" for item in value)
-        yield from [value] if is_chat or depth else ([message] for message in value)
+        yield value
     elif value and all(_has(item, "from") and _has(item, "value") for item in value):
         # ShareGPT's names for the parts of a chat.
         roles = {"gpt": "assistant"}
@@ -192,6 +201,10 @@ def _samples(value: object, depth: int) -> Iterator[object]:
     else:
         for item in value:
             yield from _samples(item, depth + 1)
+
+
+def _is_assistants(message: object) -> bool:
+    return isinstance(message, Mapping) and message.get("role") == "assistant"
 
 
 def _has(value: object, field: str) -> bool:

@@ -230,4 +230,4 @@ class PuzzleFile:
                 f"It has only {name!r} to grade, where other rows have another column of answers. "
                 "Give --answer-column."
             )
-        return answers_in(cell, cards, is_from_grid=self._content.kind == "grid")
+        return answers_in(cell, cards, column=name, is_from_grid=self._content.kind == "grid")

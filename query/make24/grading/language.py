@@ -102,7 +102,7 @@ PHRASES: dict[Meaning, str] = {
     "at first; initially; people; often; alone; for me; by zero is;"
     f"{{only|just}} {_ONE_OPERATION} {{|,}} {{it|there|you|we}};"
     "l'addition {seule|seulement}; {soustraction|multiplication|division} {seule|seulement};"
-    "{足し算|引き算|掛け算|かけ算|割り算}{だけ|のみ}; {括弧|かっこ|カッコ}{がない|なし|を使わ};"
+    "{足し算|引き算|掛け算|かけ算|割り算|括弧|かっこ|カッコ}{だけ|のみ|がない|なし|を使わ};"
     "不用括{号|號}; 不一定; かどうか; 場合;"
     "如果; 是否; 也{许|許}; 或许; 可能; {并|並|不}非; 不是; 吗; 嗎; 其他; 别的; 暂时;"
     "かも; たぶん; 多分; おそらく; もし; 他{に|の}; 別{に|の}; ですか; ませんか; とは; まだ;"
@@ -115,7 +115,7 @@ PHRASES: dict[Meaning, str] = {
     "if": "if; whether; unless; si; s'il",
     "example": "example; format; exemple",
     "write": "answer; answer is; write; say; reply; respond; output; return; put;"
-    " écris; écrivez; répondez",
+    " écris; écrivez; répondez; répondre; réponds",
     "searching": "wait; hm; hmm; hmmm; {let me|let's|let us|now|next} {|,} {try|consider|think};"
     "再{试|試}; 等等; 试试; 試試; 待って; attends; essayons; เดี๋ยว",
     # These only keep their parts from meaning something.
