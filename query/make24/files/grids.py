@@ -15,7 +15,7 @@ GridRow: TypeAlias = tuple[int, GridCells]
 """A row that cannot be cut into cells has an InputError for its only one."""
 
 _COMMENT = re.compile(r"#(\s|$)")
-_SECTION = re.compile(r"\s*(\d\d?\.[1-9]\d?)(?:\s+|$)")
+_SECTION = re.compile(r"\s*(\d\d?\.[1-9]\d?)(\s+|$)")
 _FIRST_NUMBER = re.compile(r"\s*[(\[（]?(\d{1,9})\s*([:：]|\.?[)\]）]|[-–.](?!\d)|、(?!.*、))?\s*")
 
 
@@ -136,20 +136,15 @@ def unnumbered(rows: Iterable[GridRow], tell: Tell) -> Iterator[GridRow]:
         tell("Its first numbers count up. If they are not cards, write them as 1) and 2).")
     if len({line.startswith("#") for line in lines}) > 1:
         tell("A number straight after # is taken for a label. A comment needs a space there.")
-    if is_in_sections:
-        return ((number, _without_section(cells)) for number, cells in rows)
-    return map(_without_number, rows) if is_numbered else rows
+    label = _SECTION if is_in_sections else _FIRST_NUMBER
+    return (_without(label, row) for row in rows) if is_numbered or is_in_sections else rows
 
 
-def _without_section(cells: GridCells) -> GridCells:
-    label = _SECTION.match(text := str(cells[0]))
-    return [text[label.end() :], *cells[1:]] if label else cells
-
-
-def _without_number(row: GridRow) -> GridRow:
+def _without(numbering: re.Pattern[str], row: GridRow) -> GridRow:
+    """The second group of the `numbering` is what ends it."""
     number, (first, *others) = row
-    label = _FIRST_NUMBER.match(str(first))
-    return (number, [first[label.end() :], *others]) if label and label[2] else row
+    label = numbering.match(text := str(first))
+    return (number, [text[label.end() :], *others]) if label and label[2] is not None else row
 
 
 def _guessed_names(head: Sequence[GridCells], wanted: Wanted, tell: Tell) -> tuple[str, ...]:
