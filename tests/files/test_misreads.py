@@ -389,7 +389,7 @@ def test_attached_columns_each_get_a_name_of_their_own():
     file = saved("cards,n,N,,n\n3 8,1,2,3,4,5\n")
     with make24.open("classic") as db:
         mine = db.sql("from mine", attach={"mine": file})
-        assert mine.columns == ["cards", "n", "N_1", "column3", "n_2", "column5"]
+        assert mine.columns == ["cards", "n", "N_1", "column3", "n_1_1", "column5"]
         assert mine.fetchall() == [("3 8", 1, 2, 3, 4, 5)]
 
 

@@ -1,7 +1,7 @@
 """A file as it is, as a table for SQL. Text gets a type only where every cell plainly has it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -37,15 +37,18 @@ def table_of(path: Path, encoding: str | None, notes: list[str]) -> pa.Table | N
             found = content(stream, Wanted(encoding=encoding), tell)
             if found.kind == "parquet":
                 return None
-            is_grid = found.kind == "grid"
-            table = _grid_table(found.rows, tell) if is_grid else _record_table(found.rows)
+            batches = (
+                _grid_batches(found.rows, tell)
+                if found.kind == "grid"
+                else _record_batches(found.rows)
+            )
+            table = pa.concat_tables(list(batches), promote_options="permissive")
     except (InputError, pa.ArrowException) as error:
         raise InputError(f"Cannot attach {path}: {error}") from None
     if not table.num_columns:
         raise InputError(f"Cannot attach {path}: It is empty.")
-    # DuckDB tells apart the columns that share a name.
-    named = zip(table.column_names, table.columns, strict=True)
-    return pa.table([_typed(name, cells, found, tell) for name, cells in named], table.column_names)
+    columns = [_typed(name, table[name], found, tell) for name in table.column_names]
+    return pa.table(columns, table.column_names)
 
 
 def _typed(name: str, text: Any, found: Content, tell: Tell) -> Any:
@@ -98,7 +101,7 @@ def _first(cells: Any, chosen: Any) -> str:
     return "" if place < 0 else cells[place].as_py()
 
 
-def _grid_table(rows: Iterable[GridRow], tell: Tell) -> pa.Table:
+def _grid_batches(rows: Iterable[GridRow], tell: Tell) -> Iterator[pa.Table]:
     names, rows = split_at_header(rows, Wanted(), fewest_names=1)
     head, rows = peeked(rows)
     if not names and all(len(cells) == 1 for _, cells in head):
@@ -109,15 +112,11 @@ def _grid_table(rows: Iterable[GridRow], tell: Tell) -> pa.Table:
             (number, list(cards_and_target(cells[0])) if len(cells) == 1 else cells)
             for number, cells in rows
         )
-    # As the first row, the header makes its columns even if no other row has them.
-    checked = chain([list(names)], (_checked(number, cells, len(names)) for number, cells in rows))
-    batches = []
+    yield pa.table({name: pa.array([], pa.string()) for name in _unique(names, len(names))})
+    checked = (_checked(number, cells, len(names)) for number, cells in rows)
     while batch := list(islice(checked, _BATCH_ROWS)):
         columns = [pa.array(map(_text, column), pa.string()) for column in zip_longest(*batch)]
-        batches.append(pa.table({f"column{at}": cells for at, cells in enumerate(columns)}))
-    table = pa.concat_tables(batches, promote_options="permissive")
-    header = [table[unnamed][0].as_py() or unnamed for unnamed in table.column_names]
-    return table.slice(1).rename_columns(header)
+        yield pa.table(columns, _unique(names, len(columns)))
 
 
 def _checked(number: int, cells: GridCells, width: int) -> GridCells:
@@ -131,20 +130,29 @@ def _checked(number: int, cells: GridCells, width: int) -> GridCells:
     return cells
 
 
+def _unique(names: Sequence[str], count: int) -> list[str]:
+    unique: dict[str, str] = {}
+    for place in range(count):
+        name = (names[place] if place < len(names) else "") or f"column{place}"
+        while name.lower() in unique:
+            name += "_1"
+        unique[name.lower()] = name
+    return list(unique.values())
+
+
 def _text(cell: object) -> str | None:
     if cell is None:
         return None
     return unwrapped(str(exact(cell)).strip().removesuffix(" 00:00:00")) or None
 
 
-def _record_table(values: Iterable[tuple[int, object]]) -> pa.Table:
+def _record_batches(values: Iterable[tuple[int, object]]) -> Iterator[pa.Table]:
+    yield pa.table({})
     records = (as_record(_checked(number, [value], 1)[0]) for number, value in values)
-    batches = [pa.table({})]
     while batch := list(islice(records, _BATCH_ROWS)):
-        names = dict.fromkeys(chain.from_iterable(batch))
-        columns = {name: _column([record.get(name) for record in batch]) for name in names}
-        batches.append(pa.table(columns))
-    return pa.concat_tables(batches, promote_options="permissive")
+        names = list(dict.fromkeys(chain.from_iterable(batch)))
+        columns = [_column([record.get(name) for record in batch]) for name in names]
+        yield pa.table(columns, _unique(names, len(names)))
 
 
 def _column(values: list[object]) -> pa.Array:
