@@ -1,6 +1,9 @@
 """Solutions for a layout that shows them, where a row may lack one though it is solvable."""
 
+from itertools import compress
+
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from make24.storage.store import Store
 from make24_engine.errors import InputError, TimeLimitError
@@ -14,12 +17,13 @@ def with_solutions(
     table: pa.Table, store: Store, *, verdicts_alone: bool, from_sql: bool
 ) -> pa.Table:
     """Search where `solution` is NULL, if the row is `solvable` or comes of `verdicts_alone`."""
-    rules, rows = store.spec.rules, table.to_pylist()
-    lacking = [
-        row for row in rows if row["solution"] is None and (verdicts_alone or row["solvable"])
-    ]
-    if not lacking:
+    lacks = pc.is_null(table["solution"])
+    if not verdicts_alone:
+        lacks = pc.and_(lacks, table["solvable"])
+    if not pc.any(lacks).as_py():
         return table
+    rules, rows = store.spec.rules, table.to_pylist()
+    lacking = list(compress(rows, lacks.to_pylist()))
     puzzles = [(rules.hand(row["cards"]), row["target"]) for row in lacking]
     answers = first_solutions(puzzles, rules, timeout=DEFAULT_TIMEOUT, progress=Progress(False))
     for row, (hand, target), (solvable, solution) in zip(lacking, puzzles, answers, strict=True):

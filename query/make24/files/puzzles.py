@@ -62,6 +62,8 @@ class PuzzleFile:
         self.lacks: set[str] = set()
         """Those of the optional columns that it does not have."""
         self.count = 0
+        self.answer_columns: list[str] = []
+        """Those that are graded: several, if records differ in their keys."""
         self.target = target
         self._file = file
         self._wanted = wanted
@@ -71,13 +73,6 @@ class PuzzleFile:
         self._ranks: dict[str, int] = {}
         self._passed_over: set[str] = set()
         self._unread: dict[str, None] = {}
-
-    @property
-    def answer_columns(self) -> list[str]:
-        """Those that are graded. Records may differ, but a reference never stands for a reply."""
-        best = max(self._ranks.values(), default=0)
-        names = (name for name, rank in self._ranks.items() if rank == best)
-        return [name for name in names if name not in self._passed_over]
 
     def __iter__(self) -> Iterator[PuzzleRow]:
         return chain.from_iterable(self.batches())
@@ -164,11 +159,18 @@ class PuzzleFile:
             if columns.passed_over:
                 others = listed(columns.passed_over)
                 self._tell(f"Its column {name!r} is graded. For {others}, give --answer-column.")
-        elif columns.passed_over:
+        self.answer_columns = self._best_columns()
+        if columns.answer is None and columns.passed_over:
             return unknown_column(columns.passed_over, "answer")
         if columns.rules:
             self._tell(f"The rules are taken from its columns {', '.join(columns.rules)}.")
         return columns
+
+    def _best_columns(self) -> list[str]:
+        """Where a record lacks the model's reply, a reference must not take its place."""
+        best = max(self._ranks.values(), default=0)
+        names = (name for name, rank in self._ranks.items() if rank == best)
+        return [name for name in names if name not in self._passed_over]
 
     def _row(self, number: int, names: tuple[str, ...], cells: Sequence[Any]) -> PuzzleRow:
         wanted, rules = self._wanted, None

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from typing import NamedTuple, Self, TypeAlias, Unpack, get_args
 
@@ -190,6 +191,7 @@ class FileGrader:
         self.reasons: dict[Reason, int] = dict.fromkeys(get_args(Reason), 0)
         self.invalid = self.undecided = 0
         self._setup = file_setup.setup
+        self._with_flags = cache(self._setup.with_flags)  # Most rows carry the same rules.
         self._grading = grading
         self._progress = progress
         self._tallies: dict[tuple[object, ...], _Tally] = defaultdict(Counter)
@@ -236,7 +238,7 @@ class FileGrader:
         """A bad row has none."""
         if row.cards is None or row.target is None:
             return
-        rules = self._setup.with_flags(row.rules) if row.rules else self._setup.rules
+        rules = self._with_flags(row.rules) if row.rules else self._setup.rules
         rules = judge.with_negation(rules, self._grading.allow_negation)
         question = Question(rules.hand(row.cards), row.target, rules)
         for reply in map(text_of, row.answers or [""]):
