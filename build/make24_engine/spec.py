@@ -44,6 +44,13 @@ PRESETS: dict[str, dict[str, Any]] = {
         "ops": "+-*/^,fact,sqrt,join",
         "solutions": "one",
     },
+    "year": {
+        "size": 4,
+        "range": "0..9",
+        "targets": "1..100",
+        "ops": "+-*/^,fact,dfact,sqrt,neg,join,dot",
+        "solutions": "one",
+    },
 }
 
 

@@ -116,7 +116,7 @@ class Workspace:
             [work.search.goals],
             finds,
             slots,
-            [work.hand.joined],
+            [work.hand.numerals],
             [work.hand.splits],
             [work.answers.text],
             [work.ranking.entries, work.ranking.order],
@@ -160,7 +160,7 @@ class Workspace:
         renew(work.search.goals, 2**10)
         renew(work.finds, 2**11)
         renew(work.slots, 2**13)
-        renew(work.hand.joined, 2**6)
+        renew(work.hand.numerals, 2**6)
         renew(work.hand.splits, 2**10)
         renew(work.answers.text, 2**12)
 

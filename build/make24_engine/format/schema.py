@@ -1,5 +1,6 @@
 """The datasets of a database, and the columns that their files hold."""
 
+from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import FIRST_RULES, FOUR_OPS
 from make24_engine.spec import Spec, deck_of
 
@@ -36,13 +37,14 @@ _PUZZLE_COLUMNS = {
     "one": ("hand_id", "target", "solvable", "solution", "needs_fraction"),
     "none": ("hand_id", "target", "solvable"),
 }
+_FORMAT_2_OPERATORS = {*"+-*/^", "fact", "sqrt", "neg", "join"}
 
 
 def format_of(spec: Spec) -> int:
     """The oldest format that can hold a spec, so that older releases open all that they can."""
-    if spec.solutions == "none":
-        return 3
     rules = spec.rules
+    if spec.solutions == "none" or not {*rules.operators} <= _FORMAT_2_OPERATORS:
+        return 3
     first = (
         tuple(rules.flags()) == FIRST_RULES
         and {*rules.operators} <= {*"+-*/^"}
@@ -56,15 +58,16 @@ def results_version(spec: Spec) -> int:
     """Rises for just those specs to which the solvers come to give other rows.
 
     At depth `one`, 2 may store another solution than 1 did, and 3 has no needless operator beyond
-    the four. At depth `all`, 2 ranks a join as such an operator, and has the right rows for decks
-    with negative cards.
+    the four. At depth `all`, 2 ranks a join as such an operator, ranks a root or a factorial
+    after the others, and has the right rows for decks with negative cards.
     """
     if spec.solutions == "none":
         return 1
     operators = set(spec.rules.operators)
     if spec.solutions == "one":
         return 2 if operators <= set(FOUR_OPS) else 3
-    return 2 if "join" in operators or was_built_wrong(spec) else 1
+    costs = {OPERATORS[op].cost for op in spec.rules.wider_operators}
+    return 2 if "join" in operators or len(costs) > 1 or was_built_wrong(spec) else 1
 
 
 def was_built_wrong(spec: Spec) -> bool:

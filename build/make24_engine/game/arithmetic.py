@@ -8,8 +8,9 @@ from itertools import permutations
 from typing import NamedTuple
 
 from make24_engine.game.cards import MAX_CARDS, MAX_NUMBER, Hand, Number, picks
-from make24_engine.game.expression import Expression, is_natural, joins
+from make24_engine.game.expression import Expression, is_natural, numerals, numerals_with
 from make24_engine.game.forms import RUN, chain, in_order, members
+from make24_engine.game.numerals import digits_for
 from make24_engine.game.operators import OPERATORS, calculate, height
 from make24_engine.game.rules import FOUR_OPS, Rules
 
@@ -47,17 +48,21 @@ def size_bound(hand: Hand, rules: Rules) -> int:
 
     No other step takes that sum past the product of its operands' sums.
     """
-    if "join" in rules.operators:
-        hand = tuple(10 ** len(str(card)) - 1 if is_natural(card) else card for card in hand)
+    if rules.numeral_operators:
+        # A numeral's numerator is below 10^digits, and a point's denominator is at most that.
+        terms = 2 if "dot" in rules.operators else 1
+        hand = tuple(terms * 10 ** len(str(c)) - 1 if is_natural(c) else c for c in hand)
     return math.prod(abs(card.numerator) + card.denominator for card in hand)
 
 
-def wider_count(expression: Expression) -> int:
-    """How many operators beyond the four it holds. A joined number counts as one."""
+def wider_cost(expression: Expression) -> int:
+    """What its operators beyond the four cost. A numeral of several cards holds one join."""
     if not expression.op:
         return 0
-    own = 0 if expression.op in FOUR_OPS else 1
-    return own + sum(map(wider_count, expression.operands))
+    own = OPERATORS[expression.op].cost
+    if expression.has_point and len(expression.operands) > 1:
+        own += OPERATORS["join"].cost
+    return own + sum(map(wider_cost, expression.operands))
 
 
 def arithmetic_for(
@@ -109,17 +114,23 @@ class Arithmetic:
                     yield Split(small, large, (False,) if small == large else (False, True))
 
     def numbers(self, hand: Hand, goal: Number | None = None) -> Iterator[Expression]:
-        """The single numbers that use all the cards: one card, or several joined."""
+        """The single numbers that use all the cards: one card, or a numeral."""
+        rules = self.rules
         if len(hand) == 1:
             yield Expression(hand[0])
-        elif "join" not in self._operators:
+        elif "join" not in rules.operators:
             return
-        elif goal is not None:
-            yield from (number for number, left in joins(goal, hand, self.rules) if not left)
-        elif all(map(is_natural, hand)):
-            for cards in [hand] if self.rules.ordered else permutations(hand):
-                if number := self.step("join", *map(Expression, cards)):
-                    yield number
+        if not (self.wider and rules.numeral_operators and all(map(is_natural, hand))):
+            return
+        if goal is None:
+            for cards in [hand] if rules.ordered else permutations(hand):
+                yield from numerals(cards, rules)
+            return
+        length = sum(len(str(card)) for card in hand)
+        for digits in digits_for(goal, length, length if "dot" in rules.operators else 0):
+            for numeral, _ in numerals_with(digits, hand, rules):
+                if numeral.value == goal:
+                    yield numeral
 
     def steps(
         self, known: Expression, other: Expression, split: Split, *, every: bool
@@ -133,10 +144,11 @@ class Arithmetic:
 
     def needs(self, goal: Number, known: Number, split: Split, *, every: bool) -> Iterator[Need]:
         """Each way to finish with one step on two operands."""
+        # A card or a numeral is no step, so it need not be a value that a step could have.
+        may_be_no_step = len(split.other) == 1 or "dot" in self._operators
         for op, known_first in self._moves[split.known_first, every]:
             for other in OPERATORS[op].undo(goal, known, known_first):
-                # A card is no step, so it need not be a value that a step could have.
-                if other is None or len(split.other) == 1 or self.allows(other):
+                if other is None or may_be_no_step or self.allows(other):
                     yield Need(op, known_first, other)
 
     def stacked(self, expression: Expression) -> Iterator[Expression]:
@@ -147,14 +159,14 @@ class Arithmetic:
                 yield from self.stacked(step)
 
     def unstacked(self, hand: Hand, goal: Number, last: str = "") -> Iterator[tuple[Number, int]]:
-        """A goal, and all the values that unary operators turn into it, each with how many."""
+        """A goal, and all the values that unary operators turn into it, each with their cost."""
         yield goal, 0
         for op in self._unary:
             for inner in () if op == last == "neg" else OPERATORS[op].undo(goal):
                 useful = inner is not None and inner != goal and not self.is_beyond(hand, inner)
                 if inner is not None and useful and self.allows(inner):
-                    for value, steps in self.unstacked(hand, inner, op):
-                        yield value, steps + 1
+                    for value, cost in self.unstacked(hand, inner, op):
+                        yield value, cost + OPERATORS[op].cost
 
     def is_needed(self, op: str, left: Expression, right: Expression) -> bool:
         """False for a step whose class has a simpler or a more orderly spelling."""
@@ -173,7 +185,7 @@ class Arithmetic:
         return (
             any(step.value.denominator > 1 for step in steps),
             len(expression.cards),
-            wider_count(expression),
+            wider_cost(expression),
             ops.count("/"),
             ops.count("-"),
             sum(s.value < 0 or not self._in_order(s.op, s.left, s.right) for s in steps),
@@ -201,7 +213,7 @@ class Arithmetic:
 
     def _is_rigid(self, operand: Expression) -> bool:
         """Whether moving it within a run could break a rule, or pass the limit."""
-        if not operand.op:
+        if not operand.is_step:
             return operand.value.denominator > 1 or (operand.value < 0 and self.rules.whole)
         return OPERATORS[operand.op].grows or any(map(self._is_rigid, operand.operands))
 

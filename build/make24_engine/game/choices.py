@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 from make24_engine.game.cards import Hand, Number
 from make24_engine.game.clock import Clock
-from make24_engine.game.expression import is_natural
-from make24_engine.game.operators import OPERATORS, calculate
+from make24_engine.game.expression import is_natural, numerals, step_text
+from make24_engine.game.operators import NUMERAL_OPS, OPERATORS, calculate
 from make24_engine.game.rules import Rules
-from make24_engine.game.working import step_line
+from make24_engine.game.working import move_text
 
 _Choice: TypeAlias = tuple[Hand, Hand, int]
 """The cards that a step takes, those that it leaves, and the place among them of what it took."""
@@ -35,6 +35,8 @@ def next_steps(hand: Hand, rules: Rules, clock: Clock) -> Iterator[tuple[str, Ha
     # Fractions are slow to compare. Among whole cards, a value stands where its floor does.
     by_floor = all(type(card) is int for card in hand)
     for op in rules.operators:
+        if op in NUMERAL_OPS:
+            continue
         arity = OPERATORS[op].arity
         for steps, rest, at in pairs if arity == 2 else _offers(hand, arity, rules, clock):
             if op in steps:
@@ -43,6 +45,23 @@ def next_steps(hand: Hand, rules: Rules, clock: Clock) -> Iterator[tuple[str, Ha
                 left = [*rest]
                 left.insert(place, value)
                 yield line, tuple(left), place
+    if rules.numeral_operators:
+        yield from next_numerals(hand, rules, clock)
+
+
+def next_numerals(hand: Hand, rules: Rules, clock: Clock) -> Iterator[tuple[str, Hand, int]]:
+    """Those of `next_steps` that make a numeral.
+
+    >>> [line for line, _, _ in next_numerals((0, 5), Rules(ops="join,dot"), Clock())]
+    ['.5 = 1/2', '.05 = 1/20', '0.5 = 1/2', 'join 5 0 = 50', '.50 = 1/2', '5.0 = 5']
+    """
+    for tried, (cards, rest, at) in enumerate(_choices(hand, 0, rules), 1):
+        if tried % _CHOICES_BETWEEN_CHECKS == 0:
+            clock.check()
+        for numeral in dict.fromkeys(numerals(cards, rules)):
+            if (numeral.value,) != cards:
+                place = at if rules.ordered else bisect(rest, numeral.value)
+                yield move_text(numeral), (*rest[:place], numeral.value, *rest[place:]), place
 
 
 def _offers(
@@ -70,16 +89,17 @@ def _remembered_steps(rules: Rules, arity: int) -> Callable[[Hand], _StepsByOper
             value = calculate(op, *operands)
             if value is None or (value,) == operands or (rules.whole and not is_natural(value)):
                 continue
-            steps[op] = step_line(op, operands, value), value, math.floor(value)
+            steps[op] = f"{step_text(op, *operands)} = {value}", value, math.floor(value)
         return steps
 
     return steps_on
 
 
 def _choices(hand: Hand, arity: int, rules: Rules) -> Iterator[_Choice]:
-    """The cards that an operator could take. For `join`, the arity is 0."""
+    """The cards that an operator could take. For a numeral, the arity is 0."""
     usable = [place for place, card in enumerate(hand) if arity or is_natural(card)]
-    for count in [arity] if arity else range(2, len(usable) + 1):
+    longest = len(usable) if "join" in rules.operators else 1
+    for count in [arity] if arity else range(1, longest + 1):
         if rules.ordered:
             for places in _places_in_order(usable, count, rules):
                 rest = hand[: places[0]] + hand[places[-1] + 1 :]

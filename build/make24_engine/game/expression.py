@@ -7,10 +7,20 @@ from typing import NamedTuple, TypeVar
 
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, Number
-from make24_engine.game.operators import ATOM, OPERATORS, POSTFIX, POWER, calculate, magnitude
+from make24_engine.game.numerals import POINT, RECURS, digits_of
+from make24_engine.game.operators import (
+    ATOM,
+    NUMERAL_OPS,
+    OPERATORS,
+    POSTFIX,
+    POWER,
+    calculate,
+    magnitude,
+)
 from make24_engine.game.rules import Rules
 
-_TOKEN = re.compile(r"[0-9]{1,2000}|[a-z]+\(|.", re.DOTALL)
+_NUMBER = r"(?:0|[1-9][0-9]{0,1999})?\.[0-9]{1,2000}~?|[0-9]{1,2000}"
+_TOKEN = re.compile(rf"({_NUMBER})|([a-z]+\(|!!|.)", re.DOTALL)
 _ANY_OPS = ",".join(OPERATORS)
 
 _Operand = TypeVar("_Operand")
@@ -27,7 +37,7 @@ class Notation(NamedTuple):
 
 
 class Expression(NamedTuple):
-    """A card, which has no `op`, or an operator with its operands.
+    """A card, which has no `op`, or an operator with its operands. A numeral's are its cards.
 
     >>> solution = parse("8/(3-8/3)")
     >>> solution.value, solution.cards, solution.uses_fraction, solution.peak
@@ -50,8 +60,13 @@ class Expression(NamedTuple):
 
     @property
     def is_step(self) -> bool:
-        """False for a card, and for a number that cards are joined into."""
-        return self.op not in ("", "join")
+        """False for a card, and for a numeral."""
+        return self.op != "" and self.op not in NUMERAL_OPS
+
+    @property
+    def has_point(self) -> bool:
+        """Whether it is a numeral with a decimal point."""
+        return self.op in ("dot", "recur")
 
     @property
     def cards(self) -> Hand:
@@ -81,14 +96,20 @@ class Expression(NamedTuple):
         ['8 / 3 = 8/3', '3 - (8/3) = 1/3', '8 / (1/3) = 24']
         >>> parse("sqrt(1/4)*4!").worked_steps()
         ['1 / 4 = 1/4', 'sqrt(1/4) = 1/2', '4! = 24', '(1/2) * 24 = 12']
+        >>> parse("4/.4").worked_steps()
+        ['.4 = 2/5', '4 / (2/5) = 10']
         """
-        return [
-            f"{step_text(step.op, *(each.value for each in step.operands))} = {step.value}"
-            for step in self.steps()
-        ]
+        if not self.is_step:
+            return [f"{self} = {self.value}"] if self.has_point else []
+        step = step_text(self.op, *(each.value for each in self.operands))
+        earlier = [line for each in self.operands for line in each.worked_steps()]
+        return [*earlier, f"{step} = {self.value}"]
 
     def written(self, notation: Callable[[str], Notation]) -> str:
         """The text, with each operator in its `notation`, and only the brackets that it needs."""
+        if self.has_point:
+            texts = OPERATORS[self.op].spell([str(card) for card in self.cards])
+            return next(text for text in texts if calculate(self.op, text) == self.value)
         if not self.is_step:
             return card_text(self.value)
         pattern, _, loosest = notation(self.op)
@@ -173,10 +194,7 @@ def parse(text: str, hand: Hand = ()) -> Expression:
 
 def parse_with(step: Callable[..., Expression], text: str) -> Expression:
     """The tree of a text, with each step made by `step` from its operator and its operands."""
-    words = _TOKEN.findall(text)
-    tokens = (
-        Expression(int(word)) if word.isascii() and word.isdigit() else word for word in words
-    )
+    tokens = (number_of(number) if number else sign for number, sign in _TOKEN.findall(text))
     try:
         postfix: list[Expression | str] = in_postfix(tokens)
     except SyntaxError:
@@ -189,6 +207,18 @@ def parse_with(step: Callable[..., Expression], text: str) -> Expression:
         else:
             made.append(item)
     return made[0]
+
+
+def number_of(text: str) -> Expression:
+    """A number as it is written. Until `as_played` knows better, a numeral's digits are its cards.
+
+    >>> number_of("44").cards, number_of("4.4").cards
+    ((44,), (4, 4))
+    """
+    if POINT not in text:
+        return Expression(int(text))
+    op = "recur" if text.endswith(RECURS) else "dot"
+    return _numeral(op, text, tuple(map(int, digits_of(text))))
 
 
 def in_postfix(
@@ -256,22 +286,42 @@ def as_played(expression: Expression, hand: Hand, rules: Rules) -> Expression | 
     return next((each for each, left in readings if rules.subsets or not left), None)
 
 
-def joins(number: Number, hand: Hand, rules: Rules) -> Iterator[tuple[Expression, Hand]]:
-    """Each way to join two or more cards into a number, with the cards that it leaves."""
+def numerals(cards: Hand, rules: Rules) -> Iterator[Expression]:
+    """Each numeral that the rules let these cards make, in their order.
 
-    def spellings(digits: str, hand: Hand) -> Iterator[tuple[tuple[Expression, ...], Hand]]:
+    >>> [str(numeral) for numeral in numerals((4, 4), Rules(ops="join,dot"))]
+    ['44', '.44', '4.4']
+    """
+    if not all(map(is_natural, cards)) or (len(cards) > 1 and "join" not in rules.operators):
+        return
+    for op in rules.numeral_operators:
+        for text in OPERATORS[op].spell([str(card) for card in cards]):
+            numeral = _numeral(op, text, cards)
+            if is_natural(numeral.value) or not rules.whole:
+                yield numeral
+
+
+def numerals_with(digits: str, hand: Hand, rules: Rules) -> Iterator[tuple[Expression, Hand]]:
+    """Each numeral that has these digits and takes cards of the hand, with those that it leaves."""
+
+    def spellings(digits: str, hand: Hand) -> Iterator[tuple[Hand, Hand]]:
         if not digits:
             yield (), hand
         for card in dict.fromkeys(hand):
             if is_natural(card) and digits.startswith(str(card)):
                 for left in without(card, hand, rules):
                     for rest, unused in spellings(digits.removeprefix(str(card)), left):
-                        yield (Expression(card), *rest), unused
+                        yield (card, *rest), unused
 
-    if "join" in rules.operators and is_natural(number):
-        for cards, left in spellings(str(number), hand):
-            if len(cards) > 1:
-                yield Expression(number, "join", cards), left
+    if rules.numeral_operators:
+        for cards, left in spellings(digits, hand):
+            yield from ((numeral, left) for numeral in numerals(cards, rules))
+
+
+def _numeral(op: str, text: str, cards: Hand) -> Expression:
+    value = calculate(op, text)
+    assert value is not None, "Every numeral has a value."
+    return Expression(value, op, tuple(map(Expression, cards)))
 
 
 def is_natural(number: Number) -> bool:
@@ -286,7 +336,9 @@ def _readings(
     if value in hand and _is_literal(expression):
         yield from ((Expression(value), left) for left in without(value, hand, rules))
     if not expression.is_step:
-        yield from joins(value, hand, rules)
+        for numeral, left in numerals_with(digits_of(str(expression)), hand, rules):
+            if (numeral.value, numeral.op) == (value, op or "join"):
+                yield numeral, left
     elif op in rules.operators and (is_natural(value) or not rules.whole):
         for first, left in _readings(operands[0], hand, rules):
             if len(operands) == 1:
@@ -299,7 +351,7 @@ def _readings(
 def _is_literal(expression: Expression) -> bool:
     """Whether it is just how its value is written, as -3 and 8/3 are and 6/3 is not."""
     if not expression.is_step:
-        return True
+        return not expression.has_point
     return expression.op in ("neg", "/") and str(expression) == str(expression.value)
 
 

@@ -1,10 +1,11 @@
 """The operators, each a row of data: what a step gives, what it needs, and how it is written."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+from make24_engine.game import numerals
 from make24_engine.game.cards import MAX_CARDS, MAX_NUMBER, Number
 
 Needs: TypeAlias = Iterable[Number | None]
@@ -14,10 +15,14 @@ SUM, PRODUCT, POWER, POSTFIX, ATOM = range(1, 6)
 """The levels of precedence, loosest first."""
 
 FACTORIALS = [math.factorial(n) for n in range(20)]
+DOUBLE_FACTORIALS = [math.prod(range(n, 0, -2)) for n in range(32)]
 
 THRIFTY_CARDS = 5
-"""Up to here, a solution has the fewest operators beyond the four. To prove that of a larger hand
-would take a search of all that it makes."""
+"""Up to here, a solution has the lowest cost. To prove that of a larger hand would take a search of
+all that it makes."""
+
+MARK_COST = 8
+"""Of a point, a root or a factorial: more than all the powers, signs and joins of a small hand."""
 
 _BEYOND_ANY_HAND = (2 * MAX_NUMBER) ** MAX_CARDS
 
@@ -30,24 +35,30 @@ class Operator(NamedTuple):
     wording: str
     """What it lets a player do."""
     pattern: str
-    """Its text, with {} for each operand."""
+    """Its text, with {} for each operand. Empty if it makes a numeral."""
     precedence: int
     apply: Callable[..., Number | None]
-    """Its value, from its operands'. None where that is not defined."""
+    """Its value, from its operands' or a numeral's text. None where that is not defined."""
     undo: Callable[..., Needs]
     """From a goal, what its operand must be. For two operands, from a goal, the known operand and
     whether that one stands first. It may offer too much: `apply` decides."""
     commutes: bool = False
     grows: bool = False
     """Whether its value can be far larger than the product of its operands."""
+    cost: int = 0
+    """How much it counts against a solution. The four operators are free."""
+    spell: Callable[[Sequence[str]], list[str]] = lambda cards: []
+    """The numerals that it makes of some cards, in their order."""
+    needs: str = ""
+    """An operator without which it means nothing."""
 
     @property
     def arity(self) -> int:
-        """0 for `join`, which takes cards as they were dealt, and never results."""
+        """0 if it makes a numeral: of cards as they were dealt, and never of results."""
         return self.pattern.count("{}")
 
 
-def calculate(op: str, *operands: Number) -> Number | None:
+def calculate(op: str, *operands: Number | str) -> Number | None:
     """A step's value, or None where that is not defined. An integer is always an `int`.
 
     >>> calculate("/", 8, 3), calculate("/", 8, 0), calculate("^", 4, Fraction(1, 2))
@@ -97,8 +108,12 @@ def _divide(a: Number, b: Number) -> Number | None:
     return Fraction(top, bottom) if top % bottom else top // bottom
 
 
-def _factorial(a: Number) -> Number | None:
-    return FACTORIALS[a.numerator] if a.denominator == 1 and 0 <= a < len(FACTORIALS) else None
+def _entry(table: list[int], n: Number) -> Number | None:
+    return table[n.numerator] if n.denominator == 1 and 0 <= n < len(table) else None
+
+
+def _places_of(table: list[int], goal: Number) -> Needs:
+    return [n for n, entry in enumerate(table) if entry == goal]
 
 
 def _root(number: int, degree: int) -> int | None:
@@ -186,6 +201,7 @@ _TABLE = (
         apply=power,
         undo=_undo_power,
         grows=True,
+        cost=1,
     ),
     Operator(
         symbol="fact",
@@ -193,9 +209,21 @@ _TABLE = (
         wording="take the factorial of a whole number from 0 to 19",
         pattern="{}!",
         precedence=POSTFIX,
-        apply=_factorial,
-        undo=lambda goal: [n for n, product in enumerate(FACTORIALS) if product == goal],
+        apply=lambda a: _entry(FACTORIALS, a),
+        undo=lambda goal: _places_of(FACTORIALS, goal),
         grows=True,
+        cost=MARK_COST,
+    ),
+    Operator(
+        symbol="dfact",
+        spellings=("dfact", "!!"),
+        wording="take the double factorial, n(n-2)(n-4)..., of a whole number from 0 to 31",
+        pattern="{}!!",
+        precedence=POSTFIX,
+        apply=lambda a: _entry(DOUBLE_FACTORIALS, a),
+        undo=lambda goal: _places_of(DOUBLE_FACTORIALS, goal),
+        grows=True,
+        cost=MARK_COST,
     ),
     Operator(
         symbol="sqrt",
@@ -205,6 +233,7 @@ _TABLE = (
         precedence=ATOM,
         apply=lambda a: power(a, Fraction(1, 2), _BEYOND_ANY_HAND),
         undo=lambda goal: [goal * goal] if goal >= 0 else [],
+        cost=MARK_COST,
     ),
     Operator(
         symbol="neg",
@@ -214,6 +243,7 @@ _TABLE = (
         precedence=SUM,
         apply=lambda a: -a,
         undo=lambda goal: [-goal],
+        cost=1,
     ),
     Operator(
         symbol="join",
@@ -221,8 +251,34 @@ _TABLE = (
         wording="put cards side by side to make one number",
         pattern="",
         precedence=ATOM,
-        apply=lambda *cards: int("".join(map(str, cards))) if cards[0] else None,
+        apply=numerals.value_of,
         undo=lambda goal: [],
+        cost=1,
+        spell=numerals.joined,
+    ),
+    Operator(
+        symbol="dot",
+        spellings=("dot",),
+        wording="put a decimal point before a card, as in .4",
+        pattern="",
+        precedence=ATOM,
+        apply=numerals.value_of,
+        undo=lambda goal: [],
+        cost=MARK_COST,
+        spell=numerals.pointed,
+    ),
+    Operator(
+        symbol="recur",
+        spellings=("recur",),
+        wording="let the last digit after a decimal point recur, as in .4~ for 4/9",
+        pattern="",
+        precedence=ATOM,
+        apply=numerals.value_of,
+        undo=lambda goal: [],
+        cost=2 * MARK_COST,
+        spell=numerals.recurring,
+        needs="dot",
     ),
 )
 OPERATORS = {operator.symbol: operator for operator in _TABLE}
+NUMERAL_OPS = tuple(operator.symbol for operator in _TABLE if operator.arity == 0)

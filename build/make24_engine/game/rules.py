@@ -8,7 +8,7 @@ from typing import Any, TypedDict, Unpack
 
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, Number, picks, switch_option
-from make24_engine.game.operators import OPERATORS
+from make24_engine.game.operators import NUMERAL_OPS, OPERATORS
 
 FOUR_OPS = ("+", "-", "*", "/")
 
@@ -57,6 +57,11 @@ class Rules:
         return tuple(op for op in self.operators if op not in FOUR_OPS)
 
     @cached_property
+    def numeral_operators(self) -> tuple[str, ...]:
+        """Those that take cards as they were dealt, and never results."""
+        return tuple(op for op in self.operators if op in NUMERAL_OPS)
+
+    @cached_property
     def signed(self) -> bool:
         """Whether a negative step can be needed, as in `13-(1-1-11)` or `2^(1-2)`."""
         ops = self.operators
@@ -65,7 +70,7 @@ class Rules:
     @property
     def fractions(self) -> bool:
         """Whether a step on whole cards can be a fraction."""
-        return not self.whole and ("/" in self.operators or "^" in self.operators)
+        return not self.whole and any(op in self.operators for op in ("/", "^", "dot"))
 
     def changed(self, **flags: Unpack[RuleFlags]) -> "Rules":
         """These rules, with the flags that were given in place of theirs."""
@@ -119,7 +124,7 @@ def ops_text(ops: Iterable[str]) -> str:
 
 @lru_cache(maxsize=256)
 def _parse_ops(text: str) -> tuple[str, ...]:
-    words = re.findall(r"\*\*|[a-wyz]+|[^\s,]", text.lower())
+    words = re.findall(r"\*\*|!!|[a-wyz]+|[^\s,]", text.lower())
     unknown = [word for word in words if word not in _SPELLINGS]
     if unknown or not words:
         fault = f"{unknown[0]!r} is not an operator" if unknown else "No operator given"
@@ -127,4 +132,7 @@ def _parse_ops(text: str) -> tuple[str, ...]:
         names = ",".join(row.spellings[0] for row in OPERATORS.values())
         raise InputError(f"{fault}. --ops takes any of '{signs}', or {names}.")
     chosen = {_SPELLINGS[word] for word in words}
+    for op in chosen:
+        if (needed := OPERATORS[op].needs) and needed not in chosen:
+            raise InputError(f"{op} needs {needed}. Add that to --ops.")
     return tuple(op for op in OPERATORS if op in chosen)

@@ -9,14 +9,14 @@ from make24_engine.game.arithmetic import (
     arithmetic_for,
     has_fractions,
     is_unsigned,
-    wider_count,
+    wider_cost,
 )
 from make24_engine.game.cards import LISTABLE_CARDS, Hand, Number
 from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression
 from make24_engine.game.forms import negated, signless
-from make24_engine.game.operators import THRIFTY_CARDS, height
-from make24_engine.game.rules import FOUR_OPS, Rules
+from make24_engine.game.operators import OPERATORS, THRIFTY_CARDS, height
+from make24_engine.game.rules import Rules
 from make24_engine.game.tables import SubHandTables
 
 # Goals below this are all about as easy to make.
@@ -91,7 +91,7 @@ def _first(
 ) -> Expression | None:
     """A way to the goal from one of some hands of one size.
 
-    A `budget` is the most operators beyond the four that the way may hold.
+    A `budget` is the most that its operators beyond the four may cost.
     """
     for attempt in _passes(tables, hands[-1], goal):
         for hand in tables.clock.watched(hands):
@@ -101,9 +101,9 @@ def _first(
 
 
 def _thriftiest(tables: SubHandTables, hands: list[Hand], found: Expression) -> Expression:
-    """The way to the same goal with the fewest wider operators, where it needs at least one."""
-    while (count := wider_count(found)) > 1:
-        better = _first(tables, hands, found.value, count - 1)
+    """The cheapest way to the same goal, where it needs at least one wider operator."""
+    while (cost := wider_cost(found)) > 1:
+        better = _first(tables, hands, found.value, cost - 1)
         if better is None:
             break
         found = better
@@ -139,8 +139,8 @@ class _Pass:
         ):
             return None
         self._tables.clock.check()
-        for inner, steps in self._arithmetic.unstacked(hand, goal):
-            for found in self._tables.stacked(self._last_steps(hand, inner, budget - steps)):
+        for inner, cost in self._arithmetic.unstacked(hand, goal):
+            for found in self._tables.stacked(self._last_steps(hand, inner, budget - cost)):
                 if found.value == goal and _is_within(found, budget):
                     return found
         self._failed.add((hand, goal, budget))
@@ -156,7 +156,7 @@ class _Pass:
         for (known,), (op, known_first, needed), rest in moves:
             left = budget
             if budget < math.inf:
-                left -= wider_count(known) + (0 if op in FOUR_OPS else 1)
+                left -= wider_cost(known) + OPERATORS[op].cost
             for other in self._operands(rest, needed, left):
                 pair = (known, other) if known_first else (other, known)
                 if (step := self._arithmetic.step(op, *pair)) and step.value == goal:
@@ -171,4 +171,4 @@ class _Pass:
 
 
 def _is_within(expression: Expression, budget: float) -> bool:
-    return budget == math.inf or wider_count(expression) <= budget
+    return budget == math.inf or wider_cost(expression) <= budget

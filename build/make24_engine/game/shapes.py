@@ -8,7 +8,7 @@ from make24_engine.game.cards import shown
 from make24_engine.game.expression import Expression, parse_with
 from make24_engine.game.forms import INVERSE, RUN, Member, members
 
-_NUMBER = re.compile(r"[0-9]*\.?[0-9]+|\bn\b")
+_NUMBER = re.compile(r"[0-9]*\.[0-9]+~?|[0-9]+|\bn\b")
 _ANY_NUMBER = Expression(0)
 
 

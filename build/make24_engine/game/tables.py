@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
-from make24_engine.game.arithmetic import Arithmetic, Need, wider_count
+from make24_engine.game.arithmetic import Arithmetic, Need, wider_cost
 from make24_engine.game.cards import MAX_CARDS, Hand, Number
 from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression
@@ -14,7 +14,7 @@ Ways: TypeAlias = dict[Number, list[Expression]]
 class SubHandTables:
     """For one arithmetic. A table is made when it is first needed, and then kept.
 
-    It holds `every` way to each value, or else the first with the fewest wider operators.
+    It holds `every` way to each value, or else the first of the lowest cost.
 
     >>> from make24_engine.game.arithmetic import arithmetic_for
     >>> from make24_engine.game.rules import Rules
@@ -36,7 +36,7 @@ class SubHandTables:
             table: Ways = {}
             self._enter(self._bare(hand, eagerly=True), table)
             bare = [way for ways in table.values() for way in ways]
-            self._enter((way for way in self.stacked(bare) if len(way.operands) == 1), table)
+            self._enter((way for way in self.stacked(bare) if _is_unary(way)), table)
             self._tables[hand] = table
         return self._tables[hand]
 
@@ -55,6 +55,8 @@ class SubHandTables:
         self, hand: Hand, goal: Number, most_known: int = MAX_CARDS
     ) -> Iterator[tuple[list[Expression], Need, Hand]]:
         """The last steps that could give a goal: known operands, and what the rest must make."""
+        if not self.arithmetic.allows(goal):
+            return
         for split in self.arithmetic.splits(hand, most_known):
             for value, knowns in self.clock.watched(self.table(split.known).items()):
                 for need in self.arithmetic.needs(goal, value, split, every=self._every):
@@ -74,5 +76,9 @@ class SubHandTables:
             ways = table.setdefault(new.value, [])
             if self._every or not ways:
                 ways.append(new)
-            elif self._counts_wider and wider_count(new) < wider_count(ways[0]):
+            elif self._counts_wider and wider_cost(new) < wider_cost(ways[0]):
                 ways[0] = new
+
+
+def _is_unary(expression: Expression) -> bool:
+    return expression.is_step and len(expression.operands) == 1

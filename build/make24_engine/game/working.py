@@ -28,7 +28,7 @@ def as_written(text: str, hand: Hand, rules: Rules) -> Expression:
     ['(1/2) * 6 = 3']
     """
     solution = parse(text)
-    if all(map(is_natural, hand)) and "join" not in rules.operators:
+    if all(map(is_natural, hand)) and not rules.numeral_operators:
         return solution
     return as_played(solution, hand, rules) or parse(text, hand)
 
@@ -44,7 +44,7 @@ def arranged(text: str, hand: Hand, rules: Rules) -> Expression:
 
 
 def moves_in(solution: Expression) -> Iterator[Expression]:
-    """Its steps and its joins, in the order in which a player makes them.
+    """Its steps and its numerals, in the order in which a player makes them.
 
     >>> solution = as_written("22+2", (2, 2, 2), Rules(ops="+,join"))
     >>> [move_text(move) for move in moves_in(solution)]
@@ -57,12 +57,11 @@ def moves_in(solution: Expression) -> Iterator[Expression]:
 
 
 def move_text(move: Expression) -> str:
-    return step_line(move.op, tuple(each.value for each in move.operands), move.value)
-
-
-def step_line(op: str, operands: Hand, value: Number) -> str:
-    step = f"join {hand_text(operands)}" if op == "join" else step_text(op, *operands)
-    return f"{step} = {value}"
+    if move.is_step:
+        step = step_text(move.op, *(each.value for each in move.operands))
+    else:
+        step = str(move) if move.has_point else f"join {hand_text(move.cards)}"
+    return f"{step} = {move.value}"
 
 
 def first_move(solution: Expression, rules: Rules) -> Expression | None:

@@ -6,7 +6,8 @@ That is a *goal*. A goal for a tabled sub-hand is looked up, and any other is sp
 from make24_engine.kernels.exact import (
     ADD,
     DIV,
-    FACT,
+    DOT,
+    FIRST_UNARY,
     JOIN,
     MUL,
     NEG,
@@ -26,13 +27,13 @@ from make24_engine.kernels.forms import allows, has, has_simpler_twin, may_follo
 from make24_engine.kernels.hands import (
     is_beyond,
     layer_of,
-    list_joined,
     may_stand,
     number_of,
     splits_of,
 )
 from make24_engine.kernels.index import may_hold, next_match, prefetch_match
-from make24_engine.kernels.nodes import add_number, value_of
+from make24_engine.kernels.nodes import cost_of, put_numeral, value_of
+from make24_engine.kernels.numerals import list_numerals
 from make24_engine.kernels.powers import undo
 from make24_engine.kernels.ranking import offer
 from make24_engine.kernels.sifting import promising_moves
@@ -95,6 +96,8 @@ def _follow(work: Work, at: int) -> bool:
         return _look_up(work, at)
     if is_beyond(work, mask, value) or _has_failed(work, at):
         return False
+    if WIDE and value[1] != 0 and not allows(work.arithmetic, value):
+        return _meet_by_numeral(work, at)
     start, end = splits_of(work, mask)
     first = start
     while first < end and not is_tabled(work, work.hand.splits[first].other):
@@ -104,7 +107,7 @@ def _follow(work: Work, at: int) -> bool:
     for turn in range(first, splits_end + 1 if WIDE else splits_end):
         if not WIDE or turn < splits_end:
             _add_goals(work, at, work.hand.splits[turn if turn < end else turn - end + start])
-        elif _meet_by_joining(work, at):
+        elif _meet_by_numeral(work, at):
             return True
         else:
             _add_unary_goals(work, at)
@@ -144,12 +147,11 @@ def _look_up(work: Work, at: int) -> bool:
 
 
 @wide_routine
-def _meet_by_joining(work: Work, at: int) -> bool:
-    goal = work.search.goals[at]
-    wanted = NONE if goal.den == 0 else int(goal.num)
-    for i in range(list_joined(work, goal.mask, wanted) if goal.den <= 1 and goal.num >= 0 else 0):
-        value = Integer(work.hand.joined[i]), Integer(1)
-        if _climb(work, at, add_number(work.nodes, value, bit_count(goal.mask))):
+def _meet_by_numeral(work: Work, at: int) -> bool:
+    goal, nodes = work.search.goals[at], work.nodes
+    for i in range(list_numerals(work, goal.mask, (goal.num, goal.den))):
+        numeral, cards = work.hand.numerals[i], bit_count(goal.mask)
+        if _climb(work, at, put_numeral(nodes, reserve(nodes.steps, 1), numeral, cards)):
             return True
     return False
 
@@ -169,7 +171,7 @@ def _climb(work: Work, at: int, node: int) -> bool:
         return True
     used, kept = nodes.steps.used, work.ranking.text.used
     if WIDE and goal.den == 0 and not is_tabled(work, goal.mask):
-        for op in range(FACT, JOIN):
+        for op in range(FIRST_UNARY, JOIN):
             stacked = step(work, op, node, node) if has(work.arithmetic, op) else NONE
             if stacked != NONE and _climb(work, at, stacked):
                 return True
@@ -281,8 +283,9 @@ def _consider(
     arithmetic, value = work.arithmetic, value_of(work.nodes, known)
     if not (arithmetic.ops & ~work.search.spared) >> op & 1:
         return
-    # A card is no step, so it need not be a value that a step could have.
-    possible = needed[1] > 0 if bit_count(split.other) == 1 else allows(arithmetic, needed)
+    # A card or a numeral is no step, so it need not be a value that a step could have.
+    may_be_no_step = bit_count(split.other) == 1 or (WIDE and has(arithmetic, DOT))
+    possible = needed[1] > 0 if may_be_no_step else allows(arithmetic, needed)
     if not (possible or is_anything(needed)) or not may_stand(
         work, split, known_first, op in (ADD, MUL)
     ):
@@ -319,7 +322,7 @@ def _suits_next_step(work: Work, at: int, op: int, right: Pair) -> bool:
 def _add_unary_goals(work: Work, parent: int) -> None:
     goal = work.search.goals[parent]
     value = goal.num, goal.den
-    for op in range(FACT, JOIN):
+    for op in range(FIRST_UNARY, JOIN):
         if has(work.arithmetic, op) and goal.den != 0 and not (op == goal.op and op == NEG):
             for inner in undo(op, value, value, False):
                 if allows(work.arithmetic, inner) and compare(inner, value) != 0:
@@ -332,9 +335,7 @@ def _add_goal(
 ) -> None:
     budget = ANY_NUMBER
     if WIDE and parent != NONE and work.search.goals[parent].budget != ANY_NUMBER:
-        budget = work.search.goals[parent].budget
-        if op >= POW:
-            budget -= 1
+        budget = work.search.goals[parent].budget - cost_of(op)
         if known != NONE:
             budget -= work.nodes.steps[known].wider
         if budget < 0:

@@ -43,9 +43,11 @@ NOTHING = Integer(1), Integer(0)
 ANYTHING = Integer(0), Integer(0)
 """The goal that `0*x = 0` leaves for x. Arithmetic gives it unasked, and passes it on."""
 
-SYMBOLS = ("", "*", "+", "-", "/", "^", "fact", "neg", "sqrt", "join")
-"""The operators that the kernels know. Their codes sort as their symbols do."""
-CARD, MUL, ADD, SUB, DIV, POW, FACT, NEG, SQRT, JOIN = range(len(SYMBOLS))
+SYMBOLS = ("", "*", "+", "-", "/", "^", "dfact", "fact", "neg", "sqrt", "join", "dot", "recur")
+"""The operators that the kernels know. The codes of steps sort as their symbols do."""
+CARD, MUL, ADD, SUB, DIV, POW, DFACT, FACT, NEG, SQRT, JOIN, DOT, RECUR = range(len(SYMBOLS))
+FIRST_UNARY = DFACT
+"""The unary operators end at `JOIN`. Those from there on make numerals, and no step has one."""
 
 
 @inline
@@ -133,7 +135,7 @@ def inverse(run: int) -> int:
 
 @inline
 def is_unary(op: int) -> bool:
-    return WIDE and op >= FACT
+    return WIDE and op >= FIRST_UNARY
 
 
 @wide_routine

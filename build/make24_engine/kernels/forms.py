@@ -4,6 +4,7 @@
 from make24_engine.kernels.exact import (
     ADD,
     CARD,
+    DFACT,
     DIV,
     FACT,
     LIMIT,
@@ -116,7 +117,7 @@ def _is_rigid(work: Work, node: int) -> bool:
     last, (num, den) = work.nodes.steps[node], value_of(work.nodes, node)
     if last.op == CARD:
         return den != 1 or (num < 0 and work.arithmetic.whole)
-    if last.op in (POW, FACT) or _is_rigid(work, last.left):
+    if last.op in (POW, DFACT, FACT) or _is_rigid(work, last.left):
         return True
     return not is_unary(last.op) and _is_rigid(work, last.right)
 

@@ -4,7 +4,7 @@ from make24_engine.kernels.exact import (
     ADD,
     CARD,
     DIV,
-    FACT,
+    FIRST_UNARY,
     MUL,
     SUB,
     Pair,
@@ -40,7 +40,7 @@ def sweep(work: Work, mask: int) -> bool:
         sweep_table(work, table)
         return True
     start, end = splits_of(work, mask)
-    complete = work.arithmetic.ops >> FACT == 0
+    complete = work.arithmetic.ops >> FIRST_UNARY == 0
     for i in range(start, end):
         split = work.hand.splits[i]
         if is_tabled(work, split.other) and _is_worth_it(work, table_of(work, split.other)):

@@ -3,7 +3,7 @@
 Equal cards are taken leftmost first, so each different sub-hand has just one mask.
 """
 
-from make24_engine.kernels.exact import DIV, FACT, JOIN, POW, Integer, Pair
+from make24_engine.kernels.exact import DFACT, DIV, DOT, FACT, JOIN, POW, Integer, Pair
 from make24_engine.kernels.forms import has
 from make24_engine.kernels.work import (
     EPOCH_STEP,
@@ -20,14 +20,12 @@ from make24_engine.kernels.work import (
     heed,
 )
 from make24_engine.native import (
-    NONE,
     WIDE,
     bit_count,
     inline,
     lowest_bit,
     reserve,
     routine,
-    wide_routine,
 )
 
 
@@ -51,7 +49,7 @@ def pick_up(work: Work) -> None:
         hand.repeats, hand.everything, hand.splits.used = repeats, (1 << size) - 1, 0
         for number in range(number_of(work, hand.everything) + 1):
             hand.spans[number].end = 0
-    divides = has(arithmetic, DIV) or has(arithmetic, POW) or not whole
+    divides = has(arithmetic, DIV) or has(arithmetic, POW) or has(arithmetic, DOT) or not whole
     hand.has_fractions = divides and not arithmetic.whole
     arithmetic.unsigned = natural and not arithmetic.signed
     arithmetic.negatives = not arithmetic.whole and (
@@ -226,43 +224,10 @@ def _leftmost(hand: HandInPlay, mask: int) -> int:
 @inline
 def is_beyond(work: Work, mask: int, goal: Pair) -> bool:
     """Whether a goal is plainly too large for the cards: see `game.arithmetic.size_bound`."""
-    if WIDE and work.arithmetic.ops & (1 << POW | 1 << FACT | 1 << JOIN):
+    if WIDE and work.arithmetic.ops & (1 << POW | 1 << DFACT | 1 << FACT | 1 << JOIN | 1 << DOT):
         return False
     bound = 1.001  # This leaves room for rounding.
     while mask:
         num, den = card_at(work, lowest_bit(mask))
         bound, mask = bound * (abs(num) + den), mask & (mask - 1)
     return abs(goal[0]) > bound * goal[1]
-
-
-@inline
-def list_joined(work: Work, mask: int, wanted: int) -> int:
-    """List the numbers that a sub-hand's cards join into: all, or only one that is wanted."""
-    work.hand.joined.used = 0
-    if WIDE and has(work.arithmetic, JOIN) and mask & (mask - 1):
-        _join(work, mask, wanted, 0, 1)
-    return work.hand.joined.used
-
-
-@wide_routine
-def _join(work: Work, mask: int, wanted: int, tail: int, scale: int) -> None:
-    """Put the cards of `mask` in front of the digits so far, which are `tail` modulo `scale`."""
-    heed(work)
-    for i in range(work.puzzles.size):
-        (num, den), rest, later = card_at(work, i), mask ^ 1 << i, mask >> i + 1
-        twin_follows = later & (work.hand.repeats >> i + 1) & 1
-        if (
-            rest > mask
-            or twin_follows
-            or (later and work.arithmetic.ordered)
-            or num < 0
-            or den != 1
-        ):
-            continue
-        number, next_scale = tail + int(num) * scale, scale * 10
-        while next_scale <= int(num) * scale:
-            next_scale *= 10
-        if rest and (wanted == NONE or wanted % next_scale == number):
-            _join(work, rest, wanted, number, next_scale)
-        elif rest == 0 and num > 0 and wanted in (NONE, number):
-            work.hand.joined[reserve(work.hand.joined, 1)] = number

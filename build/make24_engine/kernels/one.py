@@ -81,7 +81,7 @@ def _answer_with(work: Work, cards: int) -> None:
 
 @routine
 def _spare_wider_operators(work: Work, index: int) -> None:
-    """Swap an answer for one with as few as can be. If it holds any, it needs at least one."""
+    """Swap an answer for the cheapest. If it holds any, it needs at least one."""
     answers, steps = work.sweep.answers, work.nodes.steps
     if answers[index] == NONE:
         return

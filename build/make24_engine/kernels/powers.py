@@ -2,8 +2,10 @@
 
 import math
 
+from make24_engine.game.operators import DOUBLE_FACTORIALS, FACTORIALS
 from make24_engine.kernels.exact import (
     ANYTHING,
+    DFACT,
     FACT,
     LIMIT,
     MUL,
@@ -21,7 +23,7 @@ from make24_engine.kernels.exact import (
 )
 from make24_engine.native import WIDE, dot, inline, wide_routine
 
-_FACTORIALS = 20
+_FACTORIALS, _DOUBLE_FACTORIALS = len(FACTORIALS), len(DOUBLE_FACTORIALS)
 
 
 @inline
@@ -32,7 +34,9 @@ def apply(op: int, a: Pair, b: Pair) -> Pair:
     if op == NEG:
         return -a[0], a[1]
     if op == FACT:
-        return _factorial(a)
+        return _factorial(a, 1, _FACTORIALS)
+    if op == DFACT:
+        return _factorial(a, 2, _DOUBLE_FACTORIALS)
     return _power(a, (1, 2) if op == SQRT else b)
 
 
@@ -43,11 +47,13 @@ def undo(op: int, goal: Pair, known: Pair, known_first: bool) -> tuple[Pair, Pai
         return (-goal[0], goal[1]), NOTHING
     if op == SQRT:
         return calculate(MUL, goal, goal) if goal[0] >= 0 else NOTHING, NOTHING
-    if op == FACT:
-        n, product = 1, 1
+    if op in (FACT, DFACT):
+        stride = 1 if op == FACT else 2
+        # A double factorial is odd just where its operand is.
+        n, product = 1 if op == FACT else goal[0] & 1, 1
         while product < goal[0]:
-            n += 1
-            product *= n
+            n += stride
+            product = dot(product, n, 0, 0)
         return (n, 1) if (product, 1) == goal else NOTHING, ZERO if goal == ONE else NOTHING
     if is_anything(goal):
         return ANYTHING, NOTHING
@@ -121,10 +127,10 @@ def _root(number: int, degree: int) -> int:
 
 
 @inline
-def _factorial(value: Pair) -> Pair:
-    if value[1] != 1 or not 0 <= value[0] < _FACTORIALS:
+def _factorial(value: Pair, stride: int, end: int) -> Pair:
+    if value[1] != 1 or not 0 <= value[0] < end:
         return NOTHING
     product = 1
-    for n in range(2, value[0] + 1):
+    for n in range(value[0], 1, -stride):
         product *= n
     return product, 1

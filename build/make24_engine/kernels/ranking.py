@@ -4,7 +4,7 @@ from make24_engine.kernels.cores import core, is_bare
 from make24_engine.kernels.exact import ADD, CARD, DIV, MUL, SUB, is_unary
 from make24_engine.kernels.forms import has, in_order, signless
 from make24_engine.kernels.nodes import append
-from make24_engine.kernels.work import BestOfClass, Ranking, Work, heed
+from make24_engine.kernels.work import ANY_NUMBER, BestOfClass, Ranking, Work, heed
 from make24_engine.native import NONE, WIDE, inline, reserve, routine
 
 # Where each count of `Arithmetic.simplicity` stands in a key. The text's length is lowest.
@@ -18,6 +18,7 @@ def offer(work: Work, node: int) -> None:
     ranking, nodes, root = work.ranking, work.nodes, work.nodes.steps[node]
     if work.declined or (ranking.must_subtract and root.subs == 0):
         return
+    work.declined |= WIDE and root.wider == ANY_NUMBER
     kind = _class_of(work, node)
     key = min(root.fractions, 1) << _FRACTION | root.cards << _CARDS | root.wider << _WIDER
     key |= root.divs << _DIVS | root.subs << _SUBS | root.length

@@ -3,9 +3,10 @@
 from make24_engine.game.operators import THRIFTY_CARDS
 from make24_engine.kernels.exact import (
     ADD,
+    ANYTHING,
     CARD,
     DIV,
-    FACT,
+    FIRST_UNARY,
     JOIN,
     MUL,
     NEG,
@@ -13,7 +14,6 @@ from make24_engine.kernels.exact import (
     POW,
     SQRT,
     SUB,
-    Integer,
     Pair,
     calculate,
     compare,
@@ -29,7 +29,6 @@ from make24_engine.kernels.hands import (
     card_at,
     has_wider,
     layer_of,
-    list_joined,
     may_stand,
     next_sub_hand,
     number_of,
@@ -37,9 +36,17 @@ from make24_engine.kernels.hands import (
     splits_of,
 )
 from make24_engine.kernels.index import OCTAVES, add_index, octave
-from make24_engine.kernels.nodes import put_number, put_step, value_of
+from make24_engine.kernels.nodes import (
+    cost_of,
+    numeral_cost,
+    put_number,
+    put_numeral,
+    put_step,
+    value_of,
+)
+from make24_engine.kernels.numerals import list_numerals
 from make24_engine.kernels.powers import apply
-from make24_engine.kernels.work import NODES_TAKEN, OCTAVES_TAKEN, Table, Work, heed
+from make24_engine.kernels.work import ANY_NUMBER, NODES_TAKEN, OCTAVES_TAKEN, Table, Work, heed
 from make24_engine.native import (
     NONE,
     WIDE,
@@ -182,8 +189,10 @@ def _note_table(work: Work, table: Table) -> None:
 def _find_numbers(work: Work, mask: int) -> None:
     if mask & (mask - 1) == 0:
         _note(work, card_at(work, lowest_bit(mask)), CARD, NONE, NONE, 0)
-    for i in range(list_joined(work, mask, NONE)):
-        _note(work, (Integer(work.hand.joined[i]), Integer(1)), CARD, NONE, NONE, 1)
+    for i in range(list_numerals(work, mask, ANYTHING)):
+        numeral = work.hand.numerals[i]
+        cost = numeral_cost(numeral, bit_count(mask))
+        _note(work, (numeral.num, numeral.den), CARD, i, NONE, cost)
 
 
 @inline
@@ -252,15 +261,14 @@ def _try_steps(
             if may_take(work, op, left, right, value) and (
                 is_whole(value) if whole_only else _may_end_whole(value, last_card)
             ):
-                _note(work, value, op, left, right, _wider_count(work, op, left, right))
+                _note(work, value, op, left, right, _wider_cost(work, op, left, right))
 
 
 @inline
-def _wider_count(work: Work, op: int, left: int, right: int) -> int:
+def _wider_cost(work: Work, op: int, left: int, right: int) -> int:
     if not WIDE:
         return 0
-    own = 1 if op == POW else 0
-    return own + work.nodes.steps[left].wider + work.nodes.steps[right].wider
+    return cost_of(op) + work.nodes.steps[left].wider + work.nodes.steps[right].wider
 
 
 @inline
@@ -270,15 +278,15 @@ def _find_unary_steps(work: Work, first: int) -> None:
     Such a step is whole if its operand is, and so `_store` puts it after that operand.
     """
     at = first
-    while at < work.finds.used and work.arithmetic.ops >> FACT:
+    while at < work.finds.used and work.arithmetic.ops >> FIRST_UNARY:
         heed(work)
         find = work.finds[at]
         operand = find.num, find.den
-        for op in range(FACT, JOIN):
+        for op in range(FIRST_UNARY, JOIN):
             if has(work.arithmetic, op) and not (op == find.op and op == NEG):
                 value = apply(op, operand, operand)
                 if allows(work.arithmetic, value) and value != operand:
-                    _note(work, value, op, at, at, find.wider + 1)
+                    _note(work, value, op, at, at, find.wider + cost_of(op))
         at += 1
 
 
@@ -286,7 +294,7 @@ def _find_unary_steps(work: Work, first: int) -> None:
 def _note(work: Work, value: Pair, op: int, left: int, right: int, wider: int) -> None:
     """Add a find, unless one way to each value is enough and this value has one.
 
-    In a small hand, a way with fewer wider operators is added too. The old one stays, as unary
+    In a small hand, a cheaper way is added too. The old one stays, as unary
     steps may be built on it.
     """
     finds, slots, at = work.finds, work.slots, 0
@@ -305,7 +313,7 @@ def _note(work: Work, value: Pair, op: int, left: int, right: int, wider: int) -
     # Only powers and roots need their operands in lowest terms.
     in_lowest_terms = not WIDE or work.arithmetic.ops & (1 << POW | 1 << SQRT) or is_whole(value)
     find.num, find.den = reduced(value) if in_lowest_terms else value
-    find.op, find.left, find.right, find.wider = op, left, right, wider
+    find.op, find.left, find.right, find.wider = op, left, right, min(wider, ANY_NUMBER)
     slots[at] = finds.used
 
 
@@ -381,7 +389,9 @@ def _store(work: Work, mask: int, first: int) -> None:
         value, left, right = (find.num, find.den), find.left, find.right
         if is_unary(find.op):
             left = right = finds[left].node
-        if find.op == CARD:
+        if WIDE and find.op == CARD and left != NONE:
+            put_numeral(work.nodes, find.node, work.hand.numerals[left], bit_count(mask))
+        elif find.op == CARD:
             put_number(work.nodes, find.node, value, bit_count(mask))
         else:
             put_step(work.nodes, find.node, find.op, left, right, value)

@@ -25,7 +25,7 @@ NODES_TAKEN, WORDS_TAKEN, OCTAVES_TAKEN = range(3)
 EPOCH_STEP = 2**32
 """Added to `Cores.epoch`, it puts every remembered core out of date."""
 ANY_NUMBER = 255
-"""Of wider operators: a budget that sets no limit."""
+"""A budget that sets no limit. An expression's cost is held to this too."""
 MOVES = 6
 PLUS_KNOWN, KNOWN_MINUS, MINUS_KNOWN, TIMES_KNOWN, OVER_KNOWN, KNOWN_OVER = range(MOVES)
 """The last steps that can take a known operand to a goal."""
@@ -34,7 +34,11 @@ ALL_MOVES = (1 << MOVES) - 1
 
 @struct
 class Step(Structure):
-    """The last step of an expression, and counts for the whole of it."""
+    """The last step of an expression, and counts for the whole of it.
+
+    A number has the `op` of a card. If it has a point, `left` is how many digits follow that, and
+    `right` is 1 if the last of them recurs. Otherwise both are NONE.
+    """
 
     left: Index
     right: Index
@@ -44,7 +48,7 @@ class Step(Structure):
     divs: Byte
     fractions: Byte
     wider: Byte
-    """As `game.arithmetic.wider_count`."""
+    """As `game.arithmetic.wider_cost`."""
     length: Short
 
 
@@ -130,6 +134,17 @@ class Span(Structure):
 
 
 @struct
+class Numeral(Structure):
+    num: Integer
+    den: Integer
+    op: int
+    digits: int
+    """How many it has."""
+    decimals: int
+    """How many of those follow the point."""
+
+
+@struct
 class HandInPlay(Structure):
     """The hand in play. A sub-hand is a mask, with a bit for each card."""
 
@@ -147,7 +162,9 @@ class HandInPlay(Structure):
     splits: Array[MaskSplit]
     spans: Array[Span]
     """At [number of a sub-hand], its splits, once they are listed."""
-    joined: Array[int]
+    draft: Numeral
+    """The shape of the numerals that are being listed."""
+    numerals: Array[Numeral]
 
 
 @struct
@@ -198,7 +215,7 @@ class Tables(Structure):
 
 @struct
 class Find(Structure):
-    """A step that will join the table being filled."""
+    """A step that will join the table being filled. A numeral's `left` is its place in the list."""
 
     num: Integer
     den: Integer
@@ -221,7 +238,7 @@ class Goal(Structure):
     op: Byte
     known_first: bool
     budget: Short
-    """The most operators beyond the four that may be spent on it."""
+    """The most that its operators beyond the four may cost."""
 
 
 @struct

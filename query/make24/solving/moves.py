@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from make24_engine.errors import MemoryLimitError, TimeLimitError
 from make24_engine.game.cards import Hand, Number
-from make24_engine.game.choices import next_steps
+from make24_engine.game.choices import next_numerals, next_steps
 from make24_engine.game.clock import Clock
 from make24_engine.game.rules import Rules
 
@@ -30,7 +30,7 @@ class Move(NamedTuple):
 
 
 Position: TypeAlias = tuple[tuple[Number, bool], ...]
-"""Numbers, each with whether it is a card as dealt. Only those can be joined."""
+"""Numbers, each with whether it is a card as dealt. Only those can make a numeral."""
 
 
 def moves_of(
@@ -59,7 +59,7 @@ def _moves(
         raise MemoryLimitError(f"There are too many moves to list: over {most:,}.")
     if solvable is False:
         wins: list[bool | None] = [False] * len(steps)
-    elif "join" in rules.operators:
+    elif rules.numeral_operators:
         wins = can_win([_position(left, at) for _, left, at in steps], target, rules, clock)
     else:
         wins = _decided([left for _, left, _ in steps], target, rules, clock)
@@ -89,23 +89,23 @@ def can_win(
     positions: Sequence[Position], target: int, rules: Rules, clock: Clock
 ) -> list[bool | None]:
     """For each position, whether the target can be made from it. None if time ran out."""
-    # Most positions that win need no join, and the ways to join can be countless.
+    # Most positions that win need no numeral, and the numerals can be countless.
     wins = _decided([hand_of(position, rules) for position in positions], target, rules, clock)
-    if "join" not in rules.operators:
+    if not rules.numeral_operators:
         return wins
     wins = [win or None for win in wins]
     undecided = [at for at, win in enumerate(wins) if win is None]
     with suppress(TimeLimitError):
         for at in sorted(undecided, key=lambda at: len(positions[at])):
-            wins[at] = _wins_with_joins(positions[at], target, rules, clock)
+            wins[at] = _wins_with_numerals(positions[at], target, rules, clock)
     return wins
 
 
 def _decided(hands: list[Hand], target: int, rules: Rules, clock: Clock) -> list[bool | None]:
-    """For each hand, whether it wins with no join. None if time ran out."""
+    """For each hand, whether it wins with no numeral. None if time ran out."""
     wins: list[bool | None] = []
     with suppress(TimeLimitError):
-        for batch in _win_without_joins(iter(hands), target, rules, clock):
+        for batch in _win_without_numerals(iter(hands), target, rules, clock):
             wins += batch
     return wins + [None] * (len(hands) - len(wins))
 
@@ -114,10 +114,10 @@ def hand_of(position: Position, rules: Rules) -> Hand:
     return rules.hand([number for number, _ in position])
 
 
-def _wins_with_joins(position: Position, target: int, rules: Rules, clock: Clock) -> bool | None:
-    hands = (hand_of(each, rules) for each in _joinings(position, rules, clock, set()))
+def _wins_with_numerals(position: Position, target: int, rules: Rules, clock: Clock) -> bool | None:
+    hands = (hand_of(each, rules) for each in _with_numerals(position, rules, clock, set()))
     all_decided = True
-    for wins in _win_without_joins(hands, target, rules, clock):
+    for wins in _win_without_numerals(hands, target, rules, clock):
         if True in wins:
             return True
         if None in wins:
@@ -125,13 +125,13 @@ def _wins_with_joins(position: Position, target: int, rules: Rules, clock: Clock
     return False if all_decided else None
 
 
-def _win_without_joins(
+def _win_without_numerals(
     hands: Iterator[Hand], target: int, rules: Rules, clock: Clock
 ) -> Iterator[list[bool | None]]:
     """An answer for each hand, a batch at a time, until `TimeLimitError`."""
     from make24_engine.solve import verdicts
 
-    others = _without_join(rules)
+    others = _without_numerals(rules)
     while batch := list(islice(hands, _HANDS_AT_ONCE)):
         clock.check()
         if others:
@@ -141,30 +141,30 @@ def _win_without_joins(
 
 
 @cache
-def _without_join(rules: Rules) -> Rules | None:
+def _without_numerals(rules: Rules) -> Rules | None:
     """None if there is no other operator."""
-    others = ",".join(op for op in rules.operators if op != "join")
+    others = ",".join(op for op in rules.operators if op not in rules.numeral_operators)
     return rules.changed(ops=others) if others else None
 
 
-def _joinings(
+def _with_numerals(
     position: Position, rules: Rules, clock: Clock, seen: set[Position]
 ) -> Iterator[Position]:
-    """The position, and all that joining its cards can make of it, but for those `seen`."""
+    """The position, and all that numerals of its cards can make of it, but for those `seen`."""
     clock.check()
     position = position if rules.ordered else tuple(sorted(position))
     if position in seen:
         return
     seen.add(position)
     yield position
-    # A result stands in as a negative number, which is never joined.
+    # A result stands in as a negative number, which is in no numeral.
     marks = tuple(
         number if dealt and number >= 0 else -1 - place
         for place, (number, dealt) in enumerate(position)
     )
     marked = dict(zip(marks, position, strict=True))
-    for _, left, at in next_steps(rules.hand(marks), rules.changed(ops="join"), clock):
+    for _, left, at in next_numerals(rules.hand(marks), rules, clock):
         after = tuple(
             (mark, False) if place == at else marked[mark] for place, mark in enumerate(left)
         )
-        yield from _joinings(after, rules, clock, seen)
+        yield from _with_numerals(after, rules, clock, seen)

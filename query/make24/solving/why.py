@@ -80,14 +80,14 @@ def loosenings(rules: Rules) -> list[Loosening]:
     """Each way to allow one thing more.
 
     >>> [each.word for each in loosenings(Rules(ops="+-*^,fact,sqrt", whole=True, subsets=True))]
-    ['div', 'neg', 'join', 'fractions']
+    ['div', 'dfact', 'neg', 'join', 'dot', 'fractions']
     """
     found = [
         Loosening(
             row.spellings[0], row.wording, rules.changed(ops=ops_text([*rules.operators, op]))
         )
         for op, row in OPERATORS.items()
-        if op not in rules.operators
+        if op not in rules.operators and row.needs in ("", *rules.operators)
     ]
     if rules.whole:
         wording = "pass through fractions and negative numbers"

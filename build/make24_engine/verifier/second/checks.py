@@ -15,6 +15,7 @@ from make24_engine.verifier.second.reading import Reading, solves
 from make24_engine.verifier.second.steps import (
     ADD,
     DIV,
+    DOT,
     JOIN,
     LIMIT,
     MUL,
@@ -250,6 +251,8 @@ def _is_within_limit(game: Game) -> bool:
     bound = 1
     for place in range(game.size):
         number = card(game, place)
-        size = joined(1, number) - number if has(game, JOIN) and number >= 0 else abs(number) + 1
+        size = abs(number) + 1
+        if game.operators >> JOIN and number >= 0:
+            size = dot(joined(1, number) - number, 2 if has(game, DOT) else 1, 0, 0)
         bound = dot(bound, size, 0, 0)
     return bound <= LIMIT

@@ -7,13 +7,16 @@ true solution, but it never accepts a false one.
 from make24_engine.native import NONE, Array, Byte, Structure, dot, inline, routine, struct
 from make24_engine.verifier.second.steps import (
     ADD,
+    DFACT,
     DIV,
+    DOT,
     FACT,
     JOIN,
     LIMIT,
     MUL,
     NEG,
     POW,
+    RECUR,
     SQRT,
     SUB,
     UNDEFINED,
@@ -21,6 +24,7 @@ from make24_engine.verifier.second.steps import (
     Ratio,
     binary,
     card,
+    decimal,
     has,
     is_allowed,
     spend,
@@ -28,8 +32,9 @@ from make24_engine.verifier.second.steps import (
 )
 
 _OPEN, _CLOSE, _PLUS, _MINUS, _STAR, _SLASH, _CARET, _BANG, _ZERO, _NINE = b"()+-*/^!09"
+_POINT, _TILDE = b".~"
 _SQRT, _BRACKETED_MINUS = tuple(b"sqrt("), tuple(b"(-)")
-_BRACKET = JOIN + 1
+_BRACKET = RECUR + 1
 _SUMS, _PRODUCTS, _POWERS, _FACTORIALS = range(1, 5)
 """The levels of precedence, loosest first."""
 _LONGEST_TEXT = 1000
@@ -66,7 +71,7 @@ def solves(game: Game, reading: Reading, text: Array[Byte], target: int) -> bool
 @routine
 def _expression(game: Game, reading: Reading, text: Array[Byte], level: int) -> Ratio:
     """Read on for as long as the operators bind more tightly than `level`."""
-    is_number = _ZERO <= _letter(reading, text) <= _NINE
+    is_number = _ZERO <= _letter(reading, text) <= _NINE or _letter(reading, text) == _POINT
     value = _number(game, reading, text) if is_number else _negative_card(game, reading, text)
     if value == UNDEFINED and not is_number:
         opening = _take_opening(reading, text)
@@ -83,7 +88,8 @@ def _expression(game: Game, reading: Reading, text: Array[Byte], level: int) -> 
             break
         reading.at += 1
         if op == FACT:
-            value = _unary_step(game, reading, FACT, value)
+            op = DFACT if _take(reading, text, _BANG) else FACT
+            value = _unary_step(game, reading, op, value)
             continue
         # Powers alone group from the right.
         right = _expression(game, reading, text, _PRODUCTS if op == POW else precedence)
@@ -122,21 +128,36 @@ def _step(game: Game, reading: Reading, op: int, value: Ratio) -> Ratio:
 
 @inline
 def _number(game: Game, reading: Reading, text: Array[Byte]) -> Ratio:
-    """A card, or else several joined, of which each is the longest that fits."""
+    """A card, or a numeral."""
     start, end = reading.at, _end_of_digits(text, reading.at, reading.end)
     number, reading.at = _digits(text, start, end), end
-    if number > LIMIT or _has_leading_zero(text, start, end):
+    cards = _take_cards(game, reading, text, start, end)
+    if number > LIMIT or _has_leading_zero(text, start, end) or cards == NONE:
         return UNDEFINED
-    if _take_card(game, reading, number):
-        return number, 1
-    cut = end
-    while has(game, JOIN) and start < cut:
+    value = number, 1
+    if _take(reading, text, _POINT):
+        start, end = reading.at, _end_of_digits(text, reading.at, reading.end)
+        more, scale, reading.at = _take_cards(game, reading, text, start, end), 1, end
+        recurs = _take(reading, text, _TILDE)
+        if more < 1 or not has(game, RECUR if recurs else DOT):
+            return UNDEFINED
+        for at in range(start, end):
+            number, scale = dot(number, 10, text[at] - _ZERO, 1), dot(scale, 10, 0, 0)
+        value, cards = decimal(game, number, scale, recurs), cards + more
+    return value if cards == 1 or has(game, JOIN) else UNDEFINED
+
+
+@inline
+def _take_cards(game: Game, reading: Reading, text: Array[Byte], start: int, end: int) -> int:
+    """Take those that some digits spell, each the longest that fits. How many, or else NONE."""
+    cut, cards = end, 0
+    while start < cut:
         piece = _digits(text, start, cut)
         if not _has_leading_zero(text, start, cut) and _take_card(game, reading, piece):
-            start, cut = cut, end
+            start, cut, cards = cut, end, cards + 1
         else:
             cut -= 1
-    return (number, 1) if start == end else UNDEFINED
+    return cards if start == end else NONE
 
 
 @inline

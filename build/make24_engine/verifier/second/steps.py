@@ -21,8 +21,8 @@ UNDEFINED = (0, 0)
 LIMIT = 10**18
 """On a numerator and a denominator. A step that passes it is taken to be undefined."""
 
-SYMBOLS = ("+", "-", "*", "/", "^", "fact", "sqrt", "neg", "join")
-ADD, SUB, MUL, DIV, POW, FACT, SQRT, NEG, JOIN = range(len(SYMBOLS))
+SYMBOLS = ("+", "-", "*", "/", "^", "fact", "dfact", "sqrt", "neg", "join", "dot", "recur")
+ADD, SUB, MUL, DIV, POW, FACT, DFACT, SQRT, NEG, JOIN, DOT, RECUR = range(len(SYMBOLS))
 
 _OVERFLOW = 2**62
 """Where `dot` stops."""
@@ -80,7 +80,7 @@ def binary(game: Game, op: int, a: Ratio, b: Ratio) -> Ratio:
         return _power(a, b)
     if b[0] == 0:
         return UNDEFINED
-    if game.fractions:
+    if game.fractions or a[1] != 1 or b[1] != 1:
         return _product(a, _reciprocal(b))
     return (a[0] // b[0], 1) if a[0] % b[0] == 0 else UNDEFINED
 
@@ -91,11 +91,12 @@ def unary(op: int, a: Ratio) -> Ratio:
         return -a[0], a[1]
     if op == SQRT:
         return _power(a, (1, 2))
-    if a[1] != 1 or not 0 <= a[0] <= 19:
+    stride, largest = (1, 19) if op == FACT else (2, 31)
+    if a[1] != 1 or not 0 <= a[0] <= largest:
         return UNDEFINED
-    product = 1
-    for factor in range(2, a[0] + 1):
-        product *= factor
+    product, factor = 1, a[0]
+    while factor > 1:
+        product, factor = product * factor, factor - stride
     return product, 1
 
 
@@ -106,6 +107,16 @@ def joined(front: int, back: int) -> int:
     while scale <= back:
         scale = dot(scale, 10, 0, 0)
     return dot(front, scale, back, 1)
+
+
+@inline
+def decimal(game: Game, digits: int, scale: int, recurs: bool) -> Ratio:
+    """digits / scale, and if the last digit recurs, a ninth of that digit's worth more."""
+    if digits > LIMIT or scale > LIMIT:
+        return UNDEFINED
+    num, den = (9 * digits + digits % 10, 9 * scale) if recurs else (digits, scale)
+    num, den = _lowest_terms(num, den)
+    return _within_limit(num, den) if den == 1 or not game.whole else UNDEFINED
 
 
 @inline

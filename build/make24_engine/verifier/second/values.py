@@ -10,6 +10,7 @@ from make24_engine.native import (
     Index,
     Structure,
     bit_count,
+    dot,
     inline,
     lowest_bit,
     reserve,
@@ -20,16 +21,19 @@ from make24_engine.native import (
 from make24_engine.verifier.second.steps import (
     ADD,
     DIV,
+    DOT,
     FACT,
     JOIN,
     MUL,
     POW,
+    RECUR,
     SUB,
     UNDEFINED,
     Game,
     Ratio,
     binary,
     card,
+    decimal,
     has,
     is_allowed,
     joined,
@@ -160,8 +164,8 @@ def _list(game: Game, lists: Lists, mask: int) -> None:
     start = lists.values.used
     if bit_count(mask) == 1:
         _add(game, lists, mask, (card(game, lowest_bit(mask)), 1))
-    elif has(game, JOIN):
-        _add_joins(game, lists, mask, mask, 0)
+    if has(game, DOT if bit_count(mask) == 1 else JOIN):
+        _add_numerals(game, lists, mask, mask, 0, 1)
     left = _next_left(game, lists, mask, 0)
     while left:
         _add_binary_steps(game, lists, mask, left)
@@ -172,15 +176,25 @@ def _list(game: Game, lists: Lists, mask: int) -> None:
 
 
 @routine
-def _add_joins(game: Game, lists: Lists, mask: int, unused: int, front: int) -> None:
-    if unused == 0:
-        _add(game, lists, mask, (front, 1))
+def _add_numerals(game: Game, lists: Lists, mask: int, unused: int, front: int, scale: int) -> None:
+    """Go on from the digits in `front`, which are worth front / scale."""
+    for recurs in (False, True):
+        if unused == 0 and (not recurs or (scale > 1 and has(game, RECUR))):
+            value = decimal(game, front, scale, recurs)
+            if value != UNDEFINED:
+                _add(game, lists, mask, value)
     spend(game, 1)
     for place in range(game.size):
         is_next = place == lowest_bit(unused) if game.ordered else unused >> place & 1 == 1
-        back = card(game, place)
-        if is_next and (back > 0 or (back == 0 and front > 0)):
-            _add_joins(game, lists, mask, unused ^ 1 << place, joined(front, back))
+        back, rest = card(game, place), unused ^ 1 << place
+        if not is_next or unused == 0 or back < 0:
+            continue
+        digits, follows_zero = joined(front, back), front == 0 and unused != mask
+        if scale == 1 and not follows_zero:
+            _add_numerals(game, lists, mask, rest, digits, scale)
+        if has(game, DOT):
+            smaller = dot(scale, joined(1, back) - back, 0, 0)
+            _add_numerals(game, lists, mask, rest, digits, smaller)
 
 
 @inline
