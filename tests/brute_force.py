@@ -1,7 +1,7 @@
 """The game done the slow and obvious way, with no code from make24. For hands of up to four.
 
 A tree is (value, op, left, right). A card has no op, and a step on one operand has no right. A
-joined number has the op "join", and its cards for a left.
+numeral has the op "join", "dot" or "recur", and its cards for a left.
 """
 
 import ast
@@ -15,7 +15,10 @@ from math import factorial, inf, prod
 LIMIT = 10**18
 FOUR = ("+", "-", "*", "/")
 BINARY = (*FOUR, "^")
-UNARY = ("fact", "sqrt", "neg")
+UNARY = ("fact", "dfact", "sqrt", "neg")
+NUMERALS = ("join", "dot", "recur")
+NUMBERS = (None, *NUMERALS)
+COSTS = {"^": 1, "neg": 1, "join": 1, "fact": 8, "sqrt": 8, "dot": 8, "dfact": 9, "recur": 16}
 
 _OPS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 _BRACKETED_CARD = re.compile(r"(?<!sqrt)(\((?:-\d+|-?\d+/\d+)\))")
@@ -39,6 +42,8 @@ def apply(op, a, b=None):
             return -a
         case "fact":
             return Fraction(factorial(int(a))) if _is_whole(a) and a <= 19 else None
+        case "dfact":
+            return Fraction(prod(range(int(a), 0, -2))) if _is_whole(a) and a <= 31 else None
     roots = [_root(part, 2) for part in a.as_integer_ratio()] if a >= 0 else [None]
     return None if None in roots else Fraction(*roots)
 
@@ -81,10 +86,22 @@ def _ops(rules):
     return re.findall(r"[a-z]+|[^,]", rules.ops)
 
 
-def _joined(cards):
-    if len(cards) > 1 and cards[0] != 0 and all(map(_is_whole, cards)):
-        return Fraction("".join(map(str, cards)))
-    return None
+def _numerals(cards, ops):
+    """Each (text, value, op) that these cards make in this order."""
+    if not all(map(_is_whole, cards)) or (len(cards) > 1 and "join" not in ops):
+        return
+    for point in range(len(cards) + 1):
+        front, back = ("".join(map(str, part)) for part in (cards[:point], cards[point:]))
+        if re.match(r"0\d", front):
+            continue
+        if not back and len(cards) > 1:
+            yield front, Fraction(front), "join"
+        if back and "dot" in ops:
+            text = f"{front}.{back}"
+            yield text, Fraction(text), "dot"
+            if "recur" in ops:
+                # Ten times the number, less the number, has nothing left that recurs.
+                yield f"{text}~", (10 * Fraction(text + back[-1]) - Fraction(text)) / 9, "recur"
 
 
 def _cuts(cards, rules):
@@ -101,7 +118,7 @@ def _last_steps(cards, rules, fractions):
     Under ^ or !, steps past the limit are left out, as a solver may leave them out.
     """
     ops, table = _ops(rules), defaultdict(list)
-    bounded = "^" in ops or "fact" in ops
+    bounded = "^" in ops or "fact" in ops or "dfact" in ops
 
     def allowed(value):
         if value is None or (bounded and _height(value) > LIMIT):
@@ -110,9 +127,10 @@ def _last_steps(cards, rules, fractions):
 
     if len(cards) == 1:
         table[Fraction(cards[0])].append((None, None, None))
-    for order in ({cards} if rules.ordered else set(permutations(cards))) if "join" in ops else ():
-        if allowed(value := _joined(order)):
-            table[value].append(("join", order, None))
+    for order in {cards} if rules.ordered else set(permutations(cards)):
+        for _, value, op in _numerals(order, ops):
+            if _is_whole(value) or not rules.whole:
+                table[value].append((op, order, None))
     for left, right in _cuts(cards, rules):
         pairs = product(_last_steps(left, rules, fractions), _last_steps(right, rules, fractions))
         for (a, b), op in product(pairs, [op for op in ops if op in BINARY]):
@@ -130,7 +148,7 @@ def _last_steps(cards, rules, fractions):
 def _trees(cards, value, rules, above=None):
     """Every tree, but for the endless ones with a step that changes nothing, or with -(-x)."""
     for op, left, right in _last_steps(cards, rules, True).get(value, ()):
-        if op in (None, "join"):
+        if op in NUMBERS:
             yield (value, op, left, None)
         elif op in BINARY:
             pairs = product(_trees(*left, rules), _trees(*right, rules))
@@ -163,7 +181,7 @@ def made(hand, rules):
 
 @lru_cache(maxsize=256)
 def _fewest_wider(cards, rules, fractions):
-    """For each value of all the cards, the fewest operators beyond the four that make it."""
+    """For each value of all the cards, the lowest cost at which it is made."""
     fewest = {}
 
     def cost(operand):
@@ -173,9 +191,9 @@ def _fewest_wider(cards, rules, fractions):
         return table.get(operand[1], inf)
 
     def count(op, left, right):
-        if op in (None, "join"):
-            return int(op == "join")
-        return (op not in FOUR) + cost(left) + cost(right)
+        if op in NUMBERS:
+            return wider_cost((None, op, left, None))
+        return COSTS.get(op, 0) + cost(left) + cost(right)
 
     while True:
         steps = _last_steps(cards, rules, fractions)
@@ -187,7 +205,7 @@ def _fewest_wider(cards, rules, fractions):
 
 def read(text):
     """A solution's tree, by way of Python's own parser. Each number is taken for one card."""
-    return next(_parsed(text, joinable=()))
+    return next(_parsed(text, (), ()))
 
 
 def readings(text, hand, target, rules):
@@ -197,25 +215,25 @@ def readings(text, hand, target, rules):
         (piece, f"card('{piece[1:-1]}')") if at % 2 else (piece,)
         for at, piece in enumerate(_BRACKETED_CARD.split(text))
     ]
-    joinable = hand if "join" in _ops(rules) else ()
-    trees = (tree for chosen in product(*pieces) for tree in _parsed("".join(chosen), joinable))
+    texts = map("".join, product(*pieces))
+    trees = (tree for each in texts for tree in _parsed(each, hand, _ops(rules)))
     return [tree for tree in trees if obeys(tree, hand, target, rules)]
 
 
-def _parsed(text, joinable):
+def _parsed(text, hand, ops):
     def trees(node):
         match node:
             case ast.Constant(int(number)):
                 yield (Fraction(number), None, None, None)
-                for cards in _spellings(str(number), joinable):
-                    if _joined(cards) == number:
-                        yield (Fraction(number), "join", cards, None)
+                yield from numerals(str(number))
+            case ast.Call(ast.Name("numeral"), [ast.Constant(numeral)]):
+                yield from numerals(numeral)
             case ast.Call(ast.Name("card"), [ast.Constant(card)]):
                 yield (Fraction(card), None, None, None)
             case ast.Call(ast.Name("sqrt"), [inner]):
                 yield from unary("sqrt", inner)
-            case ast.Attribute(inner, "fact"):
-                yield from unary("fact", inner)
+            case ast.Attribute(inner, op):
+                yield from unary(op, inner)
             case ast.BinOp(ast.Name("nothing"), ast.Sub(), inner):
                 yield from unary("neg", inner)
             case _:
@@ -226,29 +244,37 @@ def _parsed(text, joinable):
     def unary(op, node):
         return ((apply(op, inner[0]), op, inner, None) for inner in trees(node))
 
-    assert not re.search(r"!!|[-+*/^]-|\*\*", text), f"{text} lacks a bracket"
+    def numerals(numeral):
+        for cards in _spellings(re.sub(r"\D", "", numeral), hand):
+            for written, value, op in _numerals(cards, ops):
+                if written == numeral:
+                    yield (value, op, cards, None)
+
+    assert not re.search(r"!!!|[-+*/^]-|\*\*", text), f"{text} lacks a bracket"
     # A sign binds as a subtraction does: -a*b is -(a*b).
     text = re.sub(r"(^|\()-", r"\1nothing-", text)
-    return trees(ast.parse(text.replace("^", "**").replace("!", " .fact"), mode="eval").body)
+    text = re.sub(r"\d*\.\d+~?", r"numeral('\g<0>')", text)
+    text = text.replace("^", "**").replace("!!", " .dfact").replace("!", " .fact")
+    return trees(ast.parse(text, mode="eval").body)
 
 
 def _spellings(digits, cards):
     """Each way to write the digits as a row of these cards."""
     for cut in range(1, len(digits) + 1):
-        if (card := int(digits[:cut])) in cards:
+        if (card := int(digits[:cut])) in cards and str(card) == digits[:cut]:
             rests = _spellings(digits[cut:], cards) if digits[cut:] else [()]
             yield from ((card, *rest) for rest in rests)
 
 
 def cards_of(tree):
     value, op, left, right = tree
-    if op in (None, "join"):
+    if op in NUMBERS:
         return list(left) if op else [value]
     return cards_of(left) + (cards_of(right) if right else [])
 
 
 def steps_of(tree):
-    if tree is None or tree[1] in (None, "join"):
+    if tree is None or tree[1] in NUMBERS:
         return []
     return [*steps_of(tree[2]), *steps_of(tree[3]), tree]
 
@@ -256,15 +282,16 @@ def steps_of(tree):
 def merit(tree):
     """What the first solution must be best at."""
     fraction = any(step[0].denominator > 1 for step in steps_of(tree))
-    return fraction, len(cards_of(tree)), wider_count(tree)
+    return fraction, len(cards_of(tree)), wider_cost(tree)
 
 
-def wider_count(tree):
+def wider_cost(tree):
     if tree is None or tree[1] is None:
         return 0
-    if tree[1] == "join":
-        return 1
-    return (tree[1] not in FOUR) + wider_count(tree[2]) + wider_count(tree[3])
+    if tree[1] in NUMERALS:
+        joins_too = tree[1] != "join" and len(tree[2]) > 1
+        return COSTS[tree[1]] + joins_too
+    return COSTS.get(tree[1], 0) + wider_cost(tree[2]) + wider_cost(tree[3])
 
 
 def passes_the_limit(tree):
@@ -286,11 +313,11 @@ def obeys(tree, hand, target, rules):
 
 def form(tree):
     value, op, left, right = tree
-    if op in (None, "join"):
+    if op in NUMBERS:
         return (abs(value), "", ())
     if op == "neg":
         return form(left)
-    if op in ("^", "fact", "sqrt"):
+    if op in ("^", "fact", "dfact", "sqrt"):
         return (abs(value), op, tuple((1, form(side)) for side in (left, right) if side))
     if op in "*/":
         members = _members("*", form(left), 1) + _members("*", form(right), 1 if op == "*" else -1)

@@ -13,6 +13,8 @@ from make24_engine.game.rules import FOUR_OPS, Rules
 from make24_engine.kernels.tables import fill
 from make24_engine.spec import deck_of
 
+_WIDER = ["power", "unary", "double factorial", "join", "point", "recurring digit"]
+
 CHOICES = [
     # What the spec asks for.
     ["up to three cards", "four cards", "five cards or more"],
@@ -22,7 +24,7 @@ CHOICES = [
     ["whole", "not whole"],
     ["subsets", "all cards"],
     ["ordered", "any order"],
-    ["the four operators", "fewer operators", "minus without plus", "power", "unary", "join"],
+    ["the four operators", "fewer operators", "minus without plus", *_WIDER],
     ["one target", "many targets"],
     ["a negative target", "no negative target"],
     # What the engine makes of it.
@@ -37,7 +39,7 @@ CHOICES = [
     ["joined", "not joined"],
 ]
 
-_SIGNED_RULES = ["ordered", "minus without plus", "power", "unary", "join"]
+_SIGNED_RULES = ["ordered", "minus without plus", *_WIDER]
 _NEED_WIDE = ["cards of both signs", "large numbers", *_SIGNED_RULES]
 _NEGATIVE_STEPS = ["negative steps in some hands", "negative steps in every hand"]
 _TABLES = ["shared tables", "own tables", "tables for all cards but one", "smaller tables"]
@@ -154,8 +156,8 @@ def _operators(rules):
         yield "power"
     if {"fact", "sqrt", "neg"} & {*rules.operators}:
         yield "unary"
-    if "join" in rules.operators:
-        yield "join"
+    ways = {"dfact": "double factorial", "join": "join", "dot": "point", "recur": "recurring digit"}
+    yield from (way for op, way in ways.items() if op in rules.operators)
 
 
 def _planned(plan):

@@ -7,7 +7,7 @@ import pytest
 
 from make24_engine.game.rules import Rules
 
-OPERATORS = ["+", "-", "*", "/", "^", "fact", "sqrt", "neg", "join"]
+OPERATORS = ["+", "-", "*", "/", "^", "fact", "dfact", "sqrt", "neg", "join", "dot", "dot,recur"]
 FRACTIONS = [Fraction(1, 2), Fraction(1, 4), Fraction(8, 3), Fraction(-3, 2), Fraction(9, 4)]
 POOLS = [
     range(5),
@@ -30,7 +30,7 @@ def random_games(seed, pools=POOLS, games=10):
     chance = random.Random(seed)
     for _ in range(games):
         size = chance.choice([1, 2, 2, 3, 3, 3, 3, 4, 4, 4])
-        ops = chance.sample(OPERATORS, chance.randint(2, {3: 7, 4: 4}.get(size, 9)))
+        ops = chance.sample(OPERATORS, chance.randint(2, {3: 7, 4: 4}.get(size, 12)))
         rules = Rules(
             ops=",".join(ops),
             whole=chance.random() < 0.25,

@@ -171,7 +171,8 @@ def random_operators(chance, *, plain):
         return ops
     if chance.random() < 0.3:
         return chance.choice(["-*/", "-*", "-/"])
-    wider = chance.sample(["^", "fact", "sqrt", "neg", "join"], chance.randint(1, 3))
+    choices = ["^", "fact", "dfact", "sqrt", "neg", "join", "dot", "dot,recur"]
+    wider = chance.sample(choices, chance.randint(1, 3))
     return ",".join([ops, *wider])
 
 

@@ -83,7 +83,7 @@ def signless(expression: Expression) -> Expression:
     """
     value, op, operands = expression
     if not expression.is_step:
-        return Expression(magnitude(value))
+        return expression if value >= 0 else Expression(-value)
     if op == "neg":
         return signless(expression.left)
     operands = tuple(map(signless, operands))
@@ -94,8 +94,19 @@ def signless(expression: Expression) -> Expression:
     return Expression(magnitude(value), op, operands)
 
 
+def needs_no_sign(expression: Expression) -> bool:
+    """Whether `signless` keeps its cards and operators, as it does for (0-2)*(2-7)."""
+    if not expression.is_step:
+        return expression.value >= 0
+    if expression.op == "neg" or (expression.op == "^" and expression.right.value < 0):
+        return False
+    return all(map(needs_no_sign, expression.operands))
+
+
 def form(expression: Expression) -> Expression:
     """What is left of a signless expression, once order and grouping are gone."""
+    if not expression.is_step:
+        return Expression(expression.value)
     if expression.op not in RUN:
         return expression._replace(operands=tuple(map(form, expression.operands)))
     run = RUN[expression.op]
@@ -113,7 +124,7 @@ def core(expression: Expression) -> Expression:
     >>> [str(core(parse(text))) for text in ("4*(6+5-5)", "7/7/2", "(3-2+9)*(7-6+1)")]
     ['6*4', '1/2', '(9+3-2)*(7+1-6)']
     """
-    if not expression.op or expression.value in (0, 1):
+    if not expression.is_step or expression.value in (0, 1):
         return Expression(expression.value)
     if expression.op not in RUN:
         operands = tuple(map(core, expression.operands))

@@ -223,7 +223,7 @@ _TABLE = (
         apply=lambda a: _entry(DOUBLE_FACTORIALS, a),
         undo=lambda goal: _places_of(DOUBLE_FACTORIALS, goal),
         grows=True,
-        cost=MARK_COST,
+        cost=MARK_COST + 1,  # So 1 is made by 0!, and not by 0!!.
     ),
     Operator(
         symbol="sqrt",

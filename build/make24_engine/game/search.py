@@ -14,7 +14,7 @@ from make24_engine.game.arithmetic import (
 from make24_engine.game.cards import LISTABLE_CARDS, Hand, Number
 from make24_engine.game.clock import Clock
 from make24_engine.game.expression import Expression
-from make24_engine.game.forms import negated, signless
+from make24_engine.game.forms import needs_no_sign, negated, signless
 from make24_engine.game.operators import OPERATORS, THRIFTY_CARDS, height
 from make24_engine.game.rules import Rules
 from make24_engine.game.tables import SubHandTables
@@ -80,10 +80,14 @@ class Search:
         return self._layers[arithmetic]
 
     def _written(self, found: Expression, hand: Hand, arithmetic: Arithmetic) -> Expression:
-        if not is_unsigned(hand, self._rules):
-            return arithmetic.tidied(found)
+        rules = self._rules
+        if not is_unsigned(hand, rules):
+            may_turn = {"+", "-"} <= {*rules.operators} and not rules.ordered and found.value >= 0
+            return arithmetic.tidied(
+                signless(found) if may_turn and needs_no_sign(found) else found
+            )
         tidy = arithmetic.tidied(signless(found))
-        return tidy if found.value >= 0 else negated(tidy, self._rules.operators)
+        return tidy if found.value >= 0 else negated(tidy, rules.operators)
 
 
 def _first(

@@ -229,6 +229,18 @@ def signless(nodes: Nodes, node: int) -> int:
     return add_step(nodes, op, left, right, magnitude(value))
 
 
+@wide_routine
+def _needs_no_sign(nodes: Nodes, node: int) -> bool:
+    last = nodes.steps[node]
+    if last.op == CARD:
+        return nodes.nums[node] >= 0
+    if last.op == NEG or (last.op == POW and nodes.nums[last.right] < 0):
+        return False
+    if not _needs_no_sign(nodes, last.left):
+        return False
+    return is_unary(last.op) or _needs_no_sign(nodes, last.right)
+
+
 @routine
 def negated(work: Work, node: int) -> int:
     """The negative of an expression that holds a subtraction: its first one is turned round."""
@@ -246,7 +258,12 @@ def negated(work: Work, node: int) -> int:
 @routine
 def written(work: Work, node: int) -> int:
     """One solution as it is shown. An unsigned hand goes below 0 only for a negative target."""
-    if not (work.arithmetic.unsigned and work.arithmetic.negatives):
+    arithmetic = work.arithmetic
+    if WIDE and not arithmetic.unsigned:
+        may_turn = has(arithmetic, ADD) and has(arithmetic, SUB) and not arithmetic.ordered
+        if may_turn and work.nodes.nums[node] >= 0 and _needs_no_sign(work.nodes, node):
+            node = signless(work.nodes, node)
+    if not (arithmetic.unsigned and arithmetic.negatives):
         return tidied(work, node)
     tidy = tidied(work, signless(work.nodes, node))
     return negated(work, tidy) if work.nodes.nums[node] < 0 else tidy
