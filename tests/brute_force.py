@@ -304,8 +304,15 @@ def obeys(tree, hand, target, rules):
         tree[0] == target
         and tuple(used if rules.ordered else sorted(used)) in _playable(hand, rules)
         and all(step[1] in _ops(rules) for step in steps)
-        and not (rules.whole and not all(_is_whole(step[0]) for step in steps))
+        and not (rules.whole and not all(_is_whole(made[0]) for made in _made_of_cards(tree)))
     )
+
+
+def _made_of_cards(tree):
+    """Its steps and its numerals."""
+    if tree is None or tree[1] in NUMBERS:
+        return [tree] if tree and tree[1] else []
+    return [*_made_of_cards(tree[2]), *_made_of_cards(tree[3]), tree]
 
 
 # A form is (value, kind, members), where a member is (+1 or -1, form), and a number has no kind.
