@@ -163,7 +163,7 @@ def test_the_verdict_shows_what_was_graded():
 @pytest.mark.parametrize(
     ("start", "middle", "end", "expected"),
     [
-        ("(", RIGHT, ")", "correct"),
+        ("(", RIGHT, ")", "no_answer"),
         ("( ", RIGHT, " )", "correct"),
         ("(", "", "(", "no_answer"),
         ("9", "*8", "9", "wrong_cards"),

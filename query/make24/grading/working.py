@@ -31,6 +31,7 @@ _KNOWN = {*_INFIX, *_AFTER, *_PREFIXES, *"()[]{}", "**"}
 _OPEN, _CLOSE = Token("open", "(", spaced=True), Token("close", ")")
 # No hand has more digits. This keeps every value small enough to work out and print at once.
 _MOST_DIGITS = MAX_CARDS * len(str(MAX_NUMBER))
+_LONGEST_UNBROKEN = 10_000
 
 
 def is_notation(tokens: Tokens) -> bool:
@@ -39,8 +40,12 @@ def is_notation(tokens: Tokens) -> bool:
 
 def postfix_of(tokens: Tokens) -> Postfix:
     """It takes every operator, whatever the rules are."""
+    items = _items(tokens)
+    is_long = len(tokens) > _LONGEST_UNBROKEN
+    if is_long and max(map(len, text_in(tokens).split())) > _LONGEST_UNBROKEN:
+        raise _malformed("it is far too long")
     try:
-        return in_postfix(_items(tokens), _PREFIXES)
+        return in_postfix(items, _PREFIXES)
     except SyntaxError as error:
         if error.msg.endswith("+"):
             raise Rejection("illegal_operator", "A + needs a number on each side.") from None
