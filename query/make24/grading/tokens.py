@@ -94,12 +94,8 @@ def shape_of(tokens: Tokens) -> str:
 
 def trimmed(side: Tokens) -> tuple[Token, ...]:
     """An ornament, or the edge of a box, may stand beside an expression but not inside it."""
-    start, end = 0, len(side)
-    while start < end and side[start].kind in _BESIDE:
-        start += 1
-    while start < end and side[end - 1].kind in _BESIDE:
-        end -= 1
-    return tuple(side[start:end])
+    inner = [at for at, each in enumerate(side) if each.kind not in _BESIDE]
+    return tuple(side[inner[0] : inner[-1] + 1]) if inner else ()
 
 
 @lru_cache(maxsize=4096)
