@@ -35,22 +35,21 @@ class Played(NamedTuple):
 
 def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list[Formula]]:
     """What the last of some formulas makes, and the steps that it rests on, itself included."""
-    hand, _, rules = question
+    hand, target, rules = question
     if _needs_no_search(steps, postfix := postfix_of(steps[-1].expression), question):
         require_operators(postfix, rules)
         _require_used(_left_by(postfix, hand), rules)
         return evaluate(postfix, whole=rules.whole), [*steps]
     steps = with_results_known(steps[-_STEPS_A_CARD * len(hand) - 1 :], hand)
-    played = next(whole_lists(steps, question), None) or _why_not(steps, question)
+    played = whole_reading(steps, question) or _why_not(steps, question)
     require_operators(played.postfix, rules)
     for at, written in sorted(played.used):
         if (value := check_sides(steps[at], rules, is_step=True)) != written:
             raise _misstated(steps[at].expression, value, written, is_step=True)
     value = evaluate(played.postfix, whole=rules.whole)
-    may_end_wrong = not played.used or value != question.target
-    check_sides(steps[-1], rules, is_step=False, may_end_wrong=may_end_wrong)
+    check_sides(steps[-1], rules, is_step=bool(played.used) and value == target)
     rested_on = [*(steps[at] for at, _ in sorted(played.used)), steps[-1]]
-    if value == question.target and any(step.denied for step in rested_on):
+    if value == target and any(step.denied for step in rested_on):
         raise Rejection("no_answer", "The answer says itself that it is wrong.")
     return value, rested_on
 
@@ -85,7 +84,7 @@ def is_whole_list(steps: Sequence[Formula], question: Question) -> bool:
     """Whether the last formula, with the results that those before it state, plays the cards."""
     with suppress(Rejection):
         steps = with_results_known(steps[-_STEPS_A_CARD * len(question.hand) - 1 :], question.hand)
-        played = next(whole_lists(steps, question), None)
+        played = whole_reading(steps, question)
         return bool(played and played.used)
     return False
 
@@ -96,15 +95,13 @@ def require_operators(postfix: Postfix, rules: Rules) -> None:
             raise not_allowed(item, rules)
 
 
-def check_sides(
-    step: Formula, rules: Rules, *, is_step: bool, may_end_wrong: bool = False
-) -> Number:
-    """The value of an equation, all of whose sides must agree. A decimal may be rounded."""
+def check_sides(step: Formula, rules: Rules, *, is_step: bool) -> Number:
+    """An equation's value. Its working, and a step's result, must be true or rounded."""
     value = evaluate(postfix_of(step.expression))
     place = step.sides.index(step.expression)
     for at, side in enumerate(step.sides):
         text = text_in(side)
-        if at == place or text.isalpha() or (may_end_wrong and is_result(side)):
+        if at == place or text.isalpha() or (is_result(side) and not is_step):
             continue
         postfix = postfix_of(side)
         require_operators([item for item in postfix if item not in _IN_WORKING], rules)
@@ -113,7 +110,7 @@ def check_sides(
             -0.1 < stated - value < 0.1 if is_number(side) else at > place
         )
         if stated != value and not is_rounded:
-            raise _misstated(step.expression, value, text, is_step=is_step or is_result(side))
+            raise _misstated(step.expression, value, text, is_step=is_step)
     return value
 
 
@@ -145,10 +142,11 @@ def readings(steps: Sequence[Formula], table: Position, rules: Rules) -> Iterato
                 stack += [(rest, Played([*done, number], used, way)) for way in ways]
 
 
-def whole_lists(steps: Sequence[Formula], question: Question) -> Iterator[Played]:
+def whole_reading(steps: Sequence[Formula], question: Question) -> Played | None:
+    """The first reading that uses as many cards as it must."""
     hand, _, rules = question
     ways = readings(steps, dealt(hand), rules)
-    return (played for played in ways if rules.subsets or len(played.places) == len(hand))
+    return next((each for each in ways if rules.subsets or len(each.places) == len(hand)), None)
 
 
 def dealt(hand: Hand) -> Position:

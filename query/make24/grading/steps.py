@@ -77,7 +77,7 @@ def _worked_out(formula: Formula, question: Question) -> list[str]:
     played = None
     with suppress(Rejection):
         (formula,) = playing.with_results_known([formula], question.hand)
-        played = next(playing.whole_lists([formula], question), None)
+        played = playing.whole_reading([formula], question)
         evaluate(played.postfix if played else postfix_of(formula.expression), steps=worked)
     cards = () if played else [(str(card), str(card)) for card in question.hand]
     return [
