@@ -78,6 +78,7 @@ def test_reasons(cards, answer, options, expected):
         ("4 9 10 13", "10-4=6, 13-9=4, 6*4=24, 24*1=24", "wrong_cards"),
         ("4 9 10 13", "10-4=6, 13-9=4, 6+4=24", "wrong_value"),
         ("4 9 10 13", "10-4=8, 13-9=3, 8*3=24", "illegal_step"),
+        ("4 9 10 13", "10-4=6, 13-9=4, 6*4=1/3", "illegal_step"),
         ("4 9 10 13", "10-4=6, 13-9=4 <answer>6*4</answer>", "wrong_cards"),
         ("4 9 10 13", "10-4=6, 13-9=4, -6*-4=24", "illegal_operator"),
         ("1 5 5 5", "1/5=0.2, 5-0.2=4.8, 4.8*5=24", "correct"),
@@ -163,7 +164,7 @@ def test_the_verdict_shows_what_was_graded():
 @pytest.mark.parametrize(
     ("start", "middle", "end", "expected"),
     [
-        ("(", RIGHT, ")", "correct"),
+        ("(", RIGHT, ")", "no_answer"),
         ("( ", RIGHT, " )", "correct"),
         ("(", "", "(", "no_answer"),
         ("9", "*8", "9", "wrong_cards"),
