@@ -208,6 +208,11 @@ def read(text):
     return next(_parsed(text, (), ()))
 
 
+def value_of(text):
+    """What a text comes to with any digits for cards, or None. It may raise `SyntaxError`."""
+    return next((tree[0] for tree in _parsed(text, range(10), NUMERALS)), None)
+
+
 def readings(text, hand, target, rules):
     """Each tree that a text can stand for and that solves the puzzle. 12 may be 1 and 2."""
     # A bracket such as (8/3) holds a card or a step.
@@ -251,6 +256,8 @@ def _parsed(text, hand, ops):
                     yield (value, op, cards, None)
 
     assert not re.search(r"!!!|[-+*/^]-|\*\*", text), f"{text} lacks a bracket"
+    if re.search(r"(?<![\d.])0\d", text):
+        raise SyntaxError("Python would read 00 as 0")
     # A sign binds as a subtraction does: -a*b is -(a*b).
     text = re.sub(r"(^|\()-", r"\1nothing-", text)
     text = re.sub(r"\d*\.\d+~?", r"numeral('\g<0>')", text)

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, Number
-from make24_engine.game.numerals import POINT, RECURS, digits_of
+from make24_engine.game.numerals import POINT, digits_of, operator_of
 from make24_engine.game.operators import (
     ATOM,
     NUMERAL_OPS,
@@ -97,13 +97,13 @@ class Expression(NamedTuple):
         >>> parse("sqrt(1/4)*4!").worked_steps()
         ['1 / 4 = 1/4', 'sqrt(1/4) = 1/2', '4! = 24', '(1/2) * 24 = 12']
         >>> parse("4/.4").worked_steps()
-        ['.4 = 2/5', '4 / (2/5) = 10']
+        ['4 / .4 = 10']
         """
-        if not self.is_step:
-            return [f"{self} = {self.value}"] if self.has_point else []
-        step = step_text(self.op, *(each.value for each in self.operands))
-        earlier = [line for each in self.operands for line in each.worked_steps()]
-        return [*earlier, f"{step} = {self.value}"]
+        lines = []
+        for step in self.steps():
+            operands = (str(each) if each.has_point else each.value for each in step.operands)
+            lines.append(f"{step_text(step.op, *operands)} = {step.value}")
+        return lines
 
     def written(self, notation: Callable[[str], Notation]) -> str:
         """The text, with each operator in its `notation`, and only the brackets that it needs."""
@@ -160,9 +160,13 @@ def card_text(value: Number) -> str:
     return str(value) if value >= 0 and value.denominator == 1 else f"({value})"
 
 
-def step_text(op: str, *values: Number) -> str:
+def step_text(op: str, *operands: Number | str) -> str:
+    """An operand may be the text of a numeral."""
     row = OPERATORS[op]
-    texts = map(str if row.precedence == ATOM else card_text, values)
+    texts = [
+        str(each) if isinstance(each, str) or row.precedence == ATOM else card_text(each)
+        for each in operands
+    ]
     return f" {op} ".join(texts) if row.arity == 2 else row.pattern.format(*texts)
 
 
@@ -217,8 +221,7 @@ def number_of(text: str) -> Expression:
     """
     if POINT not in text:
         return Expression(int(text))
-    op = "recur" if text.endswith(RECURS) else "dot"
-    return _numeral(op, text, tuple(map(int, digits_of(text))))
+    return _numeral(operator_of(text), text, tuple(map(int, digits_of(text))))
 
 
 def in_postfix(

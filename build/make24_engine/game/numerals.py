@@ -40,6 +40,12 @@ def value_of(numeral: str) -> Number:
     return (int(whole + decimals) + repeats) / Fraction(10) ** len(decimals)
 
 
+def operator_of(numeral: str) -> str:
+    if POINT not in numeral:
+        return "join"
+    return "recur" if numeral.endswith(RECURS) else "dot"
+
+
 def digits_of(numeral: str) -> str:
     return numeral.replace(POINT, "").removesuffix(RECURS)
 

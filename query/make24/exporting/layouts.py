@@ -147,6 +147,10 @@ def _rules_text(rules: Rules, *, unsolvable: bool) -> str:
         sentences.append("A step may be a fraction.")
     if "^" in ops:
         sentences.append("A power, written with ^, must have an exact rational value.")
+    if "dot" in ops and "join" in ops:
+        sentences.append("The point may also stand among joined numbers, as in 4.4.")
+    if "dot" in ops:
+        sentences.append("A 0 before the point counts as one of the numbers.")
     barred = []
     if "join" not in ops:
         barred.append("join digits together")

@@ -86,7 +86,8 @@ def _alone(text: str, question: Question) -> Attempt | None:
         sides = sorted(sides_of(tokens, "="), key=lambda side: is_target(side, question))
         has_target = len(sides) == 2 and is_target(sides[1], question)
         expression = sides[0] if has_target else words
-        if not is_notation(expression):
+        # A point or a tilde that is out of place stays in, so that the verdict can name it.
+        if not is_notation([t for t in expression if t.kind != "sign" or t.text not in ".~"]):
             return None
     return (Formula((expression,), expression),) if expression else None
 

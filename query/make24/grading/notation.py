@@ -20,7 +20,9 @@ _SPELLINGS = {
     "+": "➕ ﹢",
     "=": r"≈ \approx &=",
     "≠": r"\ne \neq",
-    "!": "❗ ❕ ‼",
+    "!": "❗ ❕",
+    "!!": "‼",
+    "~": "\u0307 \u0305 \u0304 ˙",
     "(": r"\lparen",
     ")": "\\rparen \u20e3",
     "[": r"【 〔 \{ \lbrack \lbrace",
@@ -73,6 +75,10 @@ _MARKUP = re.compile(
 _SHORT_FRACTION = re.compile(
     r"(?P<mixed>(?<=[0-9]) *+)?\\\\?[dtc]?frac *+([0-9]|\{[0-9]++\}) *+([0-9]|\{[0-9]++\})"
 )
+_RECURRING = re.compile(
+    r"\\\\?(?:overline|bar|dot) *+(\{[0-9. ]{1,40}\}|[0-9])"
+    r"|(?P<digits>\.[0-9]{1,40}+)[rR](?![a-wyz])"
+)
 # Stars or underscores that pair up on a line, where they cannot be operators.
 _EMPHASIS = re.compile(
     r"""(?=[*_]) (?<![-+/^*_(\d)\]}）AJQKT]) (?<![(\d)\]}）AJQKT][ !]) (\*{1,3}+|_{1,3}+) (?![\s)}])
@@ -111,6 +117,8 @@ def plain_notation(text: str, question: Question, *, is_prose: bool = False) -> 
     text = _EMPHASIS.sub(_unemphasised, text)
     if "frac" in text:
         text = _SHORT_FRACTION.sub(_braced, text)
+    if "." in text:
+        text = _RECURRING.sub(_with_tildes, text)
     closers: list[str] = []
     text = _MARKUP.sub(lambda markup: _plain(markup, closers), text)
     if is_prose:
@@ -150,6 +158,13 @@ def _braced(fraction: re.Match[str]) -> str:
     """A fraction of two numbers, which may lack braces. After a number, it makes a mixed one."""
     top, bottom = fraction[2].strip("{}"), fraction[3].strip("{}")
     return rf"\frac{{{top}}}{{{bottom}}}" if fraction["mixed"] is None else f" {top}/{bottom}"
+
+
+def _with_tildes(recurring: re.Match[str]) -> str:
+    """Each digit that recurs gets one."""
+    if recurring["digits"]:
+        return recurring["digits"] + "~"
+    return "".join(f"{each}~" if each.isdigit() else each.strip("{ }") for each in recurring[1])
 
 
 def _plain(markup: re.Match[str], closers: list[str]) -> str:
@@ -199,6 +214,8 @@ def _with_numbers_joined(text: str, question: Question) -> str:
 
     def read(number: re.Match[str]) -> str:
         joined, mark = _joined(number), number["mark"]
+        if mark == "." and "dot" in question.rules.operators:
+            return number[0]
         step = text[max(number.start() - 80, 0) : number.start()].rpartition("\n")[2]
         is_result = step.rstrip(" -").endswith("=")
         if is_result and number["operator"]:

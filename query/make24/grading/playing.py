@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from decimal import Decimal
 from itertools import takewhile
 from typing import NamedTuple, NoReturn
 
 from make24.grading.statements import Formula, Side, is_number, is_result
+from make24.grading.taking import MOST_READINGS, as_numeral, as_one_number, dealt, left_by
 from make24.grading.tokens import text_in
 from make24.grading.verdict import Question, Rejection, shortened
-from make24.grading.working import Postfix, evaluate, exact, not_allowed, postfix_of, with_fractions
+from make24.grading.working import (
+    Pointed,
+    Postfix,
+    evaluate,
+    not_allowed,
+    postfix_of,
+    with_fractions,
+)
 from make24.solving.moves import Position
 from make24_engine.game.cards import Hand, Number, hand_text
 from make24_engine.game.expression import is_natural
@@ -18,7 +25,6 @@ from make24_engine.game.rules import Rules
 # How a negative number or a fraction is written, with # for a whole number.
 _WRITTEN = (("#", "neg", "#", "/"), ("#", "#", "/", "neg"), ("#", "#", "/"), ("#", "neg"), ("#",))
 _IN_WORKING = (*"+-*/^", "neg")
-_MOST_READINGS = 3000
 _STEPS_A_CARD = 4
 """How far back a result may have been stated."""
 
@@ -38,7 +44,7 @@ def value_of(steps: Sequence[Formula], question: Question) -> tuple[Number, list
     hand, target, rules = question
     if _needs_no_search(steps, postfix := postfix_of(steps[-1].expression), question):
         require_operators(postfix, rules)
-        _require_used(_left_by(postfix, hand), rules)
+        _require_used(left_by(postfix, hand, (), rules), rules)
         return evaluate(postfix, whole=rules.whole), [*steps]
     steps = with_results_known(steps[-_STEPS_A_CARD * len(hand) - 1 :], hand)
     played = whole_reading(steps, question) or _why_not(steps, question)
@@ -59,7 +65,7 @@ def _needs_no_search(steps: Sequence[Formula], postfix: Postfix, question: Quest
     hand, _, rules = question
     if len(steps) > 1 or len(steps[0].sides) > 1 or steps[0].denied:
         return False
-    if rules.ordered or "join" in rules.operators:
+    if rules.ordered or rules.numeral_operators:
         return rules.hand(item for item in postfix if type(item) is int) == hand
     return all(map(is_natural, hand))
 
@@ -123,7 +129,7 @@ def readings(steps: Sequence[Formula], table: Position, rules: Rules) -> Iterato
     # Each item to come has the place of its step, as it may use only the steps before that.
     last = [(item, len(steps)) for item in postfix_of(steps[-1].expression)]
     stack = [(last, Played([], (), ()))]
-    for _ in range(_MOST_READINGS):
+    for _ in range(MOST_READINGS):
         if not stack:
             return
         coming, (done, used, places) = stack.pop()
@@ -137,8 +143,11 @@ def readings(steps: Sequence[Formula], table: Position, rules: Rules) -> Iterato
                 if at < limit and number in results and at not in dict(used):
                     expanded = [(item, at) for item in postfix] + rest
                     stack.append((expanded, Played(done, (*used, (at, number)), places)))
-            if not (isinstance(first, Decimal) and number.denominator == 1):
-                ways = reversed([*_taking(number, places, table, rules)])
+            if length == 1 and not isinstance(first, str):
+                ways = reversed([*as_numeral(str(first), places, table, rules)])
+                stack += [(rest, Played([*done, first], used, way)) for way in ways]
+            if not (isinstance(first, Pointed) and number.denominator == 1):
+                ways = reversed([*as_one_number(number, places, table, rules)])
                 stack += [(rest, Played([*done, number], used, way)) for way in ways]
 
 
@@ -147,44 +156,6 @@ def whole_reading(steps: Sequence[Formula], question: Question) -> Played | None
     hand, _, rules = question
     ways = readings(steps, dealt(hand), rules)
     return next((each for each in ways if rules.subsets or len(each.places) == len(hand)), None)
-
-
-def dealt(hand: Hand) -> Position:
-    return tuple((card, True) for card in hand)
-
-
-def _taking(
-    number: Number, used: tuple[int, ...], table: Position, rules: Rules
-) -> Iterator[tuple[int, ...]]:
-    """Each way to add a number's places to `used`: one place, or those of dealt cards, joined."""
-    yield from ((*used, at) for at in _next_places(used, table, rules) if table[at][0] == number)
-    may_join = "join" in rules.operators and is_natural(number)
-    stack, seen = [(str(number), used)] if may_join else [], set[frozenset[int]]()
-    while stack and len(seen) < _MOST_READINGS:
-        missing, places = stack.pop()
-        if frozenset(places) in seen:
-            continue
-        seen.add(frozenset(places))
-        if not missing and len(places) > len(used) + 1:
-            yield places
-        for at in reversed(_next_places(places, table, rules)):
-            card, is_dealt = table[at]
-            if is_dealt and missing.startswith(str(card)):
-                stack.append((missing.removeprefix(str(card)), (*places, at)))
-
-
-def _next_places(used: tuple[int, ...], table: Position, rules: Rules) -> Sequence[int]:
-    """Where a step's next number can come from. Of those that are alike, the first serves."""
-    if not rules.ordered:
-        free = [place for place in range(len(table)) if place not in used]
-    elif not used:
-        return range(len(table))
-    else:
-        later = range(used[-1] + 1, len(table))
-        free = list(later if rules.subsets else later[:1])
-    firsts = {table[place]: place for place in reversed(free)}
-    # Results go first, since a card that is kept can still be joined.
-    return sorted(firsts.values(), key=lambda place: (table[place][1], place))
 
 
 def _numbers_at(items: Postfix) -> Iterator[tuple[int, Number]]:
@@ -216,30 +187,17 @@ def _why_not(steps: Sequence[Formula], question: Question) -> NoReturn:
     if best := max(in_any_order, key=lambda each: len(each.places), default=None):
         _require_used([card for at, card in enumerate(hand) if at not in best.places], rules)
         raise Rejection("wrong_cards", "The cards must stay in the order given.")
-    table = list(hand)
+    results: list[Number] = []
     for step in steps[:-1][-len(hand) :]:
         with suppress(Rejection):
-            table += _stated(step)
-    _left_by(postfix, table)
+            results += _stated(step)
+    left_by(postfix, hand, results, rules)
     raise Rejection("wrong_cards", "Its steps do not use each card just once.")
 
 
 def _require_used(left: Sequence[Number], rules: Rules) -> None:
     if left and not rules.subsets:
         raise Rejection("wrong_cards", f"It leaves {shortened(hand_text(left))} unused.")
-
-
-def _left_by(postfix: Postfix, table: Sequence[Number]) -> list[Number]:
-    """What an expression leaves on the table. A number that is not there is rejected."""
-    left = list(table)
-    for item in [item for item in postfix if not isinstance(item, str)]:
-        if isinstance(item, Decimal) and (exact(item) not in table or item == int(item)):
-            raise Rejection("illegal_operator", f"{shortened(item)} is a decimal, not a card.")
-        if (number := item if type(item) is int else exact(item)) not in left:
-            fault = "is used too often" if number in table else "is not one of the cards"
-            raise Rejection("wrong_cards", f"{shortened(item)} {fault}.")
-        left.remove(number)
-    return left
 
 
 def _misstated(expression: Side, value: Number, stated: object, *, is_step: bool) -> Rejection:

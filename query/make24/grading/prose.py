@@ -36,7 +36,7 @@ def read(tokens: Tokens, question: Question) -> list[Token]:
 
 
 def _ends_operand(token: Token) -> bool:
-    return token.kind in ("number", "close") or token.text == "!"
+    return token.kind in ("number", "close") or token.text in ("!", "!!")
 
 
 def _starts_operand(ahead: Tokens) -> bool:
@@ -107,7 +107,10 @@ def _punctuation(before: Token, sign: Token, ahead: Tokens, rules: Rules) -> Tok
             return sign
         case ".":
             is_point = not after.spaced and after.kind in ("number", "open")
-            return sign if is_point and not is_after_prose else sign.as_a("stop")
+            is_before_root = after.text in ("√", "sqrt") and not follows
+            return (
+                sign if (is_point or is_before_root) and not is_after_prose else sign.as_a("stop")
+            )
         case "-":
             names_answer = before.meanings & {"answer", "solution"} and sign.spaced and after.spaced
             return sign.as_a("pause") if after.kind == "word" or names_answer else sign

@@ -7,7 +7,6 @@ no fragment of one is ever graded.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import groupby, takewhile
 from typing import NamedTuple, TypeAlias
 
@@ -17,6 +16,7 @@ from make24.grading.replies import abridged
 from make24.grading.tokens import CLAIMS, Kind, Token, Tokens, shape_of, text_in, tokens_of, trimmed
 from make24.grading.verdict import Question
 from make24_engine.game.cards import LETTERS
+from make24_engine.game.numerals import digits_of, value_of
 
 Side: TypeAlias = tuple[Token, ...]
 """What stands on one side of an equals sign."""
@@ -61,7 +61,7 @@ class Formula(NamedTuple):
         number = self.expression[:-1] if shape.endswith(("!", "%")) else self.expression
         if len(self.sides) == 1 and is_number(number):
             return ("/" in shape or "!" in shape) and plays(self.expression, question)
-        return any(map(_has_operation, self.sides))
+        return _is_numeral(self.expression, question) or any(map(_has_operation, self.sides))
 
 
 Statement: TypeAlias = Formula | Kind
@@ -90,19 +90,27 @@ def plays(side: Side, question: Question) -> bool:
     """Whether it seems, by its numbers alone, to use the cards as a solution must."""
     hand, _, rules = question
     used, held = figures(side), [part for card in hand for part in str(abs(card)).split("/")]
+    if "dot" in rules.operators:
+        used = figures([each._replace(text=digits_of(each.text)) for each in side])
     if "join" in rules.operators:
         used, held = list("".join(used)), list("".join(held))
     fits = Counter(used) <= Counter(held) if rules.subsets else sorted(used) == sorted(held)
     return fits and bool(used)
 
 
-def figures(side: Side) -> list[str]:
+def figures(side: Tokens) -> list[str]:
     """Its whole numbers. A decimal is a fraction."""
     words = []
     for text in (each.text for each in side if each.kind == "number"):
-        is_decimal = "." in text and len(text) < 40
-        words += str(Fraction(text) if is_decimal else LETTERS.get(text.upper(), text)).split("/")
+        is_decimal = "." in text and "~" not in text[:-1] and len(text) < 40
+        words += str(value_of(text) if is_decimal else LETTERS.get(text.upper(), text)).split("/")
     return words
+
+
+def _is_numeral(side: Side, question: Question) -> bool:
+    """Whether it is one number with a point, where the rules let cards make one."""
+    is_pointed = len(side) == 1 and "." in side[0].text and not is_target(side, question)
+    return is_pointed and "dot" in question.rules.operators
 
 
 def _has_operation(side: Side) -> bool:
@@ -137,6 +145,7 @@ def sides_of(run: Tokens, signs: str) -> list[Side]:
 def _formula(run: Tokens, end: Token, question: Question) -> Formula:
     sides = sides_of(run, "=≠")
     offered = [side for side in sides if not is_number(side)]
+    offered = offered or [side for side in sides[:1] if _is_numeral(side, question)]
     offered = offered or [side for side in sides if not is_result(side)] or sides[:1]
     played = [side for side in reversed(offered) if plays(side, question)]
     expression = max(played, key=lambda side: len(figures(side)), default=offered[0])

@@ -13,6 +13,7 @@ from make24.grading import playing
 from make24.grading.final import Attempt
 from make24.grading.replies import last_turn, without_reasoning
 from make24.grading.statements import Formula, plays, statements
+from make24.grading.taking import ONLY_DEALT, dealt
 from make24.grading.tokens import tokens_of
 from make24.grading.verdict import Question, Rejection, StepVerdict, shortened
 from make24.grading.working import evaluate, postfix_of
@@ -40,7 +41,7 @@ def labelled_steps(
 ) -> tuple[StepVerdict, ...]:
     """The reply's equations, or with none, the steps of its final expression, played in order."""
     hand, target, rules = question
-    lines: _Lines = {playing.dealt(hand): ()}
+    lines: _Lines = {dealt(hand): ()}
     for step in playing.with_results_known(_steps(reply, final, question), hand):
         if not _sums_up(step, next(iter(lines)), question):
             lines = _continued(lines, step, rules)
@@ -141,8 +142,8 @@ def _readings(step: Formula, table: Position, rules: Rules) -> list[playing.Play
     in_any_order = rules.changed(ordered=False)
     if any(playing.readings([step], table, in_any_order)):
         fault = "The cards must stay in the order given."
-    elif any(playing.readings([step], playing.dealt(numbers), in_any_order)):
-        fault = "Only cards as they were dealt may be joined."
+    elif any(playing.readings([step], dealt(numbers), in_any_order)):
+        fault = ONLY_DEALT
     else:
         fault = f"Its numbers are not among those left: {shortened(hand_text(numbers))}."
     raise Rejection("wrong_cards", fault)

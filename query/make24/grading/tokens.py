@@ -40,7 +40,8 @@ _LETTERS = "A-Za-zÀ-ÖØ-öø-ԯḀ-ỿ"
 # The scripts that put no spaces between words are read a letter at a time.
 _TOKEN = re.compile(
     rf"""[{_SPACES}]*+ (?:
-        [0-9]++ (?:\.[0-9]++)? | [()+] | \*++ | (?<![\w.]) \.[0-9]++
+        [0-9]++ (?:\.(?:[0-9]~?)++)? | [()+] | \*++
+      | (?: (?<![\w.]) | (?<=[0-9)!~ ][xX]) | (?<=sqrt) ) \.(?:[0-9]~?)++
       | [AJQKT] (?=x[AJQKT0-9(]) | x (?=[AJQKT](?![a-wyz]))  # AxK is a product.
       | [{_LETTERS}]++ (?:'[{_LETTERS}]++)? | \\[A-Za-z]++
       | </?box> | [-=]> | // | !! | . | \Z )""",
@@ -89,7 +90,7 @@ def text_in(tokens: Tokens) -> str:
 
 def shape_of(tokens: Tokens) -> str:
     """Their text with no spaces, and # for each number in figures."""
-    return "".join(["#" if each.text[-1:].isdigit() else each.text for each in tokens])
+    return "".join(["#" if _ends_in_digit(each.text) else each.text for each in tokens])
 
 
 def trimmed(side: Tokens) -> tuple[Token, ...]:
@@ -98,13 +99,17 @@ def trimmed(side: Tokens) -> tuple[Token, ...]:
     return tuple(side[inner[0] : inner[-1] + 1]) if inner else ()
 
 
+def _ends_in_digit(text: str) -> bool:
+    return "0" <= text.removesuffix("~")[-1:] <= "9"
+
+
 @lru_cache(maxsize=4096)
 def _token(written: str) -> Token:
     text = written.lstrip(_SPACES)
     spaced = text != written
     if text in _KIND_OF:
         return Token(_KIND_OF[text], text, spaced)
-    if "0" <= text[-1] <= "9" or text in ("J", "Q", "K", "T"):
+    if _ends_in_digit(text) or text in ("J", "Q", "K", "T"):
         return Token("number", text, spaced)
     category = unicodedata.category(text[0])
     is_vowel_sign = category[0] == "M" and "COMBINING" not in unicodedata.name(text[0], "")

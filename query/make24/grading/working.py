@@ -1,21 +1,31 @@
 """One expression, from its tokens to its value. The game's parser reads it."""
 
 from collections.abc import Container
-from decimal import Decimal
-from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from make24.grading.replies import GAP
 from make24.grading.tokens import Token, Tokens, shape_of, text_in
 from make24.grading.verdict import Rejection, shortened
 from make24_engine.game.cards import LETTERS, MAX_CARDS, MAX_NUMBER, Number
-from make24_engine.game.expression import in_postfix, step_text
+from make24_engine.game.expression import in_postfix, number_of, step_text
+from make24_engine.game.numerals import POINT, RECURS
 from make24_engine.game.operators import ATOM, OPERATORS, POSTFIX, POWER, calculate
 from make24_engine.game.rules import Rules
 
-Postfix: TypeAlias = list[Number | Decimal | str]
+
+class Pointed(NamedTuple):
+    """A number with a decimal point. It may be a numeral, a fraction card or a result."""
+
+    text: str
+    value: Number
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Postfix: TypeAlias = list[Number | Pointed | str]
 """Numbers and the symbols of operators, each operator after its operands."""
 
 _INFIX = {op for op, row in OPERATORS.items() if row.arity == 2}
@@ -28,6 +38,10 @@ _PREFIXES = {"-": ("neg", POWER)} | {
     for word in row.spellings
 }
 _KNOWN = {*_INFIX, *_AFTER, *_PREFIXES, *"()[]{}", "**"}
+_MISPLACED = {
+    POINT: "A decimal point may stand only before a card, never before or after a result.",
+    RECURS: "Only the last digit after a decimal point may recur.",
+}
 _OPEN, _CLOSE = Token("open", "(", spaced=True), Token("close", ")")
 # No hand has more digits. This keeps every value small enough to work out and print at once.
 _MOST_DIGITS = MAX_CARDS * len(str(MAX_NUMBER))
@@ -52,15 +66,17 @@ def postfix_of(tokens: Tokens) -> Postfix:
         raise _malformed(error.msg) from None
 
 
-def _items(tokens: Tokens) -> list[Number | Decimal | str]:
+def _items(tokens: Tokens) -> list[Number | Pointed | str]:
     """The numbers and the game's signs, with a * where a product is only implied."""
-    items: list[Number | Decimal | str] = []
+    items: list[Number | Pointed | str] = []
     openers: list[str] = []
     digits, after_operand = 0, False
-    for kind, text, _, _ in tokens:
+    for kind, text, spaced, _ in tokens:
         if kind == "number":
             if (digits := digits + len(text)) > _MOST_DIGITS:
                 raise Rejection("wrong_cards", "It has more digits than any hand.")
+            if after_operand and text[0] == POINT and not spaced:
+                raise not_allowed(POINT)
             if after_operand and items[-1] == ")":
                 items.append("*")
             items.append(_number(text))
@@ -69,6 +85,8 @@ def _items(tokens: Tokens) -> list[Number | Decimal | str]:
                 raise _malformed("its brackets do not match")
             items.append(")")
         elif text in _INFIX or text in _AFTER or text == "**":
+            if text in _AFTER and items[-1:] == ["!!"] and not spaced:
+                raise not_allowed("!!!")
             items.append("^" if text == "**" else text)
         elif kind == "open" or text in _PREFIXES:
             if after_operand:
@@ -83,12 +101,14 @@ def _items(tokens: Tokens) -> list[Number | Decimal | str]:
 
 
 @lru_cache(maxsize=1024)
-def _number(text: str) -> Number | Decimal:
-    if not text.isdigit():
-        return Decimal(text) if "." in text else LETTERS[text.upper()]
-    if text[0] == "0" and text != "0":
-        raise Rejection("wrong_cards", f"{shortened(text)} is not a card.")
-    return int(text)
+def _number(text: str) -> Number | Pointed:
+    if text.isalpha():
+        return LETTERS[text.upper()]
+    if text[0] == "0" and text[1:2].isdigit():
+        raise Rejection("wrong_cards", f"{shortened(text)} is not allowed: it starts with a 0.")
+    if RECURS in text[:-1]:
+        raise not_allowed(RECURS)
+    return Pointed(text, number_of(text).value) if POINT in text else int(text)
 
 
 def with_fractions(tokens: Tokens, known: Container[str]) -> tuple[Token, ...]:
@@ -111,30 +131,36 @@ def evaluate(
     """An expression's value. Each step is added to `steps` as its text and its value."""
     stack: list[Number] = []
     for item in postfix:
-        if not isinstance(item, str):
-            stack.append(item if type(item) is int else exact(item))
+        if isinstance(item, Pointed):
+            text, value = item
+        elif not isinstance(item, str):
+            stack.append(item)
             continue
-        right = stack.pop()
-        operands = (stack.pop(), right) if item in _INFIX else (right,)
-        if (value := calculate(item, *operands)) is None:
-            raise _undefined(item, operands)
+        else:
+            right = stack.pop()
+            operands = (stack.pop(), right) if item in _INFIX else (right,)
+            if (result := calculate(item, *operands)) is None:
+                raise _undefined(item, operands)
+            text, value = "" if steps is None else step_text(item, *operands), result
         if steps is not None:
-            steps.append((step_text(item, *operands), str(value)))
+            steps.append((text, str(value)))
         if whole and (value < 0 or value.denominator > 1):
+            made = f"{shortened(item)} is" if isinstance(item, Pointed) else "A step gives"
             raise Rejection(
                 "illegal_step",
-                f"A step gives {shortened(value)}, but each must be a whole number, 0 or more.",
+                f"{made} {shortened(value)}, but each must be a whole number, 0 or more.",
             )
         stack.append(value)
     return stack[0]
 
 
-def exact(number: Number | Decimal) -> Number:
-    fraction = Fraction(number)
-    return fraction if fraction.denominator > 1 else fraction.numerator
+def exact(number: Number | Pointed) -> Number:
+    return number.value if isinstance(number, Pointed) else number
 
 
 def not_allowed(token: str, rules: Rules | None = None) -> Rejection:
+    if token in _MISPLACED:
+        return Rejection("illegal_operator", _MISPLACED[token])
     if token == "neg":
         return Rejection("illegal_operator", "A - needs a number on each side: no negation.")
     shown = OPERATORS[token].pattern.replace("{}", "").strip("()") if token in OPERATORS else token
