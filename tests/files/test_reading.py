@@ -178,6 +178,8 @@ def test_an_opendocument_workbook(tmp_path):
         ("3/8/2008,24", "is a date"),
         ("8-Mar,24", "is a date"),
         ("1 " * 101 + ",24", "Too many cards"),
+        pytest.param("3 8," + "9" * 10_001, "too long a number", id="long target"),
+        pytest.param("3" + " " * 10_000 + "8,24", "too long a number", id="long hand"),
     ],
 )
 def test_a_bad_row_spoils_no_other(read, row, problem):

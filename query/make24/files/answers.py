@@ -7,9 +7,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
+from typing import Any
 
 from make24.files.cells import answer_in, is_empty, unprinted, unwrapped
-from make24.files.columns import ColumnPlaces, Wanted, find_columns, key_of, listed
+from make24.files.columns import ColumnPlaces, Samples, Wanted, find_columns, key_of, listed
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand
 from make24_engine.game.rules import FIRST_RULES
@@ -46,6 +47,7 @@ _NUMBER_OR_TRUTH = re.compile(
     r"-?[\d.,]+(e[-+]?\d+)?|\d\d\d\d-[-+\d.:TZ ]+|[\d:]+|true|false", re.IGNORECASE
 )
 _PARTS = ("text", "thinking", "reasoning")
+_SPEAKERS = ("gpt", "assistant", "model")
 _DEEPEST_SAMPLE = 10
 
 
@@ -61,9 +63,7 @@ class _Kind(Enum):
     """It could be anything, even a very bad model's replies."""
 
 
-def wanted_columns(
-    names: Sequence[str], wanted: Wanted, samples: Sequence[Sequence[object]]
-) -> ColumnPlaces:
+def wanted_columns(names: Sequence[str], wanted: Wanted, samples: Samples) -> ColumnPlaces:
     """`find_columns`, with the answers if they are wanted and just one column could be meant.
 
     >>> columns = wanted_columns(["doc.nums", "doc.completion", "resps"], Wanted(answers=True), [])
@@ -83,32 +83,28 @@ def wanted_columns(
         if name and at not in (*columns.cards, columns.target):
             places[kind].append(at)
     replies, answers, references, attempts, texts = (places[kind] for kind in _Kind)
-    is_plainly_a_reply = bool(replies) and names[replies[0]] not in _DATASETS_TOO
-    if replies and names[replies[0]] == "response":
-        rivals = (at for at in attempts if _is_another_reply(names[at], at, replies[0], samples))
-        choices = [*replies, *rivals]
-    elif replies:
-        choices = replies if is_plainly_a_reply else replies + attempts
-    elif answers:
-        choices = answers + attempts
+    if replies and names[replies[0]] not in _DATASETS_TOO:
+        # A training set has its own answer in `response`. An export has it in `completion`.
+        doubts = [at for at in attempts if keys[at] != "completion" and "response" in names]
+        rivals = [at for at in doubts if _is_another_reply(names[at], at, replies[0], samples)]
+        choices, texts = replies + rivals, []
+    elif replies or answers:
+        choices = (replies or answers) + attempts
     else:
         choices = references + attempts + texts if references or attempts else []
     if len(choices) != 1:
         return columns._replace(passed_over=tuple(names[at] for at in sorted(choices)))
-    others = answers + references + attempts + ([] if is_plainly_a_reply else texts)
-    passed_over = (names[at] for at in others if at not in choices)
+    passed_over = (names[at] for at in answers + references + attempts + texts if at not in choices)
     return columns._replace(answer=choices[0], passed_over=tuple(passed_over))
 
 
-def _is_another_reply(name: str, at: int, reply: int, samples: Sequence[Sequence[object]]) -> bool:
-    """A training set has its own answer in `response`. But an extract of that is no rival."""
-    if name.rpartition(".")[2] == "completion":
-        return False  # It is a chat export's own.
-    pairs = [(str(row[at]), str(row[reply])) for row in samples if not is_empty(row[at])]
+def _is_another_reply(name: str, at: int, reply: int, samples: Samples) -> bool:
+    """Whether a column holds whole replies that are no extracts of those in `reply`."""
     *owner, noun = _words(name)
+    pairs = [(str(row[at]), str(row[reply])) for row in samples if not is_empty(row[at])]
+    others = [cell for cell, text in pairs if cell not in text and text not in cell]
     is_a_models = noun in _REPLY and any(word in (*_MODELS, "model", "llm") for word in owner)
-    is_whole = is_a_models or any("<answer>" in cell for cell, _ in pairs)
-    return is_whole and any(cell not in text and text not in cell for cell, text in pairs)
+    return any(is_a_models or "<answer>" in cell for cell in others)
 
 
 def rank_of(name: str) -> int:
@@ -170,45 +166,37 @@ def answers_in(
     items = unprinted(cell)
     if isinstance(items, list) and (is_from_grid or all(isinstance(item, str) for item in items)):
         cell = items
+    if not isinstance(cell, list | dict):
+        return (answer_in(cell, cards),)
     # Under a name such as `completions`, an assistant's messages alone are no chat.
-    if isinstance(cell, list) and column[:-1] in _REPLY and all(map(_is_assistants, cell)):
+    if column[:-1] in _REPLY and all(_field(each, "role") == "assistant" for each in cell):
         cell = [[message] for message in cell]
-    if isinstance(cell, list | dict):
-        return tuple(_samples(cell, 0)) or ("",)
-    return (answer_in(cell, cards),)
+    return tuple(_samples(cell, 0)) or ("",)
 
 
-def _samples(value: object, depth: int) -> Iterator[object]:
+def _samples(value: Any, depth: int) -> Iterator[object]:
     if depth > _DEEPEST_SAMPLE:
         raise InputError("Its answers are nested too deeply.")
-    if isinstance(value, str) or _has(value, "role"):
+    if isinstance(value, str) or _field(value, "role"):
         yield value
     elif isinstance(value, Mapping):
         yield from _samples(_text_field(value), depth + 1)
     elif not isinstance(value, list):
         yield answer_in(value, ())
-    elif any(_has(item, "role") for item in value):
+    elif any(_field(item, "role") for item in value):
         yield value
-    elif value and all(_has(item, "from") and _has(item, "value") for item in value):
-        # ShareGPT's names for the parts of a chat.
-        roles = {"gpt": "assistant"}
-        yield [
-            {"role": roles.get(str(turn["from"]), turn["from"]), "content": turn["value"]}
-            for turn in value
-        ]
-    elif any(_has(item, "type") and item["type"] in _PARTS for item in value):
+    elif value and all(_field(item, "from") and "value" in item for item in value):
+        # This is a chat in ShareGPT's layout, of which only the model's turns matter.
+        yield [{"content": turn["value"]} for turn in value if turn["from"] in _SPEAKERS]
+    elif any(_field(item, "type") in _PARTS for item in value):
         yield {"content": value}  # The parts of one message.
     else:
         for item in value:
             yield from _samples(item, depth + 1)
 
 
-def _is_assistants(message: object) -> bool:
-    return isinstance(message, Mapping) and message.get("role") == "assistant"
-
-
-def _has(value: object, field: str) -> bool:
-    return isinstance(value, Mapping) and field in value
+def _field(value: object, name: str) -> object:
+    return value.get(name) if isinstance(value, Mapping) else None
 
 
 def _text_field(value: Mapping[object, object]) -> object:

@@ -342,6 +342,8 @@ def _number(cell: object) -> object:
 
 
 def _plain(cell: object) -> object:
+    if isinstance(cell, str) and len(cell) > _LONGEST_HAND:
+        raise InputError(f"Too many cards, or too long a number: a hand holds at most {MAX_CARDS}.")
     value = unwrapped(cell.strip().lstrip("\ufeff")) if isinstance(cell, str) else exact(cell)
     if isinstance(value, _MOMENTS) or (isinstance(value, str) and _DATE.fullmatch(value)):
         raise _turned_into_date(value)

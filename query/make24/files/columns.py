@@ -15,6 +15,7 @@ from make24_engine.game.rules import FIRST_RULES, RULE_NAMES
 
 FileEntry: TypeAlias = tuple[int, tuple[str, ...], Sequence[Any]]
 """A row's number, names and cells. A broken row has an InputError for its only cell."""
+Samples: TypeAlias = Sequence[Sequence[object]]
 
 # Each in order of preference.
 _ENGLISH_CARDS = ("cards", "hand", "nums", "numbers", "puzzles", "puzzle", "hands", "input")
@@ -59,9 +60,11 @@ class ColumnPlaces(NamedTuple):
     answer: int | None = None
     rules: Mapping[str, int] = {}
     kept: tuple[int, ...] = ()
-    unread_integers: tuple[str, ...] = ()
     passed_over: tuple[str, ...] = ()
     """Other columns that could have been meant as the answers: all of them, if none was chosen."""
+
+    def is_read(self, place: int) -> bool:
+        return place in (*self.cards, self.target, self.answer, *self.rules.values(), *self.kept)
 
     def puzzle(self, cells: Sequence[object]) -> tuple[object, object]:
         """The cells of the hand and of the target."""
@@ -70,9 +73,7 @@ class ColumnPlaces(NamedTuple):
         return hand, None if self.target is None else cells[self.target]
 
 
-def find_columns(
-    names: Sequence[str], wanted: Wanted, samples: Sequence[Sequence[object]]
-) -> ColumnPlaces:
+def find_columns(names: Sequence[str], wanted: Wanted, samples: Samples) -> ColumnPlaces:
     """A nested column's name is its path, with dots. `samples` are rows, to settle doubts.
 
     >>> find_columns(["id", "Card 1", "Card 2", "truth.target"], Wanted(), [])[:3]
@@ -87,12 +88,11 @@ def find_columns(
     sample = samples[0] if samples else ()
     cards = cards or _usual_cards(free, sample)
     if target is None:
-        target = _usual_target(free, names[cards[0]], samples, wanted)
+        # Outside `doc`, lm-evaluation-harness means by `target` the reference answer.
+        scope = "doc." if names[cards[0]].startswith("doc.") and "resps" in free else ""
+        target = _usual_target([n if n.startswith(scope) else "" for n in free], samples, wanted)
     kept = tuple(place_of(names, name) for name in wanted.keep)
-    read = {*cards, target, answer, *kept}
-    unread = (names[at] for at, cell in enumerate(sample) if at not in read and is_integer(cell))
-    rules = _rule_places(free) if wanted.carried else {}
-    return ColumnPlaces(cards, target, answer, rules, kept, tuple(unread))
+    return ColumnPlaces(cards, target, answer, _rule_places(free) if wanted.carried else {}, kept)
 
 
 def names_cards(names: Sequence[str], wanted: Wanted) -> bool:
@@ -121,12 +121,7 @@ def unknown_column(names: Sequence[str], role: str) -> InputError:
     )
 
 
-def _usual_target(
-    names: Sequence[str], cards_name: str, samples: Sequence[Sequence[object]], wanted: Wanted
-) -> int | None:
-    if cards_name.startswith("doc.") and "resps" in names:
-        # Outside `doc`, lm-evaluation-harness means by `target` the reference answer.
-        names = [name if name.startswith("doc.") else "" for name in names]
+def _usual_target(names: Sequence[str], samples: Samples, wanted: Wanted) -> int | None:
     for key in _TARGET:
         if places := _matches(names, key):
             if len(places) > 1 and key_of(names[places[0]]) == key_of(names[places[1]]):

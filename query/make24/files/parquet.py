@@ -23,9 +23,7 @@ def parquet_entries(stream: IO[bytes], wanted: Wanted) -> Iterator[FileEntry]:
         names = tuple(_flattened(first).column_names)
         head = list(_rows(first, names))
         columns = wanted_columns(names, wanted, head)
-        places = {*columns.cards, columns.target, columns.answer, *columns.kept}
-        places.update(columns.rules.values())
-        needed = [name for place, name in enumerate(names) if place in places]
+        needed = [name for place, name in enumerate(names) if columns.is_read(place)]
         batches = file.iter_batches(_BATCH_ROWS, columns=needed)
         rows = chain.from_iterable(_rows(batch, names) for batch in batches)
         yield from zip(count(1), repeat(names), chain(head, islice(rows, len(head), None)))

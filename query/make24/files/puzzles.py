@@ -7,7 +7,7 @@ from itertools import chain, islice, starmap
 from typing import IO, Any, NamedTuple
 
 from make24.files.answers import answers_in, rank_of, wanted_columns
-from make24.files.cells import Spread, carried_rules, puzzle_in, target_in, usual_cards
+from make24.files.cells import Spread, carried_rules, is_integer, puzzle_in, target_in, usual_cards
 from make24.files.columns import (
     ColumnPlaces,
     FileEntry,
@@ -152,25 +152,23 @@ class PuzzleFile:
         except InputError as error:
             return error
         self._passed_over.update(columns.passed_over)
-        self._unread |= dict.fromkeys(columns.unread_integers)
+        unread = (at for at, cell in enumerate(samples[0]) if is_integer(cell))
+        self._unread |= {names[at]: None for at in unread if not columns.is_read(at)}
         if columns.answer is not None:
             name = names[columns.answer]
             self._ranks[name] = rank_of(name)
             if columns.passed_over:
                 others = listed(columns.passed_over)
                 self._tell(f"Its column {name!r} is graded. For {others}, give --answer-column.")
-        self.answer_columns = self._best_columns()
+        # Where a record lacks the model's reply, a reference must not take its place.
+        best = max(self._ranks.values(), default=0)
+        likeliest = (name for name, rank in self._ranks.items() if rank == best)
+        self.answer_columns = [name for name in likeliest if name not in self._passed_over]
         if columns.answer is None and columns.passed_over:
             return unknown_column(columns.passed_over, "answer")
         if columns.rules:
             self._tell(f"The rules are taken from its columns {', '.join(columns.rules)}.")
         return columns
-
-    def _best_columns(self) -> list[str]:
-        """Where a record lacks the model's reply, a reference must not take its place."""
-        best = max(self._ranks.values(), default=0)
-        names = (name for name, rank in self._ranks.items() if rank == best)
-        return [name for name in names if name not in self._passed_over]
 
     def _row(self, number: int, names: tuple[str, ...], cells: Sequence[Any]) -> PuzzleRow:
         wanted, rules = self._wanted, None

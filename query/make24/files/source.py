@@ -31,7 +31,7 @@ _CHUNK = 2**20
 _SAMPLE_WORDS = 200
 _WRAPPING = re.compile(r'\s*+(|```\w*|(#|//) [^,;\t|]*+|"?sep=.?"?|\x1a)\s*+')
 # Letters with a byte beyond ASCII among them. Half of a Chinese character may look like a letter.
-_FOREIGN_WORD = re.compile(r"(?<![@-\xff])[@-~]*+[\x80-\xff][@-\xff]*")
+_FOREIGN_WORD = re.compile(rb"(?<![@-\xff])[@-~]*+[\x80-\xff][@-\xff]*")
 _MARKED = ("utf-8-sig", "utf-16", "utf-32")
 _CERTAIN = ("utf-8", *_MARKED)
 # A file of puzzles has little text, so each one more adds to the doubt.
@@ -168,9 +168,8 @@ def _detected(stream: IO[bytes]) -> str:
 
 def _foreign_words(stream: IO[bytes]) -> list[bytes]:
     """The first words beyond ASCII, however far down, each as a line."""
-    text = _BorrowingReader(stream, "latin-1")
-    parts = iter(lambda: text.read(2**13) + text.readline(MAX_BYTES), "")
+    parts = iter(lambda: stream.read(2**13) + stream.readline(_CHUNK), b"")
     words = (word for part in parts if not part.isascii() for word in _FOREIGN_WORD.finditer(part))
-    lines = [f"{word[0]}\n".encode("latin-1") for word in islice(words, _SAMPLE_WORDS)]
+    lines = [word[0] + b"\n" for word in islice(words, _SAMPLE_WORDS)]
     stream.seek(0)
     return lines
