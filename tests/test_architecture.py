@@ -202,7 +202,7 @@ def test_the_public_names():
         *("Verdict", "Verification", "BuildError", "DatabaseError", "InputError", "Make24Error"),
         *("MissingExtraError", "QueryError", "TimeLimitError", "FileVerdict", "RowVerdict"),
         *("generate", "reach", "worksheet", "Marks", "Move", "Reach", "ReachRow", "StepVerdict"),
-        *("Worksheet", "DatabaseWarning", "ExplainedRow", "Rescue", "Tally"),
+        *("Worksheet", "DatabaseWarning", "ExplainedRow", "Rescue", "Tally", "TargetMarks"),
     }
     assert not {module.name for module in pkgutil.iter_modules(make24.__path__)} & {*make24.__all__}
     typed = ast.parse(Path(make24.__file__).read_text())

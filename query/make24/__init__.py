@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from make24.grading.files import RowVerdict as RowVerdict
     from make24.grading.files import check_file as check_file
     from make24.grading.judge import check as check
+    from make24.grading.targets import TargetMarks as TargetMarks
     from make24.grading.verdict import StepVerdict as StepVerdict
     from make24.grading.verdict import Verdict as Verdict
     from make24.pages.worksheet import Worksheet as Worksheet
@@ -69,6 +70,7 @@ _MODULES = {
     "make24.exporting.run": "Export",
     "make24.grading.files": "FileVerdict Marks RowVerdict check_file",
     "make24.grading.judge": "check",
+    "make24.grading.targets": "TargetMarks",
     "make24.grading.verdict": "StepVerdict Verdict",
     "make24.pages.worksheet": "Worksheet worksheet",
     "make24.storage.locations": "DatabaseInfo databases",

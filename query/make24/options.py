@@ -1,7 +1,7 @@
 """Options become values here, once. The API makes a `Setup`, and all below it takes that."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypedDict, cast
 
@@ -25,6 +25,7 @@ from make24_engine.spec import Spec, deck_of, default_target, preset_spec
 
 # The readers of files are loaded only when there is a file, so that a lookup starts quickly.
 if TYPE_CHECKING:
+    from make24.files.columns import Wanted
     from make24.files.puzzles import PuzzleFile
 
 _DEFAULT_RULES = Rules()
@@ -171,32 +172,24 @@ class FileSetup:
     target_column: str | None
     encoding: str | None
 
-    def open(
-        self,
-        file: PathText,
-        *,
-        optional: Collection[str] = (),
-        answers: bool = False,
-        answer_column: str | None = None,
-        keep: Sequence[str] = (),
-    ) -> "PuzzleFile":
-        """See `Wanted`. Answers are played by the rules in their rows, unless any are named."""
-        from make24.files.columns import Wanted
+    def open(self, file: PathText, *, optional: Collection[str] = ()) -> "PuzzleFile":
+        """See `Wanted`."""
         from make24.files.puzzles import PuzzleFile
 
-        wanted = Wanted(
+        wanted = self.wanted()._replace(optional=optional)
+        return PuzzleFile(file, wanted, self.setup.target, assumed=not self.setup.target_is_given)
+
+    def wanted(self) -> "Wanted":
+        """What any reader of the file is to be told."""
+        from make24.files.columns import Wanted
+
+        return Wanted(
             cards_column=self.cards_column,
             target_column=self.target_column,
-            answer_column=answer_column,
-            optional=optional,
-            answers=answers,
-            keep=keep,
-            carried=answers and not self.setup.rules_are_named,
             encoding=self.encoding,
             faces=self.setup.faces,
             digits=self.setup.digits,
         )
-        return PuzzleFile(file, wanted, self.setup.target, assumed=not self.setup.target_is_given)
 
 
 def file_setup_of(

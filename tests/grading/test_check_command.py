@@ -51,7 +51,8 @@ def test_flags_and_standard_input():
     [
         (["4", "6"], "Give --answer or --file"),
         (["--answer", "4*6"], "No cards given"),
-        (["4", "6", "--file", "a.csv"], "not both"),
+        (["--answer", "4*6", "--file", "a.csv"], "not both"),
+        (["4", "6", "--file", "-", "--cards-column", "a"], "not both"),
         (["4", "6", "--answer", "4*6", "--answer-column", "a"], "go with --file"),
         (["--file", "missing.csv"], "no such file"),
     ],

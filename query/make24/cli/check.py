@@ -1,32 +1,27 @@
-from collections.abc import Iterable
 from typing import Annotated, Any
 
 from typer import Option
 
 from make24.cli import options
 from make24.cli.exits import Status, file_status
+from make24.cli.marks import UNTRUSTED, print_graded_rows, print_totals, steps_of, summary
 from make24.cli.output import (
-    PrintedRow,
     print_object,
     print_rows,
     report_left_out,
-    reported,
     say,
     say_notes,
 )
 from make24.files.source import STANDARD_INPUT, piped_text
-from make24.grading.files import FileGrader, RowVerdict, Tabulation
+from make24.grading.files import FileGrader, Tabulation
 from make24.grading.judge import Grading, on_reply
 from make24.grading.replies import text_of
+from make24.grading.targets import OneHand
 from make24.grading.verdict import StepVerdict, Verdict
 from make24.options import file_setup_of
 from make24_engine.errors import InputError
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.progress import Progress
-
-_COLUMNS = ("row", "cards", "target", "correct", "reason", "answer", "message")
-_TOTALS = ("answers", "correct", "accuracy")
-_UNTRUSTED = ("answer", "message", "step", "problem")
 
 
 @options.spliced(options.FILE_FLAGS, after="file")
@@ -57,6 +52,10 @@ def command(
     ] = False,
     file: options.PuzzlesFile = None,
     answer_column: options.AnswerColumn = None,
+    targets: Annotated[
+        str | None,
+        Option(metavar="LIST", help="The targets of a list for one hand. Default: the game's."),
+    ] = None,
     keep: Annotated[
         str | None, Option(metavar="A,B", help="Carry these columns of the file through.")
     ] = None,
@@ -72,33 +71,39 @@ def command(
 ) -> int:
     """Grade an answer, or a file of answers, exactly.
 
+    With cards, --file is a list of answers for that hand, in lines like "5 = 7-2+0*2". Without
+    them, it has a puzzle on each row, or is a form's export with a puzzle heading each column.
+
     One answer exits 0 if it is correct and 1 if it is not. A file exits 0 whatever its grades, or
-    2 if it has bad rows. Either exits 3 if time ran out on a "no solution".
+    2 if it has bad rows. Either exits 3 if time ran out on a "no solution" or on a target.
 
     Example: make24 check 3 3 8 8 --answer "8/(3-8/3)"
     """
     file_setup = file_setup_of(rules, flags | {"faces": faces}, db=db, target=target)
     grading = Grading(allow_negation=allow_negation, strict=strict, steps=steps, timeout=timeout)
     if file is not None:
-        if cards or answer is not None:
-            raise InputError("--file brings its own cards and answers. Give it, or them, not both.")
+        if answer is not None:
+            raise InputError("--file brings its own answers. Give it or --answer, not both.")
         if (by or pass_at) and (keep or steps):
             raise InputError(
                 "--by and --pass-at print totals, so they cannot go with --keep or --steps."
             )
         tabulation = Tabulation.of(answer_column, keep, by, pass_at)
-        grader = FileGrader(file, file_setup, grading, tabulation, Progress(True))
+        one_hand = OneHand.of(" ".join(cards) if cards else None, targets, file_setup.setup)
+        grader = FileGrader(file, file_setup, one_hand, grading, tabulation, Progress(True))
         if tabulation.has_totals:
-            _print_totals(grader, format)
+            print_totals(grader, format)
         else:
-            _print_graded_rows(grader, format, steps=steps)
-        say(_summary(grader))
-        return file_status(grader.invalid, grader.undecided)
+            print_graded_rows(grader, format, steps=steps)
+        say(summary(grader))
+        is_undecided = grader.undecided or None in grader.solvable.values()
+        return file_status(grader.invalid, is_undecided)
     options.refuse_without_file(
         {
             "cards_column": file_setup.cards_column,
             "target_column": file_setup.target_column,
             "answer_column": answer_column,
+            "targets": targets,
             "keep": keep,
             "by": by,
             "pass_at": pass_at,
@@ -124,66 +129,13 @@ def _print_verdict(verdict: Verdict, format: options.Format) -> None:
         if verdict.steps:
             print()
     if verdict.steps and format not in ("json", "jsonl"):
-        print_rows(StepVerdict._fields, verdict.steps, format, untrusted=_UNTRUSTED)
+        print_rows(StepVerdict._fields, verdict.steps, format, untrusted=UNTRUSTED)
         if format != "table":
             report_left_out("the verdict", format)
     elif format != "table":
         names = ("correct", "reason", "message", "answer")
         fields = {name: getattr(verdict, name) for name in names}
         if verdict.steps is not None:
-            fields["steps"] = _steps(verdict)
+            fields["steps"] = steps_of(verdict)
         fields["value"] = verdict.value
-        print_object(fields, format, untrusted=_UNTRUSTED)
-
-
-def _steps(verdict: Verdict | None) -> list[dict[str, object]]:
-    return [] if verdict is None else [step._asdict() for step in verdict.steps or ()]
-
-
-def _print_graded_rows(grader: FileGrader, format: options.Format, *, steps: bool) -> None:
-    graded = reported(grader.batches(), grader.file.notes)
-    kept = _distinct(grader.tabulation.keep, (*_COLUMNS, "steps"))
-    if steps:
-        columns = (*_COLUMNS, "steps", *kept)
-        rows = ((*_cells(row), _steps(row.verdict), *cells) for row, cells in graded)
-    else:
-        columns = (*_COLUMNS, *kept)
-        rows = ((*_cells(row), *cells) for row, cells in graded)
-    print_rows(columns, rows, format, untrusted=(*_UNTRUSTED, *kept))
-
-
-def _print_totals(grader: FileGrader, format: options.Format) -> None:
-    for _ in reported(grader.batches(), grader.file.notes):
-        pass  # The grader keeps the totals.
-    rows = []
-    for marks in grader.groups():
-        shares = [marks.accuracy, *marks.pass_at.values()]
-        if format in ("table", "markdown"):
-            shares = [round(share, 4) for share in shares]
-        rows.append((*marks.key, marks.answers, marks.correct, *shares))
-    keys = _distinct(grader.tabulation.by, _TOTALS)
-    columns = (*keys, *_TOTALS, *(f"pass@{k}" for k in grader.tabulation.pass_at))
-    print_rows(columns, rows, format, untrusted=keys)
-
-
-def _distinct(names: Iterable[str], taken: tuple[str, ...]) -> list[str]:
-    """A column of the file must not hide one of ours."""
-    return [f"file_{name}" if name in taken else name for name in names]
-
-
-def _cells(row: RowVerdict) -> PrintedRow:
-    puzzle = row.number, row.cards, row.target
-    if (verdict := row.verdict) is None:
-        return *puzzle, None, None, None, row.problem or "Undecided. Try a longer --timeout."
-    return *puzzle, verdict.correct, verdict.reason, verdict.answer, verdict.message
-
-
-def _summary(graded: FileGrader) -> str:
-    wrong = {str(reason): count for reason, count in graded.reasons.items()}
-    total = sum(wrong.values())
-    correct = wrong.pop("correct")
-    share = f" ({correct / total:.1%})" if total else ""
-    lines = [f"Graded the column {name!r}." for name in graded.file.answer_columns]
-    lines.append(f"{correct:,} of {total:,} correct{share}")
-    others = wrong | {"undecided": graded.undecided, "bad rows": graded.invalid}
-    return "\n".join(lines + [f"  {name}: {count:,}" for name, count in others.items() if count])
+        print_object(fields, format, untrusted=UNTRUSTED)

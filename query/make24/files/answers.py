@@ -107,6 +107,10 @@ def _is_another_reply(name: str, at: int, reply: int, samples: Samples) -> bool:
     return any(is_a_models or "<answer>" in cell for cell in others)
 
 
+def passed_over_note(name: str, others: Sequence[str]) -> str:
+    return f"Its column {name!r} is graded. For {listed(others)}, give --answer-column."
+
+
 def rank_of(name: str) -> int:
     """By its name alone: 2 for a model's replies, 0 for a reference, and 1 for any other."""
     if _kind(name, ()) is _Kind.REFERENCE:
@@ -117,6 +121,11 @@ def rank_of(name: str) -> int:
 def has_answers(names: Sequence[str]) -> bool:
     """Whether one is named as a pupil's or a model's."""
     return any(_kind(name, ()) in (_Kind.REPLY, _Kind.ANSWER, _Kind.ATTEMPT) for name in names)
+
+
+def is_arithmetic(text: str) -> bool:
+    """Whether it is plainly an attempt at a puzzle."""
+    return _ARITHMETIC.search(text) is not None
 
 
 def _kind(name: str, cells: Sequence[object]) -> _Kind | None:
@@ -137,7 +146,7 @@ def _kind(name: str, cells: Sequence[object]) -> _Kind | None:
     is_named_so = words[-1] in (*_EXTRACTED, *_MODELS) or (
         is_text and any(word in (*_ANY_ANSWER, *_MODELS) for word in words)
     )
-    if is_named_so or any(_ARITHMETIC.search(str(cell)) for cell in cells):
+    if is_named_so or any(is_arithmetic(str(cell)) for cell in cells):
         return _Kind.REFERENCE if is_reference else _Kind.ATTEMPT
     return _Kind.TEXT if is_text and not is_reference else None
 
@@ -207,7 +216,7 @@ def _text_field(value: Mapping[object, object]) -> object:
             return fields[name]
     others = [name for name in sample if not _REFERENCE.search(name)]
     named = [name for name in others if _words(name)[-1] in (*_SOLUTION, *_EXTRACTED)]
-    choices = named or [name for name in others if _ARITHMETIC.search(str(sample[name]))]
+    choices = named or [name for name in others if is_arithmetic(str(sample[name]))]
     if len(sample) > 1 and len(choices) != 1:
         raise InputError(f"It is not clear which of {listed(list(sample))} holds its answer.")
     return next((sample[name] for name in choices or sample), None)

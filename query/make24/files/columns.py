@@ -50,6 +50,10 @@ class Wanted(NamedTuple):
     faces: str | None = None
     digits: int = 0
     """How many digits run together are a hand, in a game that has such hands."""
+    hand: Hand = ()
+    """The cards that all its answers are for, if the user gave them."""
+    totals: bool = False
+    """Whether the answers are totalled by the columns of `keep`."""
 
 
 class ColumnPlaces(NamedTuple):
@@ -86,10 +90,13 @@ def find_columns(names: Sequence[str], wanted: Wanted, samples: Samples) -> Colu
     answer = place_of(names, wanted.answer_column, "answer") if wanted.answer_column else None
     free = ["" if at in (*cards, target, answer) else name for at, name in enumerate(names)]
     sample = samples[0] if samples else ()
-    cards = cards or _usual_cards(free, sample)
+    if not (cards or wanted.hand):
+        cards = _usual_cards(free, sample)
     if target is None:
         # Outside `doc`, lm-evaluation-harness means by `target` the reference answer.
-        scope = "doc." if names[cards[0]].startswith("doc.") and "resps" in free else ""
+        scope = (
+            "doc." if "resps" in free and any(names[at].startswith("doc.") for at in cards) else ""
+        )
         target = _usual_target([n if n.startswith(scope) else "" for n in free], samples, wanted)
     kept = tuple(place_of(names, name) for name in wanted.keep)
     return ColumnPlaces(cards, target, answer, _rule_places(free) if wanted.carried else {}, kept)
@@ -100,6 +107,10 @@ def names_cards(names: Sequence[str], wanted: Wanted) -> bool:
     if (name := wanted.cards_column) and not re.fullmatch(r"[0-9, ]+", name):
         return any(key_of(each) in (key_of(name), key_of(name.split(",")[0])) for each in names)
     return any(_card_candidates(names))
+
+
+def names_target(names: Sequence[str]) -> bool:
+    return any(_matches(names, key) for key in _TARGET)
 
 
 def place_of(names: Sequence[str], name: str, role: str = "") -> int:

@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
-from make24.files.cells import count_cards
+from make24.files.cells import count_cards, is_integer
 from make24.files.columns import Wanted
 from make24.files.grids import GridCells, GridRow, header_place, holds_hand
 from make24.files.source import is_wrapping, mostly
@@ -34,6 +34,8 @@ def delimited_rows(
     if opening and mostly(bool(_SEVERAL_HANDS.fullmatch(line)) for line in opening):
         raise InputError("It has several hands on a line. Give each hand a line of its own.")
     delimiter = _delimiter(opening, wanted)
+    if wanted.hand and not _is_table([_cells(line, delimiter) for line in opening], wanted):
+        return ((n, [line.strip()]) for n, line in enumerate(lines, 1) if not is_wrapping(line)), ""
     return _rows(iter(lines), delimiter), delimiter
 
 
@@ -57,6 +59,14 @@ def _delimiter(opening: Sequence[str], wanted: Wanted) -> str:
 
     best = max(_DELIMITERS, key=merit)
     return best if merit(best)[-1] else ","
+
+
+def _is_table(head: Sequence[GridCells], wanted: Wanted) -> bool:
+    """In plain lines of answers, a comma or a quotation mark is a part of the answer."""
+    if header_place(head, wanted) is not None or wanted.target_column or wanted.answer_column:
+        return True
+    below_title = [cells for cells in head if any(map(str.isdigit, "".join(cells)))]
+    return mostly(len(cells) > 1 and any(map(is_integer, cells)) for cells in below_title)
 
 
 def _is_cut(cells: GridCells) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from make24.files.cells import Spread, count_cards, is_empty, is_integer, trimmed
 from make24.files.columns import FileEntry, Wanted, names_cards, place_of, unknown_column
+from make24.files.headings import form_place, is_form, list_place
 from make24.files.source import Tell, mostly, peeked
 from make24_engine.errors import InputError
 
@@ -21,12 +22,17 @@ _FIRST_NUMBER = re.compile(r"\s*[(\[（]?(\d{1,9})\s*([:：]|\.?[)\]）]|[-–.]
 
 def grid_entries(rows: Iterable[GridRow], wanted: Wanted, tell: Tell) -> Iterator[FileEntry]:
     names, rows = split_at_header(rows, wanted, fewest_names=2)
+    if wanted.hand:
+        head, rows = peeked(rows)
+        width = max((len(cells) for _, cells in head), default=0)
+        return _entries(rows, names or ("",) * width)
     is_unnamed = not (names or wanted.cards_column or wanted.target_column or wanted.answers)
     may_be_list = (is_unnamed or len(names) == 1) and not wanted.keep
     head, rows = peeked(unnumbered(rows, tell) if may_be_list else rows)
     samples = [cells for _, cells in head]
     if not samples:
-        if names and not wanted.cards_column and not names_cards(names, wanted):
+        is_known = wanted.cards_column or names_cards(names, wanted) or is_form(names, [], wanted)
+        if names and not is_known:
             raise unknown_column(names, "cards")
         return iter(())
     if names:
@@ -54,21 +60,27 @@ def split_at_header(
     place = header_place(samples, wanted)
     if place is None:
         widths = [len(_filled(cells)) for cells in takewhile(_is_words, samples)]
-        if max(widths, default=0) < fewest_names:
+        if max(widths, default=0) < fewest_names or wanted.hand:
             return (), rows
         place = widths.index(max(widths))
     return _names(samples[place]), islice(rows, place + 1, None)
 
 
 def header_place(head: Sequence[GridCells], wanted: Wanted) -> int | None:
-    """The last row above the data that names the cards: a title may be "Puzzles" too."""
+    """A form's, a list's, or else the last row above the data that names the cards."""
+    if wanted.answers:
+        texts = list(map(_names, head))
+        if (place := form_place(texts, wanted)) is not None:
+            return place
+        if wanted.hand:
+            return list_place(texts, wanted)
     found = None
     for place, cells in enumerate(head):
         below_header = found is not None and sum(map(bool, _names(head[found]))) > 1
         if holds_hand(cells) or (below_header and any(map(is_integer, cells))):
             break
         if names_cards(_names(cells), wanted):
-            found = place
+            found = place  # A title may be "Puzzles" too, so a later one is preferred.
     return found
 
 

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from make24.files.answers import wanted_columns
 from make24.files.columns import FileEntry, Wanted
+from make24.files.headings import is_form
 from make24.files.source import OPENING_ROWS
 from make24_engine.errors import InputError
 
@@ -22,8 +23,10 @@ def parquet_entries(stream: IO[bytes], wanted: Wanted) -> Iterator[FileEntry]:
             return
         names = tuple(_flattened(first).column_names)
         head = list(_rows(first, names))
-        columns = wanted_columns(names, wanted, head)
-        needed = [name for place, name in enumerate(names) if columns.is_read(place)]
+        needed = None
+        if not (wanted.hand or is_form(names, head, wanted)):
+            columns = wanted_columns(names, wanted, head)
+            needed = [name for place, name in enumerate(names) if columns.is_read(place)]
         batches = file.iter_batches(_BATCH_ROWS, columns=needed)
         rows = chain.from_iterable(_rows(batch, names) for batch in batches)
         yield from zip(count(1), repeat(names), chain(head, islice(rows, len(head), None)))

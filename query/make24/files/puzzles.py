@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice, starmap
 from typing import IO, Any, NamedTuple
 
-from make24.files.answers import answers_in, rank_of, wanted_columns
+from make24.files.answers import answers_in, passed_over_note, rank_of, wanted_columns
 from make24.files.cells import Spread, carried_rules, is_integer, puzzle_in, target_in, usual_cards
 from make24.files.columns import (
     ColumnPlaces,
@@ -81,7 +81,7 @@ class PuzzleFile:
         """The rows in the file's order, bad ones too. No batch is empty."""
         try:
             with opened(self._file) as stream:
-                rows = starmap(self._row, self._entries(stream))
+                rows = self._rows(self._entries(stream))
                 while batch := list(islice(rows, _BATCH_ROWS)):
                     if not self.count and sum(not row.cards for row in batch) == _BATCH_ROWS:
                         raise InputError(
@@ -158,8 +158,7 @@ class PuzzleFile:
             name = names[columns.answer]
             self._ranks[name] = rank_of(name)
             if columns.passed_over:
-                others = listed(columns.passed_over)
-                self._tell(f"Its column {name!r} is graded. For {others}, give --answer-column.")
+                self._tell(passed_over_note(name, columns.passed_over))
         # Where a record lacks the model's reply, a reference must not take its place.
         best = max(self._ranks.values(), default=0)
         likeliest = (name for name, rank in self._ranks.items() if rank == best)
@@ -169,6 +168,9 @@ class PuzzleFile:
         if columns.rules:
             self._tell(f"The rules are taken from its columns {', '.join(columns.rules)}.")
         return columns
+
+    def _rows(self, entries: Iterator[FileEntry]) -> Iterator[PuzzleRow]:
+        return starmap(self._row, entries)
 
     def _row(self, number: int, names: tuple[str, ...], cells: Sequence[Any]) -> PuzzleRow:
         wanted, rules = self._wanted, None

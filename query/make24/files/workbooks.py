@@ -10,6 +10,7 @@ from make24.files.answers import has_answers
 from make24.files.cells import SheetFormula
 from make24.files.columns import Wanted
 from make24.files.grids import GridRow, header_place, holds_hand
+from make24.files.headings import form_headings
 from make24.files.source import Tell, check_size, peeked
 from make24_engine.errors import InputError
 
@@ -29,7 +30,8 @@ def sheet_rows(stream: IO[bytes], wanted: Wanted, tell: Tell) -> Iterator[GridRo
             place = header_place(samples, wanted)
             names = [] if place is None else list(map(str, samples[place]))
             has_puzzles = bool(names) or any(map(holds_hand, samples))
-            is_answered = wanted.answers and not wanted.answer_column and has_answers(names)
+            is_answered = wanted.answers and not wanted.answer_column
+            is_answered = is_answered and (has_answers(names) or bool(form_headings(names, wanted)))
             merit = bool(head), visible, is_answered, bool(names), has_puzzles
             filled += bool(head)
             if best is None or merit > best:

@@ -3,26 +3,30 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from itertools import chain
-from typing import NamedTuple, Self, TypeAlias, Unpack, get_args
+from typing import NamedTuple, Self, Unpack, get_args
 
 from make24.arguments import checked
+from make24.files.collected import AnswerFile
 from make24.files.paths import PathText
 from make24.files.puzzles import PuzzleRow
 from make24.grading import judge
 from make24.grading.final import NO_SOLUTION, Attempt, answer_in
 from make24.grading.judge import Grading
 from make24.grading.replies import text_of
+from make24.grading.targets import OneHand, TargetMarks, solvable_targets, target_marks
 from make24.grading.verdict import Question, Reason, Verdict
 from make24.options import FileSetup, PuzzleFlags, file_setup_of, names_in
 from make24_engine.errors import InputError
-from make24_engine.game.cards import Hand
+from make24_engine.game.cards import Cards, Hand
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.game.rules import Rules
 from make24_engine.progress import Progress
 from make24_engine.ranges import Numbers, parse_targets
+
+_UNANSWERED = Verdict(correct=False, reason="no_answer", message="It is unanswered.")
 
 
 class RowVerdict(NamedTuple):
@@ -49,6 +53,10 @@ class Marks:
     accuracy: float
     pass_at: Mapping[int, float]
     """For each k, the chance of a correct answer among k, averaged over the puzzles."""
+    unanswered: int = 0
+    """How many of `answers` were left blank, in a form or a list."""
+    targets: TargetMarks | None = None
+    """With `cards`, how each target stands for this group."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +79,10 @@ class FileVerdict:
     """With `by` or `pass_at`, in the order in which the file first has them."""
     answer_column: str = ""
     """The column that was graded. If the rows differ in that, their columns with commas between."""
+    unanswered: int = 0
+    """How many answers were left blank, in a form or a list. Their reason is `no_answer`."""
+    targets: TargetMarks | None = None
+    """With `cards`, how each target stands."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,14 +134,23 @@ class _Submission(NamedTuple):
     final: Attempt | None
 
 
-_Tally: TypeAlias = Counter[tuple[Question | None, bool]]
-"""How many answers to each question were correct, and how many not."""
+@dataclass
+class _Group:
+    """What has been graded so far, of one group or of the whole file."""
+
+    tally: Counter[tuple[Question | None, bool]] = field(default_factory=Counter)
+    """How many answers to each question were correct, and how many not."""
+    unanswered: int = 0
+    answered: dict[int, bool] = field(default_factory=dict)
+    """For one hand, whether each target that has an answer has a correct one."""
 
 
 @checked
 def check_file(
     file: PathText,
     *,
+    cards: Cards | None = None,
+    targets: Numbers | None = None,
     target: int | None = None,
     rules: str | Rules | None = None,
     db: PathText | None = None,
@@ -149,10 +170,15 @@ def check_file(
     `target` is for the rows that have none, and `timeout` is for each puzzle. Unless `rules` is
     given, a file with the columns `ops`, `whole` and `subsets` brings its own. `keep` and `by` name
     columns: to carry through, and to total the answers by.
+
+    The file may be a form's export, with a column for each puzzle. With `cards`, all its answers
+    are for that hand, and the result says how each of `targets`, or of the game's, stands.
     """
+    file_setup = file_setup_of(rules, flags, db=db, target=target)
     grader = FileGrader(
         file,
-        file_setup_of(rules, flags, db=db, target=target),
+        file_setup,
+        OneHand.of(cards, targets, file_setup.setup),
         Grading(allow_negation=allow_negation, strict=strict, steps=steps, timeout=timeout),
         Tabulation.of(answer_column, keep, by, pass_at),
         Progress(progress),
@@ -167,6 +193,8 @@ def check_file(
         kept=tuple(each.kept for each in graded) if grader.tabulation.keep else (),
         groups=tuple(grader.groups()),
         answer_column=",".join(grader.file.answer_columns),
+        unanswered=grader.unanswered,
+        targets=grader.targets(),
     )
 
 
@@ -177,24 +205,24 @@ class FileGrader:
         self,
         file: PathText,
         file_setup: FileSetup,
+        one_hand: OneHand | None,
         grading: Grading,
         tabulation: Tabulation,
         progress: Progress,
     ) -> None:
-        self.file = file_setup.open(
-            file,
-            answers=True,
-            answer_column=tabulation.answer_column,
-            keep=tabulation.keep + tabulation.by,
-        )
+        self.file = _opened(file, file_setup, one_hand, tabulation)
+        self.one_hand = one_hand
         self.tabulation = tabulation
         self.reasons: dict[Reason, int] = dict.fromkeys(get_args(Reason), 0)
-        self.invalid = self.undecided = 0
+        self.invalid = self.undecided = self.unanswered = 0
         self._setup = file_setup.setup
         self._with_flags = cache(self._setup.with_flags)  # Most rows carry the same rules.
         self._grading = grading
         self._progress = progress
-        self._tallies: dict[tuple[object, ...], _Tally] = defaultdict(Counter)
+        self._groups: dict[tuple[object, ...], _Group] = defaultdict(_Group)
+        self._answered: dict[int, bool] = {}
+        self._asked: set[int] = set()
+        self._made: set[int] = set()
 
     def batches(self) -> Iterator[list[GradedRow]]:
         with self._progress.if_long(None, "rows") as show:
@@ -203,15 +231,33 @@ class FileGrader:
                 show(self.file.count)
 
     def groups(self) -> Iterator[Marks]:
-        for key, tally in self._tallies.items():
-            correct = sum(count for (_, right), count in tally.items() if right)
+        """These, like the targets, are known once all the batches are read."""
+        for key, group in self._groups.items() if self.tabulation.has_totals else ():
+            correct = sum(count for (_, right), count in group.tally.items() if right)
             yield Marks(
                 key=key,
-                answers=tally.total(),
+                answers=group.tally.total(),
                 correct=correct,
-                accuracy=correct / tally.total(),
-                pass_at={k: _pass_at(k, key, tally) for k in self.tabulation.pass_at},
+                accuracy=correct / group.tally.total(),
+                pass_at={k: _pass_at(k, key, group.tally) for k in self.tabulation.pass_at},
+                unanswered=group.unanswered,
+                targets=target_marks(group.answered, self.solvable) if self.one_hand else None,
             )
+
+    def targets(self) -> TargetMarks | None:
+        return target_marks(self._answered, self.solvable) if self.one_hand else None
+
+    @cached_property
+    def solvable(self) -> dict[int, bool | None]:
+        """Whether the one hand can make each of the game's targets."""
+        if self.one_hand is None:
+            return {}
+        targets = set(self.one_hand.targets or self._asked)
+        rules = judge.with_negation(self._setup.rules, self._grading.allow_negation)
+        hand, timeout = self.one_hand.hand, self._grading.timeout
+        unknown = targets - self._made
+        searched = solvable_targets(hand, unknown, rules, timeout, self._progress)
+        return dict.fromkeys(targets & self._made, True) | searched
 
     def _graded(self, rows: Sequence[PuzzleRow]) -> Iterator[GradedRow]:
         by_row = [list(self._submissions(row)) for row in rows]
@@ -223,10 +269,14 @@ class FileGrader:
                 yield GradedRow(RowVerdict(row.number, None, None, None, row.problem), kept)
             for reply, question, final in submissions:
                 verdict = None
+                if self.one_hand:
+                    self._asked.add(question.target)
                 if final == NO_SOLUTION and solvable[question] is None:
                     self.undecided += 1
                 else:
                     verdict = judge.on_attempt(final, question, solvable=solvable.get(question))
+                    if not reply and self.file.is_collected:
+                        verdict = _UNANSWERED
                     self._count(verdict, question, row)
                     if self._grading.steps:
                         clock = Clock(self._grading.timeout)
@@ -247,11 +297,40 @@ class FileGrader:
 
     def _count(self, verdict: Verdict, question: Question, row: PuzzleRow) -> None:
         self.reasons[verdict.reason] += 1
-        if self.tabulation.has_totals:
-            key = tuple(map(_group_cell, row.kept[len(self.tabulation.keep) :]))
-            # Only pass@k needs a count for each question, which takes memory.
-            counted = question if self.tabulation.pass_at else None
-            self._tallies[key][counted, verdict.correct] += 1
+        if not (self.tabulation.has_totals or self.file.is_collected):
+            return
+        group = self._groups[tuple(map(_group_cell, row.kept[len(self.tabulation.keep) :]))]
+        # Only pass@k needs a count for each question, which takes memory.
+        group.tally[question if self.tabulation.pass_at else None, verdict.correct] += 1
+        if verdict is _UNANSWERED:
+            self.unanswered += 1
+            group.unanswered += 1
+        elif self.one_hand:
+            for answered in self._answered, group.answered:
+                answered[question.target] = answered.get(question.target) or verdict.correct
+            if verdict.value == question.target:
+                self._made.add(question.target)
+
+
+def _opened(
+    file: PathText, file_setup: FileSetup, one_hand: OneHand | None, tabulation: Tabulation
+) -> AnswerFile:
+    """Answers are played by the rules in their rows, unless any are named."""
+    setup = one_hand.setup if one_hand else file_setup.setup
+    if one_hand and file_setup.cards_column:
+        raise InputError("Give the cards or --cards-column, not both.")
+    wanted = file_setup.wanted()._replace(
+        answers=True,
+        answer_column=tabulation.answer_column,
+        keep=tabulation.keep + tabulation.by,
+        totals=bool(tabulation.by),
+        carried=not setup.rules_are_named,
+        hand=one_hand.hand if one_hand else (),
+    )
+    # In a game of many targets, there is none to assume.
+    has_no_target = one_hand and one_hand.targets and not setup.target_is_given
+    target = None if has_no_target else setup.target
+    return AnswerFile(file, wanted, target, assumed=not setup.target_is_given)
 
 
 def _decided(batch: Iterable[_Submission], timeout: float | None) -> dict[Question, bool | None]:
@@ -268,7 +347,9 @@ def _decided(batch: Iterable[_Submission], timeout: float | None) -> dict[Questi
     return solvable
 
 
-def _pass_at(k: int, key: tuple[object, ...], tally: _Tally) -> float:
+def _pass_at(
+    k: int, key: tuple[object, ...], tally: Counter[tuple[Question | None, bool]]
+) -> float:
     """The unbiased estimate of Chen et al. (2021), averaged over the puzzles."""
     chances = []
     for question in dict.fromkeys(question for question, _ in tally if question):
