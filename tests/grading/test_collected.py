@@ -277,6 +277,20 @@ def test_the_headings_of_a_form(heading, target, delimiter):
     assert (row.cards, row.target) == ((3, 3, 8, 8), target)
 
 
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("cards,answer\n4 6,Hmm; I see\n4 6,So; 4*6", {}),
+        ('cards,answer\n4 6,"I have\n4 6, 3 8, and more"\n4 6,4*6', {}),
+        ("Name,4 6\nAnn; 4 6 3,Hmm\nBo; Jo,4*6", {}),
+        ("Name,Target,Answer\nAnn;,1,6/4\nBo,24,4*6", {"cards": "4 6"}),
+    ],
+)
+def test_an_answer_is_not_taken_for_a_forms_header(content, options):
+    graded = make24.check_file(saved(content), **options)
+    assert [row.verdict.correct for row in graded.rows] == [False, True]
+
+
 def test_headings_follow_the_game():
     form = as_workbook([["Name", 1158, "Make 9 from 0019"], ["Ann", "8/(1-1/5)", "9*1+0+0"]])
     assert grades(make24.check_file(form, rules="make10")) == [(10, "correct"), (9, "correct")]

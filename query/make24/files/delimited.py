@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from make24.files.cells import count_cards, is_integer
 from make24.files.columns import Wanted
 from make24.files.grids import GridCells, GridRow, header_place, holds_hand
+from make24.files.headings import form_headings, is_form
 from make24.files.source import is_wrapping, mostly
 from make24_engine.errors import InputError
 
@@ -49,13 +50,17 @@ def _with_quoted_lists(line: str, delimiter: str) -> str:
 def _delimiter(opening: Sequence[str], wanted: Wanted) -> str:
     """The one that cuts the header into most cells, or with no header, that most lines have."""
 
-    def merit(delimiter: str) -> tuple[int, int, bool]:
+    def merit(delimiter: str) -> tuple[bool, int, int, bool]:
         head = [_cells(line, delimiter) for line in opening]
         place = header_place(head, wanted)
-        if place is not None and len(head[place]) > 1:
-            return place, len(head[place]), True
-        usual = mostly(map(_is_cut, head))
-        return -1, 0, usual or any(len(cells) > 1 and holds_hand(cells[:1]) for cells in head)
+        if place is None or len(head[place]) < 2:
+            usual = mostly(map(_is_cut, head))
+            is_cut = usual or any(len(cells) > 1 and holds_hand(cells[:1]) for cells in head)
+            return False, -1, 0, is_cut
+        if wanted.answers and is_form(head[place], head[place + 1 :], wanted):
+            # Any row with a hand in it looks like a form's header, if it is cut wrongly.
+            return False, len(form_headings(head[place], wanted)), -place, True
+        return True, place, len(head[place]), True
 
     best = max(_DELIMITERS, key=merit)
     return best if merit(best)[-1] else ","

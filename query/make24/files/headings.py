@@ -130,8 +130,9 @@ def form_place(head: Sequence[Sequence[str]], wanted: Wanted) -> int | None:
         return None
     place = counts.index(max(counts))
     for names in above[:place]:
-        is_usual = names_cards(names, wanted) or names_target(names) or has_answers(names)
-        if is_usual and _width(names) >= _width(head[place]):
+        is_usual = names_cards(names, wanted) or (wanted.hand and names_target(names))
+        is_as_wide = _width(names) >= _width(head[place])
+        if (is_usual and _width(names) > 1) or (has_answers(names) and is_as_wide):
             return None  # That is no title, but the header of another layout.
     # A bare number is a piece of a hand that was cut at its commas.
     is_cut = not wanted.hand and any(is_integer(name) and len(name) < 3 for name in head[place])
