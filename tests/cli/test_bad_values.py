@@ -158,12 +158,18 @@ def test_the_walk_finds_the_arguments():
 
 @pytest.mark.parametrize(("owner", "name", "argument"), NUMERIC_ARGUMENTS)
 @pytest.mark.slow_after(2)
-def test_a_wrong_type_gives_the_number_or_names_the_argument(built, owner, name, argument):
+def test_a_wrong_type_gives_the_number_or_names_the_argument(
+    built, tmp_path, owner, name, argument
+):
     db = built(size=2)
     first = [db] if name == "verify" and not owner else FIRST_ARGUMENTS.get(name, [])
+    needed = SMALL.get(name, {})
+    if (name, argument) == ("check_file", "targets"):
+        first, needed = [tmp_path / "list.txt"], {"cards": "4 6"}
+        first[0].write_text("10 = 4+6")
 
     def call(value):
-        options = SMALL.get(name, {}) | {argument: value}
+        options = needed | {argument: value}
         if argument in ("range", "deck"):
             options |= {"size": 1} | ({} if name == "build" else {"count": 1})
         with make24.open(db) as database:
