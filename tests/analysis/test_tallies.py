@@ -16,6 +16,7 @@ def test_the_classic_game():
     stats = run_json("stats")
     assert list(stats)[-4:] == ["solution_counts", "rescues", "misses", "shapes"]
     rescued = {"fact": 407, "sqrt": 311, "subsets": 202, "join": 100, "pow": 54, "neg": 0}
+    rescued |= {"dfact": 307, "dot": 276}
     nothing = sum(row["rescued_by"] == [] for row in run_json("unsolvable", "--why"))
     assert stats["rescues"] == {
         "examined": 458,

@@ -143,7 +143,8 @@ def has_the_known_hands(printed):
 
 def has_the_known_rescues(printed):
     words = Counter(word for cell in column(printed, "rescued_by") for word in json.loads(cell))
-    return words == {"fact": 407, "sqrt": 311, "subsets": 202, "join": 100, "pow": 54}
+    known = {"fact": 407, "sqrt": 311, "subsets": 202, "join": 100, "pow": 54}
+    return words == known | {"dfact": 307, "dot": 276}
 
 
 ONE, NONE = "--solutions one", "--solutions none"

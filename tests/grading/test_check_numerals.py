@@ -46,6 +46,18 @@ def verdicts(cards, answer, target, rules):
         ("4 4 4 4", r"4/.\bar4+4+4", 17),
         ("4 4 4 4", "4/√.4~+4+4", 14),
         ("4 4 4 4", "4/sqrt.4~+4+4", 14),
+        ("4 4 4 4", "4/.4...+4+4", 17),
+        ("4 4 4 4", "4+4+4/.4…", 17),
+        ("4 4 4 4", "4+4+4/.4 recurring", 17),
+        ("4 4 4 4", "4/.4'+4/.4'", 18),
+        ("2 0 2 7", "7!!*2*.2+0", 42),
+        ("2 0 2 7", "7！！*2*.2+0", 42),
+        ("3 2 4", "3!!*2*sqrt(4)", 12),
+        ("5 81 8", ".5~*81*.8", 36),
+        ("2 0 2 7", "2加20乘.7", 16),
+        ("2 0 2 7", "7 / . 2 + 0*2", 35),
+        ("2 0 2 7", "7/,2+0*2", 35),
+        ("2 0 2 7", "SQRT(7+2)+0*2", 3),
         ("1 6 2 3", "2/.16~+3", 15),
         ("13 13", "13/.13", 100),
         ("1 11 111", "111/1.11", 100),
@@ -76,6 +88,7 @@ def test_right_answers(cards, answer, target):
         ("3 2", "32!!", 1, YEAR, "illegal_step", "from 0 to 31"),
         ("1 6 3", r"3/.\overline{16}", 18, RECURRING, "illegal_operator", "Only the last digit"),
         ("1 6 3", "3/.1\u03076\u0307", 18, RECURRING, "illegal_operator", "Only the last digit"),
+        ("4 4 4 4", "4-4+4/.4...", 10, YEAR, "illegal_operator", "no digit may recur"),
         ("4 4", "4~+4", 8, RECURRING, "illegal_operator", "after a decimal point"),
         ("13 13", "13/1.3", 10, YEAR, "illegal_operator", "point inside a card"),
         ("4 4 5", "4.4*5", 22, Rules(ops="*,dot"), "illegal_operator", "may not be joined"),
@@ -114,6 +127,34 @@ def test_a_step_may_not_put_a_point_before_a_result():
     assert verdict.reason == "wrong_cards" and "never results" in verdict.message
     assert [step.valid for step in verdict.steps] == [True, False]
     assert "never results" in verdict.steps[1].problem
+
+
+def test_a_point_after_a_word_opens_the_number():
+    assert make24.check("2 0 2 7", "答案是.7*20+2", target=16, rules=YEAR).value == 16
+
+
+def test_a_closing_quote_is_no_recurring_digit():
+    assert make24.check("4 4", "I got '4/.4' here", target=10, rules=RECURRING).correct
+
+
+def test_a_rule_that_an_earlier_step_breaks_is_named():
+    verdict = make24.check("4 4 4 4", "4/0.4=10, 4/4=1, 10+1=11", target=11, rules=YEAR)
+    assert "Write .4." in verdict.message
+
+
+def test_a_numeral_of_all_the_cards_is_a_step():
+    verdict = make24.check("9 0", "sqrt(9.0)", target=3, rules=YEAR, steps=True)
+    assert [(step.step, step.left) for step in verdict.steps] == [
+        ("9.0 = 9", (9,)),
+        ("sqrt(9) = 3", (3,)),
+    ]
+
+
+@pytest.mark.parametrize("cards", ["2 2 2 7", "5 5 5 8", "0 4 4 9"])
+def test_every_solution_that_reach_shows_is_right(cards):
+    rows = make24.reach(cards, targets="1..300", rules=RECURRING).rows
+    for row in filter(lambda row: row.solvable, rows):
+        assert all(verdicts(cards, row.solution, row.target, RECURRING)), row
 
 
 def test_the_steps_of_one_expression_are_labelled():

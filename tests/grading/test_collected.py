@@ -267,6 +267,13 @@ def test_a_forms_totals_show_what_is_unanswered():
         *[("1. 3 3 8 8", 24), ("3, 3, 8, 8", 24), ("3,3,8,8", 24), ("Question 2 - 3 3 8 8", 24)],
         *[("3 3 8 8 = 36", 36), ("Make 36 from 3 3 8 8", 36), ("Make 36 [3 3 8 8]", 36)],
         *[("Use 3, 3, 8 and 8 to make 36.", 36), ("Make 3, 3, 8, 8 equal 36", 36)],
+        *[
+            ("1、3 3 8 8", 24),
+            ("2、3，3，8，8", 24),
+            ("4、用3、3、8、8算36", 36),
+            ("1.3 3 8 8", 24),
+        ],
+        *[("3、3、8、8", 24), ("Faire 36 avec 3, 3, 8 et 8 = 36", 36)],
         *[("用3、3、8、8算36", 36), ("3 3 8 8 : 36", 36), ("Make 1,000 from 3 3 8 8", 1000)],
     ],
 )
@@ -275,6 +282,25 @@ def test_the_headings_of_a_form(heading, target, delimiter):
     rows = [["Class 7 A", heading, *adjuncts], ["Ann", "3+3", 1, 1, "1.00 / 1"]]
     (row,) = make24.check_file(as_csv(rows, delimiter)).rows
     assert (row.cards, row.target) == ((3, 3, 8, 8), target)
+
+
+@pytest.mark.parametrize(
+    "time", ["12/01/2027 09:00:00", "2027/01/12 9:00:00 AM GMT+1", "12.01.27 09:00"]
+)
+def test_a_timestamp_is_never_the_answer(time):
+    rows = [["Timestamp", "Name", "Target", "Your expression"], [time, "Ann", 2, "4/4+4/4"]]
+    assert make24.check_file(as_csv(rows), **FOURS).targets.right == (2,)
+
+
+def test_a_forms_words_for_a_gap_are_unanswered():
+    graded = make24.check_file(
+        as_csv([["Name", "4 6", "3 8", "2 12"], ["Ann", "N/A", "(空)", "2*12"]])
+    )
+    assert (graded.unanswered, graded.reasons["correct"]) == (2, 1)
+
+
+def test_a_result_may_end_in_an_exclamation_mark():
+    assert make24.check_file(saved("4/4+4/4 = 2!\n"), **FOURS).targets.right == (2,)
 
 
 @pytest.mark.parametrize(

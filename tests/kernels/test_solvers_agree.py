@@ -12,12 +12,12 @@ import make24
 from make24_engine.builder.plan import Plan, make_plan
 from make24_engine.builder.shards import shard_rows, solver_for
 from make24_engine.format.schema import stored_columns
-from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import Rules
 from make24_engine.game.search import THRIFTY_CARDS, Search
 from make24_engine.progress import Progress
 from make24_engine.solve import first_solutions, has_kernels, write_tables
 from make24_engine.spec import deck_of, make_spec
+from random_games import OPERATORS
 
 ALL_OPS = ["".join(ops) for size in range(1, 5) for ops in combinations("+-*/", size)]
 UNSIGNED_OPS = [ops for ops in ALL_OPS if not Rules(ops=ops).signed]
@@ -33,7 +33,7 @@ def random_spec(chance, solutions, *, wide):
     pool = chance.choice([range(4), range(14), range(-5, 6) if wide else [0, 1, 2, 50, 99, 100]])
     values = chance.sample(pool, 2 if size > 4 - wide else 4 - wide)
     deck = ",".join(f"{value}x{chance.randint(size // 2 + 1, 4)}" for value in values)
-    ops = ",".join(chance.sample(list(OPERATORS), chance.randint(1, 4 if size > 3 else 7)))
+    ops = ",".join(chance.sample(OPERATORS, chance.randint(1, 4 if size > 3 else 7)))
     return make_spec(
         size=size,
         targets=chance.sample(

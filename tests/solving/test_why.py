@@ -20,7 +20,7 @@ from processes import wait_until
 
 KEYS = ["closest", "rescued_by", "swaps", "undecided"]
 WORDS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "pow": "^"}
-WORDS |= {word: word for word in ("fact", "sqrt", "neg", "join")}
+WORDS |= {word: word for word in ("fact", "dfact", "sqrt", "neg", "join", "dot")}
 GAMES = [
     {"size": 3, "range": "0..4", "targets": "-2,10", "ordered": True, "whole": True},
     {"size": 3, "deck": "1..3x2,7,25", "targets": "11,60", "whole": True, "subsets": True},
@@ -112,7 +112,8 @@ def test_the_classic_game():
     rows = run_json("unsolvable", "--why")
     assert list(rows[0]) == ["hand", "target", "deals", *KEYS]
     rescued = Counter(word for row in rows for word in row["rescued_by"])
-    assert rescued == {"fact": 407, "sqrt": 311, "subsets": 202, "join": 100, "pow": 54}
+    published = {"fact": 407, "sqrt": 311, "subsets": 202, "join": 100, "pow": 54}
+    assert rescued == published | {"dfact": 307, "dot": 276}
     stuck = {tuple(map(int, row["hand"].split())): row["swaps"] for row in rows}
     assert len(stuck) == 458
     for hand, swaps in stuck.items():
@@ -131,7 +132,7 @@ def test_sentences():
         "Closest: (2+1)*(1+1) = 6",
         "If you may take the factorial of a whole number from 0 to 19 (fact): (2+1+1)!*1 = 24",
         "If you may put cards side by side to make one number (join): 12*(1+1) = 24",
-        "It stays unsolvable with pow, sqrt, neg or subsets.",
+        "It stays unsolvable with pow, dfact, sqrt, neg, dot or subsets.",
         "If you swap 1 for 6..13, say 6: 6*(1+1)*2 = 24",
         "If you swap 2 for 8 or 11..13, say 8: 8*(1+1+1) = 24",
     ]
@@ -219,14 +220,15 @@ def test_with_no_time_all_is_undecided(solver):
     result = make24.solve("1 1 1 1", why=True, timeout=1e-9)
     assert (result.solvable, result.ran_out_of) == (False, "time")
     assert (result.closest, result.rescued_by, result.swaps) == (None, None, None)
-    assert result.undecided == ("closest", "pow", "fact", "sqrt", "neg", "join", "subsets", "swaps")
+    operators = "pow", "fact", "dfact", "sqrt", "neg", "join", "dot"
+    assert result.undecided == ("closest", *operators, "subsets", "swaps")
 
 
 def test_undecided_is_never_said_as_no():
     done = run("solve", 1, 1, 1, 1, "--why", "--timeout", 1e-9, status=3)
     assert done.stdout.splitlines()[1:] == [
         "How near it comes is undecided.",
-        "With pow, fact, sqrt, neg, join or subsets, it is undecided.",
+        "With pow, fact, dfact, sqrt, neg, join, dot or subsets, it is undecided.",
         "Whether any swap of one card helps is undecided.",
     ]
     hurried = "unsolvable", "--why", "--containing", "K,K,K,K", "--timeout", 1e-9
@@ -271,5 +273,5 @@ def test_what_is_found_is_kept_when_memory_runs_out(monkeypatch, capsys):
     flags = {"cards_column": None, "target_column": None, "encoding": None}
     assert solve_command.command(["1 1 1 2"], why=True, **flags) == 3
     printed = capsys.readouterr().out
-    assert "It stays unsolvable with pow, sqrt, neg or subsets.\nWith fact, it is undec" in printed
+    assert "It stays unsolvable with pow, dfact, sqrt, neg, dot or subsets.\nWith fact" in printed
     assert "Whether any other swap" in printed

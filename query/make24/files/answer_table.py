@@ -18,6 +18,7 @@ from make24_engine.game.cards import Hand, hand_text
 
 _ADDED = ("row", "cards", "target")
 """Columns for --by and --keep, where the file has none of these names."""
+_SKIPPED = ("n/a", "(空)", "(跳过)")
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
 
 
@@ -70,11 +71,13 @@ class AnswerTable:
             self._has_bare_result = True
             self._tell(
                 f"An answer in row {number} is just {result[0]}, and is graded as that. If a "
-                "spreadsheet worked out what was typed, save it as xlsx, which keeps formulas."
+                "spreadsheet worked out what was typed, only xlsx keeps the formula."
             )
         return answers
 
 
 def _is_blank(answer: object) -> bool:
-    """A dash, a question mark or a line to write on is no answer."""
-    return isinstance(answer, str) and not any(map(str.isalnum, answer))
+    """A dash, a question mark, a line to write on or a form's word for a gap is no answer."""
+    if not isinstance(answer, str):
+        return False
+    return answer.strip().lower() in _SKIPPED or not any(map(str.isalnum, answer))

@@ -44,7 +44,9 @@ _ARITHMETIC = re.compile(
 # This may be a date or a mark, but unlike gpt-4-0613 it may also be an answer.
 _JOINED_NUMBERS = re.compile(r"(?<![A-Za-z\d.-])-?\d+[\Wx]+\d")
 _NUMBER_OR_TRUTH = re.compile(
-    r"-?[\d.,]+(e[-+]?\d+)?|\d\d\d\d-[-+\d.:TZ ]+|[\d:]+|true|false", re.IGNORECASE
+    r"-?[\d.,]+(e[-+]?\d+)?|\d\d\d\d-[-+\d.:TZ ]+|[\d:]+|true|false"
+    r"|\d+[-/.]\d+[-/.]\d+,? (\w\w ?)?\d+:\d\d[-+\w: ]*",  # A form's timestamp.
+    re.IGNORECASE,
 )
 _PARTS = ("text", "thinking", "reasoning")
 _SPEAKERS = ("gpt", "assistant", "model")

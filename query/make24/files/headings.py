@@ -19,9 +19,12 @@ _LABEL = re.compile(
       | ^ (?i: q | no\.? | question | puzzle | problem | round | \# | 第 ) \s* \d{1,3} \b 题?
         (?! [\s,]+ \d ) (?: \s* [-–.:)] )?  # Puzzle 1: but not Puzzle 3 3 8 8
       | ^ [Qq] \d{1,3} \b
+      | ^ \d{1,3} 、 (?! \s* \w+ \s* (?: [、和] | $ ) )  # 1、3 3 8 8 but not 1、5、5、5
     """,
     _FLAGS,
 )
+# In 1.3 3 8 8, the first number is likelier to be the question's than a part of a card.
+_CLOSE_LABEL = re.compile(r"[1-9]\d?\.(?=\d+(?:[ ,、]+\w+){3})", re.ASCII)
 _NUMBER = r"(-?\d{1,3}(?:,\d{3}){1,5}|-?\d{1,18})"
 _TARGET = re.compile(
     rf"""(?: => | -> | → | = | 算出? | 凑成? | 得到 | 目[标標] | (?<=\d) \s? : (?=\s\d+$)
@@ -34,7 +37,7 @@ _TARGET = re.compile(
 _LONE_TARGET = re.compile(r"(-?\d{1,18})(?:\.0)?\s*[=:.)]?\s*\??")
 _CARD = r"(?:-?\d+(?:[./]\d+)?|[ATJQK])[♠♥♦♣]?"
 _CARDS = re.compile(
-    rf"(?<![\w./+*-]){_CARD}(?:(?:,? and | & |[ ,、和]+){_CARD})+(?![\w/+*]|[.:]\d)", re.ASCII
+    rf"(?<![\w./+*-]){_CARD}(?:(?:,? and | et | & |[ ,、和]+){_CARD})+(?![\w/+*]|[.:]\d)", re.ASCII
 )
 # Forms give each question more columns, which repeat its heading with one of these.
 _ADJUNCT = re.compile(r"[^\W\d]+ [-–] (?P<after>.+)|(?P<before>.+) \[[^\W\d]+\]", re.DOTALL)
@@ -64,6 +67,8 @@ def heading_in(name: str, wanted: Wanted) -> Heading | None:
         return None
     text, target = _LABEL.sub("", " ".join(narrowed(unwrapped(name)).split())).strip(), None
     text = text.removesuffix("=").rstrip()
+    if close_label := _CLOSE_LABEL.match(text):
+        text = text[close_label.end() :]
     if wanted.digits:
         digits = rf"(?<![\w.])\d{{{wanted.digits}}}(?!\w)"
         text = re.sub(digits, lambda run: " ".join(run[0]), text, flags=re.ASCII)
@@ -87,7 +92,8 @@ def heading_in(name: str, wanted: Wanted) -> Heading | None:
     is_loose = target is None and has_words
     if len(cards) < (3 if is_loose else 2):
         return None
-    return Heading(cards, target, has_numbers or (is_loose and len(cards) > 4))
+    may_hold_label = len(cards) > 4 and (is_loose or "、" in runs[0])
+    return Heading(cards, target, has_numbers or may_hold_label or bool(close_label))
 
 
 def form_headings(names: Sequence[str], wanted: Wanted) -> dict[int, Heading]:

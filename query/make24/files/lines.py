@@ -19,7 +19,7 @@ _NUMBERING = re.compile(
     rf"(?!\(\d+\)\s*+(?:[+*/^!×÷]|-\s)){_WORD}\(?{_NUMBER}\s*(?:(?P<colon>:)|[)、]|\.(?=\s|$))\s*"
 )
 _TARGET_FIRST = re.compile(rf"{_WORD}{_NUMBER}\s*(?:{_EQUALS}\s*(.*)|$|\s[-–\s]*+([^\W\d]\D*))")
-_TARGET_LAST = re.compile(rf"{_EQUALS}\s*+{_NUMBER}(?:[\s.,]\D*)?$")
+_TARGET_LAST = re.compile(rf"{_EQUALS}\s*+{_NUMBER}(?:[\s.,!]\D*)?$")
 _SEVERAL = re.compile(r"=.*[\d)!~][\s,;]++\d+\s*=|=\s*+\d++(?:\t|\s{3}).*=")
 _LONGEST_LINE = 2000
 

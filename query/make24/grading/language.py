@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 Meaning: TypeAlias = Literal[
     "+", "-", "*", "/", "^", "=",
-    "joining", "function", "function of", "number",
+    "joining", "function", "function of", "number", "recurring",
     "answer", "answer is", "is", "is not", "wrong", "heading", "left",
     "no solution", "impossible", "in a tag", "none", "no", "solution", "way",
     "reaching", "using", "puzzle", "it", "me", "therefore",
@@ -45,6 +45,7 @@ PHRASES: dict[Meaning, str] = {
     "|reciprocal|square|cube|inverse|logarithm|sin|sine|cos|cosine|tan|third|quarter} of",
     "number": "zero; one; two; three; four; five; six; seven; eight; nine; ten; pi;"
     "一; 二; 两; 三; 四; 五; 六; 七; 八; 九; 十; deux; trois; quatre; cinq; สอง; สาม",
+    "recurring": "recurring; repeating; repeated; 循环; 循環; périodique; ซ้ำ",
     # What stands round a formula.
     "answer": f"answer; réponse; {_ANSWER_IS}",
     "answer is": _ANSWER_IS,

@@ -8,6 +8,7 @@ import unicodedata
 from fractions import Fraction
 from functools import lru_cache
 
+from make24.grading.decimals import with_points_attached, with_tildes
 from make24.grading.language import any_of
 from make24.grading.verdict import Question
 
@@ -22,7 +23,6 @@ _SPELLINGS = {
     "≠": r"\ne \neq",
     "!": "❗ ❕",
     "!!": "‼",
-    "~": "\u0307 \u0305 \u0304 ˙",
     "(": r"\lparen",
     ")": "\\rparen \u20e3",
     "[": r"【 〔 \{ \lbrack \lbrace",
@@ -75,13 +75,10 @@ _MARKUP = re.compile(
 _SHORT_FRACTION = re.compile(
     r"(?P<mixed>(?<=[0-9]) *+)?\\\\?[dtc]?frac *+([0-9]|\{[0-9]++\}) *+([0-9]|\{[0-9]++\})"
 )
-_RECURRING = re.compile(
-    r"\\\\?(?:overline|bar|dot) *+(\{[0-9. ]{1,40}\}|[0-9])"
-    r"|(?P<digits>\.[0-9]{1,40}+)[rR](?![a-wyz])"
-)
 # Stars or underscores that pair up on a line, where they cannot be operators.
 _EMPHASIS = re.compile(
-    r"""(?=[*_]) (?<![-+/^*_(\d)\]}）AJQKT]) (?<![(\d)\]}）AJQKT][ !]) (\*{1,3}+|_{1,3}+) (?![\s)}])
+    r"""(?=[*_]) (?<![-+/^*_(\d)\]}）AJQKT]) (?<![(\d)\]}）AJQKT][ !！‼~])
+    (?<![\d)\]}）AJQKT][!！]{2}) (\*{1,3}+|_{1,3}+) (?![\s)}])
     (.{1,500}?) (?<![\s*_]) \1 (?![-+/^*_\d(\[{（√AJQKT])""",
     re.VERBOSE,
 )
@@ -114,13 +111,14 @@ def plain_notation(text: str, question: Question, *, is_prose: bool = False) -> 
     >>> plain_notation(r"\frac{８}{3−\frac83}×2² = 1{,}000", Question((), 24, Rules()))
     '((8)/(3-((8)/(3))))*2^(2) = 1000'
     """
-    text = _EMPHASIS.sub(_unemphasised, text)
+    has_points = "dot" in question.rules.operators
+    text = _EMPHASIS.sub(_unemphasised, with_tildes(text) if has_points else text)
     if "frac" in text:
         text = _SHORT_FRACTION.sub(_braced, text)
-    if "." in text:
-        text = _RECURRING.sub(_with_tildes, text)
     closers: list[str] = []
     text = _MARKUP.sub(lambda markup: _plain(markup, closers), text)
+    if has_points:
+        text = with_points_attached(text)
     if is_prose:
         text = _without_lists(text, question)
     return _with_numbers_joined(text, question) if _NUMBER_IN_PARTS.search(text) else text
@@ -158,13 +156,6 @@ def _braced(fraction: re.Match[str]) -> str:
     """A fraction of two numbers, which may lack braces. After a number, it makes a mixed one."""
     top, bottom = fraction[2].strip("{}"), fraction[3].strip("{}")
     return rf"\frac{{{top}}}{{{bottom}}}" if fraction["mixed"] is None else f" {top}/{bottom}"
-
-
-def _with_tildes(recurring: re.Match[str]) -> str:
-    """Each digit that recurs gets one."""
-    if recurring["digits"]:
-        return recurring["digits"] + "~"
-    return "".join(f"{each}~" if each.isdigit() else each.strip("{ }") for each in recurring[1])
 
 
 def _plain(markup: re.Match[str], closers: list[str]) -> str:

@@ -192,6 +192,8 @@ def _why_not(steps: Sequence[Formula], question: Question) -> NoReturn:
         with suppress(Rejection):
             results += _stated(step)
     left_by(postfix, hand, results, rules)
+    for step in steps[:-1][-len(hand) :] if rules.numeral_operators else ():
+        left_by(postfix_of(step.expression), hand, results, rules)
     raise Rejection("wrong_cards", "Its steps do not use each card just once.")
 
 

@@ -80,15 +80,19 @@ def _worked_out(formula: Formula, question: Question) -> list[str]:
         (formula,) = playing.with_results_known([formula], question.hand)
         played = playing.whole_reading([formula], question)
         evaluate(played.postfix if played else postfix_of(formula.expression), steps=worked)
-    cards = () if played else [(str(card), str(card)) for card in question.hand]
-    return [
-        f"{text} = {value}" for text, value in worked if (text.replace(" ", ""), value) not in cards
-    ]
+    if not played:
+        cards = [(str(card), str(card)) for card in question.hand]
+        worked = [(text, value) for text, value in worked if "." not in text]
+        worked = [
+            (text, value) for text, value in worked if (text.replace(" ", ""), value) not in cards
+        ]
+    return [f"{text} = {value}" for text, value in worked]
 
 
 def _sums_up(step: Formula, table: Position, question: Question) -> bool:
     """Whether it is a whole solution. After 1/2, the step 4/(1/2) only looks like one."""
-    if question.rules.subsets or not plays(step.expression, question):
+    is_numeral = len(step.expression) == 1 and "." in step.expression[0].text
+    if question.rules.subsets or is_numeral or not plays(step.expression, question):
         return False
     with suppress(Rejection):
         ways = _readings(step, table, question.rules.changed(ordered=False))

@@ -40,8 +40,7 @@ _LETTERS = "A-Za-zÀ-ÖØ-öø-ԯḀ-ỿ"
 # The scripts that put no spaces between words are read a letter at a time.
 _TOKEN = re.compile(
     rf"""[{_SPACES}]*+ (?:
-        [0-9]++ (?:\.(?:[0-9]~?)++)? | [()+] | \*++
-      | (?: (?<![\w.]) | (?<=[0-9)!~ ][xX]) | (?<=sqrt) ) \.(?:[0-9]~?)++
+        [0-9]++ (?:\.(?:[0-9]~?)++)? | [()+] | \*++ | (?<![\w.]) \.(?:[0-9]~?)++
       | [AJQKT] (?=x[AJQKT0-9(]) | x (?=[AJQKT](?![a-wyz]))  # AxK is a product.
       | [{_LETTERS}]++ (?:'[{_LETTERS}]++)? | \\[A-Za-z]++
       | </?box> | [-=]> | // | !! | . | \Z )""",
@@ -107,6 +106,8 @@ def _ends_in_digit(text: str) -> bool:
 def _token(written: str) -> Token:
     text = written.lstrip(_SPACES)
     spaced = text != written
+    if text.lower() == "sqrt":
+        text = "sqrt"
     if text in _KIND_OF:
         return Token(_KIND_OF[text], text, spaced)
     if _ends_in_digit(text) or text in ("J", "Q", "K", "T"):

@@ -41,6 +41,7 @@ _KNOWN = {*_INFIX, *_AFTER, *_PREFIXES, *"()[]{}", "**"}
 _MISPLACED = {
     POINT: "A decimal point may stand only before a card, never before or after a result.",
     RECURS: "Only the last digit after a decimal point may recur.",
+    ",": "A comma is not allowed. Write a decimal with a point.",
 }
 _OPEN, _CLOSE = Token("open", "(", spaced=True), Token("close", ")")
 # No hand has more digits. This keeps every value small enough to work out and print at once.
