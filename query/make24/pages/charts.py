@@ -142,7 +142,7 @@ def _named_bars(axes: Axes, tally: Tally, names: list[str], unit: str) -> None:
     _mark_counts(axes.xaxis)
     figure = axes.figure
     assert isinstance(figure, Figure)
-    figure.set_figheight(0.6 + 0.24 * len(names))
+    figure.set_figheight(0.6 + 0.18 * len(names))
 
 
 def _label_cells(axes: Axes, found: PairShares, *, dark_from: float) -> None:
