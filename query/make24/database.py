@@ -22,6 +22,7 @@ from make24_engine.game.cards import Cards, parse_integer
 from make24_engine.game.clock import DEFAULT_TIMEOUT, Clock
 from make24_engine.interrupts import interrupts_kept
 from make24_engine.progress import Progress
+from make24_engine.ranges import Numbers
 from make24_engine.spec import Spec, SpecFlags
 
 if TYPE_CHECKING:
@@ -256,23 +257,31 @@ class Database:
         self,
         file: PathText,
         *,
-        count: int = 10,
-        sheets: int = 1,
+        hand: Cards | None = None,
+        targets: Numbers | None = None,
+        count: int | None = None,
+        sheets: int | None = None,
         level: str | Iterable[str] | None = None,
         target: int | None = None,
-        seed: int = 0,
+        seed: int | None = None,
         title: str | None = None,
         lang: str = "en",
         where: str | None = None,
+        timeout: float | None = DEFAULT_TIMEOUT,
         force: bool = False,
     ) -> Path:
-        """Write HTML sheets of this database's puzzles to print, as `make24.worksheet` does."""
+        """Write HTML sheets of this database's puzzles to print, as `make24.worksheet` does.
+
+        A `hand` is solved live, under this database's rules, and `timeout` is for that.
+        """
         from make24.pages.worksheet import worksheet
 
         self._require_open()
         return worksheet(
             file,
             db=self.path,
+            hand=hand,
+            targets=targets,
             count=count,
             sheets=sheets,
             level=level,
@@ -281,6 +290,7 @@ class Database:
             title=title,
             lang=lang,
             where=where,
+            timeout=timeout,
             force=force,
         ).path
 

@@ -1,8 +1,5 @@
 """The offline page, in a real browser."""
 
-import os
-import shutil
-
 import pytest
 
 import make24
@@ -12,18 +9,6 @@ from places import ROOT
 SHIPPED = ROOT / "docs" / "24.html"
 PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
 PLAIN = str.maketrans("×÷−", "*/-", " ")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        if os.environ.get("MAKE24_REQUIRE_BROWSER"):
-            pytest.fail("chromium is required, and is not installed")
-        pytest.skip("chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

@@ -24,6 +24,8 @@ class ShownPuzzle(NamedTuple):
     """In the order in which a person would work it out."""
     n_solutions: int | None = None
     difficulty: float | None = None
+    undecided: bool = False
+    """Whether the search gave up. If so, the lack of a solution proves nothing."""
 
     @property
     def level(self) -> str | None:

@@ -13,6 +13,9 @@ from make24_engine.game.rules import Rules
 
 LANGUAGES = ("en", "zh")
 
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
+_LONGEST_UNBROKEN = 36
+
 _SIGNS = str.maketrans("-*/", "−×÷")
 # For the operators whose sign alone may mean nothing to a child.
 _EXAMPLES = {
@@ -35,6 +38,7 @@ class Words:
         if language not in LANGUAGES:
             raise InputError(f"--lang is {' or '.join(LANGUAGES)}, not {language!r}.")
         text = (files("make24.pages") / "words" / f"{language}.toml").read_text(encoding="utf-8")
+        self.language = language
         self.tables: dict[str, dict[str, str]] = tomllib.loads(text)
         self._phrases = self.tables["all"] | self.tables["rules"] | self.tables["worksheet"]
 
@@ -122,6 +126,11 @@ def sign_of(op: str) -> str:
 def number_text(number: Number | str) -> str:
     """With a true minus sign."""
     return str(number).replace("-", "−")
+
+
+def unbroken(text: str) -> str:
+    """With spaces at which no line may end, unless it is so long that it would overflow."""
+    return text if len(text) > _LONGEST_UNBROKEN else text.replace(" ", _NO_BREAK_SPACE)
 
 
 def school_text(expression: Expression) -> str:
