@@ -166,6 +166,8 @@ def test_a_wrong_type_gives_the_number_or_names_the_argument(built, owner, name,
         options = SMALL.get(name, {}) | {argument: value}
         if argument in ("range", "deck"):
             options |= {"size": 1} | ({} if name == "build" else {"count": 1})
+        if (owner, name, argument) == ("Database", "worksheet", "targets"):
+            options |= {"hand": "3 8", "count": None}
         with make24.open(db) as database:
             function = getattr(database if owner else make24, name)
             function(*first, **options)
