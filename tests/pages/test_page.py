@@ -52,7 +52,7 @@ def play(page, *taps):
     """Each tap is an operator, or the number on a tile that is not chosen yet."""
     for tap in taps:
         tile = f"#tiles button[aria-label='{tap}'][aria-pressed=false]:enabled"
-        is_operator = tap in ("+", "-", "*", "/", "join")
+        is_operator = tap in ("+", "-", "*", "/", "join", "fact", "dfact")
         page.locator(f"#operators button[value='{tap}']" if is_operator else tile).first.click()
 
 
@@ -185,6 +185,51 @@ def test_a_join_alone_can_win(visit, built, tmp_path):
     page.click("#play-this")
     play(page, "2", "join", "4")
     assert "You did it" in seen(page, "#message")
+
+
+@pytest.mark.parametrize(
+    ("target", "numeral", "value"), [(10, ".4", "2/5"), (9, ".4\N{COMBINING DOT ABOVE}", "4/9")]
+)
+@pytest.mark.slow
+def test_a_point_can_be_looked_up_but_not_played(visit, built, tmp_path, target, numeral, value):
+    game = built(size=2, range="4", targets="8..10", ops="+/,dot,recur")
+    page = visit(written(tmp_path, game), f"#hand=4,4&target={target}")
+    for summary in page.locator("#found summary").all():
+        summary.click()
+    assert seen(page, "#found-hint p") == f"Start with {numeral} = {value}"
+    assert seen(page, "#found-steps ol") == f"{numeral} = {value}\n4 ÷ ({value}) = {target}"
+    assert seen(page, "#found-all ul") == f"4 ÷ {numeral} = {target}"
+    assert not page.is_visible("#play-this")
+    page.click("#to-play")
+    page.wait_for_selector("#play", state="visible")
+    assert seen(page, "#operators").split() == ["+", "÷"]
+    assert (seen(page, "#goal"), seen(page, "#score").strip()) == ("Make 8", "0 of 1 solved")
+    page.click("#help summary")
+    assert "Play has no button to put a decimal point" in seen(page, "#rules")
+
+
+@pytest.mark.slow
+def test_a_double_factorial_can_be_played(visit, built, tmp_path):
+    game = built(size=1, range="3", targets="48", ops="fact,dfact")
+    page = visit(written(tmp_path, game), "#hand=3")
+    page.click("#play-this")
+    play(page, "3", "fact")
+    page.click("#hint")
+    assert seen(page, "#message") == "Go on with 6!! = 48"
+    page.keyboard.type("6d")
+    assert seen(page, "#message") == "You did it! (3!)!! = 48"
+    page.click("#next")
+    play(page, "3", "fact", "fact", "dfact")
+    assert "too large" in seen(page, "#message")
+
+
+@pytest.mark.slow
+def test_a_join_that_starts_with_zero_is_told_why_not(visit, built, tmp_path):
+    game = built(size=2, range="0,7", targets="7", ops="+,join")
+    page = visit(written(tmp_path, game), "#hand=0,7")
+    page.click("#play-this")
+    play(page, "0", "join", "7")
+    assert seen(page, "#message") == "A joined number cannot start with 0."
 
 
 @pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=str)

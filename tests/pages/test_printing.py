@@ -109,6 +109,7 @@ def test_no_word_hand_or_number_is_broken_in_a_key(worksheet, options, paper, la
     {"count": 18},
     {"rules": "countdown"},
     {"rules": "fours"},
+    {"rules": "year", "size": 3, "targets": "1..20"},
     {"title": LONG_TITLE},
 )
 @pytest.mark.slow_after(1)
@@ -165,6 +166,7 @@ def test_a_keys_heading_stays_with_its_table(worksheet, options, paper, lang):
     ("options", "pages"),
     [
         ({"hand": "4 4 4 4", "rules": "fours"}, 2),
+        ({"hand": "2 0 2 7", "rules": "year"}, 2),
         ({"hand": "1 2 3 4", "targets": "1..60"}, 1),
         ({"hand": "3 3 8 8"}, 1),
         ({"hand": "3 6 25 50 75 100", "rules": "countdown", "targets": "100..299"}, 4),
@@ -207,6 +209,7 @@ def test_nothing_is_wider_than_the_paper(browser, tmp_path, options):
     {"range": "1..9", "solutions": "one"},
     {"range": "1..9", "solutions": "none"},
     {"preset": "fours"},
+    {"preset": "year", "size": 2, "targets": "1..20"},
     {"preset": "countdown", "size": 3, "deck": "1..4x2,25", "targets": "10..20"},
     {"size": 2, "range": "1..101"},
 )

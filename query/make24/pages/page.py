@@ -28,6 +28,7 @@ from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine.errors import QueryError
 from make24_engine.game.cards import hand_text
+from make24_engine.game.expression import Expression
 from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import Rules
 from make24_engine.game.working import arranged, as_written, first_move, moves_in
@@ -41,7 +42,7 @@ _MOST_SOLUTIONS_ON_A_PAGE = 400_000
 _SCRIPTS = ("game.js", "show.js", "play.js", "lookup.js")
 # For the operators that have no sign of their own, or none that is on a keyboard.
 _BUTTONS = {"neg": "±", "join": "1‿2"}
-_KEYS = {"sqrt": ["r"], "neg": ["m"], "join": ["j"]}
+_KEYS = {"dfact": ["d"], "sqrt": ["r"], "neg": ["m"], "join": ["j"]}
 
 
 def write_page(
@@ -123,16 +124,20 @@ def _entry(puzzle: ShownPuzzle, solutions: list[str], rules: Rules) -> list[obje
     if puzzle.solution is None:
         return []
     moves = list(moves_in(puzzle.solution))
-    working = ",".join(
-        f"{move.op} {move.value} {hand_text(each.value for each in move.operands)}"
-        for move in moves
-    )
+    working = ",".join(f"{move.op} {move.value} {_operands(move)}" for move in moves)
     start = first_move(puzzle.solution, rules)
     hint = moves.index(start) if start else 0
     entry: list[object] = [",".join(solutions), working, hint]
     if puzzle.level:
         entry += [list(LEVEL_CONDITIONS).index(puzzle.level), puzzle.difficulty]
     return entry
+
+
+def _operands(move: Expression) -> str:
+    """For a numeral with a point, its text, as its cards do not say where the point is."""
+    if move.has_point:
+        return school_text(move)
+    return hand_text(each.value for each in move.operands)
 
 
 def _game(spec: Spec, targets: list[int], where: str | None) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from make24_engine.errors import QueryError
 from make24_engine.game.cards import Hand, hand_text
 from make24_engine.game.difficulty import SCORED_SIZE, level
 from make24_engine.game.expression import Expression
-from make24_engine.game.working import arranged
+from make24_engine.game.working import arranged, moves_in
 
 
 class ShownPuzzle(NamedTuple):
@@ -33,7 +33,9 @@ class ShownPuzzle(NamedTuple):
 
     @property
     def steps(self) -> list[Expression]:
-        return list(self.solution.steps()) if self.solution else []
+        """With the value of each numeral that has a point. A join needs no explaining."""
+        moves = moves_in(self.solution) if self.solution else ()
+        return [move for move in moves if move.op != "join"]
 
 
 def stored_puzzles(session: Session, store: Store, query: str) -> list[ShownPuzzle]:

@@ -8,6 +8,7 @@ from importlib.resources import files
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Number
 from make24_engine.game.expression import Expression, Notation, own_notation
+from make24_engine.game.numerals import RECURS
 from make24_engine.game.operators import ATOM, OPERATORS, POWER
 from make24_engine.game.rules import Rules
 
@@ -17,12 +18,22 @@ _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 _LONGEST_UNBROKEN = 36
 
 _SIGNS = str.maketrans("-*/", "−×÷")
+_DOT_ABOVE = "\N{COMBINING DOT ABOVE}"
 # For the operators whose sign alone may mean nothing to a child.
 _EXAMPLES = {
     "^": "2 ^ 3 = 2 × 2 × 2",
-    "fact": "4! = 4 × 3 × 2 × 1",
+    "fact": "4! = 4 × 3 × 2 × 1, 0! = 1",
+    "dfact": "6!! = 6 × 4 × 2",
     "sqrt": "√9 = 3",
+    "neg": "−(1 + 2) = −3",
     "join": "1, 2 → 12",
+    "dot": "4 → .4 = 4/10",
+    "recur": f".4{_DOT_ABOVE} = .444… = 4/9",
+}
+_WHOLE_EXAMPLES = _EXAMPLES | {
+    "neg": "−(−3) = 3",
+    "dot": "0 → .0 = 0",
+    "recur": f".9{_DOT_ABOVE} = .999… = 1",
 }
 
 
@@ -52,7 +63,7 @@ class Words:
         return self("comma").join(others) + self("and") + last
 
     def operator(self, op: str) -> str:
-        """What it lets a player do. One that has no translation yet is worded in English."""
+        """What it lets a player do. The engine's wording serves where the file has none."""
         return self.tables["operators"].get(op, OPERATORS[op].wording)
 
     def title(self, targets: Sequence[int]) -> str:
@@ -70,25 +81,47 @@ def rules_in_words(
     'You may add (+), multiply (×) and use brackets.'
     """
     order = say("in_order" if rules.ordered else "any_order")
+    examples = _WHOLE_EXAMPLES if rules.whole else _EXAMPLES
     allowed = [
-        say("with_sign", wording=say.operator(op), sign=_EXAMPLES.get(op, sign_of(op)))
+        say("with_sign", wording=say.operator(op), sign=sign_of(op))
         for op in rules.operators
+        if op not in examples
     ]
-    sentences = [
+    explained = [
+        say("for_example", action=say.operator(op), example=unbroken(examples[op]))
+        for op in rules.operators
+        if op in examples
+    ]
+    return [
         say("some_cards" if rules.subsets else "every_card", order=order),
         say("you_may", actions=say.listed([*allowed, say("brackets")])),
+        *explained,
+        *_about_numerals(rules, say),
         *_about_steps(rules, say, steps),
     ]
-    if "join" not in rules.operators:
-        sentences.append(say("no_joining"))
-    return sentences
+
+
+def _about_numerals(rules: Rules, say: Words) -> list[str]:
+    """What cards may be written as, and what they may not."""
+    has_join, has_point = "join" in rules.operators, "dot" in rules.operators
+    if has_join and has_point:
+        keys = ["point_among_cards", "only_cards_join_or_point"]
+    elif has_join:
+        keys = ["joining_limits"]
+    elif has_point:
+        keys = ["only_cards_point", "no_joining"]
+    else:
+        keys = ["no_joining"]
+    if has_point and rules.whole:
+        keys.append("whole_numerals")
+    return [say(key, example="2.0" if rules.whole else ".12, 1.2, 0.7") for key in keys]
 
 
 def _about_steps(rules: Rules, say: Words, steps: Sequence[Expression] | None) -> list[str]:
     """Whether a step may be a fraction or negative, where the question can come up."""
     ops = rules.operators
     negatives = "-" in ops or "neg" in ops
-    fractions = "/" in ops or ("^" in ops and negatives)
+    fractions = "/" in ops or "dot" in ops or ("^" in ops and negatives)
     sentences = []
     if steps is not None and not rules.whole:
         fractions_needed = any(step.value.denominator > 1 for step in steps)
@@ -138,8 +171,10 @@ def school_text(expression: Expression) -> str:
     >>> from make24_engine.game.expression import parse
     >>> [school_text(parse(text)) for text in ("8/(3-8/3)", "-1+2^(-7)", "sqrt(4)!*sqrt(1+3)")]
     ['8 ÷ (3 − 8 ÷ 3)', '−1 + 2 ^ (−7)', '(√4)! × √(1 + 3)']
+    >>> [school_text(parse(text)) for text in ("4/.4~", "6!!-(3!)!")]
+    ['4 ÷ .4̇', '6!! − (3!)!']
     """
-    return number_text(expression.written(school_notation))
+    return number_text(expression.written(school_notation)).replace(RECURS, _DOT_ABOVE)
 
 
 def school_step(step: Expression) -> str:
@@ -147,6 +182,8 @@ def school_step(step: Expression) -> str:
     >>> from make24_engine.game.expression import parse
     >>> school_step(parse("3-8/3"))
     '3 − (8/3) = 1/3'
+    >>> school_step(parse(".4"))
+    '.4 = 2/5'
     """
     values = tuple(Expression(operand.value) for operand in step.operands)
     return f"{school_text(step._replace(operands=values))} = {number_text(step.value)}"

@@ -39,6 +39,7 @@ function power([a, b], [c, d], limit = LIMIT) {
 }
 
 const factorial = (n) => (n ? n * factorial(n - 1n) : 1n);
+const doubleFactorial = (n) => (n > 1n ? n * doubleFactorial(n - 2n) : 1n);
 
 const ARITHMETIC = {
   "+": ([a, b], [c, d]) => fraction(a * d + c * b, b * d),
@@ -47,9 +48,10 @@ const ARITHMETIC = {
   "/": ([a, b], [c, d]) => fraction(a * d, b * c),
   "^": power,
   fact: ([a, b]) => (b === 1n && a >= 0n && a < 20n ? `${factorial(a)}` : null),
+  dfact: ([a, b]) => (b === 1n && a >= 0n && a < 32n ? `${doubleFactorial(a)}` : null),
   sqrt: ([a, b]) => power([a, b], [1n, 2n], abs(a) + b),
   neg: ([a, b]) => fraction(-a, b),
-  join: ([a], [c]) => (a ? `${a}${c}` : null),
+  join: ([a], [c]) => `${a}${c}`,
 };
 
 /** A step's value, or null where that is not defined. */
@@ -57,7 +59,7 @@ export const calculate = (op, ...numbers) => ARITHMETIC[op](...numbers.map(parts
 
 /** Those that a player gets. Any other can only be read about, in a lookup. */
 export const playableOps = Object.keys(game.operators).filter((op) => op in ARITHMETIC);
-const unplayableOps = Object.keys(game.operators).filter((op) => !(op in ARITHMETIC));
+export const unplayableOps = Object.keys(game.operators).filter((op) => !(op in ARITHMETIC));
 
 /** The puzzle of these cards and this target, if the page holds it. */
 export function puzzleOf(cards, target) {
@@ -119,6 +121,7 @@ export function move(position, op, chosen) {
   if (game.ordered && (first > last || (skips && !game.subsets))) return { fault: "out_of_order" };
   if (op === "join" && !tiles.every((tile) => tile.joinable)) return { fault: "only_cards_join" };
   const operands = tiles.map((tile) => tile.value);
+  if (op === "join" && operands[0] === "0") return { fault: "leading_zero" };
   const value = calculate(op, ...operands);
   if (value === null) return { fault: "no_value" };
   if (game.whole && !isNatural(value)) return { fault: "not_whole" };

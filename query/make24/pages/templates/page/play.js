@@ -11,6 +11,7 @@ import {
   numberText,
   playableOps,
   puzzleWithId,
+  unplayableOps,
   winningMove,
 } from "./game.js";
 import { $, drawCard, element, items, say, stepText, suitsOf, words } from "./show.js";
@@ -241,6 +242,10 @@ export function startPlay() {
     const button = element("button", properties, game.operators[op].sign);
     button.title = `${words.operators[op]} [${game.operators[op].keys.join(" ")}]`;
     $("#operators").append(button);
+  }
+  if (unplayableOps.length) {
+    const actions = unplayableOps.map((op) => words.operators[op]).join(words.or);
+    $("#rules").append(...items([say("not_in_play", { actions })]));
   }
   for (const [id, onclick] of Object.entries({ undo, hint, show, next: deal })) {
     $(`#${id}`).addEventListener("click", onclick);

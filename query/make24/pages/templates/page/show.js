@@ -22,6 +22,7 @@ export const items = (texts) => texts.map((text) => element("li", {}, text));
 
 export function stepText({ op, operands, value }) {
   if (op === "join") return `${operands.join(", ")} → ${value}`;
+  if (op === "dot" || op === "recur") return `${operands[0]} = ${value}`;
   return `${written(op, operands.map(bracketed))} = ${numberText(value)}`;
 }
 
