@@ -199,6 +199,7 @@ def test_a_point_can_be_looked_up_but_not_played(visit, built, tmp_path, target,
     assert seen(page, "#found-hint p") == f"Start with {numeral} = {value}"
     assert seen(page, "#found-steps ol") == f"{numeral} = {value}\n4 ÷ ({value}) = {target}"
     assert seen(page, "#found-all ul") == f"4 ÷ {numeral} = {target}"
+    assert page.locator("#found .recurring").count() == (3 if target == 9 else 0)
     assert not page.is_visible("#play-this")
     page.click("#to-play")
     page.wait_for_selector("#play", state="visible")

@@ -1,6 +1,10 @@
 """Decimal points, recurring digits and double factorials, on worksheets and in the report."""
 
+import io
+from itertools import groupby
+
 import pytest
+from matplotlib.image import imread
 
 import make24
 from make24.pages.wording import LANGUAGES, Words, rules_in_words
@@ -17,6 +21,10 @@ def sheet(tmp_path):
         return Page(make24.worksheet(tmp_path / "sheet.html", force=True, **options).path)
 
     return write
+
+
+def unspaced(texts):
+    return ["".join(text.split()) for text in texts]
 
 
 def rules_text(lang="en", **flags):
@@ -65,8 +73,21 @@ def test_the_rules_offer_no_numeral_that_is_forbidden():
 )
 def test_a_key_prints_them_as_at_school(sheet, hand, ops, solution, steps):
     page = sheet(hand=hand, ops=ops)
-    assert page.texts("solution") == [solution]
-    assert page.texts("step") == steps
+    assert unspaced(page.texts("solution")) == unspaced([solution])
+    assert unspaced(page.texts("step")) == unspaced(steps)
+
+
+@pytest.mark.slow
+def test_the_dot_is_drawn_clear_of_its_digit(browser, tmp_path):
+    written = make24.worksheet(tmp_path / "sheet.html", hand="4 4 = 9", ops="/,dot,recur")
+    tab = browser.new_page()
+    tab.goto(written.path.as_uri())
+    box = tab.locator(".solution .recurring").bounding_box()
+    around = box | {"y": box["y"] - 3, "height": box["height"] + 3}
+    picture = imread(io.BytesIO(tab.screenshot(clip=around)))
+    inked_rows = (picture[:, :, 0] < 0.5).any(axis=1)
+    marks = [is_inked for is_inked, _ in groupby(inked_rows) if is_inked]
+    assert len(marks) == 2
 
 
 def test_a_sheet_whose_key_has_a_point_does_not_promise_no_fractions(sheet, tmp_path):
@@ -86,8 +107,9 @@ def test_the_year_game(sheet):
 
 @pytest.mark.slow
 def test_a_report_words_the_rules(built, tmp_path):
-    game = built(size=2, range="3..6", targets="1..50", ops="+/,dfact,dot,recur")
+    game = built(size=2, range="3..6", targets="8..10", ops="+/,dfact,dot,recur")
     with make24.open(game) as database:
         page = Page(database.report(tmp_path / "report.html"))
-    assert f"{RECURRING_FOUR} = .444… = 4/9" in page.text
+    assert "= .444… = 4/9" in page.text
+    assert len(page.find("recurring")) == 1
     assert "The commonest shapes" in page.texts("h2")

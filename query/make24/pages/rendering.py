@@ -1,5 +1,7 @@
 """Fills a template, and puts the page in place."""
 
+import html
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,10 +9,17 @@ import jinja2
 
 from make24.files.paths import PathText, absolute
 from make24.files.writing import require_free, write_text
-from make24.pages.wording import number_text, percent, school_step, school_text, unbroken
+from make24.pages.wording import DOT_ABOVE, number_text, percent, school_step, school_text, unbroken
 from make24.storage.locations import require_outside_databases
 from make24_engine.errors import InputError
 from make24_engine.sizes import counted
+
+
+def _dotted_html(text: str) -> str:
+    """The text, escaped, and marked so that recurring.css can draw each recurring digit's dot."""
+    digit = rf'<span class="recurring">\1<span>{DOT_ABOVE}</span></span>'
+    return re.sub(rf"(\d){DOT_ABOVE}", digit, html.escape(text))
+
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("make24.pages"),
@@ -22,6 +31,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.filters |= {
     "counted": counted,
+    "dotted_html": _dotted_html,
     "number": number_text,
     "percent": percent,
     "printed": school_text,

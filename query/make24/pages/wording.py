@@ -13,12 +13,13 @@ from make24_engine.game.operators import ATOM, OPERATORS, POWER
 from make24_engine.game.rules import Rules
 
 LANGUAGES = ("en", "zh")
+DOT_ABOVE = "\N{COMBINING DOT ABOVE}"
+"""It follows a digit that recurs."""
 
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
-_LONGEST_UNBROKEN = 36
+_LONGEST_UNBROKEN = 40
 
 _SIGNS = str.maketrans("-*/", "−×÷")
-_DOT_ABOVE = "\N{COMBINING DOT ABOVE}"
 # For the operators whose sign alone may mean nothing to a child.
 _EXAMPLES = {
     "^": "2 ^ 3 = 2 × 2 × 2",
@@ -28,12 +29,12 @@ _EXAMPLES = {
     "neg": "−(1 + 2) = −3",
     "join": "1, 2 → 12",
     "dot": "4 → .4 = 4/10",
-    "recur": f".4{_DOT_ABOVE} = .444… = 4/9",
+    "recur": f".4{DOT_ABOVE} = .444… = 4/9",
 }
 _WHOLE_EXAMPLES = _EXAMPLES | {
     "neg": "−(−3) = 3",
     "dot": "0 → .0 = 0",
-    "recur": f".9{_DOT_ABOVE} = .999… = 1",
+    "recur": f".9{DOT_ABOVE} = .999… = 1",
 }
 
 
@@ -174,7 +175,7 @@ def school_text(expression: Expression) -> str:
     >>> [school_text(parse(text)) for text in ("4/.4~", "6!!-(3!)!")]
     ['4 ÷ .4̇', '6!! − (3!)!']
     """
-    return number_text(expression.written(school_notation)).replace(RECURS, _DOT_ABOVE)
+    return number_text(expression.written(school_notation)).replace(RECURS, DOT_ABOVE)
 
 
 def school_step(step: Expression) -> str:

@@ -3,6 +3,7 @@ import { game, isPlayable, numberText, puzzleOf } from "./game.js";
 import { canPlay, playPuzzle, startPlay } from "./play.js";
 import {
   $,
+  dotted,
   drawCard,
   element,
   items,
@@ -91,7 +92,8 @@ function drawFound(puzzle) {
   const { solutions, steps, hint, level, difficulty, target } = puzzle;
   for (const details of $("#found").querySelectorAll("details")) details.open = false;
   $("#found-hint").hidden = $("#found-steps").hidden = !hint;
-  $("#found-hint p").textContent = hint ? say("start_with", { step: stepText(hint) }) : "";
+  const start = hint ? say("start_with", { step: stepText(hint) }) : "";
+  $("#found-hint p").replaceChildren(...dotted(start));
   $("#found-steps ol").replaceChildren(...items(steps.map(stepText)));
   $("#found-all summary").textContent = say(game.all_solutions ? "all_solutions" : "a_solution");
   const count = say(solutions.length > 1 ? "distinct" : "one_distinct", {

@@ -18,7 +18,14 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-export const items = (texts) => texts.map((text) => element("li", {}, text));
+/** The pieces of a text, in which recurring.css can draw the dot over each recurring digit. */
+export function dotted(text) {
+  const recurring = ([digit, dot]) =>
+    element("span", { className: "recurring" }, digit, element("span", {}, dot));
+  return text.split(/(\d\u0307)/).map((piece, i) => (i % 2 ? recurring(piece) : piece));
+}
+
+export const items = (texts) => texts.map((text) => element("li", {}, ...dotted(text)));
 
 export function stepText({ op, operands, value }) {
   if (op === "join") return `${operands.join(", ")} → ${value}`;
