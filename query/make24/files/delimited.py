@@ -5,9 +5,10 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
-from make24.files.cells import count_cards
+from make24.files.cells import count_cards, is_integer
 from make24.files.columns import Wanted
 from make24.files.grids import GridCells, GridRow, header_place, holds_hand
+from make24.files.headings import form_headings, is_form
 from make24.files.source import is_wrapping, mostly
 from make24_engine.errors import InputError
 
@@ -34,6 +35,8 @@ def delimited_rows(
     if opening and mostly(bool(_SEVERAL_HANDS.fullmatch(line)) for line in opening):
         raise InputError("It has several hands on a line. Give each hand a line of its own.")
     delimiter = _delimiter(opening, wanted)
+    if wanted.hand and not _is_table([_cells(line, delimiter) for line in opening], wanted):
+        return ((n, [line.strip()]) for n, line in enumerate(lines, 1) if not is_wrapping(line)), ""
     return _rows(iter(lines), delimiter), delimiter
 
 
@@ -47,16 +50,28 @@ def _with_quoted_lists(line: str, delimiter: str) -> str:
 def _delimiter(opening: Sequence[str], wanted: Wanted) -> str:
     """The one that cuts the header into most cells, or with no header, that most lines have."""
 
-    def merit(delimiter: str) -> tuple[int, int, bool]:
+    def merit(delimiter: str) -> tuple[bool, int, int, bool]:
         head = [_cells(line, delimiter) for line in opening]
         place = header_place(head, wanted)
-        if place is not None and len(head[place]) > 1:
-            return place, len(head[place]), True
-        usual = mostly(map(_is_cut, head))
-        return -1, 0, usual or any(len(cells) > 1 and holds_hand(cells[:1]) for cells in head)
+        if place is None or len(head[place]) < 2:
+            usual = mostly(map(_is_cut, head))
+            is_cut = usual or any(len(cells) > 1 and holds_hand(cells[:1]) for cells in head)
+            return False, -1, 0, is_cut
+        if wanted.answers and is_form(head[place], head[place + 1 :], wanted):
+            # Any row with a hand in it looks like a form's header, if it is cut wrongly.
+            return False, len(form_headings(head[place], wanted)), -place, True
+        return True, place, len(head[place]), True
 
     best = max(_DELIMITERS, key=merit)
     return best if merit(best)[-1] else ","
+
+
+def _is_table(head: Sequence[GridCells], wanted: Wanted) -> bool:
+    """In plain lines of answers, a comma or a quotation mark is a part of the answer."""
+    if header_place(head, wanted) is not None or wanted.target_column or wanted.answer_column:
+        return True
+    below_title = [cells for cells in head if any(map(str.isdigit, "".join(cells)))]
+    return mostly(len(cells) > 1 and any(map(is_integer, cells)) for cells in below_title)
 
 
 def _is_cut(cells: GridCells) -> bool:
