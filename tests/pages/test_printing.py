@@ -107,7 +107,7 @@ def test_no_word_hand_or_number_is_broken_in_a_key(worksheet, options, paper, la
     {"count": 13},
     {"size": 6},
     {},
-    {"count": 18},
+    {"count": 21},
     {"rules": "countdown"},
     {"rules": "fours"},
     {"rules": "year", "size": 3, "targets": "1..20"},

@@ -84,7 +84,7 @@ def test_the_dot_is_drawn_clear_of_its_digit(browser, tmp_path):
     tab.goto(written.path.as_uri())
     box = tab.locator(".solution .recurring").bounding_box()
     around = box | {"y": box["y"] - 3, "height": box["height"] + 3}
-    picture = imread(io.BytesIO(tab.screenshot(clip=around)))
+    picture = imread(io.BytesIO(tab.screenshot(clip=around, full_page=True)))
     inked_rows = (picture[:, :, 0] < 0.5).any(axis=1)
     marks = [is_inked for is_inked, _ in groupby(inked_rows) if is_inked]
     assert len(marks) == 2
@@ -102,7 +102,8 @@ def test_the_year_game(sheet):
     page = sheet(hand="2027", rules="year")
     assert page.texts("cards") == ["2 0 2 7"] * 2
     assert page.texts("line") == [f"{target} =" for target in range(1, 101)]
-    assert len(page.texts("solution")) == 100
+    for target, answer in zip(range(1, 101), page.texts("solution"), strict=True):
+        assert make24.check("2 0 2 7", answer, target=target, rules="year").correct, answer
 
 
 @pytest.mark.slow

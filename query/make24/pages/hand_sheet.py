@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from make24.options import Setup
-from make24.pages.layout import Heading, in_lines
+from make24.pages.layout import SheetHeading, in_lines
 from make24.pages.puzzles import ShownPuzzle
 from make24.pages.rendering import HtmlFile
 from make24.pages.wording import Words, number_text, rules_in_words
@@ -85,7 +85,7 @@ def write_hand_sheet(
         warning = "targets_may_be_impossible"
     if answers.impossible or answers.undecided:
         rules.append(say(warning))
-    heading = Heading(title, label="", task=task, rules=rules, hand=game.cards)
+    heading = SheetHeading(title, label="", task=task, rules=rules, hand=game.cards)
     return html.write(
         "hand_sheet.html",
         lang=say.language,

@@ -34,7 +34,7 @@ _STEPS_ON_A_LINE = {1: 6, 2: 3, 3: 3}
 """By the number of columns."""
 
 
-class Heading(NamedTuple):
+class SheetHeading(NamedTuple):
     """What stands above the puzzles. The rules are on the first page alone."""
 
     title: str
@@ -60,7 +60,7 @@ class SheetLayout(NamedTuple):
     working_lines: int = 0
 
 
-def in_boxes(puzzles: Sequence[ShownPuzzle], heading: Heading) -> SheetLayout:
+def in_boxes(puzzles: Sequence[ShownPuzzle], heading: SheetHeading) -> SheetLayout:
     """A box for each puzzle: on the fewest pages, and then with the most room for working."""
     steps = max(len(puzzle.cards) for puzzle in puzzles) - 1
     possible_columns = [
@@ -79,7 +79,7 @@ def in_boxes(puzzles: Sequence[ShownPuzzle], heading: Heading) -> SheetLayout:
     return min(layouts, key=lambda each: (len(each.pages), each.columns / each.working_lines))
 
 
-def in_lines(puzzles: Sequence[ShownPuzzle], heading: Heading) -> SheetLayout:
+def in_lines(puzzles: Sequence[ShownPuzzle], heading: SheetHeading) -> SheetLayout:
     """A line for each target of one hand: on the fewest pages, and then with the longest lines."""
     needed = max(map(_answer_width, puzzles)) + _TARGET_GAP
     possible_columns = [1, *(each for each in (2, 3) if each * needed <= _PAGE_WIDTH)]
@@ -91,7 +91,7 @@ def in_lines(puzzles: Sequence[ShownPuzzle], heading: Heading) -> SheetLayout:
 
 
 def _pages(
-    puzzles: Sequence[ShownPuzzle], heading: Heading, columns: int, row_height: float
+    puzzles: Sequence[ShownPuzzle], heading: SheetHeading, columns: int, row_height: float
 ) -> list[SheetPage]:
     pages = []
     placed = 0
@@ -105,7 +105,7 @@ def _pages(
     return pages
 
 
-def _heading_height(heading: Heading) -> float:
+def _heading_height(heading: SheetHeading) -> float:
     title = _word_widths(heading.title, _TITLE_POINTS, bold=True)
     title.append(_text_width(heading.label, _TEXT_POINTS + 1))
     height: float = _TITLE_LINE * _lines(title, _PAGE_WIDTH)

@@ -13,7 +13,7 @@ from make24.files.paths import PathText
 from make24.options import FileFlags, PuzzleFlags, bounded_option, file_setup_of, parted, setup_of
 from make24.pages import choosing
 from make24.pages.hand_sheet import HandGame, answers_to, write_hand_sheet
-from make24.pages.layout import Heading, SheetLayout, in_boxes
+from make24.pages.layout import SheetHeading, SheetLayout, in_boxes
 from make24.pages.puzzles import ShownPuzzle
 from make24.pages.rendering import HtmlFile
 from make24.pages.wording import Words, number_text, rules_in_words
@@ -60,7 +60,7 @@ class Worksheet:
 
 
 class Sheet(NamedTuple):
-    heading: Heading
+    heading: SheetHeading
     puzzles: list[ShownPuzzle]
     layout: SheetLayout
 
@@ -213,7 +213,7 @@ def _sheet(puzzles: list[ShownPuzzle], rules: Rules, say: Words, title: str, lab
     sentences = rules_in_words(rules, say, [step for puzzle in puzzles for step in puzzle.steps])
     if not all(puzzle.solution for puzzle in puzzles):
         sentences.append(say("some_unsolvable"))
-    heading = Heading(title, label, task, sentences)
+    heading = SheetHeading(title, label, task, sentences)
     return Sheet(heading, puzzles, in_boxes(puzzles, heading))
 
 
