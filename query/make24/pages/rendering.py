@@ -9,7 +9,7 @@ import jinja2
 
 from make24.files.paths import PathText, absolute
 from make24.files.writing import require_free, write_text
-from make24.pages.wording import DOT_ABOVE, number_text, percent, school_step, school_text, unbroken
+from make24.pages.wording import DOT_ABOVE, number_text, percent, school_step, school_text
 from make24.storage.locations import require_outside_databases
 from make24_engine.errors import InputError
 from make24_engine.sizes import counted
@@ -37,7 +37,6 @@ _TEMPLATES.filters |= {
     "printed": school_text,
     "step": school_step,
     "thousands": "{:,}".format,
-    "unbroken": unbroken,
 }
 _TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 

@@ -16,9 +16,6 @@ LANGUAGES = ("en", "zh")
 DOT_ABOVE = "\N{COMBINING DOT ABOVE}"
 """It follows a digit that recurs."""
 
-_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
-_LONGEST_UNBROKEN = 40
-
 _SIGNS = str.maketrans("-*/", "−×÷")
 # For the operators whose sign alone may mean nothing to a child.
 _EXAMPLES = {
@@ -89,7 +86,7 @@ def rules_in_words(
         if op not in examples
     ]
     explained = [
-        say("for_example", action=say.operator(op), example=unbroken(examples[op]))
+        say("for_example", action=say.operator(op), example=_unbroken(examples[op]))
         for op in rules.operators
         if op in examples
     ]
@@ -162,9 +159,8 @@ def number_text(number: Number | str) -> str:
     return str(number).replace("-", "−")
 
 
-def unbroken(text: str) -> str:
-    """With spaces at which no line may end, unless it is so long that it would overflow."""
-    return text if len(text) > _LONGEST_UNBROKEN else text.replace(" ", _NO_BREAK_SPACE)
+def _unbroken(text: str) -> str:
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def school_text(expression: Expression) -> str:
