@@ -85,6 +85,25 @@ def test_four_fours(built):
 
 
 @pytest.mark.parametrize(
+    ("cards", "flags", "targets", "missing"),
+    [
+        ("4 4 4 4", {"ops": "+-*/^,fact,sqrt,join,dot"}, "0..100", [73, 77, 87, 93, 99]),
+        ("4 4 4 4", {"ops": "+-*/^,fact,sqrt,join,dot,recur"}, "0..160", [113, 157]),
+        ("2 0 2 6", {"rules": "year"}, "1..100", []),
+        (
+            "2 0 2 7",
+            {"rules": "year", "ordered": True},
+            "1..100",
+            [38, 58, 61, 66, 74, 76, 77, 78, 79],
+        ),
+    ],
+)
+def test_the_games_that_schools_set(cards, flags, targets, missing):
+    rows = make24.reach(cards, targets=targets, **flags).rows
+    assert [row.target for row in rows if not row.solvable] == missing
+
+
+@pytest.mark.parametrize(
     ("digits", "count"), [(1, 9), (2, 72), (3, 455), (4, 1500), (5, 1014), slow(6, 89), slow(7, 1)]
 )
 @pytest.mark.slow_after(2)

@@ -174,6 +174,12 @@ USUAL = {
     "nine-none": build(f"--size 9 {NONE}", 293_930)._replace(in_release=False),
     "powers4": build(POWERS, 104_803),
     "powers5": build(f"--size 5 {POWERS}", 588_043),
+    "year": build("year", 69_761)._replace(in_release=False),
+    "year-hand": Workload(
+        "reach 2 0 2 7 --rules year --format csv",
+        lambda printed: column(printed, "target")[:100] == [str(n) for n in range(1, 101)],
+        in_release=False,
+    ),
     "hard": answer(f"solve {HARD} --target 72361 --rules countdown", solvable=False),
     "nine": answer("solve 3 5 7 17 23 41 59 83 97 --target 98765432123", solvable=False),
     "all": answer("solve 1 2 3 4 5 6 7 --all", n_solutions=11_663),

@@ -11,6 +11,7 @@ from make24_engine.game.cards import hand_text
 
 WIDE = "+-*/^,fact,sqrt,neg"
 JOINS = "+-*/,join"
+POINTS = "+-*/,dfact,sqrt,join,dot,recur"
 GAMES = [
     {"size": 4, "range": "0..4", "targets": 10, "ordered": True},
     {"size": 4, "range": "1..3", "targets": "5..6", "ordered": True, "whole": True},
@@ -30,6 +31,15 @@ GAMES = [
     },
     {"size": 4, "range": "1..3", "targets": "11..12", "ops": JOINS, "ordered": True},
     {"size": 4, "range": "0..3", "targets": "21..22", "ops": JOINS},
+    {"size": 3, "range": "0,2,4,9", "targets": "1..20", "ops": POINTS, "solutions": "one"},
+    {
+        "size": 2,
+        "range": "0..9",
+        "targets": "0..12",
+        "ops": POINTS,
+        "ordered": True,
+        "solutions": "one",
+    },
 ]
 
 
@@ -48,13 +58,16 @@ def assert_wins(result, reply, count):
 def assert_plays_back(result):
     for solution in result.solutions or [result.solution]:
         if steps := result.steps_of(solution):
-            played = assert_wins(result, "\n".join([*steps, f"Answer: {solution}"]), len(steps))
+            # The grader works a whole expression out itself, and then each point is a step too.
+            worked_out = len(steps) + solution.count(".")
+            reply = "\n".join([*steps, f"Answer: {solution}"])
+            played = assert_wins(result, reply, len(steps) if len(steps) > 1 else worked_out)
             assert result.target in played[-1].left
             assert result.rules.subsets or len(played[-1].left) == 1
-            assert_wins(result, solution, len(steps))
+            assert_wins(result, solution, worked_out)
     if result.hint is None:
         assert result.target in result.cards and not result.steps, result
-    elif "join" in result.rules.operators:
+    elif result.rules.numeral_operators:
         assert_hint_is_a_winning_move(result)
     else:
         assert_wins(result, result.hint, 1)

@@ -49,6 +49,10 @@ PAIRWISE_GAMES = {
         "size=5 range=3 targets=21 ops=+*^ whole subsets",
         "size=4 deck=0,3x2,5x4 targets=24",
         "size=4 range=1..13 targets=0..3",
+        "size=4 deck=0..1,6..7 targets=-5 ops=+-,dfact,join,dot,recur whole subsets ordered",
+        "size=3 range=1..2,5,7 targets=0..59,9007199254740992 ops=+-*/,dfact,sqrt,join,dot,recur",
+        "size=3 range=-4,3 targets=-5 ops=+-*/,dfact,join,dot,recur subsets",
+        "size=5 deck=0x3,7x3 targets=-5,9007199254740992 ops=+,dfact,join,dot,recur whole subsets",
     ],
     "one": [
         "size=3 range=0,6..7,330280..330281 targets=23..222 ordered",
@@ -76,6 +80,10 @@ PAIRWISE_GAMES = {
         "size=5 deck=2x4,4..5,7x4,9,10x4,630..631 targets=-21..38 ops=+-*,sqrt,join subsets",
         "size=5 deck=-10x4,8..9x4,12x2 targets=4..7 ops=+- subsets ordered",
         "size=5 range=0..9 targets=2..9",
+        "size=4 deck=0..1x2 targets=-5..54 ops=+/,dfact,join,dot,recur whole subsets ordered",
+        "size=3 range=-1,1..2,6,9 targets=-5 ops=+-*/,dfact,join,dot,recur",
+        "size=5 range=7 targets=0 ops=+,dfact,dot,recur subsets ordered",
+        "size=3 deck=2..3,5..8 targets=-5..54,9007199254740992 ops=+-*/^,dfact,join,dot,recur",
     ],
 }
 # A search for verdicts alone takes nearly the paths of a search for one solution.
@@ -105,6 +113,7 @@ FURTHER_GAMES = [
     ("one", "size=4 range=1..13 targets=1..600", {"several shards", "sweep alone"}),
     ("one", "size=5 range=1..2,4..5,8 targets=0..3", {"tables of two sizes", "shared tables"}),
     ("one", "size=5 deck=3x2,5x4 targets=0..3", {"tables of two sizes", "own tables"}),
+    ("one", "size=4 range=0,2,7 targets=1..100 ops=+-*/^,fact,dfact,sqrt,neg,join,dot", {"point"}),
     (
         "all",
         "size=4 deck=1,2x2,3,9007199254740995 targets=2,4503599627370499",

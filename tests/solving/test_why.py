@@ -138,7 +138,7 @@ def test_sentences():
     ]
     listed = run("unsolvable", "--why", "--containing", "K,K,K,K").stdout.splitlines()
     assert listed[0] == "13 13 13 13 cannot make 24."
-    assert "  It stays unsolvable with pow, fact, sqrt, neg, join or subsets." in listed
+    assert "  It stays unsolvable with pow, fact, dfact, sqrt, neg, join, dot or subsets." in listed
 
 
 def test_a_hand_that_nothing_helps():

@@ -46,6 +46,13 @@ def test_format_3_opens_whole():
         assert db.verify(full=True, progress=False).ok
 
 
+def test_format_3_with_numerals_opens_whole():
+    with make24.open(OLD_DATABASES / "format3-points") as db:
+        found = db.solve("4 4", target=9)
+        assert (found.source, found.solution) == ("format3-points", "4/.4~")
+        assert db.verify(full=True, progress=False).ok
+
+
 @pytest.mark.parametrize(
     ("name", "hand", "target", "solutions", "counts"),
     [
