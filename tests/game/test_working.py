@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from fractions import Fraction
 
 import pytest
@@ -50,7 +51,8 @@ def labels(cards, reply, **options):
 def assert_wins(result, reply, count):
     played = labels(result.cards, reply, target=result.target, rules=result.rules)
     context = hand_text(result.cards), result.target, str(result.rules), reply, played
-    assert len(played) == count, context
+    # Where the grader works an expression out itself, it gives each point a line too.
+    assert sum(not re.match(r"\d*\.\d+~? =", each.step) for each in played) == count, context
     assert all(step.valid and step.solvable for step in played), context
     return played
 
@@ -58,13 +60,10 @@ def assert_wins(result, reply, count):
 def assert_plays_back(result):
     for solution in result.solutions or [result.solution]:
         if steps := result.steps_of(solution):
-            # The grader works a whole expression out itself, and then each point is a step too.
-            worked_out = len(steps) + solution.count(".")
-            reply = "\n".join([*steps, f"Answer: {solution}"])
-            played = assert_wins(result, reply, len(steps) if len(steps) > 1 else worked_out)
+            played = assert_wins(result, "\n".join([*steps, f"Answer: {solution}"]), len(steps))
             assert result.target in played[-1].left
             assert result.rules.subsets or len(played[-1].left) == 1
-            assert_wins(result, solution, worked_out)
+            assert_wins(result, solution, len(steps))
     if result.hint is None:
         assert result.target in result.cards and not result.steps, result
     elif result.rules.numeral_operators:

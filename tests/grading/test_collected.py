@@ -299,6 +299,26 @@ def test_a_forms_words_for_a_gap_are_unanswered():
     assert (graded.unanswered, graded.reasons["correct"]) == (2, 1)
 
 
+def test_a_few_wrong_results_do_not_turn_targets_into_numbering():
+    lines = "1: 44/44\n2: 4/4+4/4\n3: 4+4-4/4 = 7\n4: 4+4+4-4 = 8\n"
+    marks = make24.check_file(saved(lines), **FOURS).targets
+    assert (marks.right, marks.wrong) == ((1, 2), (3, 4))
+
+
+def test_rows_copied_from_a_key():
+    lines = "1 44 ÷ 44 = 1\n3 (4 + 4 + 4) ÷ 4 = 3\n4 (4 - 4) + 4 = 4\n5．（4×4＋4）÷4\n"
+    assert make24.check_file(saved(lines), **FOURS).targets.right == (1, 3, 4, 5)
+
+
+def test_a_blank_beside_an_answer_is_a_bad_row():
+    assert make24.check_file(saved("1 = 44/44\n3 =     2 = 4/4+4/4\n"), **FOURS).invalid == 1
+
+
+def test_a_form_whose_answers_are_for_another_target_gets_a_note():
+    graded = make24.check_file(as_csv([["Name", "2 0 2 7"], ["Ann", "48 = 70-22"]]), rules="year")
+    assert any("another number than 24" in note for note in graded.notes)
+
+
 def test_a_result_may_end_in_an_exclamation_mark():
     assert make24.check_file(saved("4/4+4/4 = 2!\n"), **FOURS).targets.right == (2,)
 

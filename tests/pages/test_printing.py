@@ -226,3 +226,12 @@ def test_a_report_fills_its_pages_and_keeps_each_part_whole(
         assert any(all(unspaced(row) in page for row in rows) for page in pages)
     for page in printout.pages:
         assert page.strip().splitlines()[-1].strip() not in printout.html.texts("h2")
+
+
+@pytest.mark.slow
+def test_a_recurring_dot_and_the_steps_survive_copying(worksheet):
+    printout = worksheet("A4", hand="4 4 = 9", ops="/,dot,recur")
+    row = next(line for line in printout.pages[-1].splitlines() if "÷" in line)
+    _, solution, steps = re.split(r"\s{2,}", row.strip(), maxsplit=2)
+    for copied in (solution, steps):
+        assert make24.check("4 4 = 9", copied, ops="/,dot,recur").correct, copied

@@ -74,7 +74,7 @@ def test_the_rules_offer_no_numeral_that_is_forbidden():
 def test_a_key_prints_them_as_at_school(sheet, hand, ops, solution, steps):
     page = sheet(hand=hand, ops=ops)
     assert unspaced(page.texts("solution")) == unspaced([solution])
-    assert unspaced(page.texts("step")) == unspaced(steps)
+    assert "".join(unspaced(page.texts("step"))) == ";".join(unspaced(steps))
 
 
 @pytest.mark.slow

@@ -44,6 +44,13 @@ def test_the_solution(cards, target, flags, solution):
     assert make24.solve(cards, target=target, **flags).solution == solution
 
 
+def test_a_point_is_preferred_to_a_tower_of_factorials():
+    assert (
+        make24.solve("4 4 4 4", target=114, ops="+-*/,fact,dfact,sqrt,join,dot").solution
+        == "44/.4+4"
+    )
+
+
 def test_the_year_game_shows_no_mark_that_it_can_do_without():
     plain = make24.reach("2 0 2 7", targets="1..100", ops="+-*/^,neg,join").rows
     shown = make24.reach("2 0 2 7", targets="1..100", rules="year").rows

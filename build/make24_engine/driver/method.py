@@ -21,6 +21,7 @@ from make24_engine.errors import MemoryLimitError
 from make24_engine.game.arithmetic import has_fractions, is_unsigned, size_bound
 from make24_engine.game.cards import Hand
 from make24_engine.game.deck import Deck
+from make24_engine.game.operators import OPERATORS
 from make24_engine.game.rules import Rules
 from make24_engine.kernels.exact import EXACT_BELOW, LARGEST, LIMIT, SYMBOLS
 from make24_engine.kernels.tables import fill
@@ -237,6 +238,9 @@ class TableSizing:
         if self._cards > MOST_CARDS:
             extra_cards = _like_different_cards(self._sample[0]) - 4
         search_nodes = 10 * 8.0**extra_cards if self._every else 4 * 2.0**extra_cards
+        if not self._every:
+            # Unary steps can be undone in turn at each goal, so each such operator multiplies them.
+            search_nodes *= 3 ** sum(OPERATORS[op].arity == 1 for op in self._rules.operators)
         sizes = [self.smallest] * len(self.layers)
         for layer, fractions in enumerate(self.layers):
             while sizes[layer] < self._cards - 1:

@@ -15,8 +15,9 @@ from make24.files.columns import (
     listed,
 )
 from make24.files.headings import Heading, form_headings, is_scoring
+from make24.files.lines import stated_target
 from make24.files.puzzles import PuzzleRow
-from make24.files.source import Tell
+from make24.files.source import Tell, mostly
 from make24_engine.errors import InputError
 from make24_engine.game.cards import Hand, hand_text, shown
 from make24_engine.ranges import numbers_text
@@ -55,6 +56,17 @@ class Form(AnswerTable):
         for puzzle in (puzzle for puzzle, count in puzzles.items() if count > 1):
             names = [self._names[at] for at, each in self._puzzles.items() if each == puzzle]
             self._tell(f"Its columns {listed(names)} are one puzzle, and each is graded.")
+        for at, (_, target) in self._puzzles.items():
+            stated = [stated_target(str(row[at])) for row in samples if row[at]]
+            if (
+                stated
+                and not self._wanted.hand
+                and mostly(each not in (None, target) for each in stated)
+            ):
+                self._tell(
+                    f"Most answers under {shown(self._names[at])} say that they make another "
+                    f"number than {target}. If they should, head it like 3 3 8 8 = 36."
+                )
         others = [
             at
             for at, name in enumerate(self._names)

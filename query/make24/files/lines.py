@@ -16,11 +16,15 @@ _WORD = r"(?:(?i:target|make|目标|目標)\s*)?"
 _BULLET = re.compile(r"[-–*•]\s+|•")
 # With no space after it, a point is a decimal one. Brackets may hold a card, as in (4) + 4.
 _NUMBERING = re.compile(
-    rf"(?!\(\d+\)\s*+(?:[+*/^!×÷]|-\s)){_WORD}\(?{_NUMBER}\s*(?:(?P<colon>:)|[)、]|\.(?=\s|$))\s*"
+    rf"(?!\(\d+\)\s*+(?:[+*/^!×÷]|-\s)){_WORD}\(?{_NUMBER}\s*(?:(?P<colon>:)|[)、]|\.(?=[\s(]|$))\s*"
 )
 _TARGET_FIRST = re.compile(rf"{_WORD}{_NUMBER}\s*(?:{_EQUALS}\s*(.*)|$|\s[-–\s]*+([^\W\d]\D*))")
 _TARGET_LAST = re.compile(rf"{_EQUALS}\s*+{_NUMBER}(?:[\s.,!]\D*)?$")
-_SEVERAL = re.compile(r"=.*[\d)!~][\s,;]++\d+\s*=|=\s*+\d++(?:\t|\s{3}).*=")
+_SEVERAL = re.compile(
+    r"=.*[\d)!~][\s,;]++\d+\s*=|=\s*+\d++(?:\t|\s{3}).*=|=(?:\t|\s{3})\s*+\d++\s*="
+)
+# A row of a worksheet's key, where only a gap parts the target from the solution.
+_KEY_ROW = re.compile(r"(-?\d+)\s++([^=]+?)\s*=\s*\1")
 _LONGEST_LINE = 2000
 
 
@@ -43,10 +47,12 @@ class LineReader:
         starts = [start for line in lines if (start := self._start(self._unbulleted(line)))]
         numbers = [_target(start[1]) for start in starts]
         stated = [stated_target(start.string[start.end() :]) for start in starts]
-        differ = mostly(own not in (None, n) for own, n in zip(stated, numbers, strict=True))
+        differ = [own not in (None, n) for own, n in zip(stated, numbers, strict=True)]
         counts_up = numbers == list(range(1, len(numbers) + 1))
+        # A colon usually follows a target, so with those, every line must name another.
         has_colons = any(start["colon"] for start in starts)
-        self._is_numbered = bool(starts) and differ and (counts_up or not has_colons)
+        is_numbered = all(differ) and counts_up if has_colons else mostly(differ)
+        self._is_numbered = bool(starts) and is_numbered
 
     def read(self, line: str) -> Line:
         """
@@ -90,6 +96,9 @@ class LineReader:
         return is_the_hand or re.search(r"[^\W\d_]{2}", line) is not None
 
     def _own(self, text: str) -> Line:
+        # In 4 (4+4-4) = 4, the first number is a card.
+        if (row := _KEY_ROW.fullmatch(text)) and _digits(row[2]) == self._digits:
+            return Line(_target(row[1]), row[2])
         line = _split(text)
         if line.answer.isdecimal() and line.target not in (None, int(line.answer)):
             self._tell("Where both sides of = are plain numbers, the left is taken for the target.")

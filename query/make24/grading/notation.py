@@ -68,7 +68,7 @@ _MARKUP = re.compile(
         (?P<argument> \ *+\{ )?
       | (?P<tag> </?\ ?[A-Za-z_]{1,20}\ ?/?> | <\|[^<>\n]{1,40}\|> )
       | \{,\} | \{ | (?P<closer> \} (?:\ *+\{)? )
-      | &= | \x1b\[[0-9;]*+m | [⁰¹²³⁴-⁹⁻]++ | [^\n -~]
+      | &= | \x1b\[[0-9;]*+m | [⁰¹²³⁴-⁻⁽⁾]++ | [^\n -~]
     )""",
     re.VERBOSE,
 )
@@ -187,7 +187,7 @@ def _plain_symbol(symbol: str) -> str:
     if symbol in _PLAIN:
         return _PLAIN[symbol]
     compatible, category = unicodedata.normalize("NFKC", symbol), unicodedata.category(symbol[0])
-    if symbol[0] in "⁰¹²³⁴⁵⁶⁷⁸⁹⁻":
+    if symbol[0] in "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾":
         return f"^({compatible.replace('−', '-')})"
     if symbol[0] == "\x1b":
         return ""  # A terminal's colour.

@@ -173,6 +173,8 @@ def not_allowed(token: str, rules: Rules | None = None) -> Rejection:
 def _undefined(op: str, operands: tuple[Number, ...]) -> Rejection:
     if op == "/" or (op == "^" and operands[0] == 0 and operands[1] < 0):
         return Rejection("division_by_zero", "It divides by zero.")
+    if op == "^" and operands == (0, 0):
+        return Rejection("illegal_step", "0 ^ 0 is not allowed: it has no value.")
     bound = ", with an exact result whose terms are at most 10^18" if op == "^" else ""
     step = shortened(step_text(op, *operands))
     return Rejection(

@@ -17,8 +17,9 @@ from make24_engine.sizes import counted
 
 def _dotted_html(text: str) -> str:
     """The text, escaped, and marked so that recurring.css can draw each recurring digit's dot."""
-    digit = rf'<span class="recurring">\1<span>{DOT_ABOVE}</span></span>'
-    return re.sub(rf"(\d){DOT_ABOVE}", digit, html.escape(text))
+    digit = rf'<span class="recurring">\2<span>{DOT_ABOVE}</span></span>'
+    numeral = rf'<span class="numeral">\1{digit}</span>'
+    return re.sub(rf"(\d*\.\d*)(\d){DOT_ABOVE}", numeral, html.escape(text))
 
 
 _TEMPLATES = jinja2.Environment(

@@ -22,7 +22,9 @@ export function element(tag, properties, ...children) {
 export function dotted(text) {
   const recurring = ([digit, dot]) =>
     element("span", { className: "recurring" }, digit, element("span", {}, dot));
-  return text.split(/(\d\u0307)/).map((piece, i) => (i % 2 ? recurring(piece) : piece));
+  const numeral = (piece) =>
+    element("span", { className: "numeral" }, piece.slice(0, -2), recurring(piece.slice(-2)));
+  return text.split(/(\d*\.\d+\u0307)/).map((piece, i) => (i % 2 ? numeral(piece) : piece));
 }
 
 export const items = (texts) => texts.map((text) => element("li", {}, ...dotted(text)));
