@@ -56,8 +56,9 @@ def left_by(postfix: Postfix, hand: Hand, results: Sequence[Number], rules: Rule
     """What an expression leaves on the table. A number that is not there is rejected."""
     cards, others = list(hand), list(results)
     for item in [item for item in postfix if not isinstance(item, str)]:
-        number = exact(item)
-        if _may_be_one_number(item) and (number in cards or number in others):
+        if type(item) is int and item in cards:
+            cards.remove(item)
+        elif _may_be_one_number(item) and (number := exact(item)) in cards + others:
             (cards if number in cards else others).remove(number)
         elif places := _spelling(str(item), cards, rules):
             cards = [card for at, card in enumerate(cards) if at not in places]

@@ -132,17 +132,17 @@ def evaluate(
     """An expression's value. Each step is added to `steps` as its text and its value."""
     stack: list[Number] = []
     for item in postfix:
-        if isinstance(item, Pointed):
-            text, value = item
-        elif not isinstance(item, str):
-            stack.append(item)
-            continue
-        else:
+        if isinstance(item, str):
             right = stack.pop()
             operands = (stack.pop(), right) if item in _INFIX else (right,)
-            if (result := calculate(item, *operands)) is None:
+            if (value := calculate(item, *operands)) is None:
                 raise _undefined(item, operands)
-            text, value = "" if steps is None else step_text(item, *operands), result
+            text = "" if steps is None else step_text(item, *operands)
+        elif isinstance(item, Pointed):
+            text, value = item
+        else:
+            stack.append(item)
+            continue
         if steps is not None:
             steps.append((text, str(value)))
         if whole and (value < 0 or value.denominator > 1):
