@@ -310,6 +310,12 @@ def test_rows_copied_from_a_key():
     assert make24.check_file(saved(lines), **FOURS).targets.right == (1, 3, 4, 5)
 
 
+def test_steps_that_open_with_a_number_keep_their_target():
+    lines = "2: 4/4+4/4\n12: -4 = -4; -4+4 = 0; 4*4 = 16; 16+0 = 16\n"
+    marks = make24.check_file(saved(lines), **FOURS).targets
+    assert (marks.right, marks.wrong, marks.outside) == ((2,), (12,), ())
+
+
 def test_a_blank_beside_an_answer_is_a_bad_row():
     assert make24.check_file(saved("1 = 44/44\n3 =     2 = 4/4+4/4\n"), **FOURS).invalid == 1
 

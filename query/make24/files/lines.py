@@ -69,7 +69,8 @@ class LineReader:
             return self._own(text)
         number, rest = _target(start[1]), text[start.end() :]
         is_equation = "=" in rest
-        is_label = self._is_numbered or (is_equation and _TARGET_FIRST.fullmatch(rest))
+        opens_with_target = rest.count("=") == 1 and _TARGET_FIRST.fullmatch(rest)
+        is_label = self._is_numbered or opens_with_target
         if start["colon"] and not is_label:
             return Line(number, rest)
         if is_label or (is_equation and stated_target(rest) is not None):
