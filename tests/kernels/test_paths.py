@@ -82,6 +82,7 @@ PAIRWISE_GAMES = {
         "size=5 range=0..9 targets=2..9",
         "size=4 deck=0..1x2 targets=-5..54 ops=+/,dfact,join,dot,recur whole subsets ordered",
         "size=3 range=-1,1..2,6,9 targets=-5 ops=+-*/,dfact,join,dot,recur",
+        "size=4 range=-3,2,7..9 targets=24 ops=+-*/^,sqrt",
         "size=5 range=7 targets=0 ops=+,dfact,dot,recur subsets ordered",
         "size=3 deck=2..3,5..8 targets=-5..54,9007199254740992 ops=+-*/^,dfact,join,dot,recur",
     ],
