@@ -191,6 +191,8 @@ def is_modest(spec):
     most_cards = 5 if {*spec.rules.operators} <= {*FOUR_OPS} else 3
     if spec.solutions != "all":
         most_cards += 1
+    elif len(spec.rules.wider_operators) > 3:
+        most_cards -= 1
     return spec.size <= most_cards and spec.puzzles <= 200_000
 
 
