@@ -316,9 +316,8 @@ def numerals_with(digits: str, hand: Hand, rules: Rules) -> Iterator[tuple[Expre
                     for rest, unused in spellings(digits.removeprefix(str(card)), left):
                         yield (card, *rest), unused
 
-    if rules.numeral_operators:
-        for cards, left in spellings(digits, hand):
-            yield from ((numeral, left) for numeral in numerals(cards, rules))
+    for cards, left in spellings(digits, hand):
+        yield from ((numeral, left) for numeral in numerals(cards, rules))
 
 
 def _numeral(op: str, text: str, cards: Hand) -> Expression:
@@ -339,9 +338,10 @@ def _readings(
     if value in hand and _is_literal(expression):
         yield from ((Expression(value), left) for left in without(value, hand, rules))
     if not expression.is_step:
-        for numeral, left in numerals_with(digits_of(str(expression)), hand, rules):
-            if (numeral.value, numeral.op) == (value, op or "join"):
-                yield numeral, left
+        if rules.numeral_operators:
+            for numeral, left in numerals_with(digits_of(str(expression)), hand, rules):
+                if (numeral.value, numeral.op) == (value, op or "join"):
+                    yield numeral, left
     elif op in rules.operators and (is_natural(value) or not rules.whole):
         for first, left in _readings(operands[0], hand, rules):
             if len(operands) == 1:

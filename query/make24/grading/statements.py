@@ -89,16 +89,16 @@ def is_target(side: Side, question: Question) -> bool:
 def plays(side: Side, question: Question) -> bool:
     """Whether it seems, by its numbers alone, to use the cards as a solution must."""
     hand, _, rules = question
-    used, held = figures(side), [part for card in hand for part in str(abs(card)).split("/")]
     if "dot" in rules.operators:
-        used = figures([each._replace(text=digits_of(each.text)) for each in side])
+        side = tuple(each._replace(text=digits_of(each.text)) for each in side)
+    used, held = figures(side), [part for card in hand for part in str(abs(card)).split("/")]
     if "join" in rules.operators:
         used, held = list("".join(used)), list("".join(held))
     fits = Counter(used) <= Counter(held) if rules.subsets else sorted(used) == sorted(held)
     return fits and bool(used)
 
 
-def figures(side: Tokens) -> list[str]:
+def figures(side: Side) -> list[str]:
     """Its whole numbers. A decimal is a fraction."""
     words = []
     for text in (each.text for each in side if each.kind == "number"):
