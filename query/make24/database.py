@@ -245,7 +245,7 @@ class Database:
         force: bool = False,
         progress: bool = True,
     ) -> Path:
-        """Write one HTML file in which to look up these puzzles and play them, offline."""
+        """Write one HTML file in which to play these puzzles and look up any hand, offline."""
         from make24.pages.page import write_page
         from make24.pages.rendering import HtmlFile
 

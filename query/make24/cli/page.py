@@ -20,7 +20,8 @@ def command(
 ) -> None:
     """Write a web page to look up hands and to play.
 
-    It is one file, which works offline and on a phone, in English or Chinese.
+    It is one file, which works offline and on a phone, in English or Chinese. It answers any hand
+    of up to six cards, for any target. Of a large game, such as countdown, it deals a sample.
 
     Example: make24 page 24.html
     """

@@ -1,164 +1,213 @@
 // Look up: whether a hand can be done, and how. The address keeps the hand and the target.
-import { game, isPlayable, numberText, puzzleOf } from "./game.js";
-import { canPlay, playPuzzle, startPlay } from "./play.js";
-import {
-  $,
-  dotted,
-  drawCard,
-  element,
-  items,
-  LETTERS,
-  language,
-  say,
-  stepText,
-  suitsOf,
-  words,
-} from "./show.js";
+import { canPlay } from "./dealing.js";
+import { foundPuzzle, game, isPlayable, numberText, storedPuzzle } from "./game.js";
+import { playPuzzle } from "./play.js";
+import { GAP, readHand, readTarget } from "./reading.js";
+import { Searcher } from "./searcher.js";
+import { $, dotted, drawCard, element, items, LETTERS, say, stepText, suitsOf } from "./show.js";
+import { dealt, distance } from "./table.js";
 
-const MOST_KEYS = 40;
-const CARD = /^(?:(-?\d{1,19})(?:\.0+)?|([ATJQK]))[SHDC]?$/;
-const VALUES = { A: "1", T: "10", J: "11", Q: "12", K: "13" };
-const longestCard = Math.max(...game.cards.map((card) => card.length));
+const MOST_CARDS = Math.max(6, game.size);
+const LONGEST_VERDICT = 28;
 
+const searcher = new Searcher();
+
+/** The `cards`, with null for an empty place; the `target`; and any `problem` with the typing. */
 let asked = { cards: [], target: game.target };
 
-/** What a person typed, like "A 5 5 K", "3、3、8、8 = 24" or "1158". */
-function read(text, target) {
-  const narrow = text.replace(/[！-～]/g, (wide) => wide.normalize("NFKC")).replaceAll("−", "-");
-  const [hand, ...goal] = narrow.toUpperCase().split("=");
-  let names = hand.replace(/\ufe0e|\ufe0f/g, "").match(/[^\s,;、()[\]♠♥♦♣♤♡♢♧]+/g) ?? [];
-  const packed = new RegExp(`^[\\dATJQK]{${game.size}}$`);
-  if (game.size > longestCard && packed.test(`${names}`)) names = [...names[0]];
-  const cards = names.map((name) => CARD.exec(name)).filter(Boolean);
-  const wanted = goal.join("=").trim() || target;
-  const isTarget = /^-?\d{1,19}$/.test(wanted);
+/** What the target's own field last held, which a typed "= 36" overrides while it is there. */
+let ownTarget = game.target;
+
+const isWhole = ({ cards, problem }) => !problem && cards.length > 0 && !cards.includes(null);
+const cardsText = (cards, separator) => cards.map((card) => card ?? GAP).join(separator);
+
+/** With an empty place for each card that a hand of this game still needs. */
+const padded = (cards) => [...cards, ...Array(Math.max(game.size - cards.length, 0)).fill(null)];
+
+/** The question in the two fields. A short hand is only the start of one, unless it `isDone`. */
+function typedQuestion(isDone) {
+  const { cards, problem, spaced, goal } = readHand($("#typed").value);
+  $("#target").value = goal || ownTarget;
+  const aim = readTarget($("#target").value);
+  const isShortHand = (isDone || goal) && spaced && cards.length > 1;
+  const tooMany = cards.length > MOST_CARDS ? ["too_many", { count: MOST_CARDS }] : undefined;
   return {
-    cards: cards.map(([, digits, letter]) => VALUES[letter] ?? `${BigInt(digits)}`),
-    target: isTarget ? `${BigInt(wanted)}` : game.target,
-    unread: names.find((name) => !CARD.test(name)) ?? (isTarget ? undefined : wanted),
+    cards: isShortHand ? cards : padded(cards),
+    target: aim.target ?? game.target,
+    problem: problem ?? tooMany ?? aim.problem,
   };
 }
 
-function address({ cards, target }) {
-  const named = game.targets.length > 1 || target !== game.target;
-  return `#hand=${cards.join(",")}${named ? `&target=${target}` : ""}`;
+/** A question with a problem has no cards here, so that a reload cannot answer another one. */
+function address({ cards, target, problem }) {
+  const hand = problem || cards.every((card) => card === null) ? "" : cardsText(cards, ",");
+  const named = game.several_targets || target !== game.target;
+  return `#hand=${hand}${named ? `&target=${target}` : ""}`;
 }
 
-/** Back returns to the last whole hand, and not through each card of this one. */
-function ask(question, { amends = asked.cards.length !== game.size } = {}) {
+/** Back returns to the last whole hand, and not through each card or key of this one. */
+function ask(question, { byKey = false } = {}) {
+  // On the way to typing 12, the 1 makes a whole hand that nobody meant.
+  const amends = !isWhole(asked) || (byKey && isWhole(question));
   if (address(question) !== location.hash) {
     history[amends ? "replaceState" : "pushState"](null, "", address(question));
   }
   answer(question);
 }
 
-function askCards(cards) {
-  $("#typed").value = cards.join(" ");
-  ask({ cards, target: asked.target });
+function writeCards(cards) {
+  const last = cards.findLastIndex((card) => card !== null);
+  $("#typed").value = cardsText(cards.slice(0, last + 1), " ");
 }
 
-function verdict(puzzle) {
-  const { cards, unread } = asked;
-  const target = numberText(asked.target);
-  if (unread) return ["", say("unread", { text: unread })];
-  if (cards.length < game.size) return ["", say("choose", { count: game.size, target })];
-  if (cards.length > game.size) return ["", say("too_many", { count: game.size })];
-  if (!puzzle) return ["", say("not_held")];
-  return puzzle.solutions.length ? ["yes", say("yes", { target })] : ["no", say("no", { target })];
+/** For cards that were tapped. The target stays as it is shown. */
+function askCards(cards) {
+  writeCards(cards);
+  ownTarget = $("#target").value;
+  const { target = game.target, problem } = readTarget(ownTarget);
+  ask({ cards, target, problem });
+}
+
+function addCard(card) {
+  const shown = asked.cards.slice(0, MOST_CARDS);
+  const cards = shown.includes(null) ? shown : padded([]);
+  cards[cards.indexOf(null)] = card;
+  askCards(cards);
+}
+
+/** Its place stays open, so that in a game with a fixed order the next card goes there. */
+function takeBack(place) {
+  const cards = asked.cards.slice(0, MOST_CARDS);
+  cards[place] = null;
+  askCards(cards.some((card) => card !== null) ? cards : padded([]));
 }
 
 function answer(question) {
   asked = question;
-  const { cards, target, unread } = asked;
-  const puzzle = unread ? null : puzzleOf(cards, target);
+  searcher.cancel();
+  const { cards, target, problem } = asked;
+  $("#to-lookup").hash = address(asked);
+  drawHand(cards.slice(0, MOST_CARDS));
+  const chosen = cards.filter((card) => card !== null);
+  $("#just-these").hidden = Boolean(problem) || isWhole(asked) || chosen.length < 2;
+  $("#just-these").textContent = say("just_these", { count: chosen.length });
+  drawFound(null);
+  if (problem) return drawVerdict("", say(...problem));
+  if (isWhole(asked)) return lookUp(cards, target);
+  drawVerdict("", say("choose", { count: cards.length, target: numberText(target) }));
+}
+
+function lookUp(cards, target) {
+  const verdictText = (verdict) => say(verdict, { target: numberText(target) });
+  const stored = storedPuzzle(cards, target);
+  if (stored?.solutions.length) {
+    drawVerdict("yes", verdictText("yes"));
+    return drawFound(stored);
+  }
+  if (stored) drawVerdict("no", verdictText("no"), { isBusy: true });
+  else drawVerdict("", say("searching"), { isBusy: true });
+  searcher.ask({ position: dealt(cards), target, wantsNearest: true }, (found) => {
+    const verdict = stored ? "no" : found.verdict;
+    const way = verdict === found.verdict ? found.way : undefined;
+    const note = verdict === "no" ? nearestNote(way, target, found.partial) : undefined;
+    drawVerdict(verdict, verdictText(verdict), { note, isBusy: found.partial });
+    drawFound(way && foundPuzzle(cards, way));
+  });
+}
+
+function nearestNote(way, target, isPartial) {
+  if (!way) return say(isPartial ? "seeking_nearest" : "no_nearest");
+  return say("nearest", { value: numberText(way.value), away: distance(way.value, target) });
+}
+
+function drawHand(cards) {
   const suits = suitsOf(cards);
-  const places = Array.from({ length: game.size }, (_, place) => {
-    if (place >= cards.length) return element("span", { className: "card" });
-    const onclick = () => askCards(cards.filter((_, other) => other !== place));
-    const button = element("button", { className: "card", onclick });
-    drawCard(button, cards[place], { suit: suits[place] });
-    button.ariaLabel = say("take_back", { card: cards[place] });
+  const places = cards.map((card, place) => {
+    if (card === null) return element("span", { className: "card" });
+    const button = element("button", { className: "card", onclick: () => takeBack(place) });
+    drawCard(button, card, { suit: suits[place] });
+    button.ariaLabel = say("take_back", { card });
     return button;
   });
   $("#hand").replaceChildren(...places);
-  $("#target").value = target;
-  $("#to-lookup").hash = address(asked);
-  [$("#lookup").dataset.tone, $("#verdict").textContent] = verdict(puzzle);
-  $("#found").hidden = !puzzle?.solutions.length;
-  if (!$("#found").hidden) drawFound(puzzle);
+  $("#hand").dataset.size = places.length;
 }
 
+function drawVerdict(tone, text, { note, isBusy = false } = {}) {
+  $("#lookup").dataset.tone = tone;
+  $("#lookup").ariaBusy = isBusy;
+  $("#verdict").replaceChildren(element("span", {}, text));
+  if (note) $("#verdict").append(element("small", {}, note));
+  // Its box never grows, as that would move the keypad.
+  $("#verdict").toggleAttribute("data-long", text.length > LONGEST_VERDICT);
+}
+
+/** The solutions of the puzzle that was asked, or the way to the nearest value. */
 function drawFound(puzzle) {
-  const { solutions, steps, hint, level, difficulty, target } = puzzle;
+  $("#found").hidden = !puzzle;
+  if (!puzzle) return;
+  const { solutions, steps, hint, count } = puzzle;
+  const target = numberText(puzzle.target);
+  const isNearest = puzzle.target !== asked.target;
   for (const details of $("#found").querySelectorAll("details")) details.open = false;
-  $("#found-hint").hidden = $("#found-steps").hidden = !hint;
+  $("#found-hint").hidden = !hint || isNearest;
+  $("#found-steps").hidden = !hint;
   const start = hint ? say("start_with", { step: stepText(hint) }) : "";
   $("#found-hint p").replaceChildren(...dotted(start));
   $("#found-steps ol").replaceChildren(...items(steps.map(stepText)));
-  $("#found-all summary").textContent = say(game.all_solutions ? "all_solutions" : "a_solution");
-  const count = say(solutions.length > 1 ? "distinct" : "one_distinct", {
-    count: solutions.length,
-  });
-  const score = level ? say("difficulty", { score: difficulty.toFixed(1), level: say(level) }) : "";
-  $("#found-all p").textContent = game.all_solutions ? count + score : "";
-  const lines = solutions.map((solution) => `${solution} = ${numberText(target)}`);
-  $("#found-all ul").replaceChildren(...items(lines));
-  $("#play-this").hidden = !isPlayable(puzzle.id);
+  const heading = count === solutions.length ? "all_solutions" : "a_solution";
+  $("#found-all summary").textContent = say(isNearest ? "how_to_make" : heading, { target });
+  $("#found-all p").textContent = count ? factsOf(puzzle) : "";
+  $("#found-all ul").replaceChildren(...items(solutions.map((each) => `${each} = ${target}`)));
+  $("#play-this").hidden = isNearest || !canPlay || !isPlayable(puzzle);
+  $("#play-this").onclick = () => {
+    playPuzzle(puzzle);
+    location.hash = "play";
+  };
 }
 
-function followAddress() {
-  const fields = new URLSearchParams(location.hash.slice(1));
-  const looking = fields.has("hand") || !canPlay;
-  for (const [view, shown] of Object.entries({ lookup: looking, play: !looking })) {
-    $(`#${view}`).hidden = !shown;
-    $(`#to-${view}`).ariaCurrent = shown ? "page" : null;
-  }
-  if (!looking) return;
+function factsOf({ solutions, count, level, difficulty }) {
+  const listed = count > solutions.length ? "simplest_of" : "distinct";
+  const number = say(count > 1 ? listed : "one_distinct", { count });
+  if (!level) return number;
+  return number + say("difficulty", { score: difficulty.toFixed(1), level: say(level) });
+}
+
+export function showLookup(fields) {
   $("#typed").value = (fields.get("hand") ?? "").replaceAll(",", " ");
-  answer(read($("#typed").value, fields.get("target") ?? game.target));
+  ownTarget = fields.get("target") ?? game.target;
+  const question = typedQuestion(true);
+  if (!question.problem) {
+    writeCards(question.cards);
+    ownTarget = $("#target").value;
+  }
+  answer(question);
 }
 
-function startLookup() {
-  for (const card of game.cards.length <= MOST_KEYS ? game.cards : []) {
-    const onclick = () => askCards([...(asked.cards.length < game.size ? asked.cards : []), card]);
+export function startLookup() {
+  for (const card of game.cards) {
     const letter = game.playing_cards && LETTERS[card] ? [element("small", {}, LETTERS[card])] : [];
-    $("#keypad").append(element("button", { value: card, onclick }, numberText(card), ...letter));
+    const key = element("button", { value: card, onclick: () => addCard(card) });
+    key.append(numberText(card), ...letter);
+    $("#keypad").append(key);
   }
-  for (const value of game.targets)
-    $("#target").append(element("option", { value }, numberText(value)));
-  $("#targets").hidden = game.targets.length < 2;
-  $("#typed").placeholder = say("type_cards");
-  $("#typed").addEventListener("input", ({ target: { value } }) => {
-    const question = read(value, $("#target").value || game.target);
-    // On the way to typing 12, the 1 makes a whole hand that nobody meant.
-    ask(question, question.cards.length === game.size ? { amends: true } : {});
-  });
-  $("#target").addEventListener("change", ({ target: { value } }) => {
-    $("#typed").value = asked.cards.join(" ");
-    ask({ cards: asked.cards, target: value });
-  });
-  $("#lookup form").addEventListener("submit", (event) => {
-    event.preventDefault();
+  const digits = Math.max(...game.card_range.map((card) => card.length));
+  $("#keypad").style.setProperty("--key-width", `min(100%, ${digits * 0.9 + 0.5}rem)`);
+  $("#typed").placeholder = say(game.cards.length ? "type_or_tap" : "type_cards");
+  $("#typed").addEventListener("input", () => ask(typedQuestion(false), { byKey: true }));
+  $("#typed").addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    ask(typedQuestion(true));
     $("#typed").select();
   });
-  $("#clear").addEventListener("click", () => askCards([]));
-  $("#play-this").addEventListener("click", () => {
-    playPuzzle(puzzleOf(asked.cards, asked.target));
-    location.hash = "play";
+  $("#target").addEventListener("input", () => {
+    ownTarget = $("#target").value;
+    $("#typed").value = $("#typed").value.replace(/\s*[=＝].*/, "");
+    ask(typedQuestion(!asked.cards.includes(null)), { byKey: true });
   });
+  $("#target").addEventListener("focus", () => $("#target").select());
+  $("#clear").addEventListener("click", () => askCards(padded([])));
+  $("#just-these").addEventListener("click", () =>
+    askCards(asked.cards.filter((card) => card !== null)),
+  );
 }
-
-document.documentElement.lang = language;
-document.title = $("h1").textContent = words.title;
-document.body.dataset.size = game.size;
-document.body.toggleAttribute("data-ordered", game.ordered);
-document.body.style.setProperty("--size", game.size);
-for (const each of document.querySelectorAll("[data-say]"))
-  each.textContent = say(each.dataset.say);
-$("#levels").ariaLabel = say("level");
-$("#rules").append(...items(words.rules));
-$("nav").hidden = !canPlay;
-startLookup();
-if (canPlay) startPlay();
-addEventListener("hashchange", followAddress);
-followAddress();

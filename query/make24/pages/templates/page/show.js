@@ -46,10 +46,13 @@ export function drawCard(button, number, { suit, working }) {
   const [top, bottom] = numberText(number).split("/");
   const face = element("b", {}, element("span", {}, top));
   if (bottom) face.append(element("span", {}, bottom));
-  const mark = game.playing_cards ? `${LETTERS[number] ?? number}\n${SUITS[suit]}\ufe0e` : "";
-  const trim = working ? [element("small", {}, working)] : [0, 1].map(() => element("i", {}, mark));
+  const hasSuit = game.playing_cards && /^([1-9]|1[0-3])$/.test(number);
+  const mark = hasSuit ? `${LETTERS[number] ?? number}\n${SUITS[suit]}\ufe0e` : "";
+  const corners = [0, 1].map(() => element("i", {}, mark));
+  const trim = working ? [element("small", {}, ...dotted(working))] : corners;
   button.replaceChildren(face, ...trim);
-  button.dataset.kind = working ? "result" : game.playing_cards && suit % 2 ? "red" : "black";
+  button.dataset.kind = working ? "result" : hasSuit && suit % 2 ? "red" : "black";
+  button.value = number;
   button.ariaLabel = numberText(number);
   const length = Math.max(top.length, bottom?.length ?? 0, bottom ? 3.4 : 2.3);
   button.style.setProperty("--length", length);
