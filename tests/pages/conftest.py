@@ -3,8 +3,14 @@
 import os
 import shutil
 import subprocess
+from functools import cache
 
 import pytest
+from browsing import PHONE, SHIPPED
+
+import make24
+
+LOCAL = ("file:", "data:", "blob:")
 
 
 def lacking(what):
@@ -13,14 +19,83 @@ def lacking(what):
     pytest.skip(f"{what} is not installed")
 
 
+def program_named(*names):
+    return next(filter(None, map(shutil.which, names)), None) or lacking(names[0])
+
+
 @pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        lacking("chromium")
+def playwright():
+    program_named("chromium", "chromium-browser")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    return playwright.chromium.launch(executable_path=program_named("chromium", "chromium-browser"))
+
+
+@pytest.fixture(scope="module")
+def start_firefox(playwright):
+    """Playwright cannot emulate much in a stock Firefox, so that takes preferences instead."""
+
+    @cache
+    def start(*, scripts=True):
+        return playwright.firefox.launch(
+            channel="moz-firefox",
+            executable_path=program_named("firefox-esr", "firefox"),
+            firefox_user_prefs={"ui.prefersReducedMotion": 1, "javascript.enabled": scripts},
+        )
+
+    return start
+
+
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
+def visit(request):
+    """Opens a page offline, in each browser. It must raise no error, and ask for nothing."""
+    contexts, faults = [], []
+
+    def new_context(scripts, **options):
+        if request.param == "firefox":
+            browser = request.getfixturevalue("start_firefox")(scripts=scripts)
+        else:
+            browser = request.getfixturevalue("browser")
+        return browser.new_context(
+            offline=True, reduced_motion="reduce", java_script_enabled=scripts, **options
+        )
+
+    def visit(path=SHIPPED, address="", viewport=PHONE, *, beside=None, scripts=True, **options):
+        """`beside` is a tab of the browser to open it in."""
+        if beside is None:
+            contexts.append(new_context(scripts, viewport=viewport, **options))
+        page = (beside.context if beside else contexts[-1]).new_page()
+        # So that a page always deals the last of the puzzles that it has not dealt yet.
+        page.add_init_script("Math.random = () => 0.999999")
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda asked: asked.url.startswith(LOCAL) or faults.append(asked))
+        page.goto(path.as_uri() + address)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="session")
+def page_for(built, tmp_path_factory):
+    """Writes the page of a game once, and gives its path."""
+
+    @cache
+    def write(preset=None, *, where=None, **flags):
+        db = built(preset, **flags) if preset or flags else "classic"
+        with make24.open(db) as database:
+            path = tmp_path_factory.mktemp("page") / "page.html"
+            return database.page(path, where=where, progress=False)
+
+    return write
 
 
 @pytest.fixture(scope="module")

@@ -234,7 +234,7 @@ def test_pages_show_what_they_would_with_one_solution(built, tmp_path):
             page = db.page(tmp_path / f"page-{depth}.html").read_text(encoding="utf-8")
             sheet = db.worksheet(tmp_path / f"sheet-{depth}.html", count=1, where="deals = 6")
             texts[depth] = sheet.read_text(encoding="utf-8")
-            assert "8 ÷ (3 − 8 ÷ 3)" in page
+            assert '"3 3 8 8=24":["8/(3-8/3)"' in page
     assert texts["none"] == texts["one"]
 
 

@@ -79,19 +79,18 @@ function partOf({ value, op, operands, numeral }) {
 /** The parts of a way that are not tiles, in the order in which a player makes them. */
 const movesIn = (way) => (way.op ? [...way.operands.flatMap(movesIn), way] : []);
 
-function stepOf({ value, op, operands, numeral }) {
+export function stepOf({ value, op, operands, numeral }) {
   if (!NUMERAL_OPS.includes(op)) return { op, operands: operands.map((each) => each.value), value };
   const cards = operands.map((each) => numeralText(each.numeral));
   return numeralStep(op, cards, numeral, value);
 }
 
-/** A step of a way that takes only tiles. It is padding, like × 1, only if all such steps are. */
-export function firstStep(way) {
+/** A move of a way that takes only tiles. It is padding, like × 1, only if all such moves are. */
+export function firstMove(way) {
   const onTiles = movesIn(way).filter((move) => move.operands.every((each) => !each.op));
   const isPadding = ({ value, operands }) =>
     value === "0" || value === "1" || operands.some((each) => each.value === value);
-  const first = onTiles.find((move) => !isPadding(move)) ?? onTiles[0];
-  return first && stepOf(first);
+  return onTiles.find((move) => !isPadding(move)) ?? onTiles[0];
 }
 
 /** The puzzle that a way from the search solves. */
@@ -102,7 +101,7 @@ export function foundPuzzle(cards, way) {
     target: way.value,
     solutions: [partOf(way).text],
     steps: movesIn(way).map(stepOf),
-    hint: firstStep(way),
+    hint: way.op && stepOf(firstMove(way)),
   };
 }
 

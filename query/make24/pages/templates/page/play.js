@@ -8,18 +8,18 @@ import {
   scoreIn,
   unfinishedPuzzle,
 } from "./dealing.js";
-import { firstStep, game, numberText, playableOps, rules } from "./game.js";
+import { firstMove, game, numberText, playableOps, rules, stepOf } from "./game.js";
 import { remember, rememberAs } from "./progress.js";
 import { Searcher } from "./searcher.js";
 import { $, dotted, drawCard, element, items, say, stepText, suitsOf, words } from "./show.js";
-import { dealt, distance, isFinished, move, resultsOf } from "./table.js";
+import { dealt, distance, isFinished, move, placesOf, resultsOf, tileOf } from "./table.js";
 
 const hinter = new Searcher();
 let pool;
 
 /**
  * The `puzzle` in play and the `moves` made; the `place` and `op` chosen; the `nearest` result so
- * far; the `advice` on this position, as a message and its tone; and whether a solution is `shown`.
+ * far; the `advice` on this position; and whether a solution is `shown`.
  */
 let round;
 
@@ -120,21 +120,34 @@ function undo() {
   draw();
 }
 
-/** It stays while the player picks the cards that it names. */
-function advise(message, tone) {
-  round.advice = [message, tone];
+/** It stays while the player picks the cards that it names, which are in `places`. */
+function advise(message, tone, places = []) {
+  round.advice = { message, tone, places };
   draw();
 }
 
-/** The puzzle's own hint at the start. Later, a way on from wherever the player has got to. */
+const tilesIn = (way) => (way.op ? way.operands.flatMap(tilesIn) : [way]);
+
+/** A way on from wherever the player has got to. */
 function hint() {
   if (hasWon()) return;
   startPosition(null);
   const { hint: start, target } = round.puzzle;
-  if (round.moves.length === 0) return advise(say("start_with", { step: stepText(start) }), "hint");
+  const atStart = round.moves.length === 0;
+  const suggest = (step, places) =>
+    advise(say(atStart ? "start_with" : "go_on_with", { step: stepText(step) }), "hint", places);
+  // In a fixed order it matters which of two equal cards is meant, and only a search tells that.
+  if (atStart && !rules.ordered) {
+    return suggest(start, placesOf(position(), start.operands.map(tileOf)));
+  }
   advise(say("searching"), "busy");
   hinter.ask({ position: position(), target }, ({ verdict, way }) => {
-    if (way) advise(say("go_on_with", { step: stepText(firstStep(way)) }), "hint");
+    if (way) {
+      const [first, tiles] = [firstMove(way), tilesIn(way)];
+      const places = placesOf(position(), tiles);
+      const taken = first.operands.map((tile) => places[tiles.indexOf(tile)]);
+      suggest(stepOf(first), taken);
+    } else if (atStart) suggest(start);
     else if (verdict === "no") advise(say("dead_end", { target: numberText(target) }), "bad");
     else advise(say("no_hint", { target: numberText(target) }), "");
   });
@@ -150,6 +163,8 @@ function show() {
 }
 
 function draw(message, tone = "") {
+  const awaited = round.op ? "pick_another" : round.place === null ? "pick_card" : "pick_operator";
+  const advice = round.advice ?? { message: say(awaited), tone: "", places: [] };
   const suits = suitsOf(round.puzzle.cards);
   for (const [place, tile] of position().tiles.entries()) {
     const button = $("#tiles").children[place];
@@ -159,14 +174,13 @@ function draw(message, tone = "") {
     }
     button.disabled = !tile;
     button.ariaPressed = place === round.place;
+    button.toggleAttribute("data-hinted", advice.places.includes(place));
   }
   for (const button of $("#operators").children) button.ariaPressed = button.value === round.op;
   for (const button of $("#levels").elements) button.ariaPressed = button.value === pool;
-  const awaited = round.op ? "pick_another" : round.place === null ? "pick_card" : "pick_operator";
-  const [text, shownTone] = message ? [message, tone] : (round.advice ?? [say(awaited), ""]);
-  $("#message").replaceChildren(element("span", {}, ...dotted(text)));
-  $("#play").dataset.tone = shownTone;
-  $("#play").ariaBusy = round.advice?.[1] === "busy";
+  $("#message").replaceChildren(element("span", {}, ...dotted(message ?? advice.message)));
+  $("#play").dataset.tone = message ? tone : advice.tone;
+  $("#play").ariaBusy = advice.tone === "busy";
   $("#undo").ariaDisabled = round.moves.length === 0;
   $("#solution").hidden = !round.shown;
   drawNearest();

@@ -10,14 +10,24 @@ import {
   rules,
 } from "./game.js";
 
+export const tileOf = (card) => ({
+  value: card,
+  text: bracketed(card),
+  numeral: isNatural(card) ? card : undefined,
+});
+
 /** A position has a place for each card. It holds a tile, or null once that is used up. */
-export function dealt(cards) {
-  const tiles = cards.map((value) => ({
-    value,
-    text: bracketed(value),
-    numeral: isNatural(value) ? value : undefined,
-  }));
-  return { tiles, limit: limitFor(cards, playableOps) };
+export const dealt = (cards) => ({ tiles: cards.map(tileOf), limit: limitFor(cards, playableOps) });
+
+/** A different place for each of some tiles, in their order if the game has one. */
+export function placesOf(position, wanted) {
+  const places = [];
+  const isFree = (place) => places.every((used) => (rules.ordered ? used < place : used !== place));
+  for (const { value, numeral } of wanted) {
+    const isAlike = (tile) => tile?.value === value && tile.numeral === numeral;
+    places.push(position.tiles.findIndex((tile, place) => isAlike(tile) && isFree(place)));
+  }
+  return places;
 }
 
 /** The tiles that would win if they were worth the target. */
