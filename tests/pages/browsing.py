@@ -10,6 +10,21 @@ PLAIN = str.maketrans("×÷−", "*/-", " ")
 OPS = ("+", "-", "*", "/", "^", "fact", "dfact", "sqrt", "neg", "join", "dot", "recur")
 EVERY_OP = ",".join(OPS)
 
+VISIBLE = """selector => [...document.querySelectorAll(selector)]
+    .filter(each => each.checkVisibility({ visibilityProperty: true }))"""
+CENTRE = f"""([selector, nth]) => {{
+    const target = ({VISIBLE})(selector)[nth];
+    if (!target) throw new Error(`${{selector}} is not on the screen`);
+    target.scrollIntoView({{ block: "nearest" }});
+    const {{ x, y, width, height }} = target.getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+}}"""
+
+
+def tap(page, selector, nth=0):
+    """It scrolls only if it must. In Firefox, `page.click` always does, and is slow."""
+    page.mouse.click(*page.evaluate(CENTRE, [selector, nth]))
+
 
 def settle(page):
     """Wait for any search to end."""
@@ -25,9 +40,7 @@ def seen(page, selector):
 
 def texts(page, selector):
     """The text of each match that is on the screen."""
-    return page.eval_on_selector_all(
-        selector, "all => all.filter(each => each.checkVisibility()).map(each => each.innerText)"
-    )
+    return page.evaluate(f"selector => ({VISIBLE})(selector).map(each => each.innerText)", selector)
 
 
 def hand_shown(page):
@@ -43,33 +56,35 @@ def tiles_shown(page):
 
 def tap_cards(page, *cards):
     for card in cards:
-        page.click(f"#keypad button[value='{card}']")
+        tap(page, f"#keypad button[value='{card}']")
 
 
 def open_answers(page):
     settle(page)
-    for summary in page.locator("#found details:not([open]) summary:visible").element_handles():
-        summary.click()
+    closed = "#found details:not([open]) summary"
+    for _ in texts(page, closed):
+        tap(page, closed)
 
 
 def switch_to(page, view):
-    page.click(f"#to-{view}")
+    tap(page, f"#to-{view}")
     page.wait_for_selector(f"#{view}", state="visible")
 
 
 def start_playing(page):
-    page.click("#play-this")
+    settle(page)
+    tap(page, "#play-this")
     page.wait_for_selector("#play", state="visible")
     return page
 
 
 def play(page, taps):
     """Each tap is an operator, or the number on a tile that is not chosen yet."""
-    for tap in taps.split():
-        tile = f"#tiles button[value='{tap}'][aria-pressed=false]:enabled"
-        page.locator(f"#operators button[value='{tap}']" if tap in OPS else tile).first.click()
+    for each in taps.split():
+        tile = f"#tiles button[value='{each}'][aria-pressed=false]:enabled"
+        tap(page, f"#operators button[value='{each}']" if each in OPS else tile)
 
 
 def keypad_box(page):
     """Where it is on the screen, and not in the page."""
-    return page.eval_on_selector("#keypad", "keypad => keypad.getBoundingClientRect().toJSON()")
+    return page.evaluate("document.querySelector('#keypad').getBoundingClientRect().toJSON()")

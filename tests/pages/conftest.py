@@ -66,14 +66,28 @@ def visit(request):
             offline=True, reduced_motion="reduce", java_script_enabled=scripts, **options
         )
 
-    def visit(path=SHIPPED, address="", viewport=PHONE, *, beside=None, scripts=True, **options):
+    def visit(
+        path=SHIPPED,
+        address="",
+        viewport=PHONE,
+        *,
+        beside=None,
+        scripts=True,
+        expected_error=None,
+        **options,
+    ):
         """`beside` is a tab of the browser to open it in."""
+
+        def note_error(error):
+            if expected_error is None or expected_error not in error.message:
+                faults.append(error)
+
         if beside is None:
             contexts.append(new_context(scripts, viewport=viewport, **options))
         page = (beside.context if beside else contexts[-1]).new_page()
         # So that a page always deals the last of the puzzles that it has not dealt yet.
         page.add_init_script("Math.random = () => 0.999999")
-        page.on("pageerror", lambda error: faults.append(error))
+        page.on("pageerror", note_error)
         page.on("request", lambda asked: asked.url.startswith(LOCAL) or faults.append(asked))
         page.goto(path.as_uri() + address)
         return page

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import permutations
 
 import pytest
-from browsing import PLAIN, keypad_box, settle
+from browsing import PLAIN, VISIBLE, keypad_box, settle, tap, texts, tiles_shown
 
 import brute_force
 import make24
@@ -24,8 +24,7 @@ GAMES = {
 }
 
 SCREEN = """() => {
-    const all = tags => [...document.querySelectorAll(tags)].filter(each =>
-        each.checkVisibility({ visibilityProperty: true }));
+    const all = VISIBLE;
     const texts = tags => all(tags).map(each => each.innerText.trim());
     const face = card => card.querySelector("b")?.innerText.trim().replace("\\n", "/") ?? null;
     return {
@@ -41,7 +40,7 @@ SCREEN = """() => {
         working: texts("#working li"),
         nearest: texts("#nearest")[0],
     };
-}"""
+}""".replace("VISIBLE", VISIBLE)
 NUMBER = r"\(?(-?\d+(?:/\d+)?)\)?"
 STEPS = {
     "+": rf"{NUMBER} \+ {NUMBER}",
@@ -171,7 +170,7 @@ class Referee:
         assert "cannot tell" not in message
         if screen["nearest"]:
             value, away = map(number, re.findall(r"−?\d+", screen["nearest"]))
-            results = [number(step.split()[-1]) for step in screen["working"]]
+            results = [*cards, *(number(step.split()[-1]) for step in screen["working"])]
             whole = [each for each in results if each.denominator == 1]
             assert (
                 away == abs(value - target) == min(abs(each - target) for each in [value, *whole])
@@ -188,18 +187,17 @@ class Monkey:
         self.target = int(page.input_value("#target"))
 
     def press(self, selector):
-        buttons = self.page.locator(f":is({selector}):visible").element_handles()
-        if buttons:
-            self.chance.choice(buttons).click()
+        if count := len(texts(self.page, selector)):
+            tap(self.page, selector, self.chance.randrange(count))
 
     def switch_view(self, selector, view):
         if self.page.is_visible(selector):
-            self.page.click(selector)
+            tap(self.page, selector)
             self.page.wait_for_selector(f"#{view}", state="visible")
 
     def tap_card(self):
         card = self.chance.choice(self.values)
-        self.page.click(f"#keypad button[value='{card}']")
+        tap(self.page, f"#keypad button[value='{card}']")
         if None not in self.hand:
             self.hand = [None] * self.spec.size
         self.hand[self.hand.index(None)] = card
@@ -208,7 +206,7 @@ class Monkey:
         places = [place for place, card in enumerate(self.hand) if card is not None]
         if len(places) > 1:
             place = self.chance.choice(places)
-            self.page.locator("#hand .card").nth(place).click()
+            tap(self.page, "#hand .card", place)
             self.hand[place] = None
 
     def type_hand(self):
@@ -221,7 +219,7 @@ class Monkey:
         self.page.fill("#target", str(self.target))
 
     def clear(self):
-        self.page.click("#clear")
+        tap(self.page, "#clear")
         self.hand = [None] * self.spec.size
 
     def look_up(self):
@@ -242,8 +240,7 @@ class Monkey:
             self.press(selector)
 
     def type_step(self):
-        tiles = self.page.eval_on_selector_all("#tiles :enabled", "all => all.map(t => t.value)")
-        first, second = self.chance.choices(tiles, k=2)
+        first, second = self.chance.choices(tiles_shown(self.page), k=2)
         self.page.keyboard.type(f"{first}{self.chance.choice('+-*/^!rmj')}{second}")
         # An arrow ends any number that is half typed.
         self.page.keyboard.press("ArrowRight")
@@ -253,9 +250,9 @@ class Monkey:
             self.tap_step: 5,
             self.type_step: 4,
             lambda: self.press("#tiles button, #operators button"): 2,
-            lambda: self.page.click("#hint"): 5,
+            lambda: tap(self.page, "#hint"): 5,
             lambda: self.page.keyboard.press("u"): 3,
-            lambda: self.page.click("#show"): 1,
+            lambda: tap(self.page, "#show"): 1,
             lambda: self.press("#next, #levels button"): 1.5,
             lambda: self.switch_view("#to-lookup", "lookup"): 1,
         }

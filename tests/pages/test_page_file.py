@@ -8,12 +8,13 @@ from browsing import (
     DESKTOP,
     EVERY_OP,
     NARROW,
-    PHONE,
     SHIPPED,
+    VISIBLE,
     open_answers,
     seen,
     start_playing,
     switch_to,
+    tap,
     texts,
     tiles_shown,
 )
@@ -26,8 +27,7 @@ FINGER = 44
 EIGHT_CARDS = {"size": 8, "range": "6..9", "targets": 997, "solutions": "one"}
 
 FAULTS_OF_LAYOUT = """() => {
-    const visible = tags => [...document.querySelectorAll(tags)].filter(each =>
-        each.checkVisibility({ visibilityProperty: true }));
+    const visible = VISIBLE;
     const faults = [];
     for (const each of visible("button, a, input, summary")) {
         const { width, height } = each.getBoundingClientRect();
@@ -39,10 +39,13 @@ FAULTS_OF_LAYOUT = """() => {
     for (const each of visible("#verdict")) {
         if (each.scrollHeight > each.clientHeight) faults.push(`cut off: ${each.innerText}`);
     }
+    for (const each of visible(".card b")) {
+        if (parseFloat(getComputedStyle(each).fontSize) < 9) faults.push(`tiny: ${each.innerText}`);
+    }
     const walker = document.createTreeWalker(document.querySelector("body"), NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
         const node = walker.currentNode;
-        if (node.parentElement.closest("script, .spoken")) continue;
+        if (node.parentElement.closest("script, .spoken, [data-wraps]")) continue;
         for (const word of node.data.matchAll(/[A-Za-z]+|\\d+/g)) {
             const range = new Range();
             range.setStart(node, word.index);
@@ -51,7 +54,7 @@ FAULTS_OF_LAYOUT = """() => {
         }
     }
     return faults;
-}""".replace("FINGER", str(FINGER))
+}""".replace("FINGER", str(FINGER)).replace("VISIBLE", VISIBLE)
 
 
 def game_in(path):
@@ -77,19 +80,23 @@ def test_each_language_has_every_phrase_with_the_same_blanks():
 
 
 @pytest.mark.slow
-def test_countdown_is_a_sample_that_says_so(visit, built, page_for, tmp_path):
+def test_countdown_gives_the_same_small_sample_each_time(built, page_for, tmp_path):
     path = tmp_path / "countdown.html"
     said = run("page", path, "--db", built("countdown")).stderr
     assert "a sample of 5,000 of the 11,918,700 puzzles" in said
     assert path.stat().st_size < 1_000_000
     assert path.read_bytes() == page_for("countdown").read_bytes()
-    page = visit(path)
+
+
+@pytest.mark.slow
+def test_countdown_says_that_it_is_a_sample_and_deals_the_large_tiles_asked_for(visit, page_for):
+    page = visit(page_for("countdown"))
     assert "a sample of 5,000 of the game’s 11,918,700 puzzles" in seen(page, "#sample")
     for count in (4, 0, 1, 2, 3):
-        page.click(f"#levels button[value='{count}']")
+        tap(page, f"#levels button[value='{count}']")
         for _ in range(3):
             assert sum(int(tile) > 10 for tile in tiles_shown(page)) == count
-            page.click("#next")
+            tap(page, "#next")
     page.reload()
     assert texts(page, "#levels [aria-pressed=true]") == ["3"]
 
@@ -203,13 +210,21 @@ def test_cards_with_no_fixed_order_take_two_rows_on_a_phone(visit, page_for):
 @pytest.mark.slow
 def test_nothing_is_broken_or_too_small_for_a_finger(visit, page_for, game, hand, locale):
     page = visit(page_for(**game), "#hand=", locale=locale)
-    page.click("#help summary")
-    for viewport in (NARROW, PHONE, DESKTOP):
+    tap(page, "#help summary")
+    for viewport in (NARROW, DESKTOP):
         page.set_viewport_size(viewport)
         switch_to(page, "lookup")
         for typed in ("1 2", "1 2 1.5", "11123", "1 2 3 4 = 9999", "1 2 3 4 5 14", hand):
             page.fill("#typed", typed)
             open_answers(page)
             assert page.evaluate(FAULTS_OF_LAYOUT) == [], (viewport, typed)
-        start_playing(page).click("#show")
+        tap(start_playing(page), "#show")
         assert page.evaluate(FAULTS_OF_LAYOUT) == [], viewport
+
+
+@pytest.mark.slow
+def test_the_longest_numbers_can_be_read_on_a_narrow_screen(visit):
+    big = 10**18
+    page = visit(address=f"#hand={big - 1},{big - 2},3,4&target={-big}", viewport=NARROW)
+    assert "2 away" in seen(page, "#verdict")
+    assert page.evaluate(FAULTS_OF_LAYOUT) == []

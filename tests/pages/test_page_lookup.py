@@ -115,7 +115,7 @@ def test_a_search_that_lacks_an_operator_never_says_no(visit, page_for, tmp_path
 def test_where_workers_are_forbidden_the_page_cannot_tell(visit, tmp_path):
     path = tmp_path / "page.html"
     path.write_bytes(SHIPPED.read_bytes().replace(b"worker-src blob:", b"worker-src 'none'"))
-    page = visit(path, "#hand=3,3,8,8&target=36")
+    page = visit(path, "#hand=3,3,8,8&target=36", expected_error="blocked a worker")
     assert "cannot tell" in seen(page, "#verdict")
     page.fill("#typed", "1 1 1 1 = 24")
     assert "cannot make 24" in seen(page, "#verdict")
@@ -144,7 +144,7 @@ def test_the_keypad_stays_under_the_finger(visit, viewport):
         page.fill("#typed", typed)
         settle(page)
         assert keypad_box(page) == start
-    page.dispatch_event("#found-all summary", "click")
+    page.dispatch_event("#found-all summary", "click")  # A tap would have to scroll to it.
     assert keypad_box(page) == start
     # The list is gone after the next tap, and the page would have too little left to scroll.
     page.evaluate("scrollTo(0, 200)")
@@ -199,8 +199,11 @@ def test_a_short_hand_is_answered_only_when_it_is_meant(visit):
     page.press("#typed", "Enter")
     page.reload()
     assert (hand_shown(page), seen(page, "#verdict")) == ("4 6", "✓ Yes, they make 24")
-    page.fill("#typed", "1.5 = 6")
-    assert seen(page, "#verdict") == "Choose 4 cards. Can they make 6?"
+    page.fill("#typed", "24 = 24")
+    assert seen(page, "#verdict") == "✓ Yes, they make 24"
+    for doubtful in ("1.5 = -6", "338 = -6"):
+        page.fill("#typed", doubtful)
+        assert seen(page, "#verdict") == "Choose 4 cards. Can they make −6?"
 
 
 @pytest.mark.parametrize(
@@ -222,7 +225,8 @@ def test_a_short_hand_is_answered_only_when_it_is_meant(visit):
             },
             {
                 "could be 1 1 12 3 or 1 11 2 3": ["11123"],
-                "with a space between": ["1.5 2 3 4", "8/3 1 2 3", "1,000 2 3", "1-2.3-4", "99999"],
+                "with a space between": ["1.5 2 3 4", "8/3 1 2 3", "1,000 2 3", "1-2.3-4"],
+                "is not 4 cards of this game": ["99999", "14141414"],
                 "up to 6": ["1 2 3 4 5 6 7"],
                 "too large": [f"1 2 3 {10**18 + 1}", f"1 2 3 4 = {10**19}"],
             },
@@ -235,7 +239,7 @@ def test_a_short_hand_is_answered_only_when_it_is_meant(visit):
         (
             {"preset": "countdown"},
             {"25 50 75 100 3 6": ["25507510036"], "100 _ _ _ _ _": ["100"]},
-            {"with a space between": ["2550750"]},
+            {"is not 6 cards of this game": ["2550750"]},
         ),
     ],
     ids=["classic", "negative", "countdown"],

@@ -12,6 +12,7 @@ from browsing import (
     seen,
     start_playing,
     switch_to,
+    tap,
     texts,
     tiles_shown,
 )
@@ -33,7 +34,7 @@ def playing(page, puzzle):
 
 
 def hinted(page):
-    page.click("#hint")
+    tap(page, "#hint")
     return seen(page, "#message")
 
 
@@ -59,7 +60,7 @@ def test_play_in_fractions_and_remember(visit, viewport):
     page = playing(visit(viewport=viewport), "3 3 8 8")
     play(page, "3 + 3")
     assert hinted(page) == "24 cannot be made from here. Undo a step."
-    page.click("#undo")
+    tap(page, "#undo")
     play(page, "8 / 3 3 - 8/3 8 / 1/3")
     assert seen(page, "#message") == "You did it! 8 ÷ (3 − 8 ÷ 3) = 24"
     page.reload()
@@ -70,10 +71,10 @@ def test_a_new_round_shows_nothing_of_the_last(visit, page_for):
     path = page_for(where="hand in ('1 2 3 12', '1 1 2 12')")
     fresh, used = playing(visit(path), "1 1 2 12"), playing(visit(path), "1 2 3 12")
     play(used, "2 + 3")
-    used.click("#show")
+    tap(used, "#show")
     used.keyboard.press("h")
     used.keyboard.press("1")  # The page waits to see whether this is the start of 12.
-    used.click("#next")
+    tap(used, "#next")
     used.wait_for_timeout(1000)
     assert chosen_tiles(used) == []
     for page in (fresh, used):
@@ -101,7 +102,7 @@ def test_wins_in_two_tabs_both_count(visit, page_for):
     play(second, "3 * 8 * 1 * 1")
     first.bring_to_front()
     first.wait_for_selector("#score:has-text('2 of 3 solved')")
-    first.click("#next")
+    tap(first, "#next")
     assert seen(visit(path, beside=first), "#score") == "2 of 3 solved"
 
 
@@ -115,13 +116,13 @@ def test_garbled_progress_is_no_obstacle(visit, stored):
 
 def test_the_working_is_the_players_own_after_a_solution(visit):
     page = playing(visit(), "3 3 8 8")
-    page.click("#show")
+    tap(page, "#show")
     assert seen(page, "#message") == "8 ÷ (3 − 8 ÷ 3) = 24" and texts(page, "#working li") == []
     play(page, "8 + 8")
     assert texts(page, "#working li") == ["8 + 8 = 16"]
     assert "from the cards as dealt" in seen(page, "#solution")
     assert texts(page, "#solution li") == ["8 ÷ 3 = 8/3", "3 − (8/3) = 1/3", "8 ÷ (1/3) = 24"]
-    page.click("#undo")
+    tap(page, "#undo")
     play(page, "8 / 3 3 - 8/3 8 / 1/3")
     assert "You did it" in seen(page, "#message") and seen(page, "#score").startswith("0 of")
 
@@ -133,8 +134,11 @@ def test_countdown_tells_how_near_the_player_came(visit, page_for):
     play(page, "+ 25 + 75")
     assert "That makes 1050, not 952" in seen(page, "#message")
     assert seen(page, "#nearest") == "Your nearest so far: 950, 2 away"
-    page.click("#next")
+    assert texts(page, "#levels [aria-pressed=true]") == ["4"]
+    tap(page, "#next")
     assert page.inner_text("#nearest") == ""
+    play(playing(page, "3 6 25 50 75 100 = 101"), "100 * 75")
+    assert seen(page, "#nearest") == "Your nearest so far: 100, 1 away"
 
 
 @pytest.mark.parametrize(
@@ -251,6 +255,7 @@ def test_the_wider_operators_can_be_played(visit, page_for, flags, puzzle, taps,
     ("puzzle", "keys", "working"),
     [
         ("2 3 5 9", "5*9", ["5 × 9 = 45"]),
+        ("A 2 Q K", "k-q+a", ["13 − 12 = 1", "1 + 1 = 2"]),
         ("3 3 8 8", "8/33-8/38/1/3", ["8 ÷ 3 = 8/3", "3 − (8/3) = 1/3", "8 ÷ (1/3) = 24"]),
         ("3 3 8 8 = 0", "8/3\x1b8\n/3", ["8 ÷ 3 = 8/3", "8 ÷ 3 = 8/3"]),
         ("2 3 8 8 = 0", "8/3\x1b8/2", ["8 ÷ 3 = 8/3", "8 ÷ 2 = 4"]),
@@ -277,5 +282,22 @@ def test_a_pause_ends_a_number_and_arrows_reach_every_tile(visit):
     for key in ("+", "ArrowLeft", "ArrowLeft", "Enter"):
         page.keyboard.press(key)
     assert tiles_shown(page) == ["1", "3", "12"]
-    page.click("#help summary")
+    tap(page, "#help summary")
     assert all(each in seen(page, "#keys") for each in ("8/3", "-3", "←", "* for ×"))
+
+
+def test_enter_after_a_number_presses_no_button(visit):
+    page = playing(visit(), "1 2 3 4")
+    page.keyboard.type("1+2+4")
+    tap(page, "#undo")
+    page.keyboard.type("4\n")
+    assert (texts(page, "#working li"), chosen_tiles(page)) == (["1 + 2 = 3"], ["4"])
+
+
+def test_typing_takes_the_equal_card_that_is_meant(visit, page_for):
+    page = playing(visit(page_for("train")), "2 2 2 1")
+    assert hinted(page) == "Start with 2 + 2 = 4"
+    page.keyboard.type("2+2")
+    assert tiles_shown(page) == ["2", "4", "1"]
+    playing(page, "1 7 1 3 = 11").keyboard.type("11*3")
+    assert tiles_shown(page) == ["1", "7", "3"]

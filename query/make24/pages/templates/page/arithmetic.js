@@ -162,7 +162,7 @@ export const ARITHMETIC = {
   neg: { apply: negate, undo: (goal) => [negate(goal)] },
 };
 
-export const NUMERAL_OPS = ["join", "dot", "recur"];
+const NUMERAL_OPS = ["join", "dot", "recur"];
 
 export const isKnownOp = (op) => op in ARITHMETIC || NUMERAL_OPS.includes(op);
 

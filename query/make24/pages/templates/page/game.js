@@ -1,5 +1,5 @@
 // The game that this page holds, and its puzzles. A number is exact, and kept as text: "-8/3".
-import { isKnownOp, NUMERAL_OPS } from "./arithmetic.js";
+import { isKnownOp } from "./arithmetic.js";
 
 export const game = JSON.parse(document.getElementById("game").textContent);
 export const { rules } = game;
@@ -29,8 +29,9 @@ export function combined(op, parts) {
 }
 
 /** A numeral with a point is given by its text, as its cards do not say where the point is. */
-export function numeralStep(op, cards, numeral, value) {
-  return { op, operands: op === "join" ? cards : [numeralText(numeral)], value };
+export function numeralStep(cards, numeral, value) {
+  if (numeral.includes(".")) return { op: "dot", operands: [numeralText(numeral)], value };
+  return { op: "join", operands: cards, value };
 }
 
 function idOf(cards, target) {
@@ -80,9 +81,8 @@ function partOf({ value, op, operands, numeral }) {
 const movesIn = (way) => (way.op ? [...way.operands.flatMap(movesIn), way] : []);
 
 export function stepOf({ value, op, operands, numeral }) {
-  if (!NUMERAL_OPS.includes(op)) return { op, operands: operands.map((each) => each.value), value };
-  const cards = operands.map((each) => numeralText(each.numeral));
-  return numeralStep(op, cards, numeral, value);
+  const numbers = operands.map((each) => each.value);
+  return numeral ? numeralStep(numbers, numeral, value) : { op, operands: numbers, value };
 }
 
 /** A move of a way that takes only tiles. It is padding, like × 1, only if all such moves are. */

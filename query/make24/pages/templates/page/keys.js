@@ -1,6 +1,6 @@
 // Play by keyboard. Each key presses one of the buttons on the screen.
-import { playableOps, rules } from "./game.js";
-import { $ } from "./show.js";
+import { game, playableOps, rules } from "./game.js";
+import { $, LETTERS } from "./show.js";
 
 const TYPING_PAUSE = 600;
 const SHORTCUTS = {
@@ -16,6 +16,7 @@ const ARROWS = { arrowleft: -1, arrowright: 1 };
 /** The start of a tile's number, such as "8/" of 8/3. */
 let typed = "";
 let pause;
+let isAfterNumber = false;
 
 const liveTiles = () => [...$("#tiles").children].filter((tile) => !tile.disabled);
 const chosenTile = () => $("#tiles [aria-pressed=true]");
@@ -27,9 +28,12 @@ function forgetTyped() {
   typed = "";
 }
 
-/** Of equal tiles, it takes the next after the chosen one. It says whether there is any. */
+/** Of equal tiles, it takes a hint's, or the next after the chosen one. It says if there is any. */
 function pressTile(value) {
-  const tiles = pickableTiles().filter((tile) => tile.value === value);
+  const equal = pickableTiles().filter((tile) => tile.value === value);
+  const hinted = equal.filter((tile) => tile.hasAttribute("data-hinted"));
+  const isTypedAgain = equal.includes(chosenTile());
+  const tiles = hinted.length && !isTypedAgain ? hinted : equal;
   const placeOf = (tile) => liveTiles().indexOf(tile);
   const tile = tiles.find((each) => placeOf(each) > placeOf(chosenTile())) ?? tiles[0];
   if (tile !== chosenTile()) tile?.click();
@@ -80,19 +84,26 @@ function moveFocus(by) {
   tiles.at(from ? (tiles.indexOf(from) + by) % tiles.length : start).focus();
 }
 
+/** Do what a key that is no part of a number stands for, and say whether there is such a thing. */
+function pressFor(key) {
+  const card = Object.keys(LETTERS).find((each) => LETTERS[each] === key.toUpperCase());
+  if (operatorFor(key)) pressOperator(key);
+  else if (Object.hasOwn(SHORTCUTS, key)) $(SHORTCUTS[key])?.click();
+  else if (Object.hasOwn(ARROWS, key)) moveFocus(ARROWS[key]);
+  else if (card && game.playing_cards) pressTile(card);
+  else return false;
+  return true;
+}
+
 function onKey(event) {
   if ($("#play").hidden || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase().replace("−", "-");
   if (key === "shift") return;
-  if ((key === "enter" || key === " ") && typed) {
-    while (typed) finishTyped();
-  } else if (!typeKey(key)) {
-    if (operatorFor(key)) pressOperator(key);
-    else if (Object.hasOwn(SHORTCUTS, key)) $(SHORTCUTS[key])?.click();
-    else if (Object.hasOwn(ARROWS, key)) moveFocus(ARROWS[key]);
-    else return;
-  }
-  event.preventDefault();
+  // The number may have ended by itself, and Enter must not then press the button in focus.
+  const endsNumber = isAfterNumber && (key === "enter" || key === " ");
+  isAfterNumber = !endsNumber && typeKey(key);
+  if (endsNumber) while (typed) finishTyped();
+  if (endsNumber || isAfterNumber || pressFor(key)) event.preventDefault();
 }
 
 export function startKeys() {

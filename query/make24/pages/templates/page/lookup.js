@@ -8,7 +8,7 @@ import { $, dotted, drawCard, element, items, LETTERS, say, stepText, suitsOf } 
 import { dealt, distance } from "./table.js";
 
 const MOST_CARDS = Math.max(6, game.size);
-const LONGEST_VERDICT = 28;
+const LONGEST_LINE_OF_VERDICT = 28;
 
 const searcher = new Searcher();
 
@@ -26,10 +26,10 @@ const padded = (cards) => [...cards, ...Array(Math.max(game.size - cards.length,
 
 /** The question in the two fields. A short hand is only the start of one, unless it `isDone`. */
 function typedQuestion(isDone) {
-  const { cards, problem, spaced, goal } = readHand($("#typed").value);
+  const { cards, problem, plain, goal } = readHand($("#typed").value);
   $("#target").value = goal || ownTarget;
   const aim = readTarget($("#target").value);
-  const isShortHand = (isDone || goal) && spaced && cards.length > 1;
+  const isShortHand = (isDone || goal) && plain && cards.length > 0;
   const tooMany = cards.length > MOST_CARDS ? ["too_many", { count: MOST_CARDS }] : undefined;
   return {
     cards: isShortHand ? cards : padded(cards),
@@ -139,7 +139,8 @@ function drawVerdict(tone, text, { note, isBusy = false } = {}) {
   $("#verdict").replaceChildren(element("span", {}, text));
   if (note) $("#verdict").append(element("small", {}, note));
   // Its box never grows, as that would move the keypad.
-  $("#verdict").toggleAttribute("data-long", text.length > LONGEST_VERDICT);
+  $("#verdict").toggleAttribute("data-long", text.length > LONGEST_LINE_OF_VERDICT);
+  $("#verdict").toggleAttribute("data-crowded", note?.length > LONGEST_LINE_OF_VERDICT);
 }
 
 /** The solutions of the puzzle that was asked, or the way to the nearest value. */

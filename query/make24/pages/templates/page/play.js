@@ -36,8 +36,8 @@ function deal() {
 export function playPuzzle(puzzle, message) {
   round = { puzzle, moves: [], nearest: null, shown: false };
   startPosition(null);
-  if (Object.hasOwn(game.puzzles, puzzle.id) && pools.has(poolOf(puzzle))) {
-    pool = poolOf(puzzle);
+  if (pools.has(poolOf(puzzle))) pool = poolOf(puzzle);
+  if (pools.get(pool).includes(puzzle.id)) {
     rememberAs("seen", puzzle.id);
     remember({ current: puzzle.id, level: pool });
   }
@@ -93,7 +93,7 @@ function makeMove(op, places) {
   );
   const { id, target } = round.puzzle;
   const { value } = made.step;
-  noteNearest(value);
+  noteNearest();
   if (hasWon()) {
     if (!round.shown) rememberAs("solved", id);
     const { text } = made.after.tiles[round.place];
@@ -106,11 +106,13 @@ function makeMove(op, places) {
   }
 }
 
-function noteNearest(value) {
-  const { nearest, puzzle } = round;
-  if (value.includes("/") || resultsOf(position()).length === 0) return;
-  if (nearest === null || distance(value, puzzle.target) < distance(nearest, puzzle.target)) {
-    round.nearest = value;
+function noteNearest() {
+  const { cards, target } = round.puzzle;
+  for (const { value } of [dealt(cards), position()].flatMap(resultsOf)) {
+    if (value.includes("/")) continue;
+    if (round.nearest === null || distance(value, target) < distance(round.nearest, target)) {
+      round.nearest = value;
+    }
   }
 }
 
@@ -177,7 +179,9 @@ function draw(message, tone = "") {
     button.toggleAttribute("data-hinted", advice.places.includes(place));
   }
   for (const button of $("#operators").children) button.ariaPressed = button.value === round.op;
-  for (const button of $("#levels").elements) button.ariaPressed = button.value === pool;
+  for (const button of $("#levels").elements) {
+    button.ariaPressed = button.value === poolOf(round.puzzle);
+  }
   $("#message").replaceChildren(element("span", {}, ...dotted(message ?? advice.message)));
   $("#play").dataset.tone = message ? tone : advice.tone;
   $("#play").ariaBusy = advice.tone === "busy";
@@ -215,7 +219,7 @@ function addPoolButtons() {
   if (byTiles) $("#levels").append(element("span", {}, say("large_tiles")));
   for (const value of choices) {
     const onclick = () => {
-      if (value === pool) return;
+      if (value === poolOf(round.puzzle)) return;
       pool = value;
       deal();
     };

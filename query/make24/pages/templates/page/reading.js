@@ -61,7 +61,7 @@ function readPacked(word) {
     }
   }
   if (hands.size) return { cards: [...hands.values()][0] };
-  return { cards: [], problem: ["unread", { text: quoted(word) }] };
+  return { cards: [], problem: ["no_reading", { text: quoted(word), count: game.size }] };
 }
 
 /** The names between marks, as in 3-3-8-8 and 3.3.8.8, unless a mark may be a minus sign. */
@@ -80,15 +80,16 @@ function readNames(names) {
   return known.length < cards.length ? { cards: known, problem: ["large_number"] } : { cards };
 }
 
-/** Cards that are `spaced` cannot be read as one number, as the 1 and 5 of "1.5" can. */
+/** Only cards that are `plain` may be a short hand: "1.5" or "338" could mean something else. */
 function readCards(text) {
   const names = text.match(/[^\s,;、()[\]♠♥♦♣♤♡♢♧]+/g) ?? [];
-  const marked = game.size > 1 && namesBetweenMarks(text);
+  if (game.size === 1) return { ...readNames(names), plain: true };
+  const marked = namesBetweenMarks(text);
   if (marked) return readNames(marked);
   const [word] = names;
-  const isLong = names.length === 1 && game.size > 1 && word.length >= game.size;
-  if (isLong && /^[0-9A-Z]+$/.test(word) && !isInGame(cardNamed(word))) return readPacked(word);
-  return { ...readNames(names), spaced: true };
+  const isRun = names.length === 1 && /^[0-9A-Z]{2,}$/.test(word) && !isInGame(cardNamed(word));
+  if (isRun && word.length >= game.size) return readPacked(word);
+  return { ...readNames(names), plain: !isRun || word.length < 3 };
 }
 
 export function readTarget(typed) {

@@ -1,6 +1,7 @@
 // Words, arithmetic and cards, as they appear on the screen. All goes in as text, never as HTML.
 import { bracketed, game, numberText, written } from "./game.js";
 
+const LONGEST_LINE = 7;
 const SUITS = "♠♥♣♦";
 export const LETTERS = { 1: "A", 11: "J", 12: "Q", 13: "K" };
 
@@ -32,6 +33,7 @@ export const items = (texts) => texts.map((text) => element("li", {}, ...dotted(
 export function stepText({ op, operands, value }) {
   if (op === "join") return `${operands.join(", ")} → ${value}`;
   if (op === "dot" || op === "recur") return `${operands[0]} = ${value}`;
+  if (op === "neg") return `−(${numberText(operands[0])}) = ${numberText(value)}`;
   return `${written(op, operands.map(bracketed))} = ${numberText(value)}`;
 }
 
@@ -55,5 +57,7 @@ export function drawCard(button, number, { suit, working }) {
   button.value = number;
   button.ariaLabel = numberText(number);
   const length = Math.max(top.length, bottom?.length ?? 0, bottom ? 3.4 : 2.3);
-  button.style.setProperty("--length", length);
+  // A long number takes several lines, so that it can still be read.
+  button.toggleAttribute("data-wraps", length > LONGEST_LINE);
+  button.style.setProperty("--length", Math.min(length, LONGEST_LINE));
 }

@@ -59,7 +59,7 @@ function madeNumeral(op, tiles) {
   const fault = numeralFault(op, tiles, numeral);
   if (fault) return fault;
   const value = `${numeralValue(numeral)}`;
-  const step = numeralStep(numeral.includes(".") ? "dot" : "join", texts, numeral, value);
+  const step = numeralStep(texts, numeral, value);
   return { step, tile: { value, text: numeralText(numeral), numeral } };
 }
 
