@@ -38,7 +38,7 @@ def browser(playwright):
 
 
 @pytest.fixture(scope="module")
-def start_firefox(playwright):
+def start_firefox(playwright, tmp_path_factory):
     """Playwright cannot emulate much in a stock Firefox, so that takes preferences instead."""
 
     @cache
@@ -46,6 +46,8 @@ def start_firefox(playwright):
         return playwright.firefox.launch(
             channel="moz-firefox",
             executable_path=program_named("firefox-esr", "firefox"),
+            # Even with a profile of its own, it writes in the home folder.
+            env=os.environ | {"HOME": str(tmp_path_factory.mktemp("home"))},
             firefox_user_prefs={"ui.prefersReducedMotion": 1, "javascript.enabled": scripts},
         )
 

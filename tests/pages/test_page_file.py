@@ -94,6 +94,7 @@ def test_countdown_says_that_it_is_a_sample_and_deals_the_large_tiles_asked_for(
     assert "a sample of 5,000 of the game’s 11,918,700 puzzles" in seen(page, "#sample")
     for count in (4, 0, 1, 2, 3):
         tap(page, f"#levels button[value='{count}']")
+        assert seen(page, "#score") == "0 of 1000 solved"
         for _ in range(3):
             assert sum(int(tile) > 10 for tile in tiles_shown(page)) == count
             tap(page, "#next")

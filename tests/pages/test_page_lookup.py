@@ -201,9 +201,15 @@ def test_a_short_hand_is_answered_only_when_it_is_meant(visit):
     assert (hand_shown(page), seen(page, "#verdict")) == ("4 6", "✓ Yes, they make 24")
     page.fill("#typed", "24 = 24")
     assert seen(page, "#verdict") == "✓ Yes, they make 24"
-    for doubtful in ("1.5 = -6", "338 = -6"):
+    page.fill("#typed", "3-3-8 = -6")
+    assert (hand_shown(page), seen(page, "#verdict")[0]) == ("3 3 8", "✗")
+    for doubtful in ("1.5 = 6", "338 = 6"):
         page.fill("#typed", doubtful)
-        assert seen(page, "#verdict") == "Choose 4 cards. Can they make −6?"
+        assert "a space between" in seen(page, "#verdict")
+    page.fill("#typed", "[3388] = 24")
+    page.reload()
+    page.fill("#target", "3388")
+    assert (hand_shown(page), seen(page, "#verdict")) == ("3388", "✓ Yes, they make 3388")
 
 
 @pytest.mark.parametrize(
@@ -241,8 +247,13 @@ def test_a_short_hand_is_answered_only_when_it_is_meant(visit):
             {"25 50 75 100 3 6": ["25507510036"], "100 _ _ _ _ _": ["100"]},
             {"is not 6 cards of this game": ["2550750"]},
         ),
+        (
+            {"size": 2},
+            {"1 5": ["15", "1-5"], "12 _": ["12", "12.0"], "15 _": ["[15]"]},
+            {"with a space between": ["1.5", "0.5", "1/5"]},
+        ),
     ],
-    ids=["classic", "negative", "countdown"],
+    ids=["classic", "negative", "countdown", "two cards"],
 )
 @pytest.mark.slow
 def test_typing_is_read_if_it_has_one_meaning(visit, page_for, game, hands, refusals):

@@ -301,3 +301,5 @@ def test_typing_takes_the_equal_card_that_is_meant(visit, page_for):
     assert tiles_shown(page) == ["2", "4", "1"]
     playing(page, "1 7 1 3 = 11").keyboard.type("11*3")
     assert tiles_shown(page) == ["1", "7", "3"]
+    playing(page, "2 1 2 5 = 10").keyboard.type("5*2")
+    assert tiles_shown(page) == ["2", "1", "10"]

@@ -115,7 +115,7 @@ def test_countdown(visit):
 
 
 @pytest.mark.slow
-def test_numbers_that_a_float_would_round(visit):
+def test_powers_ties_and_numbers_that_a_float_would_round(visit):
     big, powers = 10**18, Rules(ops="+-*/^,sqrt")
     puzzles = [
         ((big - 1, big - 2, 1), 1, Rules()),
@@ -130,6 +130,9 @@ def test_numbers_that_a_float_would_round(visit):
         ((10, 19, 10), big, powers),
         ((big, big, 1, 1), big, Rules(ops="*,sqrt")),
         ((2**54, Fraction(1, 54), 1, 1, 0), 2, Rules(ops="+^", ordered=True)),
+        ((Fraction(1, 2), 1, 1, 5), 32, Rules(ops="-^", ordered=True)),
+        ((1, 2, 4, 3), -125, Rules(ops="-^", ordered=True)),
+        ((10, 30), 170, Rules(ops="+*")),
         ((8, 1, 1, 1, 2), 4, Rules(ops="+/^")),
         ((-1, big, 2, 3, 4), 1, Rules(ops="*^")),
         ((19, 1), 121_645_100_408_832_001, Rules(ops="+,fact")),

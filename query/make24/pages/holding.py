@@ -126,11 +126,13 @@ def _sample_query(spec: Spec, source: str) -> str:
     else:
         pool = "solvable"
         count = 3 * _SAMPLE_OF_A_POOL
+    # A card that is the answer by itself leaves nothing to play.
+    takes_steps = "NOT list_contains(cards, target)" if spec.subsets else "true"
     columns = "hand_id, cards, target, solvable, difficulty, n_solutions, solution"
     # Unlike DuckDB's hash() and its sampling, MD5 is the same in every version, on any cores.
     drawn = (
         f"SELECT min_by(struct_pack({columns}), md5(concat_ws(':', hand, target)), {count}) AS few "
-        f"FROM {source} WHERE solvable GROUP BY {pool}"
+        f"FROM {source} WHERE solvable AND {takes_steps} GROUP BY {pool}"
     )
     sample = (
         f"(SELECT unnest(few, max_depth := 2), generate_subscripts(few, 1) AS turn FROM ({drawn}))"

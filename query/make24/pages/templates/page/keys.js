@@ -28,12 +28,18 @@ function forgetTyped() {
   typed = "";
 }
 
-/** Of equal tiles, it takes a hint's, or the next after the chosen one. It says if there is any. */
+/** The tiles that match a selector, or all of them if none does. */
+function preferring(selector, tiles) {
+  const matches = tiles.filter((tile) => tile.matches(selector));
+  return matches.length ? matches : tiles;
+}
+
+/** Of equal tiles, the next that suits the move and any hint. It says whether there is any. */
 function pressTile(value) {
   const equal = pickableTiles().filter((tile) => tile.value === value);
-  const hinted = equal.filter((tile) => tile.hasAttribute("data-hinted"));
   const isTypedAgain = equal.includes(chosenTile());
-  const tiles = hinted.length && !isTypedAgain ? hinted : equal;
+  const allowed = preferring(":not([data-refused])", equal);
+  const tiles = isTypedAgain ? equal : preferring("[data-hinted]", allowed);
   const placeOf = (tile) => liveTiles().indexOf(tile);
   const tile = tiles.find((each) => placeOf(each) > placeOf(chosenTile())) ?? tiles[0];
   if (tile !== chosenTile()) tile?.click();

@@ -2,7 +2,7 @@
 import { canPlay } from "./dealing.js";
 import { foundPuzzle, game, isPlayable, numberText, storedPuzzle } from "./game.js";
 import { playPuzzle } from "./play.js";
-import { GAP, readHand, readTarget } from "./reading.js";
+import { handText, readHand, readTarget } from "./reading.js";
 import { Searcher } from "./searcher.js";
 import { $, dotted, drawCard, element, items, LETTERS, say, stepText, suitsOf } from "./show.js";
 import { dealt, distance } from "./table.js";
@@ -19,17 +19,16 @@ let asked = { cards: [], target: game.target };
 let ownTarget = game.target;
 
 const isWhole = ({ cards, problem }) => !problem && cards.length > 0 && !cards.includes(null);
-const cardsText = (cards, separator) => cards.map((card) => card ?? GAP).join(separator);
 
 /** With an empty place for each card that a hand of this game still needs. */
 const padded = (cards) => [...cards, ...Array(Math.max(game.size - cards.length, 0)).fill(null)];
 
-/** The question in the two fields. A short hand is only the start of one, unless it `isDone`. */
-function typedQuestion(isDone) {
-  const { cards, problem, plain, goal } = readHand($("#typed").value);
+/** The question in the two fields. A short hand is only the start of one, until it is done. */
+function typedQuestion(isEntered) {
+  const { cards, problem, goal, isDone } = readHand($("#typed").value, isEntered);
   $("#target").value = goal || ownTarget;
   const aim = readTarget($("#target").value);
-  const isShortHand = (isDone || goal) && plain && cards.length > 0;
+  const isShortHand = isDone && !problem && cards.length > 0;
   const tooMany = cards.length > MOST_CARDS ? ["too_many", { count: MOST_CARDS }] : undefined;
   return {
     cards: isShortHand ? cards : padded(cards),
@@ -40,7 +39,7 @@ function typedQuestion(isDone) {
 
 /** A question with a problem has no cards here, so that a reload cannot answer another one. */
 function address({ cards, target, problem }) {
-  const hand = problem || cards.every((card) => card === null) ? "" : cardsText(cards, ",");
+  const hand = problem || cards.every((card) => card === null) ? "" : handText(cards, ",");
   const named = game.several_targets || target !== game.target;
   return `#hand=${hand}${named ? `&target=${target}` : ""}`;
 }
@@ -57,7 +56,7 @@ function ask(question, { byKey = false } = {}) {
 
 function writeCards(cards) {
   const last = cards.findLastIndex((card) => card !== null);
-  $("#typed").value = cardsText(cards.slice(0, last + 1), " ");
+  $("#typed").value = handText(cards.slice(0, last + 1), " ");
 }
 
 /** For cards that were tapped. The target stays as it is shown. */

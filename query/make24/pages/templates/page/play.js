@@ -177,6 +177,9 @@ function draw(message, tone = "") {
     button.disabled = !tile;
     button.ariaPressed = place === round.place;
     button.toggleAttribute("data-hinted", advice.places.includes(place));
+    const isPartner = tile && round.op && place !== round.place;
+    const fault = isPartner && move(position(), round.op, [round.place, place]).fault;
+    button.toggleAttribute("data-refused", Boolean(fault));
   }
   for (const button of $("#operators").children) button.ariaPressed = button.value === round.op;
   for (const button of $("#levels").elements) {

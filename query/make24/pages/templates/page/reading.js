@@ -4,7 +4,7 @@ import { LARGEST } from "./arithmetic.js";
 import { game, rules } from "./game.js";
 
 /** Stands for a place with no card yet. */
-export const GAP = "_";
+const GAP = "_";
 
 const CARD = /^(?:(-?\d+)(?:\.0+)?|([ATJQK]))[SHDC]?$/;
 const VALUES = { A: "1", T: "10", J: "11", Q: "12", K: "13" };
@@ -50,7 +50,7 @@ function* cuts(word, count) {
   }
 }
 
-/** A word with no spaces that is long enough to be a whole hand. */
+/** A whole hand in one word. */
 function readPacked(word) {
   const hands = new Map();
   for (const cards of cuts(word, game.size)) {
@@ -64,12 +64,13 @@ function readPacked(word) {
   return { cards: [], problem: ["no_reading", { text: quoted(word), count: game.size }] };
 }
 
-/** The names between marks, as in 3-3-8-8 and 3.3.8.8, unless a mark may be a minus sign. */
+/** The names in 3-3-8-8 or 3.3.8.8, unless a mark may be a part of a number, as in -3 and 1.5. */
 function namesBetweenMarks(text) {
   const [mark] = / [-/] |[-./]/.exec(text) ?? [];
-  if (!mark || (mark.includes("-") && lowestCard < 0n)) return null;
+  if (!mark) return null;
   const names = text.replace(/ ?[-./]$/, "").split(mark);
-  return names.every((name) => /^[0-9A-Z]+$/.test(name)) ? names : null;
+  const isDoubtful = mark.includes("-") ? lowestCard < 0n : names.length === 2;
+  return !isDoubtful && names.every((name) => /^[0-9A-Z]+$/.test(name)) ? names : null;
 }
 
 function readNames(names) {
@@ -80,16 +81,18 @@ function readNames(names) {
   return known.length < cards.length ? { cards: known, problem: ["large_number"] } : { cards };
 }
 
-/** Only cards that are `plain` may be a short hand: "1.5" or "338" could mean something else. */
-function readCards(text) {
+/** Whether a word, if it stands alone, could be several cards run together. */
+const mayBePacked = (word) => /^[0-9A-Z]{2,}$/.test(word) && !isInGame(cardNamed(word));
+
+/** Until the hand `isDone`, "338" may be the start of "3388" or of "338 1 2 3". */
+function readCards(text, isDone) {
   const names = text.match(/[^\s,;、()[\]♠♥♦♣♤♡♢♧]+/g) ?? [];
-  if (game.size === 1) return { ...readNames(names), plain: true };
-  const marked = namesBetweenMarks(text);
-  if (marked) return readNames(marked);
+  if (game.size === 1 || /^\[\d+\]$/.test(text)) return readNames(names);
   const [word] = names;
-  const isRun = names.length === 1 && /^[0-9A-Z]{2,}$/.test(word) && !isInGame(cardNamed(word));
-  if (isRun && word.length >= game.size) return readPacked(word);
-  return { ...readNames(names), plain: !isRun || word.length < 3 };
+  if (names.length === 1 && mayBePacked(word)) {
+    if (word.length >= game.size || (isDone && word.length > 2)) return readPacked(word);
+  }
+  return readNames(namesBetweenMarks(text) ?? names);
 }
 
 export function readTarget(typed) {
@@ -98,8 +101,16 @@ export function readTarget(typed) {
   return isTooLarge(text) ? { problem: ["large_number"] } : { target: `${BigInt(text)}` };
 }
 
-/** The `cards`, with null for a gap, and the text of the `goal` after any "=". */
-export function readHand(typed) {
+/** The `cards`, with null for a gap; the text of the `goal` after any "="; and if it `isDone`. */
+export function readHand(typed, isEntered) {
   const [hand, ...after] = narrowed(typed).split("=");
-  return { ...readCards(hand.trim()), goal: after.join("=").trim() };
+  const goal = after.join("=").trim();
+  const isDone = isEntered || goal !== "";
+  return { ...readCards(hand.trim(), isDone), goal, isDone };
+}
+
+/** Text that `readHand` reads as just these cards. */
+export function handText(cards, separator) {
+  const text = cards.map((card) => card ?? GAP).join(separator);
+  return mayBePacked(text) ? `[${text}]` : text;
 }
