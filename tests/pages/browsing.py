@@ -9,6 +9,7 @@ DESKTOP = {"width": 1280, "height": 800}
 PLAIN = str.maketrans("×÷−", "*/-", " ")
 OPS = ("+", "-", "*", "/", "^", "fact", "dfact", "sqrt", "neg", "join", "dot", "recur")
 EVERY_OP = ",".join(OPS)
+EIGHT_CARDS = {"size": 8, "range": "6..9", "targets": 997, "solutions": "one"}
 
 VISIBLE = """selector => [...document.querySelectorAll(selector)]
     .filter(each => each.checkVisibility({ visibilityProperty: true }))"""

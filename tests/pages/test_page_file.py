@@ -6,6 +6,7 @@ import re
 import pytest
 from browsing import (
     DESKTOP,
+    EIGHT_CARDS,
     EVERY_OP,
     NARROW,
     SHIPPED,
@@ -24,7 +25,6 @@ from commands import run
 from make24.pages.wording import LANGUAGES, Words
 
 FINGER = 44
-EIGHT_CARDS = {"size": 8, "range": "6..9", "targets": 997, "solutions": "one"}
 
 FAULTS_OF_LAYOUT = """() => {
     const visible = VISIBLE;

@@ -5,6 +5,7 @@ import re
 import pytest
 from browsing import (
     DESKTOP,
+    EIGHT_CARDS,
     EVERY_OP,
     PHONE,
     SHIPPED,
@@ -20,7 +21,6 @@ from browsing import (
 pytestmark = pytest.mark.slow
 
 WIDE = {"size": 2, "range": "1..2", "targets": 3, "ops": EVERY_OP}
-EIGHT_CARDS = {"size": 8, "range": "6..9", "targets": 997, "solutions": "one"}
 NUMBER = r"−?\d+(/\d+)?"
 SIGNS = {r" \+ ": "+", " − ": "-", "×": "*", "÷": "/", r"\^": "^", ",": "join"}
 SIGNS |= {"!!": "dfact", "!": "fact", "√": "sqrt", r"^\.": "dot", "^−": "neg"}

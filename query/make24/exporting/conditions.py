@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from make24.storage.duck import duckdb
 from make24_engine.errors import InputError, QueryError
-from make24_engine.game.difficulty import LEVEL_BOUNDS
+from make24_engine.game.difficulty import LEVEL_BOUNDS, SCORED_SIZE
+from make24_engine.spec import Spec
 
 _MEDIUM, _HARD = LEVEL_BOUNDS
 LEVEL_CONDITIONS = {
@@ -13,6 +14,11 @@ LEVEL_CONDITIONS = {
     "medium": f"difficulty >= {_MEDIUM} AND difficulty < {_HARD}",
     "hard": f"difficulty >= {_HARD}",
 }
+
+
+def has_levels(spec: Spec) -> bool:
+    """Whether a database of this spec stores a difficulty for each solvable puzzle."""
+    return spec.size == SCORED_SIZE and spec.solutions == "all"
 
 
 def where_clause(where: str | None) -> str:

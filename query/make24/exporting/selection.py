@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from make24.exporting import chance
+from make24.exporting.conditions import has_levels
 from make24.exporting.request import BALANCES, Request
 from make24.exporting.routing import Routing
 from make24.exporting.source import BAR_DELAY, QuerySource, Source, ViewSource
 from make24.storage.session import guarded
 from make24.storage.views import identifier, literal
 from make24_engine.errors import InputError, QueryError
-from make24_engine.game.difficulty import SCORED_SIZE
 
 
 class Stratum(NamedTuple):
@@ -260,8 +260,7 @@ def _group(source: Source, balance: str | None) -> str:
 
 def _require_difficulty(source: Source) -> None:
     store = source.session.stores["main"]
-    is_scored = store.spec.size == SCORED_SIZE and store.spec.solutions == "all"
-    if isinstance(source, ViewSource) and not is_scored:
+    if isinstance(source, ViewSource) and not has_levels(store.spec):
         raise InputError(
             f"--balance level needs difficulty, which {store.name} lacks: only four-card "
             "databases built with --solutions all have it."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from make24.analysis.functions import EngineSession
-from make24.exporting.conditions import LEVEL_CONDITIONS
+from make24.exporting.conditions import LEVEL_CONDITIONS, has_levels
 from make24.pages.puzzles import ShownPuzzle, puzzles_where, require_columns
 from make24.pages.wording import school_text
 from make24.solving.sources import unstored_solutions
@@ -13,7 +13,6 @@ from make24.storage.session import BOUNDED_MEMORY, Session
 from make24.storage.store import Store
 from make24_engine.errors import QueryError
 from make24_engine.game.cards import hand_text
-from make24_engine.game.difficulty import SCORED_SIZE
 from make24_engine.game.expression import Expression
 from make24_engine.game.rules import Rules
 from make24_engine.game.working import arranged, as_written, first_move, moves_in
@@ -28,7 +27,7 @@ _SAMPLE_BYTES = 800_000
 _LONGEST_SAMPLED_LIST = 12
 
 _LARGEST_SMALL_TILE = 10
-# It takes a third off the size of a solution, and game.js undoes it.
+# It keeps the page small, and game.js undoes it.
 _COMPACT = str.maketrans("−×÷", "-*/", " ")
 
 
@@ -75,11 +74,7 @@ def large_tiles(spec: Spec) -> list[int]:
     cards = deck_of(spec).values
     large = [card for card in cards if card > _LARGEST_SMALL_TILE]
     is_like_countdown = 0 < len(large) <= 4 and len(large) < len(cards) and large[-1] >= 25
-    return large if is_like_countdown and not _has_levels(spec) else []
-
-
-def _has_levels(spec: Spec) -> bool:
-    return spec.size == SCORED_SIZE and spec.solutions == "all"
+    return large if is_like_countdown and not has_levels(spec) else []
 
 
 class _Row(NamedTuple):
@@ -117,7 +112,7 @@ def _query(spec: Spec, source: str, *, order: str = "hand_id, target", ranks: st
 
 def _sample_query(spec: Spec, source: str) -> str:
     """Solvable puzzles from each pool in turn, so that a rare one has as many to play as any."""
-    if _has_levels(spec):
+    if has_levels(spec):
         pool = ", ".join(LEVEL_CONDITIONS.values())
         count = _SAMPLE_OF_A_POOL
     elif large_tiles(spec):

@@ -114,5 +114,5 @@ def _script(names: tuple[str, ...]) -> str:
     folder = files("make24.pages") / "templates" / "page"
     text = "".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in names)
     joined = re.sub(r"(?m)^import [^;]*;\n|^export ", "", text)
-    # Comments and indents would add a tenth to the classic page.
+    # Without comments and indents, the classic page stays under 200 kB.
     return re.sub(r"(?ms)^ *(?://.*?\n|/\*\*.*?\*/\n)?", "", joined)

@@ -7,6 +7,8 @@ export const { rules } = game;
 /** Those that a player gets. Any other can only be read about, in a stored solution. */
 export const playableOps = Object.keys(rules.operators).filter(isKnownOp);
 
+export const longestCard = Math.max(...game.card_range.map((card) => card.length));
+
 export const isNatural = (number) => /^\d+$/.test(number);
 
 export const numberText = (number) => number.replace("-", "−");
@@ -54,7 +56,7 @@ const spaced = (text) =>
 export function puzzleWithId(id) {
   const [hand, target] = id.split("=");
   const [listed, working, hint, level, difficulty, count] = game.puzzles[id];
-  const solutions = listed?.split(",").map(spaced) ?? [];
+  const solutions = listed?.split(",") ?? [];
   const steps = (working ? working.split(",") : []).map((text) => {
     const [op, value, ...operands] = text.split(" ");
     return { op, operands, value };
@@ -63,7 +65,10 @@ export function puzzleWithId(id) {
     id,
     cards: hand.split(" "),
     target,
-    solutions,
+    // Dealing reads every puzzle when the page opens, and needs none of this text.
+    get solutions() {
+      return solutions.map(spaced);
+    },
     count: game.all_solutions ? (count ?? solutions.length) : undefined,
     steps,
     hint: steps[hint],

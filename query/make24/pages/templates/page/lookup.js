@@ -1,6 +1,6 @@
 // Look up: whether a hand can be done, and how. The address keeps the hand and the target.
 import { canPlay } from "./dealing.js";
-import { foundPuzzle, game, isPlayable, numberText, storedPuzzle } from "./game.js";
+import { foundPuzzle, game, isPlayable, longestCard, numberText, storedPuzzle } from "./game.js";
 import { playPuzzle } from "./play.js";
 import { handText, readHand, readTarget } from "./reading.js";
 import { Searcher } from "./searcher.js";
@@ -191,8 +191,7 @@ export function startLookup() {
     key.append(numberText(card), ...letter);
     $("#keypad").append(key);
   }
-  const digits = Math.max(...game.card_range.map((card) => card.length));
-  $("#keypad").style.setProperty("--key-width", `min(100%, ${digits * 0.9 + 0.5}rem)`);
+  $("#keypad").style.setProperty("--key-width", `min(100%, ${longestCard * 0.9 + 0.5}rem)`);
   $("#typed").placeholder = say(game.cards.length ? "type_or_tap" : "type_cards");
   $("#typed").addEventListener("input", () => ask(typedQuestion(false), { byKey: true }));
   $("#typed").addEventListener("keydown", (event) => {

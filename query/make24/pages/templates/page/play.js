@@ -55,6 +55,7 @@ export function playPuzzle(puzzle, message) {
   $("#goal").replaceChildren(before, goal, after);
   $("#solution ol").replaceChildren(...items(puzzle.steps.map(stepText)));
   draw(message);
+  drawScore();
   // Only a screen reader gets this, as it would not notice the new cards.
   const cards = say("dealt", { cards: puzzle.cards.join(", "), target: puzzle.target });
   $("#message").prepend(element("span", { className: "spoken" }, cards));
@@ -96,6 +97,7 @@ function makeMove(op, places) {
   noteNearest();
   if (hasWon()) {
     if (!round.shown) rememberAs("solved", id);
+    drawScore();
     const { text } = made.after.tiles[round.place];
     advise(say("won", { answer: `${text} = ${numberText(target)}` }), "won");
     $("#next").focus({ preventScroll: true });
@@ -192,7 +194,6 @@ function draw(message, tone = "") {
   $("#solution").hidden = !round.shown;
   drawNearest();
   drawWorking(round.moves.map((made) => stepText(made.step)));
-  drawScore();
 }
 
 function drawNearest() {

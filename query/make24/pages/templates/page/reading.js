@@ -1,7 +1,7 @@
 // Reads what a person typed, like "A 5 5 K", "3、3、8、8 = 24", "3-3-8-8" or "121010".
 // A `problem` is a key of the page's words, and the values that go in it.
 import { LARGEST } from "./arithmetic.js";
-import { game, rules } from "./game.js";
+import { game, longestCard, rules } from "./game.js";
 
 /** Stands for a place with no card yet. */
 const GAP = "_";
@@ -10,7 +10,6 @@ const CARD = /^(?:(-?\d+)(?:\.0+)?|([ATJQK]))[SHDC]?$/;
 const VALUES = { A: "1", T: "10", J: "11", Q: "12", K: "13" };
 const LONGEST_QUOTE = 12;
 const [lowestCard, highestCard] = game.card_range.map(BigInt);
-const longestCard = Math.max(...game.card_range.map((card) => card.length));
 
 const quoted = (text) => (text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
 

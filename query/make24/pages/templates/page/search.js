@@ -71,7 +71,7 @@ class Layer {
   /** What is known of some tiles. Equal tiles share it. */
   hand(tiles) {
     const key = tiles.map((tile) => tile.numeral ?? `=${tile.value}`).join();
-    if (!this.hands.has(key)) this.hands.set(key, { key, tiles, failed: new Map() });
+    if (!this.hands.has(key)) this.hands.set(key, { tiles, failed: new Map() });
     return this.hands.get(key);
   }
 
@@ -308,8 +308,7 @@ class Search {
   /** The cheapest way to the same value that a little more effort finds. */
   simplified(found, layers, count) {
     let best = found;
-    this.effort.left = EFFORT_TO_SIMPLIFY;
-    try {
+    const simplify = () => {
       for (const layer of layers) {
         while (best.cost > 1) {
           const cheaper = this.firstWay(layer, count, best.value, best.cost - 1);
@@ -317,9 +316,8 @@ class Search {
           best = cheaper;
         }
       }
-    } catch (error) {
-      if (!(error instanceof GaveUp)) throw error;
-    }
+    };
+    this.attempt(simplify, EFFORT_TO_SIMPLIFY);
     return best;
   }
 
@@ -346,9 +344,9 @@ class Search {
     return best;
   }
 
-  /** What some work gives with a full measure of effort, or undefined if that runs out. */
-  attempt(work) {
-    this.effort.left = MOST_EFFORT;
+  /** What some work gives with so much effort, or undefined if that runs out. */
+  attempt(work, effort = MOST_EFFORT) {
+    this.effort.left = effort;
     try {
       return work();
     } catch (error) {
