@@ -76,3 +76,20 @@ def interrupts_kept() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
     if interrupted:
         raise KeyboardInterrupt
+
+
+@contextmanager
+def interrupts_put_off() -> Iterator[None]:
+    """Ctrl-C waits for the end of a short block. NumPy cannot be loaded again once it is cut."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    arrived: list[int] = []
+    try:
+        signal.signal(signal.SIGINT, lambda number, _frame: arrived.append(number))
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if arrived:
+            signal.raise_signal(signal.SIGINT)

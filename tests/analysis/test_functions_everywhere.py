@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+from textwrap import dedent
 
 import psutil
 import pytest
@@ -133,6 +134,25 @@ class TestCtrlC:
             interrupt_once_busy(process)
             assert process.communicate(timeout=20) == ("", "")
             assert process.returncode == 130
+
+    @pytest.mark.parametrize("runner", ["db", "db.connect()"])
+    def test_numpy_is_not_left_half_loaded(self, runner):
+        script = f"""
+            import make24, signal, sys
+            pending = ["numpy.matrixlib"]
+            def interrupt(event, arguments):
+                if event == "import" and arguments[0] in pending:
+                    pending.clear()
+                    signal.raise_signal(signal.SIGINT)
+            db = make24.open("classic")
+            sys.addaudithook(interrupt)
+            try:
+                {runner}.sql("select solve([4, 6], 24)").fetchall()
+            except KeyboardInterrupt:
+                print({runner}.sql("select solve([4, 6], 24)").fetchall())
+        """
+        printed = subprocess.check_output([sys.executable, "-c", dedent(script)], text=True)
+        assert printed == "[('6*4',)]\n"
 
     @pytest.mark.parametrize("runner", ["db", "db.connect()"])
     @pytest.mark.parametrize(

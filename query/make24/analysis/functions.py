@@ -11,7 +11,7 @@ from make24.storage.views import literal
 from make24_engine.errors import QueryError, TimeLimitError
 from make24_engine.game.clock import DEFAULT_TIMEOUT
 from make24_engine.game.rules import RULE_NAMES, Rules
-from make24_engine.interrupts import interrupts_kept, stop_on_interrupt
+from make24_engine.interrupts import interrupts_put_off, stop_on_interrupt
 from make24_engine.spec import Spec
 
 
@@ -47,7 +47,8 @@ class EngineSession(Session):
     def provide_for(self, query: str, spec: Spec) -> None:
         """Define the functions, under the rules of a game, if the query calls any."""
         if _CALL.search(query):
-            self._calls = self._calls or _define_functions(self.connection, spec)
+            with interrupts_put_off():
+                self._calls = self._calls or _define_functions(self.connection, spec)
             # A relation runs later, outside the session. A notebook resets Ctrl-C for each cell.
             stop_on_interrupt(self._calls)
 
@@ -71,10 +72,11 @@ class EngineSession(Session):
 
 def define_functions(connection: duckdb.DuckDBPyConnection, spec: Spec) -> None:
     """For a connection whose queries are not seen before they run."""
-    stop_on_interrupt(_define_functions(connection, spec))
+    with interrupts_put_off():
+        calls = _define_functions(connection, spec)
+    stop_on_interrupt(calls)
 
 
-@interrupts_kept()
 def _define_functions(connection: duckdb.DuckDBPyConnection, spec: Spec) -> Calls:
     """Each is a macro, which takes the named arguments, round a Python function of Arrow arrays."""
     calls = Calls(connection, spec)
