@@ -56,7 +56,7 @@ def main():
                 start = time.perf_counter()
                 result = make24.solve(typed, rules="countdown", closest=True)
                 engine.append(time.perf_counter() - start)
-                expected = "✓" if result.solvable else f"Nearest: {result.closest},"
+                expected = "✓" if result.solvable else f"Nearest: {result.closest} ("
                 if expected not in tab.inner_text("#verdict"):
                     raise SystemExit(f"WRONG: {typed}")
             print(

@@ -36,6 +36,7 @@ SCREEN = """() => {
         steps: texts("#found-steps li, #solution li"),
         solutions: texts("#found-all li"),
         tiles: all("#tiles .card").map(face),
+        marked: all("#tiles [data-hinted]").length,
         message: texts("#message > span:last-child")[0],
         working: texts("#working li"),
         nearest: texts("#nearest")[0],
@@ -137,7 +138,7 @@ class Referee:
         if result.solvable:
             assert verdict == f"✓ Yes, they make {target}"
         else:
-            nearest = f"Nearest: {made}, {abs(made - target)} away"
+            nearest = f"Nearest: {made} ({abs(made - target)} away)"
             assert verdict.splitlines() == [f"✗ No, they cannot make {target}", nearest]
         self.checked["verdict"] += 1
         for line in screen["solutions"]:
@@ -159,6 +160,8 @@ class Referee:
         assert message.startswith("You did it! ") == self.is_won(tables[0], target), screen
         if hint := re.fullmatch("(?:Start|Go on) with (.*)", message):
             self.check_hint(tables, hint[1], target)
+            named = re.findall(NUMBER, re.split(" [=→] ", hint[1].replace("−", "-"))[0])
+            assert screen["marked"] == len(named), screen
         elif "cannot be made from here" in message:
             assert not all(self.can_win(table, target) for table in tables), screen
         elif " = " in message:

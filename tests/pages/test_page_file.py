@@ -83,7 +83,7 @@ def test_each_language_has_every_phrase_with_the_same_blanks():
 def test_countdown_gives_the_same_small_sample_each_time(built, page_for, tmp_path):
     path = tmp_path / "countdown.html"
     said = run("page", path, "--db", built("countdown")).stderr
-    assert "a sample of 5,000 of the 11,918,700 puzzles" in said
+    assert "a sample of 5,000 out of 11,918,700 puzzles" in said
     assert path.stat().st_size < 1_000_000
     assert path.read_bytes() == page_for("countdown").read_bytes()
 
@@ -91,7 +91,7 @@ def test_countdown_gives_the_same_small_sample_each_time(built, page_for, tmp_pa
 @pytest.mark.slow
 def test_countdown_says_that_it_is_a_sample_and_deals_the_large_tiles_asked_for(visit, page_for):
     page = visit(page_for("countdown"))
-    assert "a sample of 5,000 of the game’s 11,918,700 puzzles" in seen(page, "#sample")
+    assert "a sample of 5,000 out of 11,918,700 puzzles" in seen(page, "#sample")
     for count in (4, 0, 1, 2, 3):
         tap(page, f"#levels button[value='{count}']")
         assert seen(page, "#score") == "0 of 1000 solved"
@@ -120,6 +120,18 @@ def test_any_game_that_is_too_large_gives_a_small_page(page_for, game):
     assert path.stat().st_size < 1_000_000
     held = game_in(path)
     assert held["sampled_from"] > len(held["puzzles"])
+
+
+@pytest.mark.slow
+def test_a_page_with_nothing_to_play_does_not_speak_of_playing(visit, built, tmp_path):
+    path = tmp_path / "page.html"
+    said = run("page", path, "--db", built(size=1, range="3", targets="4..250000")).stderr
+    assert "none of the 249,997 puzzles" in said and "sample" not in said
+    page = visit(path, "#hand=4,6&target=24")
+    assert seen(page, "#verdict") == "✓ Yes, they make 24"
+    tap(page, "#help summary")
+    assert page.is_visible("#rules")
+    assert not any(word in seen(page, "main") for word in ("sample", "keyboard", "undoes"))
 
 
 @pytest.mark.slow
@@ -229,3 +241,15 @@ def test_the_longest_numbers_can_be_read_on_a_narrow_screen(visit):
     page = visit(address=f"#hand={big - 1},{big - 2},3,4&target={-big}", viewport=NARROW)
     assert "2 away" in seen(page, "#verdict")
     assert page.evaluate(FAULTS_OF_LAYOUT) == []
+
+
+@pytest.mark.slow
+def test_a_long_title_and_a_long_target_stay_whole_on_a_narrow_screen(visit, tmp_path):
+    with make24.open("classic") as db:
+        path = db.page(tmp_path / "page.html", title="Mathematics Championship")
+    page = visit(path, "#hand=", NARROW)
+    for target in ("24", "123456", "-1234567890"):
+        page.fill("#typed", f"1 2 3 4 = {target}")
+        assert target.lstrip("-") in seen(page, "#verdict")
+        assert page.evaluate(FAULTS_OF_LAYOUT) == []
+        assert page.eval_on_selector("#target", "field => field.scrollWidth <= field.clientWidth")

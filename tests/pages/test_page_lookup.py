@@ -70,7 +70,7 @@ def test_a_hand_that_the_page_does_not_hold(visit):
     open_answers(page)
     assert seen(page, "#verdict").splitlines() == [
         "✗ No, they cannot make 36",
-        "Nearest: 35, 1 away",
+        "Nearest: 35 (1 away)",
     ]
     assert seen(page, "#found-all ul") == "3 × 8 + 3 + 8 = 35"
     assert not page.is_visible("#play-this") and not page.is_visible("#found-hint")
@@ -80,7 +80,7 @@ def test_a_hand_that_the_page_does_not_hold(visit):
 
 @pytest.mark.slow
 def test_a_stored_hand_with_no_solution_gets_its_nearest(visit):
-    assert seen(visit(address="#hand=1,1,1,1"), "#verdict").endswith("Nearest: 4, 20 away")
+    assert seen(visit(address="#hand=1,1,1,1"), "#verdict").endswith("Nearest: 4 (20 away)")
 
 
 @pytest.mark.slow

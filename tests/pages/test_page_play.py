@@ -130,15 +130,15 @@ def test_the_working_is_the_players_own_after_a_solution(visit):
 def test_countdown_tells_how_near_the_player_came(visit, page_for):
     page = playing(visit(page_for("countdown")), "3 6 25 50 75 100 = 952")
     play(page, "3 + 6 * 100 + 50")
-    assert seen(page, "#nearest") == "Your nearest so far: 950, 2 away"
+    assert seen(page, "#nearest") == "Your nearest so far: 950 (2 away)"
     play(page, "+ 25 + 75")
     assert "That makes 1050, not 952" in seen(page, "#message")
-    assert seen(page, "#nearest") == "Your nearest so far: 950, 2 away"
+    assert seen(page, "#nearest") == "Your nearest so far: 950 (2 away)"
     assert texts(page, "#levels [aria-pressed=true]") == ["4"]
     tap(page, "#next")
     assert page.inner_text("#nearest") == ""
     play(playing(page, "3 6 25 50 75 100 = 101"), "100 * 75")
-    assert seen(page, "#nearest") == "Your nearest so far: 100, 1 away"
+    assert seen(page, "#nearest") == "Your nearest so far: 100 (1 away)"
 
 
 @pytest.mark.parametrize(
@@ -151,8 +151,9 @@ def test_countdown_tells_how_near_the_player_came(visit, page_for):
         ({"preset": "train"}, "2 3 2 3 = -13", ""),
         ({"size": 3, "range": "1..4", "ops": "+-*/,join"}, "2 2 2", ""),
         (WIDE, "2 0 2 7 = 1775", "0 fact"),
+        ({"size": 2, "range": "2..5", "targets": 8, "ops": "+-*/,dot"}, "4 5", ""),
     ],
-    ids=["eight", "countdown", "train", "twins", "other twins", "join", "wide"],
+    ids=["eight", "countdown", "train", "twins", "other twins", "join", "wide", "point"],
 )
 def test_hints_lead_to_a_win(visit, page_for, game, puzzle, opening):
     page = playing(visit(page_for(**game)), puzzle)
@@ -231,7 +232,16 @@ def test_each_refusal_names_its_own_cause(visit, page_for, game, refusals):
         for taps, cause in moves.items():
             play(page, taps)
             assert seen(page, "#message") == cause, taps
+            assert texts(page, "#play :is(#tiles, #operators) [aria-pressed=true]") == [], taps
             page.keyboard.type("uuuu")
+
+
+def test_a_refused_move_is_no_part_of_the_next(visit):
+    page = playing(visit(), "4 5 5 6")
+    page.keyboard.type("5-5")
+    page.keyboard.type("4/0")
+    page.keyboard.type("6*4")
+    assert texts(page, "#working li") == ["5 − 5 = 0", "6 × 4 = 24"]
 
 
 @pytest.mark.parametrize(

@@ -53,10 +53,7 @@ def write_page(
         script=_script(_VIEWS),
     )
     if held.sampled_from:
-        progress.say(
-            f"The page holds a sample of {len(held.entries):,} of the {held.sampled_from:,} "
-            "puzzles, to play from. It searches for any other that is looked up."
-        )
+        progress.say(_sample_note(len(held.entries), held.sampled_from))
     return path
 
 
@@ -67,6 +64,18 @@ def rules_for_scripts(rules: Rules) -> dict[str, Any]:
         "subsets": rules.subsets,
         "ordered": rules.ordered,
     }
+
+
+def _sample_note(count: int, total: int) -> str:
+    if not count:
+        return (
+            f"The page holds none of the {total:,} puzzles: they are too many, and none can be "
+            "played. It searches for any that is looked up."
+        )
+    return (
+        f"The page holds a sample of {count:,} out of {total:,} puzzles, to play from. "
+        "It searches for any other that is looked up."
+    )
 
 
 def _game(spec: Spec, held: Holding, where: str | None) -> dict[str, Any]:

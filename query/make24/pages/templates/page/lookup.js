@@ -86,6 +86,7 @@ function answer(question) {
   searcher.cancel();
   const { cards, target, problem } = asked;
   $("#to-lookup").hash = address(asked);
+  $("#fields").style.setProperty("--digits", $("#target").value.length);
   drawHand(cards.slice(0, MOST_CARDS));
   const chosen = cards.filter((card) => card !== null);
   $("#just-these").hidden = Boolean(problem) || isWhole(asked) || chosen.length < 2;

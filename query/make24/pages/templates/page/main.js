@@ -38,7 +38,8 @@ function writeHelp() {
   });
   const help = [say("keys_tiles"), say("keys_arrows"), keys.join(words.comma), say("keys_actions")];
   $("#keys").append(...items(help));
-  $("#sample").hidden = !game.sampled_from;
+  $("#controls").hidden = !canPlay;
+  $("#sample").hidden = !game.sampled_from || !canPlay;
   if (game.sampled_from) {
     const counts = [Object.keys(game.puzzles).length, game.sampled_from];
     const [count, total] = counts.map((each) => each.toLocaleString("en"));

@@ -84,7 +84,11 @@ function pickOperator(op) {
 
 function makeMove(op, places) {
   const made = move(position(), op, places);
-  if (made.fault) return draw(say(made.fault), "bad");
+  if (made.fault) {
+    // Else the first card of the next move would finish this one.
+    Object.assign(round, { place: null, op: null });
+    return draw(say(made.fault), "bad");
+  }
   round.moves.push(made);
   startPosition(places.at(-1));
   const [from, to] = [places[0], round.place].map((place) => $("#tiles").children[place]);
@@ -140,10 +144,9 @@ function hint() {
   const atStart = round.moves.length === 0;
   const suggest = (step, places) =>
     advise(say(atStart ? "start_with" : "go_on_with", { step: stepText(step) }), "hint", places);
-  // In a fixed order it matters which of two equal cards is meant, and only a search tells that.
-  if (atStart && !rules.ordered) {
-    return suggest(start, placesOf(position(), start.operands.map(tileOf)));
-  }
+  // A stored hint does not say which cards take a point, nor which of two equal ones in a row.
+  const named = placesOf(position(), start.operands.map(tileOf));
+  if (atStart && !rules.ordered && !named.includes(-1)) return suggest(start, named);
   advise(say("searching"), "busy");
   hinter.ask({ position: position(), target }, ({ verdict, way }) => {
     if (way) {
