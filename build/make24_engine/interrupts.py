@@ -9,8 +9,10 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
-from typing import Protocol
+from typing import Protocol, TypeAlias
 from weakref import WeakSet, finalize
+
+_Handler: TypeAlias = Callable[[int, FrameType | None], object]
 
 
 class Stoppable(Protocol):
@@ -37,9 +39,15 @@ def _restore_if_idle() -> None:
         _replace_handler(_stop_and_raise, signal.default_int_handler)
 
 
-def _replace_handler(old: object, new: Callable[[int, FrameType | None], object]) -> None:
+def _replaceable_handler() -> _Handler | None:
+    """Ctrl-C's handler, if it is a Python function and this thread may replace it."""
+    handler = signal.getsignal(signal.SIGINT)
     is_main = threading.current_thread() is threading.main_thread()
-    if is_main and signal.getsignal(signal.SIGINT) is old:
+    return handler if is_main and callable(handler) else None
+
+
+def _replace_handler(old: _Handler, new: _Handler) -> None:
+    if _replaceable_handler() is old:
         signal.signal(signal.SIGINT, new)
 
 
@@ -52,8 +60,8 @@ def _stop_and_raise(_number: int, _frame: FrameType | None) -> None:
 @contextmanager
 def interrupts_kept() -> Iterator[None]:
     """A block, or a function, that Ctrl-C has hit ends in KeyboardInterrupt."""
-    handler = signal.getsignal(signal.SIGINT)
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+    handler = _replaceable_handler()
+    if handler is None:
         yield
         return
     interrupted = False
@@ -81,8 +89,8 @@ def interrupts_kept() -> Iterator[None]:
 @contextmanager
 def interrupts_put_off() -> Iterator[None]:
     """Ctrl-C waits for the end of a short block. NumPy cannot be loaded again once it is cut."""
-    handler = signal.getsignal(signal.SIGINT)
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+    handler = _replaceable_handler()
+    if handler is None:
         yield
         return
     arrived: list[int] = []
